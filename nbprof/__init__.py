@@ -1,0 +1,62 @@
+"""nbprof tells which lines of a JAX cell are slow, and why.
+
+In a notebook, run `%load_ext nbprof` and put `%%opprof` above a cell.
+Elsewhere, use `with nbprof.profile() as p:`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from nbprof._aggregator import StackAggregator as StackAggregator
+    from nbprof._api import last as last
+    from nbprof._api import pause as pause
+    from nbprof._api import profile as profile
+    from nbprof._api import reset as reset
+    from nbprof._api import resume as resume
+    from nbprof._api import start as start
+    from nbprof._api import stop as stop
+    from nbprof._capture.annotations import counter as counter
+    from nbprof._capture.annotations import mark as mark
+    from nbprof._capture.annotations import span as span
+    from nbprof._capture.annotations import step as step
+    from nbprof._errors import Error as Error
+    from nbprof._model import Location as Location
+    from nbprof._profile import Profile as Profile
+    from nbprof._profile import load as load
+
+# Names load on first use, so that importing nbprof imports neither JAX nor pandas.
+_EXPORTS = {
+    "_aggregator": ["StackAggregator"],
+    "_api": ["last", "pause", "profile", "reset", "resume", "start", "stop"],
+    "_capture.annotations": ["counter", "mark", "span", "step"],
+    "_errors": ["Error"],
+    "_model": ["Location"],
+    "_profile": ["Profile", "load"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'nbprof' has no attribute {name!r}")
+    value = getattr(importlib.import_module(f"nbprof.{_MODULE_OF[name]}"), name)
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Register `%opprof` and `%%opprof`. IPython calls this on `%load_ext nbprof`."""
+    importlib.import_module("nbprof._magics").register(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    """Remove the magics. IPython calls this on `%unload_ext nbprof`."""
+    importlib.import_module("nbprof._magics").unregister(shell)

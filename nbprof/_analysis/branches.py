@@ -1,0 +1,21 @@
+"""Events by call stack."""
+
+import numpy as np
+
+from nbprof._aggregator import Branch, StackAggregator
+from nbprof._model import Kind, Trace
+
+
+def branches(trace: Trace, kind: Kind) -> StackAggregator:
+    sites, slices = trace.sites, trace.slices
+    chosen = (sites.kind == kind) & sites.listed & (sites.count != 0)
+    # Where the number of a kernel's runs is unknown, those that were seen are counted.
+    counts = np.where(sites.count < 0, np.bincount(slices.site, minlength=len(sites)), sites.count)
+
+    def branch(site: int) -> Branch:
+        return tuple(map(trace.location, trace.user_path(int(sites.stack[site])) or (-1,)))
+
+    events = np.flatnonzero(chosen[slices.site])
+    last = branch(slices.site[events[slices.start_ns[events].argmax()]]) if len(events) else ()
+    rows = np.flatnonzero(chosen).tolist()
+    return StackAggregator._of(((branch(row), int(counts[row])) for row in rows), last)

@@ -1,0 +1,154 @@
+"""The pandas tables of a Profile. Reports do not import this, since pandas is slow to load."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbprof._analysis import lines as by_line
+from nbprof._analysis import ops as by_op
+from nbprof._model import CAUSES, Kind, Trace
+from nbprof._model.table import Column
+
+NS_PER_S = 1e9
+
+
+def breakdown(trace: Trace) -> "pd.Series[float]":
+    return pd.Series(by_line.breakdown_ns(trace), name="seconds") / NS_PER_S
+
+
+def lines(trace: Trace) -> pd.DataFrame:
+    rows = by_line.lines(trace)
+    return pd.DataFrame(
+        {
+            "file": _text([row.location.file for row in rows]),
+            "line": np.array([row.location.line for row in rows], np.int64),
+            "function": _text([row.location.function for row in rows]),
+            "code": _text([row.location.code for row in rows]),
+            "calls": np.array([row.calls for row in rows], np.int64),
+            "cost_s": _seconds([row.cost_ns for row in rows]),
+            "total_s": _seconds([row.total_ns for row in rows]),
+            **{f"{cause}_s": _seconds([row.causes_ns[cause] for row in rows]) for cause in CAUSES},
+            "device_s": _seconds([row.device_ns for row in rows]),
+            "estimated": np.array([row.estimated for row in rows], bool),
+        }
+    )
+
+
+def ops(trace: Trace, by: str) -> pd.DataFrame:
+    rows = by_op.ops(trace, by)
+    group = {} if by == "name" else {by: _text([op.group for op in rows])}
+    return pd.DataFrame(
+        {
+            "name": _text([op.name for op in rows]),
+            **group,
+            "calls": np.array([op.calls for op in rows], np.int64),
+            "host_s": _seconds([op.host_ns for op in rows]),
+            "device_s": _seconds([op.device_ns for op in rows]),
+            "min_s": _seconds([op.min_ns for op in rows]),
+            "mean_s": _seconds([op.host_ns / op.calls if op.calls else np.nan for op in rows]),
+            "max_s": _seconds([op.max_ns for op in rows]),
+            "estimated": np.array([op.estimated for op in rows], bool),
+        }
+    )
+
+
+def kernels(trace: Trace) -> pd.DataFrame:
+    rows = by_op.kernels(trace)
+    unknown = np.full(len(rows), np.nan)
+    return pd.DataFrame(
+        {
+            "name": _text([kernel.name for kernel in rows]),
+            "program": _text([kernel.program for kernel in rows]),
+            "scope": _text([kernel.scope for kernel in rows]),
+            "phase": _text([kernel.phase for kernel in rows]),
+            "file": _text([kernel.location.file for kernel in rows]),
+            "line": np.array([kernel.location.line for kernel in rows], np.int64),
+            "calls": np.array([kernel.calls for kernel in rows], np.float64),
+            "device_s": _seconds([kernel.device_ns for kernel in rows]),
+            "flops": unknown,
+            "bytes": unknown,
+            "estimated": np.array([kernel.estimated for kernel in rows], bool),
+        }
+    )
+
+
+def events(trace: Trace) -> pd.DataFrame:
+    slices, sites, tracks = trace.slices, trace.sites, trace.tracks
+    order = np.lexsort((-slices.duration_ns, slices.start_ns))
+    site, track, start_ns = slices.site[order], slices.track[order], slices.start_ns[order]
+    strings = np.array(trace.strings, object)
+    kinds = np.array([kind.name.lower() for kind in Kind], object)
+    file, line = _places(trace, by_line.site_frames(trace))
+    launch_ns, size = slices.launch_ns[order], slices.bytes[order]
+    return pd.DataFrame(
+        {
+            "name": _text(strings[sites.name]).take(site),
+            "kind": _text(kinds[sites.kind]).take(site),
+            "process": tracks.process[track],
+            "track": _text(strings[tracks.name]).take(track),
+            "device": _text(np.where(tracks.device, strings[tracks.device], None)).take(track),
+            "step": _steps_at(trace, np.where(launch_ns >= 0, launch_ns, start_ns)),
+            "scope": _text(strings[sites.scope]).take(site),
+            "start_ns": start_ns,
+            "duration_ns": slices.duration_ns[order],
+            "bytes": np.where(size >= 0, size, np.nan),
+            "file": file.take(site),
+            "line": line[site],
+        }
+    )
+
+
+def counters(trace: Trace) -> pd.DataFrame:
+    samples = trace.counters
+    frames = np.array([trace.line_of(stack) for stack in samples.stack.tolist()], np.int64)
+    file, line = _places(trace, frames)
+    return pd.DataFrame(
+        {
+            "name": _text([trace.strings[name] for name in samples.name.tolist()]),
+            "value": samples.value.copy(),
+            "time_ns": samples.time_ns.copy(),
+            "step": _steps_at(trace, samples.time_ns),
+            "file": file,
+            "line": line,
+        }
+    )
+
+
+def steps(trace: Trace) -> pd.DataFrame:
+    table = trace.steps
+    return pd.DataFrame(
+        {
+            "step": table.number.copy(),
+            "start_ns": table.start_ns.copy(),
+            "wall_s": _seconds(table.wall_ns),
+            "calls": table.calls.copy(),
+            **{f"{cause}_s": _seconds(getattr(table, f"{cause}_ns")) for cause in CAUSES},
+        }
+    )
+
+
+def _seconds(ns: Sequence[float] | Column) -> Column:
+    return np.asarray(ns, np.float64) / NS_PER_S
+
+
+def _text(values: Sequence[str] | Column) -> Any:
+    """Return pandas' own kind of string array, also when there are no values."""
+    return pd.Series(values, dtype=pd.Series([""]).dtype).array
+
+
+def _places(trace: Trace, frames: Column) -> tuple[Any, Column]:
+    distinct, at = np.unique(frames, return_inverse=True)
+    places = [trace.location(frame) for frame in distinct.tolist()]
+    line = np.array([place.line for place in places], np.int64)
+    return _text([place.file for place in places]).take(at), line[at]
+
+
+def _steps_at(trace: Trace, times_ns: Column) -> Column:
+    """Return the step that was under way at each time, or NaN if steps were not used."""
+    table = trace.steps
+    if not len(table):
+        return np.full(len(times_ns), np.nan)
+    numbers = np.append(table.number, table.number[-1] + 1)
+    return np.asarray(numbers[np.searchsorted(table.end_ns, times_ns, side="right")])

@@ -1,0 +1,1 @@
+"""Hooks, and the recording of a live process."""

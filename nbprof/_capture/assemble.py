@@ -1,0 +1,226 @@
+"""Turns a Recording into a Trace."""
+
+import math
+
+import numpy as np
+
+from nbprof._capture import log
+from nbprof._capture.handover import Handover, Shares
+from nbprof._capture.host_time import Split, split
+from nbprof._capture.kernels.estimates import SiteKernels, estimate
+from nbprof._capture.kernels.join import Joined, join
+from nbprof._capture.kernels.rows import KernelRows
+from nbprof._capture.recording import Recording
+from nbprof._capture.step_totals import StepTotals
+from nbprof._events import Site
+from nbprof._frames import read_source
+from nbprof._model import Kind, Trace, TraceBuilder
+from nbprof._model.table import Column
+from nbprof._model.trace import Counters, Slices
+
+_EVENT_CAUSES = ("compile", "dispatch", "transfer", "wait")
+_WORTH_A_NOTE = 0.05  # Of the wall time.
+
+
+def assemble(recording: Recording) -> Trace:
+    try:
+        joined = join(recording)
+    except Exception as error:
+        recording.traced = False
+        joined = Joined(notes=[f"Kernels could not be read: nbprof failed with {error!r}."])
+    return _Assembly(recording, joined).trace()
+
+
+class _Assembly:
+    def __init__(self, recording: Recording, joined: Joined) -> None:
+        self._recording, self._joined = recording, joined
+        self._builder = TraceBuilder(read_source)
+        self._builder.notes += recording.notes + joined.notes
+        self._kernel_rows = KernelRows(recording, joined, self._builder)
+        self._totals = recording.folded
+        self._totals.grow(len(recording.sites))
+        # The Trace's rows for each site, and for the NumPy arguments that it sent.
+        self._row_of = np.full(len(recording.sites), -1, np.int32)
+        self._send_row_of = np.full(len(recording.sites), -1, np.int32)
+        self._track_of = np.full(len(recording.threads), -1, np.int32)
+        self._sends: list[tuple[log.Rows, Column, Column]] = []
+        self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
+
+    def trace(self) -> Trace:
+        recording, builder = self._recording, self._builder
+        self._track(np.array([recording.profiled_thread]))
+        shares = self._sum_events()
+        # Events that straddle a pause made on another thread can add up to more than the wall.
+        in_events_ns = sum(self._totals.sums[cause].sum() for cause in _EVENT_CAUSES)
+        scale = min(1.0, recording.wall_ns / in_events_ns) if in_events_ns else 1.0
+        used = (self._totals.sums["host"] + self._totals.sums["count"] + shares.handed) > 0
+        for key in np.flatnonzero(used[: len(recording.sites)]).tolist():
+            self._add_site(recording.sites[key], shares, scale)
+        self._add_python(recording.wall_ns - in_events_ns * scale)
+        self._add_slices()
+        self._add_counters()
+        for name, text in self._joined.texts:
+            builder.program(name, text)
+        builder.notes += self._kernel_rows.notes() + self._notes()
+        return builder.build(
+            recording.wall_ns, has_kernels=recording.traced, has_shapes=recording.options.shapes
+        )
+
+    def _sum_events(self) -> Shares:
+        recording = self._recording
+        unplaced_ns = self._totals.sums["wait"].copy()
+        handover = Handover(len(unplaced_ns), recording.profiled_thread)
+        steps = StepTotals(recording)
+        for rows in recording.read_log():
+            parts: Split = split(rows, recording.sites, self._joined.measured)
+            self._totals.add(rows, parts, recording.profiled_thread)
+            handover.add(rows, parts.wait)
+            steps.add(rows, parts)
+            if (sends := np.flatnonzero(rows.is_launch & (rows.bytes > 0))).size:
+                self._sends.append((rows, sends, parts.transfer[sends]))
+        self._builder.steps = steps.table()
+        return handover.resolve([self._joined.evidence, recording.busy], unplaced_ns)
+
+    def _add_site(self, site: Site, shares: Shares, scale: float) -> None:
+        recording, totals = self._recording, self._totals
+        sums = {name: float(values[site.id]) for name, values in totals.sums.items()}
+        causes = {f"{cause}_ns": sums[cause] * scale for cause in _EVENT_CAUSES}
+        path, count = recording.path(site), round(sums["count"])
+        handed_ns = float(shares.handed[site.id]) * scale
+        kernels = SiteKernels()
+        if pairs := self._joined.runs.get(site.id):
+            limit_ns = recording.wall_ns if sums["queued"] else sums["host"]
+            kernels = estimate(pairs, recording.windows, count, limit_ns)
+        # What the kernels do not explain stays with the call.
+        to_kernels_ns = min(handed_ns, kernels.total_ns)
+        kept_ns = handed_ns - to_kernels_ns
+        unseen = site.kind is Kind.OP and not kernels.ns and (count > 0 or handed_ns > 0)
+        guessed_ns = kept_ns if kernels.scaled else min(float(shares.guessed[site.id]), kept_ns)
+        self._unseen_ns += kept_ns * (unseen or kernels.scaled)
+        self._scaled_ns += kernels.total_ns * kernels.scaled
+        row = self._row_of[site.id] = self._builder.site(
+            path,
+            kind=site.kind,
+            name=site.name,
+            scope=site.scope,
+            shape=site.shape,
+            listed=recording.lists(site),
+            eager=site.eager,
+            count=count,
+            bytes=round(sums["bytes"]),
+            host_ns=round(sums["host"]),
+            min_ns=totals.min_ns[site.id] if count else 0,
+            max_ns=totals.max_ns[site.id],
+            cost_ns=sum(causes.values()) - causes["wait_ns"] + kept_ns,
+            inferred_ns=guessed_ns,
+            device_ns=math.nan if unseen else 0,
+            scaled=kernels.scaled,
+            **causes,
+        )
+        if kernels.ns:
+            self._kernel_rows.add(site, path, row, kernels, to_kernels_ns)
+        if sums["sends"]:
+            self._send_row_of[site.id] = self._builder.site(
+                path,
+                kind=Kind.TRANSFER,
+                name=f"arguments of {site.name}",
+                scope=site.scope,
+                launcher=row,
+                listed=recording.options.keeps("api"),
+                count=round(sums["sends"]),
+                bytes=round(sums["sent_bytes"]),
+                host_ns=round(sums["sent_ns"]),
+            )
+
+    def _add_python(self, python_ns: float) -> None:
+        lines = self._recording.python
+        # The line clock starts and stops microseconds apart from the wall clock.
+        seen_ns = sum(timed + inferred for _, timed, inferred in lines)
+        if seen_ns < python_ns / 2:
+            lines, seen_ns = [*lines, ((), python_ns - seen_ns, 0)], python_ns
+        placed = [line for line in lines if line[0] or line[1] + line[2] > seen_ns / 100]
+        scale = python_ns / max(sum(timed + inferred for _, timed, inferred in placed), 1)
+        for path, timed_ns, inferred_ns in placed:
+            if (ns := (timed_ns + inferred_ns) * scale) > 0:
+                self._sampled_ns += inferred_ns * scale
+                self._builder.site(
+                    path,
+                    kind=Kind.PYTHON,
+                    python_ns=ns,
+                    cost_ns=ns,
+                    inferred_ns=inferred_ns * scale,
+                )
+
+    def _track(self, threads: Column) -> Column:
+        for index in np.unique(threads[self._track_of[threads] < 0]).tolist():
+            self._track_of[index] = self._builder.track(self._recording.threads[index].name)
+        return self._track_of[threads]
+
+    def _add_slices(self) -> None:
+        recording = self._recording
+        listed = np.array([recording.lists(site) for site in recording.sites], bool)
+        for rows in recording.read_log():
+            kept = np.flatnonzero(rows.is_event & listed[rows.site])
+            size = np.where(rows.is_launch, -1, rows.bytes)[kept]
+            self._add_rows(
+                rows, kept, self._row_of, rows.end[kept], size if size.max(initial=-1) >= 0 else -1
+            )
+        if recording.options.keeps("api"):
+            for rows, sends, ns in self._sends:
+                ends = rows.begin[sends] + ns.astype(np.int64)
+                self._add_rows(rows, sends, self._send_row_of, ends, rows.bytes[sends])
+
+    def _add_rows(
+        self, rows: log.Rows, chosen: Column, row_of: Column, ends: Column, size: Column | int
+    ) -> None:
+        origin_ns = self._recording.origin_ns
+        starts = np.maximum(rows.begin[chosen], origin_ns)
+        self._builder.slices.append(
+            Slices.of(
+                len(chosen),
+                site=row_of[rows.site[chosen]],
+                track=self._track(rows.thread[chosen]),
+                start_ns=starts - origin_ns,
+                duration_ns=ends - starts,
+                bytes=size,
+            )
+        )
+
+    def _add_counters(self) -> None:
+        recording, builder, samples = self._recording, self._builder, self._recording.samples
+        stacks = {site: builder.stack(recording.path(site)) for site in {s.site for s in samples}}
+        builder.counters = Counters.of(
+            len(samples),
+            name=[builder.string(sample.site.name) for sample in samples],
+            track=self._track(np.array([sample.thread for sample in samples], np.int32)),
+            stack=[stacks[sample.site] for sample in samples],
+            time_ns=[sample.time_ns - recording.origin_ns for sample in samples],
+            value=[sample.value for sample in samples],
+        )
+
+    def _notes(self) -> list[str]:
+        recording, notes = self._recording, []
+        enough_ns = _WORTH_A_NOTE * recording.wall_ns
+        if recording.dropped:
+            notes.append(
+                f"events() lacks the last {recording.dropped:,} events, which came after the "
+                f"limit of {log.MAX_EVENTS:,}. Counts and totals include them."
+            )
+        if recording.options.kernels == "off":
+            notes.append(
+                "Kernels were off, so device times are unknown, and waiting inside a call is "
+                "told from dispatch by the call's length."
+            )
+        if self._scaled_ns > enough_ns:
+            notes.append(
+                "Kernels were traced in windows, to keep the cost low, and scaled up to all "
+                'calls. kernels="all" traces every one.'
+            )
+        if recording.traced and self._unseen_ns > enough_ns:
+            notes.append(
+                f"{self._unseen_ns / recording.wall_ns:.0%} of the time went to work whose "
+                "kernels were not seen. It is on the lines that launched it."
+            )
+        if self._sampled_ns > enough_ns:
+            notes.append("Python time is sampled where lines were too hot to time each one.")
+        return notes

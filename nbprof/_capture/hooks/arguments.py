@@ -1,0 +1,70 @@
+"""What goes into a call and what comes out. Nothing here reads an array's values."""
+
+from typing import Any
+
+import jax
+import numpy as np
+
+from nbprof._capture import jax_internals
+
+MAX_SHAPES = 8
+
+_SHORT_KINDS = (("bfloat", "bf"), ("float", "f"), ("uint", "u"), ("int", "i"), ("complex", "c"))
+_tree_leaves = jax.tree_util.tree_leaves
+
+
+class Arrays:
+    def __init__(self) -> None:
+        self.array_type = jax_internals.find("Array")
+        # The types that are known to hold no host array.
+        self.plain = {self.array_type, int, float, bool, complex, str, type(None)}
+
+    def on_host(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+        """Return the NumPy arrays among the arguments, which JAX has to send to the device."""
+        leaves = _tree_leaves((args, kwargs) if kwargs else args)
+        if self.plain.issuperset(map(type, leaves)):
+            return []
+        return [leaf for leaf in leaves if isinstance(leaf, np.ndarray) and leaf.ndim]
+
+    def last(self, out: Any) -> Any:
+        """Return an array or tracer of `out`, or None.
+
+        The last one is likeliest to be a loss, which the next call will not take by donation.
+        """
+        leaf = out
+        while type(leaf) in (tuple, list) and leaf:
+            leaf = leaf[-1]
+        if type(leaf) is self.array_type:
+            return leaf
+        for leaf in reversed(_tree_leaves(out)):
+            if isinstance(leaf, jax.core.Tracer) or type(leaf) is self.array_type:
+                return leaf
+            if type(keys := getattr(leaf, "_base_array", None)) is self.array_type:
+                return keys
+        return None
+
+
+def count_leaves(tree: Any) -> int:
+    return len(_tree_leaves(tree))
+
+
+def describe_shapes(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    arrays = [leaf for leaf in _tree_leaves((args, kwargs)) if is_array(leaf)]
+    shown = [short_type(array.dtype, array.shape) for array in arrays[:MAX_SHAPES]]
+    if len(arrays) > MAX_SHAPES:
+        # The largest of the rest, where a batch that follows many parameters usually is.
+        rest = max(reversed(arrays[MAX_SHAPES:]), key=lambda array: array.size)
+        shown.append(f"{len(arrays) - MAX_SHAPES} more up to {short_type(rest.dtype, rest.shape)}")
+    return ", ".join(shown)
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, jax.Array | np.ndarray | np.generic)
+
+
+def short_type(dtype: object, shape: tuple[int, ...]) -> str:
+    """Return a type as JAX prints it: `f32[64,10]`."""
+    name = str(dtype)
+    for long, short in _SHORT_KINDS:
+        name = name.replace(long, short)
+    return f"{name}[{','.join(map(str, shape))}]"

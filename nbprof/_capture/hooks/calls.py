@@ -1,0 +1,252 @@
+"""Every eager op and compiled call.
+
+All of them are calls of a `PjitFunction`, except ahead-of-time programs with effects. Those,
+and every call that misses JAX's fast path, run through `ExecuteReplicated`.
+"""
+
+import contextlib
+from collections.abc import Callable, Hashable
+from time import perf_counter_ns
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import jax
+
+from nbprof._capture import cpython, jax_internals
+from nbprof._capture.hooks.arguments import Arrays, count_leaves, describe_shapes
+from nbprof._capture.patches import Patches, hide_frame
+from nbprof._events import Hub, Role, Site, ThreadState
+from nbprof._frames import walk_here
+from nbprof._model import Kind
+
+_FAILED = object()
+_INTERRUPTED = object()
+
+
+class Child(NamedTuple):
+    """Something that finished directly inside a call. `LAUNCH` is the call's own execution."""
+
+    role: Role
+    begin_ns: int
+    own_ns: int
+
+
+def attach(hub: Hub, patches: Patches) -> None:
+    function_type = jax_internals.find("PjitFunction")
+    calls = _Calls(hub)
+    patches.wrap(jax_internals.find("ExecuteReplicated"), "__call__", calls.wrap_execute)
+    # With the flag set, Python 3.11 bypasses `__call__`. Later ones clear it, but for good.
+    had_vectorcall = cpython.has_vectorcall(function_type)
+    patches.on_undo(lambda: _restore_vectorcall(function_type, had_vectorcall))
+    patches.wrap(function_type, "__call__", calls.wrap_call)
+    cpython.set_vectorcall(function_type, False)
+
+
+def _restore_vectorcall(function_type: type, enabled: bool) -> None:
+    with contextlib.suppress(cpython.UnknownLayout):
+        cpython.set_vectorcall(function_type, enabled)
+
+
+class _Calls:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._arrays = Arrays()
+        self._not_tracing = jax_internals.find("trace_state_clean")
+        self._sites_by_scope: dict[str, dict[str, dict[Hashable, Site]]] = {}
+        try:
+            self._source = jax_internals.find("source_info", "_source_info_context")
+        except jax_internals.MissingName:
+            self._source = SimpleNamespace(context=object())
+
+    def wrap_call(self, original: Callable[..., Any]) -> Callable[..., Any]:
+        hub, source, not_tracing = self._hub, self._source, self._not_tracing
+        local, read_stack, clock = hub.local, hub.read_stack, perf_counter_ns
+        array_type, plain = self._arrays.array_type, self._arrays.plain
+        on_host, last_array = self._arrays.on_host, self._arrays.last
+        compile_kind = Kind.COMPILE
+
+        # This runs for every op, whose bare cost is 5 µs, so the usual case is written inline.
+        def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+            site: Any
+            try:
+                thread = local.thread
+                outer = thread.open
+                if outer is not None and outer.kind is compile_kind and not not_tracing():
+                    site = None  # Being traced: it launches nothing.
+                else:
+                    stack = read_stack()
+                    try:
+                        site = thread.sites[function.__name__][stack]
+                    except (KeyError, AttributeError):
+                        site = None
+                    if site is None or source.context is not thread.context:
+                        site = self._find_site(thread, function, stack, args, kwargs)
+                    sent = on_host(args, kwargs) if kwargs else None
+                    for arg in args:
+                        if type(arg) not in plain:
+                            sent = on_host(args, kwargs)
+                            break
+                    if unusual := site.fresh:
+                        self._announce(thread, site)
+                    inside_ns = thread.inside_ns
+                    thread.open = site
+                    begin_ns = clock()
+            except Exception as error:
+                hub.fail(error)
+                site = None
+            out = _FAILED
+            try:
+                out = original(function, *args, **kwargs)
+                return out
+            except BaseException as error:
+                if not isinstance(error, Exception):
+                    out = _INTERRUPTED
+                hide_frame(error)
+                raise
+            finally:
+                if site is not None:
+                    thread.open = outer
+                    end_ns = clock()
+                    try:
+                        output = out if type(out) is array_type else last_array(out)
+                        if (
+                            unusual
+                            or sent
+                            or outer is not None
+                            or type(output) is not array_type
+                            or thread.children
+                            or thread.inside_ns != inside_ns
+                        ):
+                            entered = outer, inside_ns, begin_ns
+                            self._finish(thread, site, entered, (args, kwargs), sent, out, output)
+                        else:
+                            thread.inside_ns = inside_ns + end_ns - begin_ns
+                            hub.on_launch(thread, site, begin_ns, end_ns, output)
+                            if end_ns > thread.wake_at_ns:
+                                thread.wake(site)
+                    except Exception as error:
+                        hub.fail(error)
+
+        return call
+
+    def wrap_execute(self, original: Callable[..., Any]) -> Callable[..., Any]:
+        hub = self._hub
+
+        def execute(program: Any, /, *args: Any) -> Any:
+            site = entered = None
+            try:
+                thread = hub.local.thread
+                site = thread.open
+                if site is None or site.kind is not Kind.OP:
+                    name = jax_internals.bare_program_name(program.name)
+                    shape = describe_shapes(args, {}) if hub.wants_shapes else ""
+                    stack = hub.read_stack() or walk_here()
+                    site = hub.site(Kind.OP, name, stack, hub.read_scope(thread), shape)
+                    self._announce(thread, site, program.xla_executable)
+                    entered = thread.enter(site)
+                else:
+                    hub.on_new_program(thread, site, program.xla_executable)
+                inside_ns, begin_ns = thread.inside_ns, perf_counter_ns()
+            except Exception as error:
+                hub.fail(error)
+                site = None
+            out = _FAILED
+            try:
+                out = original(program, *args)
+                return out
+            except BaseException as error:
+                hide_frame(error)
+                raise
+            finally:
+                try:
+                    if site is not None:
+                        own_ns = perf_counter_ns() - begin_ns - (thread.inside_ns - inside_ns)
+                        thread.children.append(Child(Role.LAUNCH, begin_ns, own_ns))
+                        if entered is not None:
+                            sent, output = self._arrays.on_host(args, {}), self._arrays.last(out)
+                            self._finish(thread, site, entered, (args, {}), sent, out, output)
+                except Exception as error:
+                    hub.fail(error)
+
+        return execute
+
+    def _find_site(
+        self, thread: ThreadState, function: Any, stack: Hashable, args: Any, kwargs: Any
+    ) -> Site:
+        hub = self._hub
+        own_name = getattr(function, "__name__", None)
+        name = str(own_name or jax_internals.function_name(function))
+        scope = hub.read_scope(thread)
+        shape = describe_shapes(args, kwargs) if hub.wants_shapes else ""
+        site = hub.site(Kind.OP, name, stack or walk_here(), scope, shape)
+        if site.fresh:
+            site.eager = _is_eager(function, name, thread.open)
+        if stack is not None and not hub.wants_shapes:
+            thread.sites = self._sites_by_scope.setdefault(scope, {})
+            thread.sites.setdefault(name, {})[stack] = site
+            thread.context = self._source.context
+        return site
+
+    def _announce(self, thread: ThreadState, site: Site, executable: Any = None) -> None:
+        if self._not_tracing():
+            self._hub.on_new_program(thread, site, executable)
+
+    def _finish(
+        self,
+        thread: ThreadState,
+        site: Site,
+        entered: tuple[Site | None, int, int],
+        arguments: tuple[Any, Any],
+        sent: list[Any] | None,
+        out: Any,
+        output: Any,
+    ) -> None:
+        """Emit a call that did more, or less, than launch a known program."""
+        outer, _, begin_ns = entered
+        children = []
+        while thread.children and thread.children[-1].begin_ns >= begin_ns:
+            children.append(thread.children.pop())
+        executed = next((child for child in children if child.role is Role.LAUNCH), None)
+        if not executed and jax.config.jax_disable_jit:  # type: ignore[attr-defined]
+            return  # The function ran as plain Python.
+        _, end_ns, own_ns = thread.leave(site, entered)
+        if outer is not None and outer.kind is Kind.OP:
+            thread.children.append(Child(Role.DISPATCH, begin_ns, own_ns))
+
+        # Under grad and vmap a call hands over to another one, which is the one that launches.
+        concrete = type(output) is self._arrays.array_type
+        launched = executed or (not children and (concrete or self._not_tracing()))
+        launch_ns = 0
+        if launched and out is not _FAILED:
+            launch_ns = executed.own_ns if executed else own_ns
+        if own_ns > launch_ns:
+            compiled = any(child.role in (Role.PHASE, Role.COMPILED) for child in children)
+            if compiled:
+                # The gaps between the phases of a compile are spent on it too.
+                rest = self._hub.site(Kind.COMPILE, site.name, site.stack, site.scope)
+                self._hub.on_event(thread, rest, Role.PHASE, begin_ns, end_ns, own_ns - launch_ns)
+                begin_ns = executed.begin_ns if executed else begin_ns
+            else:
+                self._hub.on_event(
+                    thread, site, Role.DISPATCH, begin_ns, end_ns, own_ns - launch_ns
+                )
+        if launch_ns:
+            output = output if concrete else None
+            if site.fresh:
+                site.leaves = count_leaves((arguments, out))
+                if concrete:
+                    site.devices = frozenset(device.id for device in output.sharding.device_set)
+            nbytes = sum(array.nbytes for array in sent) if sent else -1
+            self._hub.on_event(
+                thread, site, Role.LAUNCH, begin_ns, end_ns, launch_ns, nbytes, output
+            )
+
+
+def _is_eager(function: Any, name: str, outer: Site | None) -> bool:
+    """Tell JAX's own ops from functions that someone else jitted."""
+    if hasattr(function, "_fun"):
+        return str(getattr(function, "__module__", "")).startswith("jax.")
+    if outer is not None and outer.kind is Kind.OP:
+        return outer.eager
+    # The backward pass of an eager grad calls its pieces by name alone.
+    return name.startswith("_") or any(hasattr(api, name) for api in (jax.numpy, jax.lax, jax.nn))

@@ -1,0 +1,101 @@
+"""Launches whose work has not finished, and when each was seen running."""
+
+import contextlib
+import threading
+from array import array
+from collections import deque
+from time import perf_counter_ns
+from typing import Any, NamedTuple
+
+from nbprof._events import Site
+
+MAX_PENDING = 512
+
+
+class Launch(NamedTuple):
+    site: Site
+    begin_ns: int
+    output: Any  # Held only while the runtime holds its buffer too.
+    first: bool  # Of a program that no window has seen yet.
+
+
+class InFlight:
+    def __init__(self) -> None:
+        self.pending: deque[Launch] = deque(maxlen=MAX_PENDING)
+        self.busy = array("q")  # Site id, begin and end of each stretch that a poll saw.
+        # By their begin, a time by which launches had finished: only those before `traced_ns`.
+        self.finished: dict[int, int] = {}
+        self.traced_ns = 0
+        self._lock = threading.RLock()
+        self._polled_ns = 0
+        self._polls = 0
+
+    def add(self, launch: Launch) -> None:
+        with self._lock:
+            self.pending.append(launch)
+
+    def release(self) -> int:
+        """Let go of the finished launches at the head, and return how far the running one may be.
+
+        An output that a later call took by donation can't be asked. It has finished if one
+        behind it has, and otherwise any of them may be running.
+        """
+        with self._lock:
+            pending, unknown = self.pending, 0
+            while unknown < len(pending):
+                ready = _is_ready(pending[unknown].output)
+                if ready is None:
+                    unknown += 1
+                    continue
+                if not ready:
+                    return unknown
+                self._finish(unknown + 1)
+                unknown = 0
+            self._finish(unknown)  # With all of them gone, there is nothing left to ask.
+            return 0
+
+    def poll(self) -> None:
+        """Note which launch is running now."""
+        with self._lock:
+            unknown = self.release()
+            since_ns, self._polled_ns = self._polled_ns, perf_counter_ns()
+            if not self.pending:
+                return
+            self._polls += 1
+            site = self.pending[self._polls % (unknown + 1)].site
+            since_ns = max(since_ns, self.pending[0].begin_ns)
+            if self.busy and self.busy[-3] == site.id and self.busy[-1] == since_ns:
+                self.busy[-1] = self._polled_ns
+            else:
+                self.busy.extend((site.id, since_ns, self._polled_ns))
+
+    def launches(self) -> list[Launch]:
+        with self._lock:
+            return list(self.pending)
+
+    def drain(self) -> None:
+        """Wait for everything. A failed computation is left for the user's own read to raise."""
+        for launch in self.launches():
+            with contextlib.suppress(Exception):
+                wait_quietly(launch.output)
+        self.release()
+
+    def _finish(self, count: int) -> None:
+        now_ns = perf_counter_ns()
+        for _ in range(count):
+            begin_ns = self.pending.popleft().begin_ns
+            if begin_ns <= self.traced_ns:
+                self.finished[begin_ns] = now_ns
+
+
+def wait_quietly(array: Any) -> None:
+    """Block on `array` without passing through the sync hook."""
+    block = type(array).block_until_ready
+    getattr(block, "__wrapped__", block)(array)
+
+
+def _is_ready(output: Any) -> bool | None:
+    try:
+        return None if output.is_deleted() else bool(output.is_ready())
+    except RuntimeError:
+        return None

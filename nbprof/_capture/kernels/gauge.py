@@ -1,0 +1,88 @@
+"""Guesses how much an open tracer session has recorded.
+
+XLA does not say, and stopping the session to look would lose the kernel that is running.
+Its events live on the C heap, though, which they make grow steadily. Arrays make it jump.
+"""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from time import perf_counter_ns
+
+HEAP_BYTES_PER_TRACE_BYTE = 5
+RECHECK_S = 0.0004
+_QUIET_BYTES_PER_NS = 0.004
+_LOOK_SHARE = 0.04  # Of the time; reading the heap's size takes 0.1 to 0.3 ms.
+_COMPILER_BYTES = 128 << 20
+
+
+class _Mallinfo(ctypes.Structure):
+    _fields_ = (
+        ("before", ctypes.c_size_t * 7),
+        ("in_use", ctypes.c_size_t),
+        ("after", ctypes.c_size_t * 2),
+    )
+
+
+@functools.cache
+def _heap_reader() -> Callable[[], int] | None:
+    try:
+        mallinfo = ctypes.CFUNCTYPE(_Mallinfo)(("mallinfo2", ctypes.CDLL(None)))
+    except (AttributeError, OSError, TypeError):
+        return None
+    for _ in range(3):  # With another allocator preloaded, the figure never moves.
+        before = mallinfo().in_use
+        probe = bytes(50_000)
+        if mallinfo().in_use - before >= len(probe):
+            return lambda: int(mallinfo().in_use)
+        del probe
+    return None
+
+
+class Gauge:
+    """Estimates the bytes of one window. Without a heap to read, it goes by time alone."""
+
+    def __init__(self, assumed_bytes_per_ns: float) -> None:
+        self.bytes = 0.0
+        self.rechecking = False
+        self._read = _heap_reader()
+        self._assumed_bytes_per_ns = assumed_bytes_per_ns
+        self._heap: int | None = None
+        self._read_ns = perf_counter_ns()
+        self._next_ns = 0
+        self._suspect = (0, 0)  # Growth that awaits a second look, and the time it took.
+        self._compile_growth = 0
+
+    def hurry(self) -> None:
+        self._next_ns = 0
+
+    def look(self, *, running: bool, compiling: bool) -> None:
+        now_ns = perf_counter_ns()
+        if self._read is None or not running:
+            if running:
+                self.bytes += (now_ns - self._read_ns) * self._assumed_bytes_per_ns
+            self._heap, self._read_ns, self.rechecking = None, now_ns, False
+            return
+        if now_ns < self._next_ns and not self.rechecking:
+            return
+        before, self._heap = self._heap, self._read()
+        elapsed_ns, self._read_ns = now_ns - self._read_ns, now_ns
+        if before is None:
+            return
+        self._next_ns = now_ns + int((perf_counter_ns() - now_ns) / _LOOK_SHARE)
+        growth = self._heap - before
+        if compiling:
+            # The compiler's heap grows steadily too, so only a flood says anything.
+            self._compile_growth += growth
+            if self._compile_growth > _COMPILER_BYTES:
+                self.bytes += self._compile_growth / HEAP_BYTES_PER_TRACE_BYTE
+            self.rechecking = False
+        elif growth < _QUIET_BYTES_PER_NS * elapsed_ns:
+            self.rechecking = False
+        elif self.rechecking:
+            earlier, earlier_ns = self._suspect
+            steady = min(earlier / earlier_ns, 2 * growth / elapsed_ns) * earlier_ns
+            self.bytes += steady / HEAP_BYTES_PER_TRACE_BYTE
+            self._suspect = growth, elapsed_ns
+        else:
+            self._suspect, self.rechecking = (growth, elapsed_ns), True

@@ -1,0 +1,70 @@
+"""Finds the compiled module of each program that ran, and the source of each kernel."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from nbprof._capture import jax_internals
+from nbprof._events import Site
+from nbprof._formats import hlo
+from nbprof._frames import Classifier
+from nbprof._model import Frame, Path
+
+# JAX's own ops whose programs hold code that the user wrote.
+_HIGHER_ORDER = ("scan", "while", "cond", "remat", "checkpoint", "custom_", "shard_map", "closed_")
+
+
+class Programs:
+    def __init__(self, executables: Iterable[Any]) -> None:
+        live = [e for client in jax_internals.started_backends() for e in client.live_executables()]
+        self._by_name: defaultdict[str, list[Any]] = defaultdict(list)
+        self._parsed: dict[int, hlo.Module] = {}
+        self.matched_by_names = False
+        for executable in {id(e): e for e in [*executables, *live]}.values():
+            for module in executable.hlo_modules()[:1]:
+                self._by_name[module.name].append(module)
+
+    def find(self, name: str, program_id: int, kernels: set[str]) -> tuple[hlo.Module, str] | None:
+        """Return a program's module and its text, or None if it is gone."""
+        fallback = None
+        for candidate in self._by_name[name]:
+            if id(candidate) not in self._parsed:
+                self._parsed[id(candidate)] = hlo.Module(candidate.as_serialized_hlo_module_proto())
+            module = self._parsed[id(candidate)]
+            if module.id == program_id and module.has(kernels):
+                return module, candidate.to_string()
+            if fallback is None and module.has(kernels):
+                fallback = module, candidate
+        if fallback is None:
+            return None
+        # A program from the persistent cache reports the id that it had when it was compiled.
+        self.matched_by_names = True
+        return fallback[0], fallback[1].to_string()
+
+
+def frames_inside(
+    source: hlo.SourceStack, site: Site, caller: Path, classifier: Classifier
+) -> Path:
+    """Return the frames of a kernel's stack that are inside the compiled function.
+
+    The outer frames are those of the call that first traced it, which may be long past.
+    """
+    if site.eager and not site.name.startswith(_HIGHER_ORDER):
+        return ()
+    frames = _after_top_level(
+        tuple(
+            Frame(filename, line, function, library)
+            for filename, line, function in source
+            if (library := classifier.library(filename, function)) is not None
+        )
+    )
+    for outer in _after_top_level(caller):
+        if frames and (frames[0].filename, frames[0].function) == (outer.filename, outer.function):
+            frames = frames[1:]
+    names = [frame.function.rpartition(".")[2] for frame in frames]
+    return frames[names.index(site.name) :] if site.name in names else frames
+
+
+def _after_top_level(path: Path) -> Path:
+    tops = [depth for depth, frame in enumerate(path) if frame.function == "<module>"]
+    return path[tops[-1] + 1 :] if tops else path

@@ -1,0 +1,217 @@
+"""Watches the device: polls the launches in flight, and opens and closes the tracer's windows.
+
+A traced byte costs about 0.1 µs, most of it when the window closes. The allowance grows with
+time, so slow kernels are all traced, while storms of tiny ones are only sampled.
+"""
+
+import math
+import sys
+from time import perf_counter_ns
+from typing import Any
+
+from nbprof._capture import jax_internals
+from nbprof._capture.in_flight import InFlight
+from nbprof._capture.kernels.gauge import RECHECK_S, Gauge
+from nbprof._capture.kernels.session import Session, Window
+from nbprof._capture.patches import Patches
+from nbprof._capture.ticker import Ticker
+from nbprof._events import NEVER, Hub, Site
+from nbprof._model import Kind
+
+FIRST_BYTES = 64_000
+BYTES_PER_S = 150_000  # For ten seconds; then the total grows with the root of the time.
+REOPEN_BYTES = 32_000
+FIRST_RUN_BYTES = 80_000  # For a program not yet seen, whatever is left.
+COMPILE_BYTES = 15_000  # What a compile writes to the trace, which is not held against it.
+MAX_DEBT_BYTES = 16_000_000
+MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
+FOLLOW_UP_NS = 40_000_000
+POLL_S = 0.002
+IDLE_S = 0.05
+
+
+class Watcher:
+    def __init__(self, hub: Hub, in_flight: InFlight, setting: str) -> None:
+        self.windows: list[Window] = []
+        self.executables: dict[int, Any] = {}
+        self.awaited: set[Site] = set()  # Sites in a call that no window has seen yet.
+        self.leaves = 0  # Launched so far, as a measure of the events that they cause.
+        self.asleep = False
+        self.usable = setting != "off"
+        self._hub, self._in_flight, self._unlimited = hub, in_flight, setting == "all"
+        self._session: Session | None = None
+        self._patches = Patches()
+        self._ticker = Ticker("nbprof-device", self._tick, self._give_up)
+        self._enabled = False
+        self._start_ns = perf_counter_ns()
+        self._spent = 0.0
+        self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
+        self._gauge = Gauge(self._bytes_per_ns)
+        self._leaves_at_open = self._leaves_at_tick = 0
+        self._follow_up_ns, self._follow_up_gap_ns = NEVER, FOLLOW_UP_NS
+
+    def start(self) -> None:
+        self._ticker.start()
+
+    def stop(self) -> None:
+        try:
+            self._enabled = False
+            self._ticker.stop()
+            self.cut()
+        finally:
+            self._patches.undo()
+
+    def enable(self, enabled: bool) -> None:
+        """Allow windows or forbid them. The watcher's thread closes one that is open."""
+        self._enabled = enabled
+        self.wake()
+
+    def wake(self) -> None:
+        self.asleep = False
+        self._ticker.wake()
+
+    def clear(self) -> None:
+        self.cut()
+        self.windows, self._spent, self._start_ns = [], 0, perf_counter_ns()
+
+    def expect(self, site: Site, executable: Any) -> None:
+        """Have a window open for a launch that is about to be made."""
+        if not self.usable:
+            return
+        if executable is not None:
+            if id(executable) in self.executables and not site.fresh:
+                return
+            if id(executable) not in self.executables:
+                # Kept, or the program of a throwaway function is gone before it can be read.
+                self.executables[id(executable)] = executable
+                self._spent -= COMPILE_BYTES
+        if self._enabled and self._credit() > -MAX_DEBT_BYTES:
+            try:
+                if self._open():
+                    self.awaited.add(site)
+                    self._follow_up_gap_ns = FOLLOW_UP_NS
+                    self._gauge.hurry()
+                    if self.asleep:
+                        self.wake()
+            except Exception as error:
+                self._give_up(error)
+
+    def cut(self) -> None:
+        """Close the open window, so that its kernels can be read."""
+        if self._session is None:
+            return
+        with self._session.lock:
+            if not self._session.is_open:
+                return
+            self._in_flight.release()
+            leaves = self.leaves - self._leaves_at_open - self._leaves_in_flight()
+            self._in_flight.traced_ns = perf_counter_ns()
+            try:
+                window = self._session.close()
+            except Exception as error:
+                self._give_up(error)
+                return
+            size = len(window.xspace)
+            self.windows.append(window)
+            self._spent += size
+            self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
+            if leaves > 50:
+                self._bytes_per_leaf = min(max(size / leaves, 50), 2000)
+
+    def _open(self) -> bool:
+        if self._session is None and not self._prepare():
+            return False
+        assert self._session is not None
+        with self._session.lock:
+            if self._session.is_open:
+                return True
+            self._in_flight.release()
+            if not self._session.open():
+                self._note_users_trace()
+                return False
+            self._in_flight.traced_ns = NEVER
+            self._gauge = Gauge(self._bytes_per_ns)
+            self._leaves_at_open = self.leaves - self._leaves_in_flight()
+            return True
+
+    def _prepare(self) -> bool:
+        backends = jax_internals.started_backends() if "jax" in sys.modules else []
+        if not backends:
+            return False
+        if others := {backend.platform for backend in backends} - {"cpu"}:
+            self.usable = False
+            self._hub.note(
+                f"Kernels are read on the CPU only, not on {'/'.join(sorted(others))}. "
+                "Each wait is charged to the call that launched the work."
+            )
+            return False
+        self._session = Session(self._patches, self._step_aside)
+        return True
+
+    def _step_aside(self) -> None:
+        self.cut()
+        self._note_users_trace()
+
+    def _note_users_trace(self) -> None:
+        self._hub.note(
+            "XLA has one tracer, so no kernels were seen while your own jax.profiler trace ran."
+        )
+
+    def _give_up(self, error: Exception) -> None:
+        missing = isinstance(error, jax_internals.MissingName)
+        cause = f"this JAX has no {error}" if missing else f"nbprof failed with {error!r}"
+        self.usable = False
+        self._hub.note(f"Kernels are not recorded: {cause}.")
+
+    def _credit(self) -> float:
+        if self._unlimited:
+            return MAX_BYTES - self._spent
+        seconds = (perf_counter_ns() - self._start_ns) / 1e9
+        return FIRST_BYTES + BYTES_PER_S * min(seconds, math.sqrt(10 * seconds)) - self._spent
+
+    def _leaves_in_flight(self) -> int:
+        return sum(launch.site.leaves + 1 for launch in self._in_flight.launches())
+
+    def _tick(self) -> float:
+        self.asleep = True
+        self._in_flight.poll()
+        session, sleep_s = self._session, IDLE_S
+        if session is not None and session.is_open:
+            sleep_s = self._watch_window()
+        elif session is not None and self.usable and self._enabled:
+            following = perf_counter_ns() > self._follow_up_ns and self._first_run_goes_on()
+            if (following or self._credit() > REOPEN_BYTES) and self._open():
+                sleep_s = RECHECK_S
+            elif self._first_run_goes_on():
+                sleep_s = 2 * POLL_S
+        if self._in_flight.pending:
+            sleep_s = min(sleep_s, POLL_S)
+        if sleep_s <= POLL_S:
+            self.asleep = False
+        return sleep_s
+
+    def _first_run_goes_on(self) -> bool:
+        return any(launch.first for launch in self._in_flight.launches()) or any(
+            thread.open in self.awaited for thread in self._hub.threads
+        )
+
+    def _watch_window(self) -> float:
+        kinds = {site.kind for thread in self._hub.threads if (site := thread.open) is not None}
+        launching, self._leaves_at_tick = self.leaves != self._leaves_at_tick, self.leaves
+        running = launching or bool(self._in_flight.pending) or Kind.OP in kinds
+        self._gauge.look(running=running, compiling=Kind.COMPILE in kinds)
+        credit = self._credit()
+        if first_run := self._first_run_goes_on():
+            over = self._gauge.bytes > max(credit, 0) + FIRST_RUN_BYTES
+        else:
+            leaves = self.leaves - self._leaves_at_open - self._leaves_in_flight()
+            over = max(self._gauge.bytes, leaves * self._bytes_per_leaf) > credit
+        if not over and self._enabled and self.usable:
+            return RECHECK_S if self._gauge.rechecking else POLL_S / 2 if running else 2 * POLL_S
+        self.cut()
+        if self._unlimited and over:
+            self._hub.note(f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB.")
+        # A long run is looked at again and again, ever more rarely: it may change what it does.
+        self._follow_up_ns = perf_counter_ns() + self._follow_up_gap_ns if first_run else NEVER
+        self._follow_up_gap_ns *= 2
+        return 0

@@ -1,0 +1,313 @@
+"""One running capture: it subscribes to the hub and keeps what it hears."""
+
+import contextlib
+import copy
+import math
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterator
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+
+from nbprof._capture import jax_internals, log, sources
+from nbprof._capture.host_time import Measured, SiteTotals, split
+from nbprof._capture.in_flight import InFlight, Launch, wait_quietly
+from nbprof._capture.kernels.watcher import Watcher
+from nbprof._capture.lines.clock import LineClock
+from nbprof._capture.recording import Recording, Sample, Step
+from nbprof._events import Role, Site, Subscriber, ThreadState
+from nbprof._frames import Classifier
+from nbprof._options import Options
+
+_OUTSIDE_STEPS = "outside the steps"
+_EXCUSED_NS = 200_000  # nbprof's own delays above this are cut out of the profile.
+_pack_launch, _pack_event = log.LAUNCH.pack, log.EVENT.pack
+
+
+class Recorder(Subscriber):
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._classifier = Classifier(options.include)
+        self._hub = sources.open_hub()
+        self._thread = self._hub.local.thread
+        self._log = log.EventLog(self._fold)
+        self._folded = SiteTotals()
+        self._in_flight = InFlight()
+        self._watcher = Watcher(self._hub, self._in_flight, options.kernels)
+        self._lines = LineClock(self._hub, self._classifier)
+        self._lock = threading.RLock()
+        self._recording = False
+        self._holds: set[str] = set()  # The reasons for not recording.
+        self._active: list[list[int]] = []
+        self._unrecorded: set[Site] = set()  # Sites first used while not recording.
+        self._samples: list[Sample] = []
+        self._unread: deque[int] = deque()  # Samples whose value is still a JAX array.
+        self._steps: list[Step] = []
+        self._step, self._step_begin_ns = 0, 0
+
+    def start(self) -> None:
+        self._hub.wants_shapes = self.options.shapes
+        _wait_for_earlier_work()
+        self._hub.subscribe(self)
+        self._watcher.start()
+        self._lines.start()
+        self._restart()
+
+    def stop(self, *, wait: bool = True) -> None:
+        """Stop, after the launched work has finished unless `wait` is False."""
+        with contextlib.ExitStack() as steps:  # Each step runs, whatever the others do.
+            steps.callback(self._in_flight.pending.clear)
+            steps.callback(self._watcher.stop)
+            steps.callback(sources.disconnect, self)
+            steps.callback(self._lines.stop)
+            steps.callback(self.hold, "stopped")
+            if wait and self._recording:
+                self.drain()
+
+    def drain(self) -> None:
+        """Wait for the launched work, as a wait of the call that launched the last of it."""
+        self._in_flight.release()
+        if launches := self._in_flight.launches():
+            thread, site = self._hub.local.thread, launches[-1].site
+            del launches
+            entered = thread.enter(site)
+            try:
+                self._in_flight.drain()
+            finally:
+                self.on_event(thread, site, Role.WAIT, *thread.leave(site, entered))
+
+    def abandon(self) -> None:
+        """Go quiet in a forked child, which has none of our threads."""
+        self._recording = False
+        self._lines.abandon()
+
+    def hold(self, reason: str) -> None:
+        """Stop recording until `release` is called with the same reason."""
+        with self._lock:
+            self._holds.add(reason)
+            self._update()
+
+    def release(self, reason: str) -> None:
+        with self._lock:
+            self._holds.discard(reason)
+            self._update()
+
+    def reset(self) -> None:
+        with self.held():
+            self._in_flight.drain()
+            self._log.clear()
+            self._lines.clear()
+            self._watcher.clear()
+            self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
+            self._unread.clear()
+            self._unrecorded.update(self._hub.sites)
+            self._restart()
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep nbprof's own work out of the profile, when it runs on the profiled thread."""
+        reason = f"held by {threading.get_ident()}"
+        if threading.get_ident() == self._thread.ident:
+            self.hold(reason)
+        try:
+            yield
+        finally:
+            self.release(reason)
+
+    def recording(self) -> Recording:
+        """Return what there is so far."""
+        self._watcher.cut()
+        self._read_samples()
+        with self._lock:
+            now_ns = perf_counter_ns()
+            active = [[*stretch, now_ns][:2] for stretch in self._active]
+            read_log = self._log.reader()
+        end_ns = active[-1][1] if active else 0
+        open_spans = b"".join(
+            _pack_event(
+                site.id, thread.index, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns, -1
+            )
+            for thread, site, begin_ns in list(self._hub.open_spans.values())
+            if begin_ns < end_ns
+        )
+        finished = self._in_flight.finished | {
+            launch.begin_ns: now_ns for launch in self._in_flight.launches()
+        }
+        return Recording(
+            options=self.options,
+            classifier=self._classifier,
+            notes=self._hub.notes + self._notes(),
+            sites=list(self._hub.sites),
+            threads=list(self._hub.threads),
+            profiled_thread=self._thread.index,
+            active=np.array(active, np.int64).reshape(-1, 2),
+            read_log=lambda: iter([*read_log(), log.decode_events(open_spans)]),
+            dropped=self._log.dropped,
+            folded=copy.deepcopy(self._folded),
+            python=self._lines.totals(),
+            samples=[
+                s if type(s.value) is float else s._replace(value=math.nan) for s in self._samples
+            ],
+            steps=list(self._steps),
+            busy=np.array(self._in_flight.busy[:], np.int64).reshape(-1, 3),
+            finished=finished,
+            traced=self._watcher.usable,
+            windows=list(self._watcher.windows),
+            executables=list(self._watcher.executables.values()),
+        )
+
+    def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
+        begin_ns = perf_counter_ns()
+        self._watcher.expect(site, executable)
+        end_ns = perf_counter_ns()
+        # That may have waited for the last window to close.
+        if end_ns - begin_ns > _EXCUSED_NS and thread is self._thread:
+            with self._lock:
+                if self._recording:
+                    thread.inside_ns += end_ns - begin_ns
+                    self._active[-1].append(begin_ns)
+                    self._active.append([end_ns])
+
+    def on_launch(
+        self, thread: ThreadState, site: Site, begin_ns: int, end_ns: int, output: Any
+    ) -> None:
+        own_ns = end_ns - begin_ns
+        if own_ns > log.MAX_LAUNCH_NS:
+            self.on_event(thread, site, Role.LAUNCH, begin_ns, end_ns, own_ns, -1, output)
+            return
+        self._watcher.leaves += site.leaves + 1
+        if queued := not output.is_ready():
+            self._track(Launch(site, begin_ns, output, False))
+        if self._recording:
+            buffer = self._log.launches
+            buffer += _pack_launch(site.id, thread.index, begin_ns, own_ns, queued)
+            if len(buffer) > log.CHUNK_BYTES:
+                self._log.seal()
+
+    def on_event(
+        self,
+        thread: ThreadState,
+        site: Site,
+        role: Role,
+        begin_ns: int,
+        end_ns: int,
+        own_ns: int,
+        nbytes: int = -1,
+        output: Any = None,
+    ) -> None:
+        first = False
+        if role is Role.LAUNCH:
+            self._watcher.leaves += site.leaves + 1
+            first = site in self._watcher.awaited
+            self._watcher.awaited.discard(site)
+            if site.fresh and not self._recording:
+                self._unrecorded.add(site)
+            site.fresh = False
+        if output is not None and not output.is_deleted() and not output.is_ready():
+            self._track(Launch(site, begin_ns, output, first))
+            role = Role.QUEUED if role is Role.LAUNCH else role
+        elif self._in_flight.pending:
+            self._in_flight.release()
+        if self._recording:
+            buffer = self._log.events
+            buffer += _pack_event(site.id, thread.index, role, begin_ns, end_ns, own_ns, nbytes)
+            if len(buffer) > log.CHUNK_BYTES:
+                self._log.seal()
+
+    def on_counter(self, thread: ThreadState, site: Site, value: float) -> None:
+        if self._recording:
+            with self._lock:
+                if type(value) is not float:
+                    self._unread.append(len(self._samples))
+                self._samples.append(Sample(site, thread.index, perf_counter_ns(), value))
+            self._read_samples()
+
+    def on_step(self) -> None:
+        begin, end = self.options.steps or (0, None)
+        if self._step + 1 == end and self._recording:
+            self.drain()
+        elif self._step + 1 == begin:
+            self._in_flight.drain()  # The window must not wait for the steps before it.
+        with self._lock:
+            now_ns = perf_counter_ns()
+            if self._active and (self._recording or self._active[-1][1] > self._step_begin_ns):
+                self._steps.append(Step(self._step, self._step_begin_ns, now_ns))
+            self._step, self._step_begin_ns = self._step + 1, now_ns
+            if self._step == end:
+                self.hold(_OUTSIDE_STEPS)
+                self._step_begin_ns = perf_counter_ns()
+            elif self._step == begin:
+                self.release(_OUTSIDE_STEPS)
+
+    def _restart(self) -> None:
+        with self._lock:
+            self._step, self._step_begin_ns = 0, perf_counter_ns()
+            self._holds.discard(_OUTSIDE_STEPS)
+            if self.options.steps and self.options.steps[0] > 0:
+                self._holds.add(_OUTSIDE_STEPS)
+            self._update()
+
+    def _update(self) -> None:
+        if self._recording == (recording := not self._holds):
+            return
+        if recording:
+            while self._unrecorded:
+                self._unrecorded.pop().fresh = True
+            self._watcher.enable(True)
+            self._lines.count(True)
+            self._active.append([perf_counter_ns()])
+        else:
+            self._active[-1].append(perf_counter_ns())
+            self._lines.count(False)
+            self._watcher.enable(False)
+        self._recording = recording
+
+    def _track(self, launch: Launch) -> None:
+        self._in_flight.release()
+        self._in_flight.add(launch)
+        if self._watcher.asleep:
+            self._watcher.wake()
+
+    def _read_samples(self) -> None:
+        """Turn the counters that are JAX scalars into numbers, where that takes no waiting."""
+        thread = self._hub.local.thread
+        with self._lock:
+            thread.callbacks += 1  # These reads are not the user's syncs.
+            try:
+                while self._unread:
+                    sample = self._samples[self._unread[0]]
+                    array: Any = sample.value
+                    try:
+                        if not array.is_ready():
+                            break
+                        value = float(array)
+                    except RuntimeError:  # Donated before its value was there.
+                        value = math.nan
+                    self._samples[self._unread.popleft()] = sample._replace(value=value)
+            finally:
+                thread.callbacks -= 1
+
+    def _fold(self, rows: log.Rows) -> None:
+        self._folded.add(rows, split(rows, self._hub.sites, Measured()), self._thread.index)
+
+    def _notes(self) -> list[str]:
+        if self.options.steps and self._step < self.options.steps[1]:
+            return [
+                f"steps={self.options.steps} asks for more than the {self._step} steps that "
+                "ended. nbprof.step() ends a step, and so does jax.profiler.StepTraceAnnotation."
+            ]
+        return []
+
+
+def _wait_for_earlier_work() -> None:
+    """Let the work of earlier cells finish, so that this one is not blamed for it."""
+    if "jax" in sys.modules:
+        with contextlib.suppress(jax_internals.MissingName):
+            for client in jax_internals.started_backends():
+                for array in client.live_arrays():
+                    with contextlib.suppress(RuntimeError):
+                        if not array.is_ready():
+                            wait_quietly(array)

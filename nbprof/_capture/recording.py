@@ -1,0 +1,68 @@
+"""What a capture has gathered, before it is turned into a Trace."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from nbprof._capture.host_time import SiteTotals
+from nbprof._capture.kernels.session import Window
+from nbprof._capture.log import Rows
+from nbprof._events import Site, ThreadState, raw_frames
+from nbprof._frames import Classifier
+from nbprof._model import Kind, Path
+from nbprof._model.table import Column
+from nbprof._options import Options
+
+
+class Sample(NamedTuple):
+    site: Site
+    thread: int
+    time_ns: int
+    value: float
+
+
+class Step(NamedTuple):
+    number: int
+    begin_ns: int
+    end_ns: int
+
+
+@dataclass
+class Recording:
+    """Times are from `perf_counter_ns`."""
+
+    options: Options
+    classifier: Classifier
+    notes: list[str]
+    sites: list[Site]
+    threads: list[ThreadState]
+    profiled_thread: int
+    active: Column  # Begin and end of each stretch in which the capture was not paused.
+    read_log: Callable[[], Iterator[Rows]]
+    dropped: int
+    folded: SiteTotals  # The totals of the dropped events.
+    python: list[tuple[Path, float, float]]  # Timed and inferred nanoseconds by stack.
+    samples: list[Sample]
+    steps: list[Step]
+    busy: Column  # Site, begin and end of each stretch in which a poll saw a launch running.
+    finished: dict[int, int]
+    traced: bool
+    windows: list[Window]
+    executables: list[Any]
+
+    @property
+    def origin_ns(self) -> int:
+        return int(self.active[0, 0]) if len(self.active) else 0
+
+    @property
+    def wall_ns(self) -> int:
+        return int((self.active[:, 1] - self.active[:, 0]).sum())
+
+    def path(self, site: Site) -> Path:
+        return self.classifier.path(raw_frames(site.stack))
+
+    def lists(self, site: Site) -> bool:
+        """Tell whether `mode` keeps the events of `site`."""
+        if site.kind is Kind.OP:
+            return self.options.keeps("imperative" if site.eager else "symbolic")
+        return site.kind in (Kind.SPAN, Kind.MARK) or self.options.keeps("api")

@@ -1,0 +1,200 @@
+"""The hub: sources emit events, and whoever subscribes hears them. Nothing here knows JAX."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from enum import IntEnum
+from time import perf_counter_ns
+from types import CodeType
+from typing import Any
+
+from nbprof._frames import RawFrames, walk_here
+from nbprof._model import Kind
+
+NEVER = 1 << 62
+
+
+class Role(IntEnum):
+    """What a stretch of host time was spent on."""
+
+    LAUNCH = 0  # A call whose work had finished when it returned.
+    QUEUED = 1  # A call that returned with its work still to do.
+    READ = 2  # A sync; its own time is the copy to the host.
+    PUT = 3
+    COMPILED = 4  # Ends a compile, and spans all of its phases.
+    STAGE = 5  # Tracing or lowering that stands alone, as in `f.lower(x)`.
+    TIMELESS = 6  # Spans, marks and callbacks, whose time belongs to what is inside or around.
+    # The rest are parts of events, not events.
+    DISPATCH = 7
+    PHASE = 8
+    WAIT = 9
+
+
+class Site:
+    """One thing done from one call stack. Sources make each site once and reuse it."""
+
+    __slots__ = (
+        *("devices", "eager", "fresh", "id", "kind", "leaves"),
+        *("name", "scope", "shape", "stack"),
+    )
+
+    def __init__(self, id: int, kind: Kind, name: str, stack: Hashable, scope: str, shape: str):
+        self.id, self.kind, self.name, self.stack = id, kind, name, stack
+        self.scope, self.shape = scope, shape
+        self.fresh = True  # No subscriber has seen a launch from here yet.
+        self.eager = False
+        self.leaves = 0  # Arrays in and out, which is what dispatch time grows with.
+        self.devices: frozenset[int] = frozenset()
+
+
+class ThreadState:
+    """How events nest on one thread."""
+
+    __slots__ = (
+        *("callbacks", "children", "context", "ident", "index", "inside_ns", "name", "open"),
+        *("phases", "sites", "spans", "wake", "wake_at_ns"),
+    )
+
+    def __init__(self) -> None:
+        self.index = 0
+        self.ident = threading.get_ident()
+        self.name = threading.current_thread().name
+        self.open: Site | None = None  # The innermost running event.
+        self.inside_ns = 0  # The sum of the own times of finished events; the rest is Python.
+        self.children: list[Any] = []  # What finished inside the running call.
+        self.phases: list[Any] = []  # The running phases of compiles.
+        self.callbacks = 0  # How many host callbacks are running.
+        self.spans: tuple[str, ...] = ()
+        # The sites of calls by name and stack. They hold for as long as `context` is current.
+        self.sites: dict[str, dict[Hashable, Site]] = {}
+        self.context: object = None
+        self.wake_at_ns = NEVER  # The first event to end after this calls `wake`.
+        self.wake: Callable[[Site], None] = lambda site: None
+
+    def enter(self, site: Site) -> tuple[Site | None, int, int]:
+        """Begin an event. Pass the result to `leave`."""
+        outer, self.open = self.open, site
+        return outer, self.inside_ns, perf_counter_ns()
+
+    def leave(self, site: Site, entered: tuple[Site | None, int, int]) -> tuple[int, int, int]:
+        """End an event; return its begin, its end and its time less that of the events inside."""
+        end_ns = perf_counter_ns()
+        outer, inside_ns, begin_ns = entered
+        own_ns = end_ns - begin_ns - (self.inside_ns - inside_ns)
+        self.inside_ns += own_ns
+        self.open = outer
+        if end_ns > self.wake_at_ns:
+            self.wake(site)
+        return begin_ns, end_ns, own_ns
+
+
+class Subscriber:
+    """Hears events, on the thread that caused them. Times are from `perf_counter_ns`."""
+
+    def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
+        """A launch is about to be made from a fresh site, or of a new `executable`."""
+
+    def on_launch(
+        self, thread: ThreadState, site: Site, begin_ns: int, end_ns: int, output: Any
+    ) -> None:
+        """A plain call has returned. `output` is one of its arrays, or None."""
+
+    def on_event(
+        self,
+        thread: ThreadState,
+        site: Site,
+        role: Role,
+        begin_ns: int,
+        end_ns: int,
+        own_ns: int,
+        nbytes: int = -1,
+        output: Any = None,
+    ) -> None:
+        """Anything else has ended."""
+
+    def on_counter(self, thread: ThreadState, site: Site, value: float) -> None:
+        """A counter has a new value."""
+
+    def on_step(self) -> None:
+        """A step has ended."""
+
+
+_TOPICS = [name for name in vars(Subscriber) if name.startswith("on_")]
+
+
+class _Local(threading.local):
+    def __init__(self, threads: list[ThreadState], lock: Any) -> None:
+        self.thread = ThreadState()
+        with lock:
+            self.thread.index = len(threads)
+            threads.append(self.thread)
+
+
+class Hub(Subscriber):
+    """Passes each `on_...` call to the subscribers, and holds what all sources share."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._site_of: dict[Hashable, Site] = {}
+        self.subscribers: list[Subscriber] = []
+        self.sites: list[Site] = []
+        self.threads: list[ThreadState] = []
+        self.local = _Local(self.threads, self._lock)
+        self.open_spans: dict[object, tuple[ThreadState, Site, int]] = {}
+        self.notes: list[str] = []
+        self.wants_shapes = False
+        # JAX's hooks swap in faster or richer ones once JAX is imported.
+        self.read_stack: Callable[[], Hashable] = walk_here
+        self.read_scope: Callable[[ThreadState], str] = lambda thread: "/".join(thread.spans)
+
+    def subscribe(self, subscriber: Subscriber) -> None:
+        self.subscribers.append(subscriber)
+        self._route()
+
+    def unsubscribe(self, subscriber: Subscriber) -> None:
+        self.subscribers.remove(subscriber)
+        self._route()
+
+    def site(
+        self, kind: Kind, name: str, stack: Hashable, scope: str = "", shape: str = ""
+    ) -> Site:
+        if (site := self._site_of.get(key := (kind, name, stack, scope, shape))) is None:
+            with self._lock:
+                if (site := self._site_of.get(key)) is None:
+                    site = self._site_of[key] = Site(len(self.sites), *key)
+                    self.sites.append(site)
+        return site
+
+    def site_here(self, thread: ThreadState, kind: Kind, name: str) -> Site:
+        stack = self.read_stack() or walk_here()
+        return self.site(kind, name, stack, self.read_scope(thread))
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def fail(self, error: Exception) -> None:
+        """Report a fault of nbprof's own, which must not reach the profiled code."""
+        if len(self.notes) < 20:
+            self.note(f"Some events are missing because nbprof itself failed: {error!r}.")
+
+    def _route(self) -> None:
+        # A lone subscriber is called directly: a loop would cost each op another 100 ns.
+        for topic in _TOPICS:
+            handlers = [getattr(subscriber, topic) for subscriber in self.subscribers]
+            setattr(self, topic, handlers[0] if len(handlers) == 1 else _fan_out(handlers))
+
+
+def _fan_out(handlers: list[Callable[..., None]]) -> Callable[..., None]:
+    def emit(*args: Any) -> None:
+        for handler in handlers:
+            handler(*args)
+
+    return emit
+
+
+def raw_frames(stack: Any) -> RawFrames:
+    """Return the frames of anything that a hub's `read_stack` gave."""
+    if isinstance(stack, tuple):
+        return stack
+    columns: tuple[Iterable[CodeType], Iterable[int]] = stack.raw_frames()
+    return tuple(zip(*columns, strict=True))

@@ -1,0 +1,45 @@
+"""Chooses the format for a file."""
+
+import os
+
+from nbprof._errors import FileError, OptionError
+from nbprof._formats import atomic, native
+from nbprof._model import Trace
+from nbprof._options import check_choice
+
+_WRITERS = {"nbprof": native.write}
+_SUFFIXES = {".nbprof": "nbprof"}
+
+
+def check_target(path: str) -> None:
+    """Raise now the error that `save` would raise later."""
+    atomic.check_writable(path)
+    _format_of(path, None)
+
+
+def save(trace: Trace, path: str, format: str | None) -> None:
+    with atomic.replacing(path) as file:
+        _WRITERS[_format_of(path, format)](trace, file)
+
+
+def load(path: str) -> Trace:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise FileError(f"{path} is not a file. Give the name of a .nbprof file.")
+    try:
+        with open(path, "rb") as file:
+            return native.read(file, path)
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+
+
+def _format_of(path: str, format: str | None) -> str:
+    if format is not None:
+        check_choice("format", format, _WRITERS)
+        return format
+    for suffix, name in _SUFFIXES.items():
+        if path.lower().endswith(suffix):
+            return name
+    raise OptionError(
+        f"The name {os.path.basename(path)!r} does not say which format to write. "
+        f"End it with {' or '.join(_SUFFIXES)}."
+    )

@@ -1,0 +1,120 @@
+"""The `.nbprof` file: a zip of a JSON manifest and NumPy columns. Nothing is pickled."""
+
+import dataclasses
+import json
+import zipfile
+import zlib
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from nbprof._errors import TraceFormatError
+from nbprof._model import Kind, Trace
+from nbprof._model.table import Column, Table
+from nbprof._model.trace import TABLES
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 8 << 30
+
+_MANIFEST = "manifest.json"
+_FIELDS = {"wall_ns": int, "has_kernels": bool, "has_shapes": bool, "notes": list, "strings": list}
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
+    *(NotImplementedError, RuntimeError, OSError, OverflowError),
+)
+
+
+def write(trace: Trace, file: BinaryIO) -> None:
+    manifest = {"format": "nbprof", "version": FORMAT_VERSION}
+    manifest |= {name: getattr(trace, name) for name in _FIELDS}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest))
+        for table in TABLES:
+            for name, values in getattr(trace, table).columns().items():
+                with archive.open(f"{table}/{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, values, version=(1, 0), allow_pickle=False)
+
+
+def read(file: BinaryIO, name: str) -> Trace:
+    start = file.read(4)
+    if start != b"PK\x03\x04":
+        what = "is not a .nbprof file" if start else "is empty"
+        raise TraceFormatError(f"{name} {what}. Open a file that Profile.save wrote.")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return _read_archive(archive, name)
+    except TraceFormatError:
+        raise
+    except _DAMAGE as error:
+        detail = error.args[0] if isinstance(error, KeyError) else error
+        raise TraceFormatError(
+            f"{name} is damaged or incomplete ({detail}). Copy it or save it again."
+        ) from error
+
+
+def _read_archive(archive: zipfile.ZipFile, name: str) -> Trace:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise TraceFormatError(
+            f"{name} unpacks to {unpacked >> 30} GiB, past the limit of "
+            f"{MAX_UNPACKED_BYTES >> 30} GiB. Record less, for example with steps=(begin, end)."
+        )
+    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else None
+    if not isinstance(manifest, dict) or manifest.get("format") != "nbprof":
+        raise TraceFormatError(
+            f"{name} is a zip archive, but not a .nbprof file. If it holds one, unpack it first."
+        )
+    if manifest["version"] > FORMAT_VERSION:
+        raise TraceFormatError(
+            f"{name} has format version {manifest['version']}, which is newer than this nbprof "
+            f"reads ({FORMAT_VERSION}). Upgrade nbprof."
+        )
+    for field, expected in _FIELDS.items():
+        value = manifest.get(field)
+        items = value if isinstance(value, list) else []
+        if not isinstance(value, expected) or not all(isinstance(item, str) for item in items):
+            raise ValueError(f"its manifest has no valid {field}")
+    tables: dict[str, Any] = {key: _read_table(archive, key, cls) for key, cls in TABLES.items()}
+    trace = Trace(**{field: manifest[field] for field in _FIELDS}, **tables)
+    _check_references(trace)
+    return trace
+
+
+def _read_table(archive: zipfile.ZipFile, table: str, cls: type[Table]) -> Table:
+    columns = {
+        field.name: _read_column(archive, f"{table}/{field.name}.npy", field.metadata["dtype"])
+        for field in dataclasses.fields(cls)
+    }
+    if len({len(values) for values in columns.values()}) > 1:
+        raise ValueError(f"the columns of {table} differ in length")
+    return cls(**columns)
+
+
+def _read_column(archive: zipfile.ZipFile, name: str, expected: Any) -> Column:
+    # Not `np.load`, which allocates whatever size the header claims.
+    with archive.open(name) as member:
+        np.lib.format.read_magic(member)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if dtype.newbyteorder("=") != expected:
+            raise ValueError(f"{name} holds {dtype}")
+        values = np.frombuffer(member.read(), dtype)
+    if values.shape != shape:
+        raise ValueError(f"{name} is cut short")
+    return values.astype(expected, copy=False)
+
+
+def _check_references(trace: Trace) -> None:
+    sizes = {table: len(getattr(trace, table)) for table in TABLES}
+    sizes |= {"strings": len(trace.strings), "kinds": len(Kind)}
+    for table, cls in TABLES.items():
+        for field in dataclasses.fields(cls):
+            values, target = getattr(getattr(trace, table), field.name), field.metadata["refers"]
+            lowest = min(field.metadata["missing"], 0)
+            if (
+                target
+                and len(values)
+                and not lowest <= values.min() <= values.max() < sizes[target]
+            ):
+                raise ValueError(f"{table}.{field.name} points outside {target}")
+    if np.any(trace.stacks.parent >= np.arange(len(trace.stacks))):
+        raise ValueError("its call stacks form a loop")

@@ -1,0 +1,169 @@
+"""Reads the call stacks of this process, and tells the user's code from the rest."""
+
+import functools
+import importlib.util
+import linecache
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Iterable
+from types import CodeType, FrameType
+from typing import Any
+
+from nbprof._errors import OptionError
+from nbprof._model import Frame, Location, Path
+
+RawFrames = tuple[tuple[CodeType, int], ...]
+"""Code objects with their instruction offsets, innermost first."""
+
+OWN_DIRECTORY = os.path.dirname(__file__) + os.sep
+CELL_RUNNERS = ("run_body", "run_body_async")
+
+_INSTALLED = re.compile(r"[\\/](?:site|dist)-packages[\\/]([^\\/.]+)(?!.*-packages[\\/])")
+_HIDDEN_PACKAGES = frozenset(
+    {"jax", "jaxlib", "IPython", "ipykernel", "ipykernel_launcher", "tornado", "traitlets"}
+)
+_GENERATED = ("<frozen ", "<decorator-gen-", "<attrs generated", "<@beartype", "<magic-timeit")
+_HIDDEN_DIRECTORIES = (
+    sysconfig.get_path("stdlib") + os.sep,
+    os.path.dirname(os.__file__) + os.sep,
+)
+
+
+class Classifier:
+    """Sorts frames into the user's own, a library's, and machinery that is never shown."""
+
+    def __init__(self, include: Iterable[str] = ()) -> None:
+        self._included = tuple(prefix for name in include for prefix in package_prefixes(name))
+        self._libraries: dict[tuple[str, str], str | None] = {}
+
+    def library(self, filename: str, function: str) -> str | None:
+        """Return "" for the user's code, a library's name, or None for hidden code."""
+        try:
+            return self._libraries[filename, function]
+        except KeyError:
+            return self._libraries.setdefault(
+                (filename, function), self._classify(filename, function)
+            )
+
+    def is_user(self, code: CodeType) -> bool:
+        return self.library(code.co_filename, code.co_qualname) == ""
+
+    def path(self, raw: RawFrames) -> Path:
+        """Return the frames that are worth showing, from the user's outermost one inwards."""
+        frames: list[Frame] = []
+        inside_cell = None
+        for code, offset in raw:
+            filename = code.co_filename
+            library = self.library(filename, code.co_qualname)
+            if library is not None:
+                frames.append(Frame(filename, _line_at(code, offset), code.co_qualname, library))
+            elif code.co_name in CELL_RUNNERS and filename.startswith(OWN_DIRECTORY):
+                inside_cell = len(frames)
+                break
+            elif code.co_name == "run_code" and filename.endswith("interactiveshell.py"):
+                inside_cell = len(frames)  # Whatever drives the shell is not part of the cell.
+        frames = frames[:inside_cell][::-1]
+        first_user = next((i for i, frame in enumerate(frames) if not frame.library), 0)
+        return tuple(frames[first_user:])
+
+    def _classify(self, filename: str, function: str) -> str | None:
+        if filename.startswith((OWN_DIRECTORY, *_GENERATED)):
+            return None
+        if filename.startswith(self._included):
+            return ""
+        if installed := _INSTALLED.search(filename):
+            return None if installed[1] in _HIDDEN_PACKAGES else installed[1]
+        if filename.startswith(_HIDDEN_DIRECTORIES + _jax_prefixes()) or _is_launcher(filename):
+            return None
+        # Dataclasses and named tuples generate their methods under this name.
+        if filename == "<string>" and (function.endswith("__") or function == "<lambda>"):
+            return None
+        # `%time` compiles its statement anew; the line that holds it is the better place.
+        if filename.startswith("<timed ") and function == "<module>":
+            return None
+        return ""
+
+
+def package_prefixes(name: str) -> tuple[str, ...]:
+    """Return the prefixes of the file names of package `name`, without importing it."""
+    top, *inner = name.split(".")
+    try:
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        spec = None
+    if spec is not None and spec.submodule_search_locations is None and spec.origin and not inner:
+        return (spec.origin,)
+    roots = (spec and spec.submodule_search_locations) or ()
+    stems = [os.path.join(root, *inner) for root in roots]
+    found = [stem + end for stem in stems for end in (os.sep, ".py") if os.path.exists(stem + end)]
+    if not found:
+        raise OptionError(
+            f"include names {name!r}, but no such package is installed. "
+            "Give the name that you import, such as 'flax' or 'numpyro.infer'."
+        )
+    return tuple(found)
+
+
+@functools.cache
+def _jax_prefixes() -> tuple[str, ...]:
+    """JAX is hidden even where it runs from a checkout."""
+    try:
+        return package_prefixes("jax")
+    except OptionError:
+        return ()
+
+
+def _is_launcher(filename: str) -> bool:
+    in_scripts = os.path.dirname(filename) == sysconfig.get_path("scripts")
+    return in_scripts and not filename.endswith(".py")
+
+
+def _line_at(code: CodeType, offset: int) -> int:
+    line = code.co_firstlineno
+    for start, _, number in code.co_lines():
+        if start > offset:
+            break
+        line = number or line
+    return line
+
+
+def walk(frame: FrameType | None) -> RawFrames:
+    frames = []
+    while frame is not None:
+        frames.append((frame.f_code, frame.f_lasti))
+        frame = frame.f_back
+    return tuple(frames)
+
+
+def walk_here() -> RawFrames:
+    """Return the stack of the calling function."""
+    return walk(sys._getframe(1))
+
+
+def running_shell() -> Any:
+    """Return the IPython shell of this process, or None."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
+
+
+def cell_label(filename: str) -> str | None:
+    """Return `In[3]` for the file name under which that cell was compiled."""
+    shell = running_shell()
+    formatted = shell and shell.compile.format_code_name(filename)
+    return str(formatted[1]) if formatted else None
+
+
+def read_source(filename: str) -> tuple[str, list[str]]:
+    """Return the name to show for `filename`, and its lines."""
+    if label := cell_label(filename):
+        return label, linecache.getlines(filename)
+    linecache.checkcache(filename)
+    return filename, linecache.getlines(filename)
+
+
+def locate(frame: Frame) -> Location:
+    label = cell_label(frame.filename) or frame.filename
+    code = linecache.getline(frame.filename, frame.line).strip()
+    return Location(label, frame.line, frame.function, code)

@@ -1,0 +1,108 @@
+"""Compiles the code under a magic so that it behaves like a bare cell."""
+
+import ast
+import inspect
+import re
+import sys
+from dataclasses import dataclass
+from types import CodeType, FrameType
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.getipython import get_ipython
+
+from nbprof._frames import cell_label
+from nbprof._magics.arguments import parse
+
+_CALL = re.compile(
+    r"(\s*(?:[\w, ]+= *)?)(get_ipython\(\)\.run_(cell|line)_magic\('opprof', .*\))\s*"
+)
+
+
+@dataclass
+class Body:
+    codes: list[CodeType]  # The last one gives the value.
+    quiet: bool
+
+    @property
+    def is_async(self) -> bool:
+        return any(code.co_flags & inspect.CO_COROUTINE for code in self.codes)
+
+
+def compile_cell(shell: Any, line: str, cell: str) -> Body:
+    """Compile a cell magic's code, with the magic as line 1, as the editor shows it."""
+    number, _ = _calling_cell(shell)
+    # Transforming drops blank lines at the start, here and before the magic.
+    blank = _leading_blank_lines(cell)
+    above = _leading_blank_lines(shell.history_manager.input_hist_raw[-1], before="%%opprof")
+    header = "\n" * above + f"# %%opprof {line}".rstrip() + "\n" * (1 + blank)
+    return _compile(shell, header + shell.transform_cell(cell), number)
+
+
+def compile_statement(shell: Any, statement: str) -> Body:
+    """Compile a line magic's statement, at the line that it has in its cell."""
+    number, line = _calling_cell(shell)
+    source = "\n" * (line - 1) + shell.transform_cell(statement).rstrip() + "  # %opprof\n"
+    return _compile(shell, source, number)
+
+
+def _compile(shell: Any, source: str, number: int) -> Body:
+    # The source differs from the outer cell's, so it gets an entry of its own in linecache.
+    name = shell.compile.cache(source, number, raw_code=source)
+    nodes = shell.transform_ast(shell.compile.ast_parse(source, filename=name)).body
+    shows = shell.ast_node_interactivity
+    if shows == "last_expr_or_assign" and nodes and (target := _assigned_name(nodes[-1])):
+        nodes.append(ast.copy_location(ast.Expr(target), target))
+    last = nodes.pop() if nodes and isinstance(nodes[-1], ast.Expr) else None
+    with shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if shell.autoawait else 0):
+        if shows == "all":
+            codes = [shell.compile(ast.Interactive([node]), name, "single") for node in nodes]
+        else:
+            codes = [shell.compile(ast.Module(nodes, []), name, "exec")] if nodes else []
+        if last is not None:
+            codes.append(shell.compile(ast.Expression(last.value), name, "eval"))
+    return Body(codes, shows == "none" or bool(DisplayHook.semicolon_at_end_of_expression(source)))
+
+
+def _assigned_name(node: ast.stmt) -> ast.Name | None:
+    targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
+    is_assignment = isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
+    if is_assignment and len(targets) == 1 and isinstance(targets[0], ast.Name):
+        return ast.copy_location(ast.Name(targets[0].id, ast.Load()), targets[0])
+    return None
+
+
+def _leading_blank_lines(text: str, before: str = "") -> int:
+    rest = text.lstrip()
+    return text[: len(text) - len(rest)].count("\n") if rest.startswith(before) else 0
+
+
+def _calling_cell(shell: Any) -> tuple[int, int]:
+    """Return the prompt number of the cell that holds the magic, and the line in it."""
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        label = cell_label(frame.f_code.co_filename)
+        if label and (number := re.search(r"\d+", label)):
+            return int(number[0]), frame.f_lineno
+        frame = frame.f_back
+    return shell.execution_count, 1
+
+
+def await_the_magic(lines: list[str]) -> list[str]:
+    """Make IPython await a magic whose code has a top-level `await`. An input transformer."""
+    return [_awaited(line) if "await" in line or "async" in line else line for line in lines]
+
+
+def _awaited(line: str) -> str:
+    shell = get_ipython()
+    if not (shell and shell.autoawait and (call := _CALL.fullmatch(line))):
+        return line
+    try:
+        code = ast.literal_eval(call[2].partition("_magic")[2])[-1]
+        if call[3] == "line":
+            _, code = parse(code, takes_statement=True)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        compiled = compile(shell.transform_cell(code), "<cell>", "exec", flags, dont_inherit=True)
+    except Exception:
+        return line  # The magic will say what is wrong.
+    return f"{call[1]}await {call[2]}\n" if compiled.co_flags & inspect.CO_COROUTINE else line

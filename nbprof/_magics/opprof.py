@@ -1,0 +1,108 @@
+"""The magic itself."""
+
+import contextlib
+import inspect
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.magic import (
+    Magics,
+    line_cell_magic,
+    magics_class,
+    needs_local_scope,
+    no_var_expand,
+)
+from IPython.display import display
+
+from nbprof import _api
+from nbprof._errors import Error
+from nbprof._magics import arguments
+from nbprof._magics.body import Body, compile_cell, compile_statement
+
+_HELP = """Show which lines of a JAX cell the time goes to, and why.
+
+%%opprof [options]          profiles the cell below it
+%opprof [options] STATEMENT  profiles one statement
+
+The code runs as it would without the magic, and the report follows its output. For the
+tables, use -o NAME or nbprof.last(): .lines(), .ops(), .kernels(), .events() and more.
+
+"""
+
+
+@magics_class
+class OpProfMagics(Magics):
+    @no_var_expand
+    @needs_local_scope
+    @line_cell_magic
+    def opprof(self, line: str, cell: str | None = None, local_ns: Any = None) -> Any:
+        __tracebackhide__ = True
+        shell: Any = self.shell
+        options, statement = arguments.parse(line, takes_statement=cell is None)
+        if cell is None and not statement:
+            raise UsageError(
+                "Give a statement, as in `%opprof f(x)`, or put %%opprof above a cell."
+            )
+        run = _Run(shell, options, shell.user_ns if local_ns is None else local_ns)
+        body = (
+            compile_statement(shell, statement) if cell is None else compile_cell(shell, line, cell)
+        )
+        return run.run_body_async(body) if body.is_async else run.run_body(body)
+
+    opprof.__doc__ = _HELP + arguments.options_help()
+
+
+class _Run:
+    """One use of the magic. Stacks are cut at the two `run_body` methods, by name."""
+
+    def __init__(self, shell: Any, options: dict[str, Any], local_ns: Any) -> None:
+        self._shell, self._namespaces = shell, (shell.user_global_ns, local_ns)
+        self._output, self._quiet = options.pop("output"), options.pop("quiet")
+        self._warmup = options.pop("warmup")
+        try:
+            _api.check_none_runs()
+            self._capture = _api.profile(**options)
+        except Error as error:
+            raise UsageError(str(error)) from None
+
+    def run_body(self, body: Body) -> Any:
+        __tracebackhide__ = "__ipython_bottom__"
+        value = None
+        for run in range(self._warmup + 1):
+            with self if run == self._warmup else contextlib.nullcontext():
+                for code in body.codes:
+                    value = eval(code, *self._namespaces)
+        return None if body.quiet else value
+
+    async def run_body_async(self, body: Body) -> Any:
+        __tracebackhide__ = "__ipython_bottom__"
+        value = None
+        for run in range(self._warmup + 1):
+            with self if run == self._warmup else contextlib.nullcontext():
+                for code in body.codes:
+                    value = eval(code, *self._namespaces)
+                    if code.co_flags & inspect.CO_COROUTINE:
+                        value = await value
+        return None if body.quiet else value
+
+    def __enter__(self) -> None:
+        self._profile = self._capture.__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        try:
+            self._capture.__exit__(*error)
+        except Error as failure:  # The cell has run; a file that can't be saved must not undo it.
+            print(failure, file=sys.stderr)
+        finally:
+            self._report()
+
+    def _report(self) -> None:
+        if self._output:
+            self._shell.user_ns[self._output] = self._profile
+        if not self._quiet:
+            try:
+                display(self._profile._repr_mimebundle_(), raw=True)
+            except Exception as error:
+                print(f"nbprof could not show its report: {error!r}", file=sys.stderr)

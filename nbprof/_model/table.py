@@ -1,0 +1,62 @@
+"""Tables of NumPy columns, whose schema also drives saving and validation."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Column = NDArray[Any]
+
+
+def column(dtype: DTypeLike, *, refers: str = "", missing: float = 0) -> Any:
+    """Declare a column. `refers` names the table it indexes; `missing` fills it when absent."""
+    return dataclasses.field(metadata={"dtype": dtype, "refers": refers, "missing": missing})
+
+
+def text() -> Any:
+    """Declare a column of indices into the trace's strings, where 0 is the empty string."""
+    return column(np.int32, refers="strings")
+
+
+def optional(table: str) -> Any:
+    """Declare a column of indices into `table`, where -1 is none."""
+    return column(np.int32, refers=table, missing=-1)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length."""
+
+    @classmethod
+    def of(cls, length: int, **columns: Any) -> Self:
+        """Make a table. Columns that are left out hold their `missing` value, in no memory."""
+        made = {}
+        for field in dataclasses.fields(cls):
+            values = columns.pop(field.name, field.metadata["missing"])
+            made[field.name] = np.broadcast_to(np.asarray(values, field.metadata["dtype"]), length)
+        if columns:
+            raise TypeError(f"{cls.__name__} has no columns {sorted(columns)}")
+        return cls(**made)
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> Self:
+        rows = list(rows)
+        missing = {field.name: field.metadata["missing"] for field in dataclasses.fields(cls)}
+        names = set().union(*rows)
+        columns = {name: [row.get(name, missing[name]) for row in rows] for name in names}
+        return cls.of(len(rows), **columns)
+
+    @classmethod
+    def concatenate(cls, parts: list[Self]) -> Self:
+        if not parts:
+            return cls.of(0)
+        names = parts[0].columns()
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+
+    def columns(self) -> dict[str, Column]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def __len__(self) -> int:
+        return len(getattr(self, dataclasses.fields(self)[0].name))

@@ -1,0 +1,217 @@
+"""The recording of one profile: everything that its tables and its report are made from."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from nbprof._model.location import UNKNOWN_LOCATION, Location
+from nbprof._model.table import Column, Table, column, optional, text
+
+CAUSES = ("python", "compile", "dispatch", "transfer", "wait")
+
+
+class Kind(IntEnum):
+    """What a site does. The values are saved in files."""
+
+    OP = 0
+    KERNEL = 1
+    COMPILE = 2
+    SYNC = 3
+    TRANSFER = 4
+    CALLBACK = 5
+    SPAN = 6
+    MARK = 7
+    OTHER = 8
+    PYTHON = 9  # Time between events. It has totals, but no slices.
+
+
+EVENT_KINDS = {kind.name.lower(): kind for kind in Kind if kind is not Kind.PYTHON}
+
+
+@dataclass(frozen=True, eq=False)
+class Files(Table):
+    label: Column = text()
+    source: Column = text()  # Whole for the user's files; empty for libraries.
+    library: Column = text()  # Empty for the user's files.
+
+
+@dataclass(frozen=True, eq=False)
+class Frames(Table):
+    file: Column = column(np.int32, refers="files")
+    line: Column = column(np.int32)
+    function: Column = text()
+    code: Column = text()
+
+
+@dataclass(frozen=True, eq=False)
+class Stacks(Table):
+    """A tree of call stacks. A parent comes before its children."""
+
+    parent: Column = optional("stacks")
+    frame: Column = column(np.int32, refers="frames")
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks(Table):
+    name: Column = text()
+    process: Column = column(np.int32)
+    device: Column = text()  # Empty for a thread.
+
+
+@dataclass(frozen=True, eq=False)
+class Sites(Table):
+    """One thing done from one call stack, with its totals.
+
+    The totals are complete even where slices were dropped. The five causes and `cost_ns`
+    cover the profiled thread alone, and each adds up to the wall time.
+    """
+
+    kind: Column = column(np.int8, refers="kinds")
+    name: Column = text()
+    stack: Column = optional("stacks")
+    scope: Column = text()
+    shape: Column = text()
+    listed: Column = column(np.bool_, missing=True)  # False when `mode` leaves it out.
+    eager: Column = column(np.bool_)  # One of JAX's own ops, not a function that was jitted.
+    count: Column = column(np.int64)  # -1 when unknown.
+    bytes: Column = column(np.int64)
+    host_ns: Column = column(np.int64)  # On any thread, less the events inside.
+    min_ns: Column = column(np.int64)
+    max_ns: Column = column(np.int64)
+    python_ns: Column = column(np.float64)
+    compile_ns: Column = column(np.float64)
+    dispatch_ns: Column = column(np.float64)
+    transfer_ns: Column = column(np.float64)
+    wait_ns: Column = column(np.float64)
+    cost_ns: Column = column(np.float64)
+    inferred_ns: Column = column(np.float64)  # The part of the cost that was not timed directly.
+    # A kernel holds its own time. Its op holds 0, or NaN when its kernels were never seen.
+    device_ns: Column = column(np.float64)
+    scaled: Column = column(np.bool_)  # Device time was scaled up from some of the calls.
+    # Of kernels only.
+    launcher: Column = optional("sites")
+    program: Column = text()
+    phase: Column = text()
+    operation: Column = text()
+
+
+@dataclass(frozen=True, eq=False)
+class Slices(Table):
+    """Single events, in no particular order. Time counts from the start of the profile."""
+
+    site: Column = column(np.int32, refers="sites")
+    track: Column = column(np.int32, refers="tracks")
+    start_ns: Column = column(np.int64)
+    duration_ns: Column = column(np.int64)
+    bytes: Column = column(np.int64, missing=-1)
+    # For a kernel, the start of the call that launched it.
+    launch_ns: Column = column(np.int64, missing=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Counters(Table):
+    name: Column = text()
+    track: Column = column(np.int32, refers="tracks")
+    stack: Column = optional("stacks")
+    time_ns: Column = column(np.int64)
+    value: Column = column(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Table):
+    """Finished steps, in order. The split is NaN for a step whose events were dropped."""
+
+    number: Column = column(np.int64)
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+    wall_ns: Column = column(np.int64)  # Less than the span when the capture was paused.
+    calls: Column = column(np.float64)
+    python_ns: Column = column(np.float64)
+    compile_ns: Column = column(np.float64)
+    dispatch_ns: Column = column(np.float64)
+    transfer_ns: Column = column(np.float64)
+    wait_ns: Column = column(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Programs(Table):
+    name: Column = text()
+    hlo: Column = text()
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """An immutable recording. Track 0 is the profiled thread."""
+
+    wall_ns: int
+    has_kernels: bool
+    has_shapes: bool
+    notes: list[str]
+    strings: list[str]
+    files: Files
+    frames: Frames
+    stacks: Stacks
+    tracks: Tracks
+    sites: Sites
+    slices: Slices
+    counters: Counters
+    steps: Steps
+    programs: Programs
+
+    def location(self, frame: int) -> Location:
+        if frame < 0:
+            return UNKNOWN_LOCATION
+        frames, strings = self.frames, self.strings
+        return Location(
+            file=strings[self.files.label[frames.file[frame]]],
+            line=int(frames.line[frame]),
+            function=strings[frames.function[frame]],
+            code=strings[frames.code[frame]],
+        )
+
+    def library(self, frame: int) -> str:
+        """Return the package that holds `frame`, or "" for the user's code."""
+        return self.strings[int(self.files.library[self.frames.file[frame]])]
+
+    def path(self, stack: int) -> tuple[int, ...]:
+        """Return the frames of `stack`, outermost first."""
+        return self._paths[stack]
+
+    def user_path(self, stack: int) -> tuple[int, ...]:
+        """Return the user's frames of `stack`. A stack with none gives its innermost frame."""
+        return self._user_paths[stack] or self._paths[stack][-1:]
+
+    def line_of(self, stack: int) -> int:
+        """Return the frame that `stack` is charged to, or -1."""
+        path = self.user_path(stack)
+        return path[-1] if path else -1
+
+    @cached_property
+    def _paths(self) -> dict[int, tuple[int, ...]]:
+        return self._grow_paths(np.ones(len(self.frames), bool))
+
+    @cached_property
+    def _user_paths(self) -> dict[int, tuple[int, ...]]:
+        return self._grow_paths(self.files.library[self.frames.file] == 0)
+
+    def _grow_paths(self, keep: Column) -> dict[int, tuple[int, ...]]:
+        paths: dict[int, tuple[int, ...]] = {-1: ()}
+        links = zip(self.stacks.parent.tolist(), self.stacks.frame.tolist(), strict=True)
+        for stack, (parent, frame) in enumerate(links):
+            paths[stack] = (*paths[parent], frame) if keep[frame] else paths[parent]
+        return paths
+
+
+TABLES: dict[str, type[Table]] = {
+    "files": Files,
+    "frames": Frames,
+    "stacks": Stacks,
+    "tracks": Tracks,
+    "sites": Sites,
+    "slices": Slices,
+    "counters": Counters,
+    "steps": Steps,
+    "programs": Programs,
+}

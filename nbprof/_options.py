@@ -1,0 +1,97 @@
+"""The options of a capture, checked before anything runs."""
+
+import dataclasses
+import difflib
+import os
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from typing import Any
+
+from nbprof._errors import OptionError, UnknownOptionError
+from nbprof._frames import package_prefixes
+
+MODES = ("all", "imperative", "symbolic", "api")
+KERNEL_SETTINGS = ("auto", "all", "off")
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    mode: frozenset[str]
+    kernels: str
+    shapes: bool
+    steps: tuple[int, int] | None
+    include: tuple[str, ...]
+    save: str | None
+
+    def keeps(self, mode: str) -> bool:
+        return "all" in self.mode or mode in self.mode
+
+
+def check_options(
+    *,
+    mode: Any = "all",
+    kernels: Any = "auto",
+    shapes: Any = False,
+    steps: Any = None,
+    include: Any = (),
+    save: Any = None,
+    **unknown: Any,
+) -> Options:
+    for name in unknown:
+        known = [field.name for field in dataclasses.fields(Options)]
+        raise UnknownOptionError(f"There is no option {name!r}. {choices(name, known)}")
+    modes = _names("mode", mode)
+    for name in modes or [""]:
+        check_choice("mode", name, MODES)
+    check_choice("kernels", kernels, KERNEL_SETTINGS)
+    if shapes not in (True, False):
+        raise OptionError(f"shapes must be True or False, not {shapes!r}.")
+    packages = _names("include", include)
+    for package in packages:
+        package_prefixes(package)
+    return Options(
+        mode=frozenset(modes),
+        kernels=kernels,
+        shapes=bool(shapes),
+        steps=None if steps is None else _window(steps),
+        include=packages,
+        save=None if save is None else absolute_path(save),
+    )
+
+
+def check_choice(option: str, value: object, known: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in known:
+        raise OptionError(f"{option} cannot be {value!r}. {choices(str(value), known)}")
+
+
+def choices(given: str, known: Collection[str]) -> str:
+    """Return a sentence that lists `known`, after the nearest one to `given` if one is near."""
+    near = difflib.get_close_matches(given, known, 1)
+    return (f"Did you mean {near[0]}? " if near else "") + f"Choose from: {', '.join(known)}."
+
+
+def absolute_path(path: object) -> str:
+    """Resolve `path` now, because the profiled code may change the working directory."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise OptionError(f"Give a file name, such as 'run.nbprof', not {path!r}.")
+    return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
+
+
+def _names(option: str, value: object) -> tuple[str, ...]:
+    parts = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+    names: list[str] = []
+    for part in parts:
+        if not isinstance(part, str):
+            raise OptionError(f"{option} takes a name or a list of names, not {value!r}.")
+        names += part.replace(",", " ").split()
+    return tuple(names)
+
+
+def _window(steps: object) -> tuple[int, int]:
+    if isinstance(steps, tuple | list) and len(steps) == 2:
+        begin, end = steps
+        if all(isinstance(number, Integral) for number in steps) and 0 <= begin < end:
+            return int(begin), int(end)
+    raise OptionError(
+        f"steps must be (begin, end) with 0 <= begin < end, such as (50, 70), not {steps!r}."
+    )

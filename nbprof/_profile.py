@@ -1,0 +1,133 @@
+"""The result of a capture."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from nbprof._aggregator import StackAggregator
+from nbprof._analysis.branches import branches
+from nbprof._analysis.ops import GROUPINGS
+from nbprof._errors import OptionError
+from nbprof._formats import files
+from nbprof._model import EVENT_KINDS, Trace
+from nbprof._options import absolute_path, check_choice, choices
+from nbprof._views import html, text
+from nbprof._views.summary import summarise
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Profile:
+    """Where the time of a cell or a block went. Times are seconds unless named `_ns`.
+
+    Get one from `%%opprof`, `profile`, `start`, `last` or `load`. While its capture runs,
+    each read takes a snapshot.
+    """
+
+    def __init__(self, source: Trace | Callable[[], Trace]) -> None:
+        self._source = source
+
+    def _settle(self, trace: Trace) -> None:
+        self._source = trace
+
+    @property
+    def _trace(self) -> Trace:
+        source = self._source
+        return source if isinstance(source, Trace) else source()
+
+    @property
+    def wall_s(self) -> float:
+        """The recorded time, until the launched work had finished, less any pauses."""
+        return self._trace.wall_ns / 1e9
+
+    @property
+    def notes(self) -> list[str]:
+        """What this capture could not see, or only estimated."""
+        return list(self._trace.notes)
+
+    def breakdown(self) -> "pd.Series[float]":
+        """Split the wall time into python, compile, dispatch, transfer and wait."""
+        from nbprof._analysis import tables
+
+        return tables.breakdown(self._trace)
+
+    def lines(self) -> "pd.DataFrame":
+        """Return time by line, the costliest first.
+
+        `cost_s` sums to the wall time: each wait is on the lines that it waited for.
+        `total_s` adds what a line called or launched. `wait_s` is where the host stood.
+        """
+        from nbprof._analysis import tables
+
+        return tables.lines(self._trace)
+
+    def ops(self, by: str = "name") -> "pd.DataFrame":
+        """Return the eager ops and compiled calls, grouped by "name", "shape" or "scope"."""
+        from nbprof._analysis import tables
+
+        check_choice("by", by, GROUPINGS)
+        trace = self._trace
+        if by == "shape" and not trace.has_shapes:
+            raise OptionError("Shapes were not recorded. Profile with shapes=True or --shapes.")
+        return tables.ops(trace, by)
+
+    def kernels(self) -> "pd.DataFrame":
+        """Return the kernels with their source lines, by device time."""
+        from nbprof._analysis import tables
+
+        return tables.kernels(self._trace)
+
+    def events(self) -> "pd.DataFrame":
+        """Return the single events in time order. Kernels are those that a window saw."""
+        from nbprof._analysis import tables
+
+        return tables.events(self._trace)
+
+    def counters(self) -> "pd.DataFrame":
+        """Return the values that were given to `counter`."""
+        from nbprof._analysis import tables
+
+        return tables.counters(self._trace)
+
+    def steps(self) -> "pd.DataFrame":
+        """Return the time split of each finished step."""
+        from nbprof._analysis import tables
+
+        return tables.steps(self._trace)
+
+    def branches(self, kind: str = "op") -> StackAggregator:
+        """Count the events of one kind by call stack."""
+        check_choice("kind", kind, EVENT_KINDS)
+        return branches(self._trace, EVENT_KINDS[kind])
+
+    def hlo(self, program: str) -> str:
+        """Return the optimised HLO of a program that ran, named as `step` or `jit_step`.
+
+        A function that was compiled several times gives its modules one after another.
+        """
+        trace = self._trace
+        names = [trace.strings[name] for name in trace.programs.name.tolist()]
+        for wanted in (program, "jit_" + re.sub(r"[^\w.-]", "_", str(program)).rstrip("_")):
+            texts = trace.programs.hlo[[name == wanted for name in names]].tolist()
+            if texts:
+                return "\n".join(trace.strings[text] for text in dict.fromkeys(texts))
+        known = choices(str(program), sorted(set(names))) if names else "No kernels were recorded."
+        raise OptionError(f"No program {program!r} was seen running. {known}")
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the profile to a `.nbprof` file, which `load` opens without JAX."""
+        files.save(self._trace, absolute_path(path), format)
+
+    def __repr__(self) -> str:
+        return text.render(summarise(self._trace))
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        summary = summarise(self._trace)
+        return {"text/plain": text.render(summary), "text/html": html.render(summary)}
+
+
+def load(path: str | os.PathLike[str]) -> Profile:
+    """Open a profile that `Profile.save` wrote."""
+    return Profile(files.load(absolute_path(path)))

@@ -1,0 +1,158 @@
+"""The static layer of the report."""
+
+from nbprof._analysis.lines import Line
+from nbprof._analysis.unfold import Function
+from nbprof._units import counted, duration, percent
+from nbprof._views.markup import MONO, MUTED, RULE, Html, bar, cell, heading, swatch, table, tag
+from nbprof._views.summary import Summary, cost_parts, main_cause
+
+MAX_CODE_CHARACTERS = 160
+
+_MEANINGS = {
+    "python": "Python, NumPy and I/O",
+    "compile": "Tracing, lowering and compiling",
+    "dispatch": "Handing calls to the device",
+    "transfer": "Copying between host and device",
+    "wait": "Waiting for the device's work",
+}
+_CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
+
+
+def render(summary: Summary) -> str:
+    sections = [_headline(summary), _split(summary), _lines(summary), _ops(summary)]
+    sections += [tag("div", note, style=f"font-size:12px;{MUTED}") for note in summary.notes]
+    return str(
+        tag(
+            "div",
+            *sections,
+            style=f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5",
+            # Keeps MathJax from reading dollar signs in source code as formulas.
+            class_="nbprof tex2jax_ignore mathjax_ignore",
+        )
+    )
+
+
+def _headline(summary: Summary) -> Html:
+    return tag(
+        "div",
+        tag("b", duration(summary.wall_ns), style="font-size:16px;margin-right:10px"),
+        tag("span", " · ".join(summary.counts), style=MUTED),
+    )
+
+
+def _split(summary: Summary) -> Html:
+    if not summary.wall_ns:
+        return Html()
+    causes = summary.causes_ns.items()
+    parts = [(cause, ns / summary.wall_ns, f"{cause}: {duration(ns)}") for cause, ns in causes]
+    legend = [
+        tag(
+            "span",
+            swatch(cause),
+            f"{cause} {duration(ns)} ",
+            tag("span", percent(ns, summary.wall_ns) if ns else "", style=MUTED),
+            style="display:inline-block;margin-right:16px;white-space:nowrap",
+            title=_MEANINGS[cause],
+        )
+        for cause, ns in causes
+    ]
+    return tag(
+        "div",
+        bar(parts, 12, "100%"),
+        tag("div", *legend, style="margin-top:3px;font-size:12px"),
+        style="margin:6px 0 10px 0",
+    )
+
+
+def _lines(summary: Summary) -> Html:
+    if not summary.lines:
+        return Html()
+    largest_ns = summary.lines[0][0].cost_ns or 1
+    rows = []
+    for line, functions in summary.lines:
+        rows.append(_line_row(line, summary.wall_ns, largest_ns))
+        rows += [_function_row(function, line) for function in functions]
+    if summary.other_lines:
+        share = percent(summary.other_ns, summary.wall_ns)
+        others = counted(summary.other_lines, "other line")
+        texts = [duration(summary.other_ns), share, "", "", "", "", ""]
+        rows.append([*(cell(t, style=MUTED) for t in texts), cell(others, left=True, style=MUTED)])
+    header = [
+        heading("cost", "The line's own share of the wall time. ~ is estimated."),
+        heading(""),
+        heading("", left=True),
+        heading("mostly", "The largest cause of the cost", left=True),
+        heading("total", "With all that the line called or launched"),
+        heading("calls", "JAX calls made on this line"),
+        heading("line", left=True),
+        heading(""),
+    ]
+    return tag("div", table(header, rows), style="margin-bottom:8px;overflow-x:auto")
+
+
+def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
+    about, place = "~" * line.estimated, line.location
+    parts = [(c, ns / largest_ns, f"{c}: {duration(ns)}") for c, ns in cost_parts(line).items()]
+    inside = [] if place.function in ("<module>", "") else [f"  {_short(place.function)}"]
+    return [
+        cell(tag("b", about + duration(line.cost_ns)), title="Estimated" * line.estimated),
+        cell(percent(line.cost_ns, wall_ns), style=MUTED),
+        cell(bar(parts, 10, "90px"), left=True),
+        cell(main_cause(line), left=True),
+        cell(about + duration(line.total_ns)),
+        cell(f"{line.calls:,}" if line.calls else ""),
+        cell(str(place), tag("span", *inside, style=MUTED), left=True, title=place.file),
+        cell(_clip(place.code), left=True, style=_CODE),
+    ]
+
+
+def _function_row(function: Function, line: Line) -> list[Html]:
+    place = function.location
+    name = tag(
+        "div",
+        f"└ {_short(place.function)}",
+        tag("span", f"  {_clip(place.code)}", style=MUTED),
+        style=f"margin-left:{12 * function.depth}px",
+    )
+    return [
+        *[cell()] * 4,
+        cell("~" * line.estimated + duration(function.total_ns), style=MUTED),
+        cell(),
+        cell(f"{function.library} {place}", left=True, style=MUTED, title=place.file),
+        cell(name, left=True, style=_CODE),
+    ]
+
+
+def _ops(summary: Summary) -> Html:
+    if not summary.ops:
+        return Html()
+    rows = [
+        [
+            cell(_clip(op.name), left=True, style=MONO),
+            cell(f"{op.calls:,}"),
+            cell(duration(op.host_ns)),
+            cell("~" * op.estimated + duration(op.device_ns)),
+        ]
+        for op in summary.ops
+    ]
+    header = [
+        heading("op", left=True),
+        heading("calls"),
+        heading("host", "Time inside the calls, without compiling"),
+        heading("device", "Time in their kernels"),
+    ]
+    more = f" (the top {len(rows)} of {len(rows) + summary.other_ops})" * bool(summary.other_ops)
+    return tag(
+        "details",
+        tag("summary", f"Ops{more}", style="cursor:pointer;font-size:12px"),
+        table(header, rows, "auto"),
+        style="margin-bottom:6px",
+    )
+
+
+def _short(function: str) -> str:
+    return function.replace(".<locals>", "")
+
+
+def _clip(code: str) -> str:
+    return code if len(code) <= MAX_CODE_CHARACTERS else code[: MAX_CODE_CHARACTERS - 1] + "…"

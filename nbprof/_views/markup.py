@@ -1,0 +1,79 @@
+"""HTML that survives an untrusted notebook: tables and literal inline styles alone.
+
+Text takes the page's colour, and lines are translucent grey, so both themes work.
+"""
+
+from html import escape
+
+RULE = "1px solid rgba(128,128,128,0.3)"
+MUTED = "color:#858585"
+MONO = "font-family:Menlo,Consolas,monospace;font-size:12px"
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+COLOURS = {
+    "python": "#E69F00",
+    "compile": "#CC79A7",
+    "dispatch": "#56B4E9",
+    "transfer": "#009E73",
+    "wait": "#0072B2",
+    "device": "#0072B2",
+}
+
+
+class Html(str):
+    """Markup. Any other string that reaches `tag` is text, and is escaped."""
+
+
+def tag(name: str, *children: str, style: str = "", **attributes: str) -> Html:
+    pairs = {"style": style, **attributes}.items()
+    opening = name + "".join(
+        f' {key.rstrip("_")}="{escape(value)}"' for key, value in pairs if value
+    )
+    inner = "".join(child if isinstance(child, Html) else _as_text(child) for child in children)
+    return Html(f"<{opening}>{inner}</{name}>")
+
+
+def _as_text(text: str) -> str:
+    return escape(text.encode(errors="replace").decode())
+
+
+def table(header: list[Html], rows: list[list[Html]], width: str = "100%") -> Html:
+    plain = "background:transparent"
+    return tag(
+        "table",
+        tag("thead", tag("tr", *header, style=plain), style=f"border-bottom:{RULE}"),
+        tag("tbody", *(tag("tr", *row, style=plain) for row in rows)),
+        style=f"border-collapse:collapse;table-layout:auto;width:{width};margin:0;font-size:12px",
+    )
+
+
+def cell(*children: str, left: bool = False, style: str = "", title: str = "") -> Html:
+    return tag("td", *children, style=_cell_style(left) + style, title=title)
+
+
+def heading(name: str, meaning: str = "", *, left: bool = False) -> Html:
+    return tag("th", name, style=f"{_cell_style(left)}font-weight:normal;{MUTED}", title=meaning)
+
+
+def _cell_style(left: bool) -> str:
+    side = "left" if left else "right"
+    return f"padding:3px 6px;text-align:{side};vertical-align:middle;white-space:nowrap;"
+
+
+def bar(parts: list[tuple[str, float, str]], height_px: int, width: str) -> Html:
+    """Draw parts, each a cause, a share of the width and a tooltip, side by side."""
+    segments = [
+        tag(
+            "div",
+            style=f"float:left;height:{height_px}px;width:{int(share * 1e4) / 100}%;"
+            f"background-color:{COLOURS[cause]}",
+            title=title,
+        )
+        for cause, share, title in parts
+        if share >= 0.001
+    ]
+    style = f"height:{height_px}px;width:{width};overflow:hidden;"
+    return tag("div", *segments, style=style + "background-color:rgba(128,128,128,0.12)")
+
+
+def swatch(cause: str) -> Html:
+    return tag("span", "■ ", style=f"color:{COLOURS[cause]}")

@@ -1,0 +1,69 @@
+"""What the report says, whether as text or as HTML."""
+
+from typing import NamedTuple
+
+from nbprof import _units
+from nbprof._analysis.lines import Line, breakdown_ns, lines
+from nbprof._analysis.ops import Op, ops
+from nbprof._analysis.unfold import Function, unfold
+from nbprof._model import Kind, Trace
+
+MAX_LINES = 12
+MAX_OPS = 8
+SMALLEST_SHARE = 0.005
+
+
+class Summary(NamedTuple):
+    wall_ns: int
+    counts: list[str]
+    causes_ns: dict[str, float]
+    lines: list[tuple[Line, list[Function]]]
+    other_lines: int
+    other_ns: float
+    ops: list[Op]
+    other_ops: int
+    notes: list[str]
+
+
+def summarise(trace: Trace) -> Summary:
+    every_line, every_op = lines(trace), ops(trace)
+    smallest_ns = SMALLEST_SHARE * trace.wall_ns
+    shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
+    rest = every_line[len(shown) :]
+    return Summary(
+        wall_ns=trace.wall_ns,
+        counts=_counts(trace),
+        causes_ns=breakdown_ns(trace),
+        lines=[(line, unfold(trace, line)) for line in shown],
+        other_lines=len(rest),
+        other_ns=sum(line.cost_ns for line in rest),
+        ops=every_op[:MAX_OPS],
+        other_ops=len(every_op[MAX_OPS:]),
+        notes=trace.notes,
+    )
+
+
+def cost_parts(line: Line) -> dict[str, float]:
+    """Split a line's cost by cause. Its waits are replaced by the device work charged to it."""
+    own = {cause: ns for cause, ns in line.causes_ns.items() if cause != "wait"}
+    return own | {"device": line.kernel_cost_ns}
+
+
+def main_cause(line: Line) -> str:
+    parts = cost_parts(line)
+    return max(parts, key=parts.__getitem__)
+
+
+def _counts(trace: Trace) -> list[str]:
+    sites, counts = trace.sites, []
+    for kind, noun in [
+        *[(Kind.OP, "JAX call"), (Kind.COMPILE, "compile")],
+        *[(Kind.SYNC, "sync"), (Kind.TRANSFER, "transfer")],
+    ]:
+        chosen = sites.kind == kind
+        if (count := int(sites.count[chosen].sum())) or kind is Kind.OP:
+            moved = f" ({_units.size(sites.bytes[chosen].sum())})" * (kind is Kind.TRANSFER)
+            counts.append(_units.counted(count, noun) + moved)
+    if len(trace.steps):
+        counts.append(_units.counted(len(trace.steps), "step"))
+    return counts

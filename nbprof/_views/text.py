@@ -1,0 +1,83 @@
+"""The report as plain text."""
+
+import textwrap
+
+from nbprof._units import counted, duration, percent
+from nbprof._views.summary import Summary, main_cause
+
+WIDTH = 100
+
+
+def render(summary: Summary) -> str:
+    wall_ns = summary.wall_ns
+    split = [
+        f"{cause} {duration(ns)} ({percent(ns, wall_ns)})"
+        for cause, ns in summary.causes_ns.items()
+        if ns
+    ]
+    blocks = [
+        f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}\n{'   '.join(split)}".rstrip(),
+        _lines(summary),
+        _ops(summary),
+        "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _lines(summary: Summary) -> str:
+    rows = [["cost", "share", "total", "calls", "mostly", "line", ""]]
+    for line, functions in summary.lines:
+        about = "~" * line.estimated
+        rows.append(
+            [
+                about + duration(line.cost_ns),
+                percent(line.cost_ns, summary.wall_ns),
+                about + duration(line.total_ns),
+                f"{line.calls:,}" if line.calls else "",
+                main_cause(line),
+                str(line.location),
+                line.location.code,
+            ]
+        )
+        for function in functions:
+            place = function.location
+            name = f"{'  ' * function.depth}> {function.library}: {place.function} ({place})"
+            rows.append(["", "", about + duration(function.total_ns), "", "", "", name])
+    if summary.other_lines:
+        share = percent(summary.other_ns, summary.wall_ns)
+        others = counted(summary.other_lines, "other line")
+        rows.append([duration(summary.other_ns), share, "", "", "", "", f"({others})"])
+    legend = "\n~ is estimated." * any(line.estimated for line, _ in summary.lines)
+    return _table(rows, numbers=4) + legend if summary.lines else ""
+
+
+def _ops(summary: Summary) -> str:
+    rows = [["calls", "host", "device", "op"]]
+    for op in summary.ops:
+        device = "~" * op.estimated + duration(op.device_ns)
+        rows.append([f"{op.calls:,}", duration(op.host_ns), device, op.name])
+    if summary.other_ops:
+        rows.append(["", "", "", f"({counted(summary.other_ops, 'other op')})"])
+    return _table(rows, numbers=3) if summary.ops else ""
+
+
+def _table(rows: list[list[str]], numbers: int) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = [
+            cell.rjust(width) if index < numbers else cell.ljust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        line = _printable("  ".join(cells).rstrip())
+        lines.append(line if len(line) <= WIDTH + 30 else line[: WIDTH + 27] + "...")
+    return "\n".join(lines)
+
+
+def _wrap(text: str, indent: str) -> str:
+    return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent)
+
+
+def _printable(text: str) -> str:
+    """Keep names and source from steering the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
