@@ -1,13 +1,15 @@
 """The hub: sources emit events, and whoever subscribes hears them. Nothing here knows JAX."""
 
+import contextlib
+import sys
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum
 from time import perf_counter_ns
 from types import CodeType
 from typing import Any
 
-from nbprof._frames import RawFrames, walk_here
+from nbprof._frames import RawFrames, walk, walk_here
 from nbprof._model import Kind
 
 NEVER = 1 << 62
@@ -22,18 +24,19 @@ class Role(IntEnum):
     PUT = 3
     COMPILED = 4  # Ends a compile, and spans all of its phases.
     STAGE = 5  # Tracing or lowering that stands alone, as in `f.lower(x)`.
-    TIMELESS = 6  # Spans, marks and callbacks, whose time belongs to what is inside or around.
+    COLLECT = 6  # A long run of Python's garbage collector.
+    TIMELESS = 7  # Spans, marks and callbacks, whose time belongs to what is inside or around.
     # The rest are parts of events, not events.
-    DISPATCH = 7
-    PHASE = 8
-    WAIT = 9
+    DISPATCH = 8
+    PHASE = 9
+    WAIT = 10
 
 
 class Site:
     """One thing done from one call stack. Sources make each site once and reuse it."""
 
     __slots__ = (
-        *("devices", "eager", "fresh", "id", "kind", "leaves"),
+        *("devices", "eager", "fresh", "id", "inline_in", "inline_out", "kind", "leaves"),
         *("name", "scope", "shape", "stack"),
     )
 
@@ -42,6 +45,9 @@ class Site:
         self.scope, self.shape = scope, shape
         self.fresh = True  # No subscriber has seen a launch from here yet.
         self.eager = False
+        # The types of the output, and of the first operand if it differs, when it ran inline.
+        self.inline_in: object = None
+        self.inline_out: object = None
         self.leaves = 0  # Arrays in and out, which is what dispatch time grows with.
         self.devices: frozenset[int] = frozenset()
 
@@ -50,7 +56,17 @@ class ThreadState:
     """How events nest on one thread."""
 
     __slots__ = (
-        *("callbacks", "children", "context", "ident", "index", "inside_ns", "name", "open"),
+        *(
+            "callbacks",
+            "children",
+            "context",
+            "ended_ns",
+            "ident",
+            "index",
+            "inside_ns",
+            "name",
+            "open",
+        ),
         *("phases", "sites", "spans", "wake", "wake_at_ns"),
     )
 
@@ -60,6 +76,7 @@ class ThreadState:
         self.name = threading.current_thread().name
         self.open: Site | None = None  # The innermost running event.
         self.inside_ns = 0  # The sum of the own times of finished events; the rest is Python.
+        self.ended_ns = 0  # When the last event ended.
         self.children: list[Any] = []  # What finished inside the running call.
         self.phases: list[Any] = []  # The running phases of compiles.
         self.callbacks = 0  # How many host callbacks are running.
@@ -77,7 +94,7 @@ class ThreadState:
 
     def leave(self, site: Site, entered: tuple[Site | None, int, int]) -> tuple[int, int, int]:
         """End an event; return its begin, its end and its time less that of the events inside."""
-        end_ns = perf_counter_ns()
+        self.ended_ns = end_ns = perf_counter_ns()
         outer, inside_ns, begin_ns = entered
         own_ns = end_ns - begin_ns - (self.inside_ns - inside_ns)
         self.inside_ns += own_ns
@@ -94,9 +111,12 @@ class Subscriber:
         """A launch is about to be made from a fresh site, or of a new `executable`."""
 
     def on_launch(
-        self, thread: ThreadState, site: Site, begin_ns: int, end_ns: int, output: Any
+        self, thread: ThreadState, site: Site, begin_ns: int, own_ns: int, call: Any, output: Any
     ) -> None:
-        """A plain call has returned. `output` is one of its arrays, or None."""
+        """A plain call has returned, with `output` among its arrays.
+
+        `call` holds the function and its positional arguments.
+        """
 
     def on_event(
         self,
@@ -135,6 +155,7 @@ class Hub(Subscriber):
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._site_of: dict[Hashable, Site] = {}
+        self._is_whole: dict[Hashable, bool] = {}
         self.subscribers: list[Subscriber] = []
         self.sites: list[Site] = []
         self.threads: list[ThreadState] = []
@@ -165,8 +186,17 @@ class Hub(Subscriber):
         return site
 
     def site_here(self, thread: ThreadState, kind: Kind, name: str) -> Site:
-        stack = self.read_stack() or walk_here()
-        return self.site(kind, name, stack, self.read_scope(thread))
+        return self.site(kind, name, self.whole(self.read_stack()), self.read_scope(thread))
+
+    def whole(self, stack: Hashable) -> Hashable:
+        """Return `stack`, which the caller has just read, or a whole one if it was cut short.
+
+        JAX's tracebacks end at 512 frames, and at the function that is being traced.
+        """
+        if (is_whole := self._is_whole.get(stack)) is None:
+            outermost = raw_frames(stack)[-1][0] if stack else None
+            is_whole = self._is_whole[stack] = outermost is walk_here()[-1][0]
+        return stack if is_whole else walk(sys._getframe(1))
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -176,6 +206,14 @@ class Hub(Subscriber):
         """Report a fault of nbprof's own, which must not reach the profiled code."""
         if len(self.notes) < 20:
             self.note(f"Some events are missing because nbprof itself failed: {error!r}.")
+
+    @contextlib.contextmanager
+    def guard(self) -> Iterator[None]:
+        """Pass any error to `fail`. Hot hooks write this out, to save its microsecond."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
 
     def _route(self) -> None:
         # A lone subscriber is called directly: a loop would cost each op another 100 ns.

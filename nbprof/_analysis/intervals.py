@@ -38,8 +38,13 @@ def covering(starts: Column, ends: Column, times: Column) -> Column:
     return np.where((starts[order][at] <= times) & (times < reach[at]), order[at], -1)
 
 
-def covered_before(starts: Column, ends: Column, times: Column) -> Column:
-    """Return how much of the sorted, disjoint intervals lies before each time."""
+def overlap_ns(stretches: Column, begins: Column, ends: Column) -> Column:
+    """Return how much of each interval lies in `stretches`: sorted, disjoint rows of begin, end."""
+    return np.asarray(_covered_before(stretches, ends) - _covered_before(stretches, begins))
+
+
+def _covered_before(stretches: Column, times: Column) -> Column:
+    starts, ends = stretches.T
     if not len(starts):
         return np.zeros(len(times), np.int64)
     total = np.concatenate([[0], np.cumsum(ends - starts)])

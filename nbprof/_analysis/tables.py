@@ -88,7 +88,7 @@ def events(trace: Trace) -> pd.DataFrame:
             "kind": _text(kinds[sites.kind]).take(site),
             "process": tracks.process[track],
             "track": _text(strings[tracks.name]).take(track),
-            "device": _text(np.where(tracks.device, strings[tracks.device], None)).take(track),
+            "device": _text([strings[key] or None for key in tracks.device]).take(track),
             "step": _steps_at(trace, np.where(launch_ns >= 0, launch_ns, start_ns)),
             "scope": _text(strings[sites.scope]).take(site),
             "start_ns": start_ns,
@@ -133,7 +133,7 @@ def _seconds(ns: Sequence[float] | Column) -> Column:
     return np.asarray(ns, np.float64) / NS_PER_S
 
 
-def _text(values: Sequence[str] | Column) -> Any:
+def _text(values: Sequence[str | None] | Column) -> Any:
     """Return pandas' own kind of string array, also when there are no values."""
     return pd.Series(values, dtype=pd.Series([""]).dtype).array
 

@@ -29,7 +29,7 @@ class _Node:
 def unfold(trace: Trace, line: Line) -> list[Function]:
     """Return the tree of library functions beneath `line`, or nothing if it needs none.
 
-    A function that only passes its time on to one other is left out.
+    A function that only passes its time on to another of its library is left out.
     """
     if line.cost_ns < DOMINANT_SHARE * trace.wall_ns:
         return []
@@ -38,6 +38,8 @@ def unfold(trace: Trace, line: Line) -> list[Function]:
         return []
     smallest_ns = SMALLEST_SHARE * line.cost_ns
     while len(functions := _flatten(trace, root, smallest_ns, 0)) > MAX_FUNCTIONS:
+        if smallest_ns > line.cost_ns / 3:
+            return functions[:1] + functions[1 - MAX_FUNCTIONS :]  # One long chain: its two ends.
         smallest_ns *= 1.25
     return functions
 
@@ -62,7 +64,8 @@ def _flatten(trace: Trace, parent: _Node, smallest_ns: float, depth: int) -> lis
     functions = []
     for node in _large_children(parent, smallest_ns):
         while len(large := _large_children(node, smallest_ns)) == 1:
-            if node.total_ns - large[0].total_ns > smallest_ns:
+            same_library = _library(trace, node) == _library(trace, large[0])
+            if node.total_ns - large[0].total_ns > smallest_ns or not same_library:
                 break
             node = large[0]
         below = _flatten(trace, node, smallest_ns, depth + 1)
@@ -71,6 +74,10 @@ def _flatten(trace: Trace, parent: _Node, smallest_ns: float, depth: int) -> lis
         place = trace.library(frame), trace.location(frame)
         functions += [Function(depth, *place, node.total_ns, own_ns), *below]
     return functions
+
+
+def _library(trace: Trace, node: _Node) -> str:
+    return trace.library(next(iter(node.by_frame)))
 
 
 def _large_children(node: _Node, smallest_ns: float) -> list[_Node]:

@@ -56,9 +56,10 @@ def mark(name: str) -> None:
     """Record that this moment was reached."""
     _checked("mark", name)
     if hub := sources.hub:
-        thread, now_ns = hub.local.thread, perf_counter_ns()
-        site = hub.site_here(thread, Kind.MARK, name)
-        hub.on_event(thread, site, Role.TIMELESS, now_ns, now_ns, 0)
+        with hub.guard():
+            thread, now_ns = hub.local.thread, perf_counter_ns()
+            site = hub.site_here(thread, Kind.MARK, name)
+            hub.on_event(thread, site, Role.TIMELESS, now_ns, now_ns, 0)
 
 
 def counter(name: str, value: Any) -> None:
@@ -75,16 +76,18 @@ def counter(name: str, value: Any) -> None:
     if not (hasattr(value, "__float__") and is_real and getattr(value, "shape", ()) == ()):
         raise OptionError(f"counter {name!r} takes one real number, not {_describe(value)}.")
     if hub := sources.hub:
-        thread = hub.local.thread
-        on_device = jax is not None and isinstance(value, jax.Array)
-        site = hub.site_here(thread, Kind.OTHER, name)
-        hub.on_counter(thread, site, value if on_device else float(value))
+        with hub.guard():
+            thread = hub.local.thread
+            on_device = jax is not None and isinstance(value, jax.Array)
+            site = hub.site_here(thread, Kind.OTHER, name)
+            hub.on_counter(thread, site, value if on_device else float(value))
 
 
 def step() -> None:
     """End a step of a loop. Steps count from 0. Does nothing when no capture runs."""
     if (hub := sources.hub) and not is_compiling(hub.local.thread):
-        hub.on_step()
+        with hub.guard():
+            hub.on_step()
 
 
 def _checked(what: str, name: object) -> str:

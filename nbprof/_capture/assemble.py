@@ -14,11 +14,10 @@ from nbprof._capture.recording import Recording
 from nbprof._capture.step_totals import StepTotals
 from nbprof._events import Site
 from nbprof._frames import read_source
-from nbprof._model import Kind, Trace, TraceBuilder
+from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.table import Column
 from nbprof._model.trace import Counters, Slices
 
-_EVENT_CAUSES = ("compile", "dispatch", "transfer", "wait")
 _WORTH_A_NOTE = 0.05  # Of the wall time.
 
 
@@ -51,7 +50,7 @@ class _Assembly:
         self._track(np.array([recording.profiled_thread]))
         shares = self._sum_events()
         # Events that straddle a pause made on another thread can add up to more than the wall.
-        in_events_ns = sum(self._totals.sums[cause].sum() for cause in _EVENT_CAUSES)
+        in_events_ns = sum(self._totals.sums[cause].sum() for cause in CAUSES)
         scale = min(1.0, recording.wall_ns / in_events_ns) if in_events_ns else 1.0
         used = (self._totals.sums["host"] + self._totals.sums["count"] + shares.handed) > 0
         for key in np.flatnonzero(used[: len(recording.sites)]).tolist():
@@ -84,7 +83,7 @@ class _Assembly:
     def _add_site(self, site: Site, shares: Shares, scale: float) -> None:
         recording, totals = self._recording, self._totals
         sums = {name: float(values[site.id]) for name, values in totals.sums.items()}
-        causes = {f"{cause}_ns": sums[cause] * scale for cause in _EVENT_CAUSES}
+        causes = {f"{cause}_ns": sums[cause] * scale for cause in CAUSES}
         path, count = recording.path(site), round(sums["count"])
         handed_ns = float(shares.handed[site.id]) * scale
         kernels = SiteKernels()

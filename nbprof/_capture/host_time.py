@@ -1,4 +1,4 @@
-"""Splits the time of each recorded event into compile, dispatch, transfer and wait.
+"""Splits the time of each recorded event by cause.
 
 Inside a call that split cannot be timed from Python. Where the tracer saw the call, its
 events decide. Elsewhere, a call that took longer than dispatch can take was waiting.
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nbprof._analysis.intervals import covered_before
+from nbprof._analysis.intervals import overlap_ns
 from nbprof._capture.log import Rows
 from nbprof._events import Role, Site
 from nbprof._model.table import Column
@@ -35,6 +35,7 @@ class Measured:
 
 @dataclass
 class Split:
+    python: Column
     compile: Column
     dispatch: Column
     transfer: Column
@@ -53,7 +54,7 @@ def split(rows: Rows, sites: list[Site], measured: Measured) -> Split:
         if (sending := np.flatnonzero(launch & (rows.bytes > 0))).size:
             transfer[sending] = _send_ns(rows, sending, limit[sending] / 4, measured)
         left = np.where(launch, own - transfer, 0)
-        quick = launch & (left <= limit)
+        quick = launch & ((left <= limit) | rows.tiny)
         count = np.bincount(site_of, quick)
         usual = (np.bincount(site_of, left * quick) / np.maximum(count, 1))[site_of]
         waited = np.where(launch & ~quick, left - np.where(usual > 0, usual, limit / 2), 0)
@@ -66,7 +67,7 @@ def split(rows: Rows, sites: list[Site], measured: Measured) -> Split:
             waited = np.where(seen, measured.inline_ns[at], waited)
         wait += np.minimum(waited, left)
     dispatch = np.where(launch | (role == Role.DISPATCH), own - transfer - wait, 0)
-    return Split(compile_, dispatch, transfer, wait)
+    return Split(np.where(role == Role.COLLECT, own, 0), compile_, dispatch, transfer, wait)
 
 
 def _dispatch_limit_ns(site: Site) -> float:
@@ -77,11 +78,8 @@ def _send_ns(rows: Rows, calls: Column, dispatch_ns: Column, measured: Measured)
     """Return the time that each of `calls` spent sending its NumPy arguments."""
     begin, end, own, size = (c[calls] for c in (rows.begin, rows.end, rows.own, rows.bytes))
 
-    def within(stretches: Column) -> Column:
-        return np.asarray(covered_before(*stretches.T, end) - covered_before(*stretches.T, begin))
-
-    timed = within(measured.puts)
-    seen = (within(measured.windows) == end - begin) & (timed > 0)
+    timed = overlap_ns(measured.puts, begin, end)
+    seen = (overlap_ns(measured.windows, begin, end) == end - begin) & (timed > 0)
     room = np.maximum(own - dispatch_ns, own / 4)
     result = np.minimum(timed, own).astype(np.float64)
     for site in np.unique(rows.site[calls]):
@@ -101,7 +99,7 @@ class SiteTotals:
     """Sums of rows by site id. The causes count on the profiled thread alone."""
 
     _SUMS = (
-        *("count", "bytes", "host", "compile", "dispatch", "transfer", "wait"),
+        *("count", "bytes", "host", "python", "compile", "dispatch", "transfer", "wait"),
         *("sends", "sent_bytes", "sent_ns", "queued"),
     )
 

@@ -7,6 +7,7 @@ from collections import deque
 from time import perf_counter_ns
 from typing import Any, NamedTuple
 
+from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._events import Site
 
 MAX_PENDING = 512
@@ -43,7 +44,7 @@ class InFlight:
         with self._lock:
             pending, unknown = self.pending, 0
             while unknown < len(pending):
-                ready = _is_ready(pending[unknown].output)
+                ready = is_ready(pending[unknown].output)
                 if ready is None:
                     unknown += 1
                     continue
@@ -86,16 +87,3 @@ class InFlight:
             begin_ns = self.pending.popleft().begin_ns
             if begin_ns <= self.traced_ns:
                 self.finished[begin_ns] = now_ns
-
-
-def wait_quietly(array: Any) -> None:
-    """Block on `array` without passing through the sync hook."""
-    block = type(array).block_until_ready
-    getattr(block, "__wrapped__", block)(array)
-
-
-def _is_ready(output: Any) -> bool | None:
-    try:
-        return None if output.is_deleted() else bool(output.is_ready())
-    except RuntimeError:
-        return None

@@ -1,5 +1,6 @@
 """The events of a capture, packed as they arrive."""
 
+import functools
 import struct
 import threading
 from collections.abc import Callable, Iterator
@@ -11,15 +12,12 @@ from nbprof._events import Role
 from nbprof._model.table import Column
 
 MAX_EVENTS = 10_000_000
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 19
 
-# Plain launches are nearly all events, so they have a record of half the size.
-LAUNCH = struct.Struct("<IIqI?")
+# Tiny eager ops on the profiled thread are nearly all events, so they have a short record.
+LAUNCH = struct.Struct("<IqI")
 EVENT = struct.Struct("<IIBqqqq")
-MAX_LAUNCH_NS = (1 << 32) - 1
-_LAUNCH = np.dtype(
-    [("site", "<i4"), ("thread", "<i4"), ("begin", "<i8"), ("own", "<u4"), ("queued", "u1")]
-)
+_LAUNCH = np.dtype([("site", "<i4"), ("begin", "<i8"), ("own", "<u4")])
 _EVENT = np.dtype(
     [
         *[("site", "<i4"), ("thread", "<i4"), ("role", "u1")],
@@ -37,6 +35,7 @@ class Rows:
     end: Column
     own: Column
     bytes: Column
+    tiny: bool = False  # All are ops that are known to run inline in microseconds.
 
     @property
     def is_event(self) -> Column:
@@ -47,34 +46,41 @@ class Rows:
         return self.role <= Role.QUEUED
 
 
-def _decode_launches(data: bytes) -> Rows:
+def _decode_launches(thread: int, data: bytes) -> Rows:
     rows = np.frombuffer(data, _LAUNCH)
-    own = rows["own"].astype(np.int64)
-    no_bytes = np.broadcast_to(np.int64(-1), len(rows))
-    begin = rows["begin"]
-    return Rows(rows["site"], rows["thread"], rows["queued"], begin, begin + own, own, no_bytes)
+    begin, own = rows["begin"], rows["own"].astype(np.int64)
+    threads, roles, sizes = (np.broadcast_to(v, len(rows)) for v in (thread, Role.LAUNCH, -1))
+    return Rows(rows["site"], threads, roles, begin, begin + own, own, sizes, tiny=True)
 
 
 def decode_events(data: bytes) -> Rows:
     rows = np.frombuffer(data, _EVENT)
-    return Rows(**{name: rows[name] for name in _EVENT.names or ()})
+    return Rows(*(rows[name] for name in _EVENT.names or ()))  # type: ignore[arg-type]
 
 
 class EventLog:
-    """Any thread may extend the two buffers, and calls `seal` when one exceeds CHUNK_BYTES."""
+    """Any thread may extend the two buffers. Someone has to call `seal` now and then."""
 
-    def __init__(self, fold: Callable[[Rows], None]) -> None:
+    def __init__(self, profiled_thread: int, fold: Callable[[Rows], None]) -> None:
         self.launches, self.events = bytearray(), bytearray()
         self.dropped = 0
         self._fold = fold
-        self._buffers = (self.launches, _decode_launches), (self.events, decode_events)
+        decode_launches = functools.partial(_decode_launches, profiled_thread)
+        self._buffers = (self.launches, decode_launches), (self.events, decode_events)
         self._chunks: list[tuple[bytes, Callable[[bytes], Rows]]] = []
-        self._kept = 0
+        self._kept = self._sealed_launch_bytes = 0
         self._lock = threading.RLock()
 
+    @property
+    def short_records(self) -> int:
+        return (self._sealed_launch_bytes + len(self.launches)) // LAUNCH.size
+
     def seal(self) -> None:
-        """Put the buffers away, or fold them into the totals if the log is full."""
+        """Put large buffers away, or fold them into the totals if the log is full."""
+        if len(self.launches) + len(self.events) < CHUNK_BYTES:
+            return
         with self._lock:
+            self._sealed_launch_bytes += len(self.launches)
             for buffer, decode in self._buffers:
                 data = bytes(buffer)
                 del buffer[: len(data)]

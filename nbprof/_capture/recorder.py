@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import struct
 import sys
 import threading
 from collections import deque
@@ -14,9 +15,10 @@ import numpy as np
 
 from nbprof._capture import jax_internals, log, sources
 from nbprof._capture.host_time import Measured, SiteTotals, split
-from nbprof._capture.in_flight import InFlight, Launch, wait_quietly
+from nbprof._capture.in_flight import InFlight, Launch
 from nbprof._capture.kernels.watcher import Watcher
 from nbprof._capture.lines.clock import LineClock
+from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._capture.recording import Recording, Sample, Step
 from nbprof._events import Role, Site, Subscriber, ThreadState
 from nbprof._frames import Classifier
@@ -24,6 +26,7 @@ from nbprof._options import Options
 
 _OUTSIDE_STEPS = "outside the steps"
 _EXCUSED_NS = 200_000  # nbprof's own delays above this are cut out of the profile.
+_SURELY_INLINE_NS = 20_000  # No other thread can have started and finished the work by then.
 _pack_launch, _pack_event = log.LAUNCH.pack, log.EVENT.pack
 
 
@@ -33,13 +36,15 @@ class Recorder(Subscriber):
         self._classifier = Classifier(options.include)
         self._hub = sources.open_hub()
         self._thread = self._hub.local.thread
-        self._log = log.EventLog(self._fold)
+        self._log = log.EventLog(self._thread.index, self._fold)
         self._folded = SiteTotals()
         self._in_flight = InFlight()
-        self._watcher = Watcher(self._hub, self._in_flight, options.kernels)
+        self._watcher = Watcher(self._hub, self._in_flight, self._log, options.kernels)
         self._lines = LineClock(self._hub, self._classifier)
         self._lock = threading.RLock()
         self._recording = False
+        self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
+        self._launches, self._pending = self._log.launches, self._in_flight.pending
         self._holds: set[str] = set()  # The reasons for not recording.
         self._active: list[list[int]] = []
         self._unrecorded: set[Site] = set()  # Sites first used while not recording.
@@ -81,7 +86,7 @@ class Recorder(Subscriber):
 
     def abandon(self) -> None:
         """Go quiet in a forked child, which has none of our threads."""
-        self._recording = False
+        self._recording, self._logged_thread = False, None
         self._lines.abandon()
 
     def hold(self, reason: str) -> None:
@@ -172,20 +177,31 @@ class Recorder(Subscriber):
                     self._active.append([end_ns])
 
     def on_launch(
-        self, thread: ThreadState, site: Site, begin_ns: int, end_ns: int, output: Any
+        self, thread: ThreadState, site: Site, begin_ns: int, own_ns: int, call: Any, output: Any
     ) -> None:
-        own_ns = end_ns - begin_ns
-        if own_ns > log.MAX_LAUNCH_NS:
-            self.on_event(thread, site, Role.LAUNCH, begin_ns, end_ns, own_ns, -1, output)
-            return
-        self._watcher.leaves += site.leaves + 1
-        if queued := not output.is_ready():
+        # Asking an array whether it is ready costs a tenth of a tiny op. With nothing pending,
+        # an eager op that ran inline does so again on the same types.
+        if (
+            output.aval is site.inline_out
+            and not self._pending
+            and thread is self._logged_thread
+            and (site.inline_in is None or site.inline_in is _operand_type(call))
+        ):
+            try:
+                self._launches += _pack_launch(site.id, begin_ns, own_ns)
+                return
+            except struct.error:
+                pass  # Too long for the short record.
+        self._watcher.leaves += site.leaves
+        role = Role.LAUNCH
+        if not output.is_ready():
+            role = Role.QUEUED
             self._track(Launch(site, begin_ns, output, False))
-        if self._recording:
-            buffer = self._log.launches
-            buffer += _pack_launch(site.id, thread.index, begin_ns, own_ns, queued)
-            if len(buffer) > log.CHUNK_BYTES:
-                self._log.seal()
+        elif site.eager and own_ns < _SURELY_INLINE_NS:
+            operand = _operand_type(call)
+            site.inline_in = None if operand is output.aval else operand
+            site.inline_out = output.aval
+        self._write(thread, site, role, begin_ns, begin_ns + own_ns, own_ns, -1)
 
     def on_event(
         self,
@@ -200,22 +216,18 @@ class Recorder(Subscriber):
     ) -> None:
         first = False
         if role is Role.LAUNCH:
-            self._watcher.leaves += site.leaves + 1
+            self._watcher.leaves += site.leaves
             first = site in self._watcher.awaited
             self._watcher.awaited.discard(site)
             if site.fresh and not self._recording:
                 self._unrecorded.add(site)
             site.fresh = False
-        if output is not None and not output.is_deleted() and not output.is_ready():
+        if output is not None and is_ready(output) is False:
             self._track(Launch(site, begin_ns, output, first))
             role = Role.QUEUED if role is Role.LAUNCH else role
         elif self._in_flight.pending:
             self._in_flight.release()
-        if self._recording:
-            buffer = self._log.events
-            buffer += _pack_event(site.id, thread.index, role, begin_ns, end_ns, own_ns, nbytes)
-            if len(buffer) > log.CHUNK_BYTES:
-                self._log.seal()
+        self._write(thread, site, role, begin_ns, end_ns, own_ns, nbytes)
 
     def on_counter(self, thread: ThreadState, site: Site, value: float) -> None:
         if self._recording:
@@ -264,6 +276,11 @@ class Recorder(Subscriber):
             self._lines.count(False)
             self._watcher.enable(False)
         self._recording = recording
+        self._logged_thread = self._thread if recording else None
+
+    def _write(self, thread: ThreadState, site: Site, role: Role, *numbers: int) -> None:
+        if self._recording:
+            self._log.events += _pack_event(site.id, thread.index, role, *numbers)
 
     def _track(self, launch: Launch) -> None:
         self._in_flight.release()
@@ -281,7 +298,7 @@ class Recorder(Subscriber):
                     sample = self._samples[self._unread[0]]
                     array: Any = sample.value
                     try:
-                        if not array.is_ready():
+                        if is_ready(array) is False:
                             break
                         value = float(array)
                     except RuntimeError:  # Donated before its value was there.
@@ -302,6 +319,10 @@ class Recorder(Subscriber):
         return []
 
 
+def _operand_type(call: tuple[Any, ...]) -> object:
+    return getattr(call[1], "aval", None) if len(call) > 1 else None
+
+
 def _wait_for_earlier_work() -> None:
     """Let the work of earlier cells finish, so that this one is not blamed for it."""
     if "jax" in sys.modules:
@@ -309,5 +330,5 @@ def _wait_for_earlier_work() -> None:
             for client in jax_internals.started_backends():
                 for array in client.live_arrays():
                     with contextlib.suppress(RuntimeError):
-                        if not array.is_ready():
+                        if is_ready(array) is False:
                             wait_quietly(array)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from typing import Any
 
+from nbprof._capture import garbage
 from nbprof._capture.patches import Patches
 from nbprof._events import Hub, Subscriber
 
@@ -24,6 +25,7 @@ def open_hub() -> Hub:
         def attach() -> None:
             importlib.import_module("nbprof._capture.hooks").attach(opened, _patches)
 
+        garbage.attach(opened, _patches)
         when_jax_is_imported(attach, _patches, opened.fail)
     return hub
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbprof._analysis.intervals import covered_before, covering
+from nbprof._analysis.intervals import covering, overlap_ns
 from nbprof._capture.host_time import Split
 from nbprof._capture.log import Rows
 from nbprof._capture.recording import Recording
@@ -13,7 +13,7 @@ class StepTotals:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._number, self._begin, self._end = np.array(recording.steps, np.int64).reshape(-1, 3).T
-        names = ("calls", "compile", "dispatch", "transfer", "wait")
+        names = ("calls", "python", "compile", "dispatch", "transfer", "wait")
         self._sums = {name: np.zeros(len(self._number)) for name in names}
         self._logged_until_ns = 0
 
@@ -29,11 +29,11 @@ class StepTotals:
 
     def table(self) -> Steps:
         recording = self._recording
-        wall_ns = covered_before(*recording.active.T, self._end)
-        wall_ns = wall_ns - covered_before(*recording.active.T, self._begin)
+        wall_ns = overlap_ns(recording.active, self._begin, self._end)
         lost = (self._end > self._logged_until_ns) & bool(recording.dropped)
         sums = {name: np.where(lost, np.nan, values) for name, values in self._sums.items()}
         calls = sums.pop("calls")
+        del sums["python"]  # It is whatever the others leave.
         return Steps.of(
             len(self._number),
             number=self._number,

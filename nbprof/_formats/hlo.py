@@ -34,10 +34,9 @@ _HloModule = message_class(
         "StackFrame": {"location": (1, "int64"), "parent": (2, "int64")},
     },
 )
-_TYPES = dict(enumerate("? bool i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64".split())) | {
-    15: "c64",
-    16: "bf16",
-    18: "c128",
+_TYPES = {
+    1: "bool", 2: "i8", 3: "i16", 4: "i32", 5: "i64", 6: "u8", 7: "u16", 8: "u32", 9: "u64",
+    10: "f16", 11: "f32", 12: "f64", 15: "c64", 16: "bf16", 18: "c128",
 }
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
@@ -160,8 +159,8 @@ class Module:
             yield from self._relatives(*self._callers[computation.id])
 
     def _stack(self, frame_id: int) -> SourceStack:
-        index, chain = self._proto.index, []
-        at = frame_id
+        index, at = self._proto.index, frame_id
+        chain: list[int] = []
         while at not in self._stacks and len(chain) <= len(index.frames):
             chain.append(at)
             at = index.frames[at - 1].parent

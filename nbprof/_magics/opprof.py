@@ -3,7 +3,6 @@
 import contextlib
 import inspect
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 from IPython.core.error import UsageError

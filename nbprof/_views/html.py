@@ -15,6 +15,7 @@ _MEANINGS = {
     "transfer": "Copying between host and device",
     "wait": "Waiting for the device's work",
 }
+_BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
 _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 
@@ -25,7 +26,7 @@ def render(summary: Summary) -> str:
         tag(
             "div",
             *sections,
-            style=f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5",
+            style=_BOX,
             # Keeps MathJax from reading dollar signs in source code as formulas.
             class_="nbprof tex2jax_ignore mathjax_ignore",
         )

@@ -11,7 +11,6 @@ from nbprof._capture.hooks import (
     syncs,
     transfers,
 )
-
 from nbprof._capture.jax_internals import MissingName
 from nbprof._capture.patches import Patches
 from nbprof._events import Hub
@@ -21,6 +20,7 @@ _HOOKS = [
     (context.attach_stacks, "Stacks are read more slowly, which inflates the cost of small ops"),
     (context.attach_scopes, "Eager ops have no named scopes"),
     (context.hide_own_frames, "Functions traced here may name nbprof as their source"),
+    (syncs.guard_deletion, "Deleting an array that is still being computed is not safe"),
     (calls.attach, "Ops and compiled calls are not recorded; their time shows as python"),
     (compiles.attach, "Compiles are not recorded"),
     (syncs.attach, "Host syncs are not recorded; their time shows as python"),

@@ -15,7 +15,7 @@ def attach(hub: Hub, patches: Patches) -> None:
     for owner, attribute, name in [
         (callback, "pure_callback_impl", "pure_callback"),
         (callback, "io_callback_impl", "io_callback"),
-        (debugging, "debug_callback_impl", "debug.print"),
+        (debugging, "debug_callback_impl", "debug.callback"),
         (jax_internals.find("debugging", "debug_callback_p"), "impl", "debug.callback"),
     ]:
         patches.wrap(owner, attribute, lambda run, name=name: _wrap(hub, run, name))  # type: ignore[misc]

@@ -16,7 +16,6 @@ from nbprof._capture import cpython, jax_internals
 from nbprof._capture.hooks.arguments import Arrays, count_leaves, describe_shapes
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, Site, ThreadState
-from nbprof._frames import walk_here
 from nbprof._model import Kind
 
 _FAILED = object()
@@ -29,6 +28,7 @@ class Child(NamedTuple):
     role: Role
     begin_ns: int
     own_ns: int
+    name: str = ""
 
 
 def attach(hub: Hub, patches: Patches) -> None:
@@ -61,32 +61,35 @@ class _Calls:
     def wrap_call(self, original: Callable[..., Any]) -> Callable[..., Any]:
         hub, source, not_tracing = self._hub, self._source, self._not_tracing
         local, read_stack, clock = hub.local, hub.read_stack, perf_counter_ns
-        array_type, plain = self._arrays.array_type, self._arrays.plain
-        on_host, last_array = self._arrays.on_host, self._arrays.last
-        compile_kind = Kind.COMPILE
+        array_type = self._arrays.array_type
+        plain = self._arrays.plain | {jax_internals.find("PjitFunction")}
 
-        # This runs for every op, whose bare cost is 5 µs, so the usual case is written inline.
-        def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        # This runs for every op, whose bare cost is 6 µs, so the usual case is written inline.
+        # The function is `args[0]`: naming it would cost a copy of the arguments.
+        def call(*args: Any, **kwargs: Any) -> Any:
             site: Any
+            unusual: object
             try:
                 thread = local.thread
                 outer = thread.open
-                if outer is not None and outer.kind is compile_kind and not not_tracing():
+                if outer is not None and outer.kind is Kind.COMPILE and not not_tracing():
                     site = None  # Being traced: it launches nothing.
                 else:
                     stack = read_stack()
                     try:
-                        site = thread.sites[function.__name__][stack]
+                        site = thread.sites[args[0].__name__][stack]
                     except (KeyError, AttributeError):
                         site = None
                     if site is None or source.context is not thread.context:
-                        site = self._find_site(thread, function, stack, args, kwargs)
-                    sent = on_host(args, kwargs) if kwargs else None
+                        site = self._find_site(thread, stack, args, kwargs)
+                    sent = self._arrays.on_host(args[1:], kwargs) if kwargs else None
                     for arg in args:
                         if type(arg) not in plain:
-                            sent = on_host(args, kwargs)
+                            sent = self._arrays.on_host(args[1:], kwargs)
                             break
-                    if unusual := site.fresh:
+                    unusual = sent or outer
+                    if site.fresh:
+                        unusual = True
                         self._announce(thread, site)
                     inside_ns = thread.inside_ns
                     thread.open = site
@@ -96,7 +99,7 @@ class _Calls:
                 site = None
             out = _FAILED
             try:
-                out = original(function, *args, **kwargs)
+                out = original(*args, **kwargs)
                 return out
             except BaseException as error:
                 if not isinstance(error, Exception):
@@ -106,22 +109,21 @@ class _Calls:
             finally:
                 if site is not None:
                     thread.open = outer
-                    end_ns = clock()
+                    thread.ended_ns = end_ns = clock()
                     try:
-                        output = out if type(out) is array_type else last_array(out)
+                        output = out if type(out) is array_type else self._arrays.last(out)
                         if (
                             unusual
-                            or sent
-                            or outer is not None
                             or type(output) is not array_type
                             or thread.children
-                            or thread.inside_ns != inside_ns
+                            or thread.inside_ns is not inside_ns
                         ):
-                            entered = outer, inside_ns, begin_ns
-                            self._finish(thread, site, entered, (args, kwargs), sent, out, output)
+                            entered, arguments = (outer, inside_ns, begin_ns), (args[1:], kwargs)
+                            self._finish(thread, site, entered, arguments, sent, out, output)
                         else:
-                            thread.inside_ns = inside_ns + end_ns - begin_ns
-                            hub.on_launch(thread, site, begin_ns, end_ns, output)
+                            own_ns = end_ns - begin_ns
+                            thread.inside_ns = inside_ns + own_ns
+                            hub.on_launch(thread, site, begin_ns, own_ns, args, output)
                             if end_ns > thread.wake_at_ns:
                                 thread.wake(site)
                     except Exception as error:
@@ -140,7 +142,7 @@ class _Calls:
                 if site is None or site.kind is not Kind.OP:
                     name = jax_internals.bare_program_name(program.name)
                     shape = describe_shapes(args, {}) if hub.wants_shapes else ""
-                    stack = hub.read_stack() or walk_here()
+                    stack = hub.whole(hub.read_stack())
                     site = hub.site(Kind.OP, name, stack, hub.read_scope(thread), shape)
                     self._announce(thread, site, program.xla_executable)
                     entered = thread.enter(site)
@@ -170,18 +172,17 @@ class _Calls:
 
         return execute
 
-    def _find_site(
-        self, thread: ThreadState, function: Any, stack: Hashable, args: Any, kwargs: Any
-    ) -> Site:
+    def _find_site(self, thread: ThreadState, stack: Hashable, call: Any, kwargs: Any) -> Site:
+        function, *args = call
         hub = self._hub
         own_name = getattr(function, "__name__", None)
         name = str(own_name or jax_internals.function_name(function))
         scope = hub.read_scope(thread)
-        shape = describe_shapes(args, kwargs) if hub.wants_shapes else ""
-        site = hub.site(Kind.OP, name, stack or walk_here(), scope, shape)
+        shape = describe_shapes(tuple(args), kwargs) if hub.wants_shapes else ""
+        site = hub.site(Kind.OP, name, whole := hub.whole(stack), scope, shape)
         if site.fresh:
             site.eager = _is_eager(function, name, thread.open)
-        if stack is not None and not hub.wants_shapes:
+        if whole is stack and not hub.wants_shapes:
             thread.sites = self._sites_by_scope.setdefault(scope, {})
             thread.sites.setdefault(name, {})[stack] = site
             thread.context = self._source.context
@@ -207,17 +208,21 @@ class _Calls:
         while thread.children and thread.children[-1].begin_ns >= begin_ns:
             children.append(thread.children.pop())
         executed = next((child for child in children if child.role is Role.LAUNCH), None)
-        if not executed and jax.config.jax_disable_jit:  # type: ignore[attr-defined]
+        if not executed and jax.config.jax_disable_jit:
             return  # The function ran as plain Python.
         _, end_ns, own_ns = thread.leave(site, entered)
         if outer is not None and outer.kind is Kind.OP:
-            thread.children.append(Child(Role.DISPATCH, begin_ns, own_ns))
+            thread.children.append(Child(Role.DISPATCH, begin_ns, own_ns, site.name))
 
         # Under grad and vmap a call hands over to another one, which is the one that launches.
+        # Other calls inside it, such as those that shard its arguments, are extra.
         concrete = type(output) is self._arrays.array_type
-        launched = executed or (not children and (concrete or self._not_tracing()))
+        if self._not_tracing():
+            launched = all(child.name != site.name for child in children)
+        else:
+            launched = concrete and not children
         launch_ns = 0
-        if launched and out is not _FAILED:
+        if (executed or launched) and out is not _FAILED:
             launch_ns = executed.own_ns if executed else own_ns
         if own_ns > launch_ns:
             compiled = any(child.role in (Role.PHASE, Role.COMPILED) for child in children)
@@ -233,7 +238,7 @@ class _Calls:
         if launch_ns:
             output = output if concrete else None
             if site.fresh:
-                site.leaves = count_leaves((arguments, out))
+                site.leaves = 1 + count_leaves((arguments, out))
                 if concrete:
                     site.devices = frozenset(device.id for device in output.sharding.device_set)
             nbytes = sum(array.nbytes for array in sent) if sent else -1

@@ -47,7 +47,8 @@ def attach(hub: Hub, patches: Patches) -> None:
             if (span := vars(annotation).pop("_nbprof_span", None)) is not None:
                 span.end()
                 if isinstance(annotation, jax.profiler.StepTraceAnnotation):
-                    hub.on_step()
+                    with hub.guard():
+                        hub.on_step()
             return original(annotation, *error)
 
         return leave

@@ -11,14 +11,19 @@ from typing import Any
 
 from nbprof._capture import cpython, jax_internals
 from nbprof._capture.patches import Patches, hide_frame
+from nbprof._capture.readiness import deletion_lock, is_ready
 from nbprof._events import Hub, Role
 from nbprof._model import Kind
 
 # A read is named after the method that asked for it.
 _READERS = {
     **{f"__{name}__": name for name in ("bool", "float", "int", "complex", "index", "format")},
-    **{"__str__": "str", "__repr__": "repr", "__reduce__": "pickle", "__array__": "asarray"},
-    **{"tolist": "tolist", "tobytes": "tobytes"},
+    "__str__": "str",
+    "__repr__": "repr",
+    "__reduce__": "pickle",
+    "__array__": "asarray",
+    "tolist": "tolist",
+    "tobytes": "tobytes",
 }
 _WAITS = ("block_until_ready",)
 _ENCLOSING = (Kind.SYNC, Kind.TRANSFER)
@@ -38,6 +43,17 @@ def attach(hub: Hub, patches: Patches) -> None:
         "batched_block_until_ready",
         lambda block: wrap(block, "block_until_ready"),
     )
+
+
+def guard_deletion(hub: Hub, patches: Patches) -> None:
+    def wrap(original: Callable[[Any], None]) -> Callable[[Any], None]:
+        def delete(array: Any) -> None:
+            with deletion_lock:
+                original(array)
+
+        return delete
+
+    patches.wrap(jax_internals.find("Array"), "delete", wrap)
 
 
 def attach_buffer(hub: Hub, patches: Patches) -> None:
@@ -98,7 +114,7 @@ class _Syncs:
                 outer = thread.open
                 if not thread.callbacks and (outer is None or outer.kind not in _ENCLOSING):
                     label = name or _reader_name()
-                    pending = not _is_ready(array)
+                    pending = _is_pending(array)
                     site = hub.site_here(thread, Kind.SYNC, label)
                     entered = thread.enter(site)
             except Exception as error:
@@ -160,10 +176,5 @@ def _nbytes(array: Any) -> int:
     return int(aval.size * aval.dtype.itemsize)
 
 
-def _is_ready(arrays: Any) -> bool:
-    try:
-        return (
-            all(a.is_ready() for a in arrays) if type(arrays) is list else bool(arrays.is_ready())
-        )
-    except RuntimeError:
-        return True  # Deleted. The call itself will say so.
+def _is_pending(arrays: Any) -> bool:
+    return False in map(is_ready, arrays) if type(arrays) is list else is_ready(arrays) is False

@@ -37,7 +37,7 @@ def attach(hub: Hub, patches: Patches) -> None:
     )
 
 
-def _stays(value: Any, destination: Any, array_type: type) -> bool:
+def _stays(value: Any, destination: Any, array_type: Any) -> bool:
     if type(value) is not array_type:
         return hasattr(value, "_base_array") and destination is None
     sharding = value.sharding

@@ -56,13 +56,13 @@ def estimate(
     longest_ns = max((run.total_ns for run in whole), default=0)
     known = whole + [run for run in cut if run.total_ns > 2 * longest_ns]
     total = SiteKernels()
-    for run in known:
-        total.add(run)
+    for kernels in known:
+        total.add(kernels)
     if known and (unseen := launches - len(known)) > 0:
         sample = whole[1:] if len(whole) > 2 else whole or known  # The first run is cold.
         pooled = SiteKernels(scaled=True)
-        for run in sample:
-            pooled.add(run)
+        for kernels in sample:
+            pooled.add(kernels)
         typical_ns = statistics.median(run.total_ns for run in sample)
         unseen_ns = min(typical_ns * unseen, max(limit_ns - total.total_ns, 0))
         total.add(pooled, unseen_ns / max(pooled.total_ns, 1), unseen / len(sample))

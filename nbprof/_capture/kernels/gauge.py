@@ -10,8 +10,10 @@ from collections.abc import Callable
 from time import perf_counter_ns
 
 HEAP_BYTES_PER_TRACE_BYTE = 5
-RECHECK_S = 0.0004
+RECHECK_S = 0.0003
 _QUIET_BYTES_PER_NS = 0.004
+_TOP_BYTES_PER_NS = 0.5  # No tracer writes faster.
+_STEADY_LOOKS = 3
 _LOOK_SHARE = 0.04  # Of the time; reading the heap's size takes 0.1 to 0.3 ms.
 _COMPILER_BYTES = 128 << 20
 
@@ -44,14 +46,18 @@ class Gauge:
 
     def __init__(self, assumed_bytes_per_ns: float) -> None:
         self.bytes = 0.0
-        self.rechecking = False
         self._read = _heap_reader()
         self._assumed_bytes_per_ns = assumed_bytes_per_ns
         self._heap: int | None = None
         self._read_ns = perf_counter_ns()
         self._next_ns = 0
-        self._suspect = (0, 0)  # Growth that awaits a second look, and the time it took.
+        self._streak: list[tuple[float, int]] = []  # Rate and length of the latest growths.
         self._compile_growth = 0
+
+    @property
+    def rechecking(self) -> bool:
+        """Whether the heap is growing, so that the next look should come soon."""
+        return bool(self._streak)
 
     def hurry(self) -> None:
         self._next_ns = 0
@@ -61,7 +67,7 @@ class Gauge:
         if self._read is None or not running:
             if running:
                 self.bytes += (now_ns - self._read_ns) * self._assumed_bytes_per_ns
-            self._heap, self._read_ns, self.rechecking = None, now_ns, False
+            self._heap, self._read_ns, self._streak = None, now_ns, []
             return
         if now_ns < self._next_ns and not self.rechecking:
             return
@@ -76,13 +82,14 @@ class Gauge:
             self._compile_growth += growth
             if self._compile_growth > _COMPILER_BYTES:
                 self.bytes += self._compile_growth / HEAP_BYTES_PER_TRACE_BYTE
-            self.rechecking = False
-        elif growth < _QUIET_BYTES_PER_NS * elapsed_ns:
-            self.rechecking = False
-        elif self.rechecking:
-            earlier, earlier_ns = self._suspect
-            steady = min(earlier / earlier_ns, 2 * growth / elapsed_ns) * earlier_ns
-            self.bytes += steady / HEAP_BYTES_PER_TRACE_BYTE
-            self._suspect = growth, elapsed_ns
-        else:
-            self._suspect, self.rechecking = (growth, elapsed_ns), True
+        if compiling or growth < _QUIET_BYTES_PER_NS * elapsed_ns:
+            self._streak.clear()
+            return
+        self._streak.append((growth / elapsed_ns, elapsed_ns))
+        if len(self._streak) >= _STEADY_LOOKS:
+            slowest = min(rate for rate, _ in self._streak)
+            # The first time, the looks that led up to this one count as well.
+            looks = self._streak if len(self._streak) == _STEADY_LOOKS else [self._streak[-1]]
+            grown = sum(min(rate, 3 * slowest, _TOP_BYTES_PER_NS) * ns for rate, ns in looks)
+            self.bytes += grown / HEAP_BYTES_PER_TRACE_BYTE
+            del self._streak[:-_STEADY_LOOKS]

@@ -117,7 +117,7 @@ def match(runs: list[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
         start_ns, device = run.start_ns, int(run.pieces[0].devices[0])
         while queue and queue[0].finished_ns + _CLOCK_ERROR_NS < start_ns:
             queue.popleft()
-        possible = []
+        possible: list[Call] = []
         for call in queue:
             if call.begin_ns > start_ns + _CLOCK_ERROR_NS or len(possible) > 16:
                 break

@@ -13,6 +13,7 @@ from nbprof._capture import jax_internals
 from nbprof._capture.in_flight import InFlight
 from nbprof._capture.kernels.gauge import RECHECK_S, Gauge
 from nbprof._capture.kernels.session import Session, Window
+from nbprof._capture.log import EventLog
 from nbprof._capture.patches import Patches
 from nbprof._capture.ticker import Ticker
 from nbprof._events import NEVER, Hub, Site
@@ -26,19 +27,21 @@ COMPILE_BYTES = 15_000  # What a compile writes to the trace, which is not held 
 MAX_DEBT_BYTES = 16_000_000
 MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
 FOLLOW_UP_NS = 40_000_000
+LEAVES_PER_TINY_OP = 4
 POLL_S = 0.002
 IDLE_S = 0.05
 
 
 class Watcher:
-    def __init__(self, hub: Hub, in_flight: InFlight, setting: str) -> None:
+    def __init__(self, hub: Hub, in_flight: InFlight, log: EventLog, setting: str) -> None:
         self.windows: list[Window] = []
         self.executables: dict[int, Any] = {}
         self.awaited: set[Site] = set()  # Sites in a call that no window has seen yet.
-        self.leaves = 0  # Launched so far, as a measure of the events that they cause.
+        self.leaves = 0  # Of the launches so far, bar short records: a measure of their events.
         self.asleep = False
         self.usable = setting != "off"
         self._hub, self._in_flight, self._unlimited = hub, in_flight, setting == "all"
+        self._log = log
         self._session: Session | None = None
         self._patches = Patches()
         self._ticker = Ticker("nbprof-device", self._tick, self._give_up)
@@ -47,7 +50,8 @@ class Watcher:
         self._spent = 0.0
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
-        self._leaves_at_open = self._leaves_at_tick = 0
+        self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
+        self._leaves_at_open = self._leaves_at_tick = self._queued_ns = 0
         self._follow_up_ns, self._follow_up_gap_ns = NEVER, FOLLOW_UP_NS
 
     def start(self) -> None:
@@ -87,12 +91,7 @@ class Watcher:
                 self._spent -= COMPILE_BYTES
         if self._enabled and self._credit() > -MAX_DEBT_BYTES:
             try:
-                if self._open():
-                    self.awaited.add(site)
-                    self._follow_up_gap_ns = FOLLOW_UP_NS
-                    self._gauge.hurry()
-                    if self.asleep:
-                        self.wake()
+                self._open_for(site)
             except Exception as error:
                 self._give_up(error)
 
@@ -104,7 +103,7 @@ class Watcher:
             if not self._session.is_open:
                 return
             self._in_flight.release()
-            leaves = self.leaves - self._leaves_at_open - self._leaves_in_flight()
+            leaves = self._finished_leaves() - self._leaves_at_open
             self._in_flight.traced_ns = perf_counter_ns()
             try:
                 window = self._session.close()
@@ -118,6 +117,18 @@ class Watcher:
             if leaves > 50:
                 self._bytes_per_leaf = min(max(size / leaves, 50), 2000)
 
+    def _open_for(self, site: Site) -> None:
+        # Awaited first, so that the watcher does not close a window that is open just now.
+        self.awaited.add(site)
+        self._first_run_from = self._gauge.bytes
+        if not self._open():
+            self.awaited.discard(site)
+            return
+        self._follow_up_gap_ns = FOLLOW_UP_NS
+        self._gauge.hurry()
+        if self.asleep:
+            self.wake()
+
     def _open(self) -> bool:
         if self._session is None and not self._prepare():
             return False
@@ -130,8 +141,8 @@ class Watcher:
                 self._note_users_trace()
                 return False
             self._in_flight.traced_ns = NEVER
-            self._gauge = Gauge(self._bytes_per_ns)
-            self._leaves_at_open = self.leaves - self._leaves_in_flight()
+            self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
+            self._leaves_at_open = self._finished_leaves()
             return True
 
     def _prepare(self) -> bool:
@@ -169,15 +180,17 @@ class Watcher:
         seconds = (perf_counter_ns() - self._start_ns) / 1e9
         return FIRST_BYTES + BYTES_PER_S * min(seconds, math.sqrt(10 * seconds)) - self._spent
 
-    def _leaves_in_flight(self) -> int:
-        return sum(launch.site.leaves + 1 for launch in self._in_flight.launches())
+    def _finished_leaves(self) -> int:
+        in_flight = sum(launch.site.leaves for launch in self._in_flight.launches())
+        return self.leaves + LEAVES_PER_TINY_OP * self._log.short_records - in_flight
 
     def _tick(self) -> float:
         self.asleep = True
+        self._log.seal()
         self._in_flight.poll()
         session, sleep_s = self._session, IDLE_S
         if session is not None and session.is_open:
-            sleep_s = self._watch_window()
+            sleep_s = self._watch_window(session)
         elif session is not None and self.usable and self._enabled:
             following = perf_counter_ns() > self._follow_up_ns and self._first_run_goes_on()
             if (following or self._credit() > REOPEN_BYTES) and self._open():
@@ -185,6 +198,9 @@ class Watcher:
             elif self._first_run_goes_on():
                 sleep_s = 2 * POLL_S
         if self._in_flight.pending:
+            self._queued_ns = perf_counter_ns()
+        # A launch that has to wake this thread pays for it, so stay up while launches keep coming.
+        if perf_counter_ns() - self._queued_ns < IDLE_S * 1e9:
             sleep_s = min(sleep_s, POLL_S)
         if sleep_s <= POLL_S:
             self.asleep = False
@@ -195,20 +211,24 @@ class Watcher:
             thread.open in self.awaited for thread in self._hub.threads
         )
 
-    def _watch_window(self) -> float:
+    def _watch_window(self, session: Session) -> float:
         kinds = {site.kind for thread in self._hub.threads if (site := thread.open) is not None}
-        launching, self._leaves_at_tick = self.leaves != self._leaves_at_tick, self.leaves
+        leaves = self._finished_leaves()
+        launching, self._leaves_at_tick = leaves != self._leaves_at_tick, leaves
         running = launching or bool(self._in_flight.pending) or Kind.OP in kinds
         self._gauge.look(running=running, compiling=Kind.COMPILE in kinds)
-        credit = self._credit()
-        if first_run := self._first_run_goes_on():
-            over = self._gauge.bytes > max(credit, 0) + FIRST_RUN_BYTES
-        else:
-            leaves = self.leaves - self._leaves_at_open - self._leaves_in_flight()
-            over = max(self._gauge.bytes, leaves * self._bytes_per_leaf) > credit
-        if not over and self._enabled and self.usable:
-            return RECHECK_S if self._gauge.rechecking else POLL_S / 2 if running else 2 * POLL_S
-        self.cut()
+        with session.lock:
+            credit = self._credit()
+            if first_run := self._first_run_goes_on():
+                over = self._gauge.bytes > max(credit, self._first_run_from) + FIRST_RUN_BYTES
+            else:
+                counted = (leaves - self._leaves_at_open) * self._bytes_per_leaf
+                over = max(self._gauge.bytes, counted) > credit
+            if not over and self._enabled and self.usable:
+                return (
+                    RECHECK_S if self._gauge.rechecking else POLL_S / 2 if running else 2 * POLL_S
+                )
+            self.cut()
         if self._unlimited and over:
             self._hub.note(f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB.")
         # A long run is looked at again and again, ever more rarely: it may change what it does.

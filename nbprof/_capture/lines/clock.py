@@ -8,6 +8,7 @@ the thread on some other line moves one sampling period to that line. The period
 and memoryless, which makes this correction unbiased.
 """
 
+import math
 import random
 import sys
 import threading
@@ -21,12 +22,14 @@ from nbprof._events import NEVER, Hub, Site, raw_frames
 from nbprof._frames import Classifier, RawFrames, walk, walk_here
 from nbprof._model import Path
 
-OVERHEAD_SHARE = 0.03
-MAX_CREDIT_NS = 3_000_000
+OVERHEAD_SHARE = 0.025
+MAX_CREDIT_NS = 2_000_000
 RESERVE_NS = 400_000  # Kept for looking at what follows a hot loop.
 MIN_CREDIT_NS = -400_000
 BATCH = 20  # Events between two looks at the credit.
+# A sample costs the thread about 0.1 ms, so it is rare where other means find a long line.
 SAMPLE_PERIOD_S = 0.002
+RARE_SAMPLE_PERIOD_S = 0.008
 # How long a sample waits for the GIL. The longer, the more samples land on what releases it.
 SWITCH_INTERVAL_S = 0.00005
 
@@ -61,7 +64,12 @@ class LineClock:
         self._familiar: set[int] = set()
         self._switch_interval_s = sys.getswitchinterval()
         self._random = random.Random()
-        self._period_ns, self._ticked_ns, self._idle_ticks = SAMPLE_PERIOD_S * 1e9, 0, 0
+        self._affordable_ns = 0  # When the credit allows seeing again.
+        self._dispatching = False  # The hot lines cause JAX events.
+        self._batch_inside_ns = 0
+        self._period_s, self._due_ns, self._lateness_ns = SAMPLE_PERIOD_S, 0, 0.0
+        self._idle_ticks = 0
+        self._caught: tuple[int, int, float] | None = None
         self._sampler = Ticker("nbprof-lines", self._sample, hub.fail)
         self._events = choose_events(self, classifier)
         self._stopped = False
@@ -131,7 +139,7 @@ class LineClock:
             thread = self._thread
             if thread.open is None:
                 now_ns = perf_counter_ns() - thread.inside_ns
-                stack = self._hub.read_stack() or walk_here()
+                stack = self._hub.read_stack()
                 path = self._path_of[returning].get(stack)
                 if path is None:
                     path = self._learn(stack, returning)
@@ -150,7 +158,10 @@ class LineClock:
     def on_overhead(self) -> bool:
         self._left -= 1
         if self._left <= 0 and not self._blind:
-            self._check_credit()
+            try:
+                self._check_credit()
+            except Exception as error:
+                self._hub.fail(error)
         return self._blind
 
     def _python_ns(self) -> int:
@@ -158,8 +169,10 @@ class LineClock:
 
     def _learn(self, stack: Hashable, returning: bool) -> int:
         begin_ns = perf_counter_ns()
-        path = self._intern(raw_frames(stack)[_OWN_FRAMES + returning :])
-        self._path_of[returning][stack] = path
+        whole = self._hub.whole(stack)
+        path = self._intern(raw_frames(whole)[_OWN_FRAMES + (whole is not stack) + returning :])
+        if whole is stack:
+            self._path_of[returning][stack] = path
         self._credit_ns -= perf_counter_ns() - begin_ns
         return path
 
@@ -184,6 +197,9 @@ class LineClock:
         if self._counting:
             for path, ns in batch:
                 self._timed[path] += ns
+            if self._caught and batch:
+                self._add_missed(batch, *self._caught)
+        self._caught = None if batch else self._caught
         return batch
 
     def _earn(self, now_ns: int) -> float:
@@ -202,6 +218,8 @@ class LineClock:
             if self._thread.open is None and threading.get_ident() == self._thread.ident:
                 self._close_interval(at_least_ns=cost_ns // BATCH * 2)
             batch = self._book()
+            self._dispatching = self._thread.inside_ns != self._batch_inside_ns
+            self._batch_inside_ns = self._thread.inside_ns
             # The first hot batch may still hold the lines that led into the loop.
             if hot and self._hot_batch is not None and self._credit_ns < RESERVE_NS:
                 self._familiar = {path for path, _ in self._hot_batch}
@@ -224,7 +242,10 @@ class LineClock:
         self._switch_interval_s = sys.getswitchinterval()
         sys.setswitchinterval(min(SWITCH_INTERVAL_S, self._switch_interval_s))
         affordable_in_ns = max(-self._credit_ns, 0) / OVERHEAD_SHARE
-        self._thread.wake_at_ns = self._credited_ns + int(affordable_in_ns)
+        self._affordable_ns = self._credited_ns + int(affordable_in_ns)
+        # Among lines that dispatch all the time, one more JAX event is no news.
+        pause_ns = self._random.expovariate(0.5 / RARE_SAMPLE_PERIOD_S) * 1e9 * self._dispatching
+        self._thread.wake_at_ns = self._affordable_ns + int(pause_ns)
         self._blind = True
         if self._idle_ticks > _MAX_IDLE_TICKS:
             self._idle_ticks = 0
@@ -261,7 +282,7 @@ class LineClock:
             if not self._blind:
                 self._current = path or self._current
                 return False
-            if path in self._familiar or perf_counter_ns() < self._thread.wake_at_ns:
+            if path in self._familiar or perf_counter_ns() < self._affordable_ns:
                 return True
             self._events.rearm()
             self._see(path)
@@ -277,28 +298,46 @@ class LineClock:
 
     def _sample(self) -> float:
         now_ns = perf_counter_ns()
-        if self._idle_ticks <= _MAX_IDLE_TICKS and self._ticked_ns:
-            self._period_ns += (now_ns - self._ticked_ns - self._period_ns) / 64
-        self._ticked_ns = now_ns
+        if self._due_ns:
+            self._lateness_ns += (max(now_ns - self._due_ns, 0) - self._lateness_ns) / 32
         self._idle_ticks = 0 if self._blind else self._idle_ticks + 1
         if self._idle_ticks > _MAX_IDLE_TICKS:
-            self._ticked_ns = 0
+            self._due_ns = 0
             return 0.05
         if not self._blind:
             self._events.rearm()  # An event may have been silenced just as sight returned.
         elif self._thread.open is None:
             with self._lock:
                 if self._blind:
-                    self._correct()
-        return self._random.expovariate(1 / SAMPLE_PERIOD_S)
+                    self._correct(self._period_s * 1e9 + self._lateness_ns)
+        rare = self._events.sees_new_lines or (self._dispatching and self._events.exact)
+        self._period_s = RARE_SAMPLE_PERIOD_S if rare else SAMPLE_PERIOD_S
+        sleep_s = self._random.expovariate(1 / self._period_s)
+        self._due_ns = now_ns + int(sleep_s * 1e9)
+        return sleep_s
 
-    def _correct(self) -> None:
+    def _correct(self, period_ns: float) -> None:
         # Rearming first holds the thread at its next line, so that what is read stays true.
         self._events.rearm()
-        frame = sys._current_frames().get(self._thread.ident)
-        path = self._intern(walk(frame))
+        path = self._intern(walk(sys._current_frames().get(self._thread.ident)))
         if path and path not in self._familiar and self._counting:
-            self._share(-self._period_ns)
-            self._inferred[path] += self._period_ns
+            moved_ns = period_ns
+            if self._dispatching:
+                # The hot lines were left when their last JAX event ended.
+                blind_ns = self._python_ns() - self._since_ns
+                moved_ns = min(perf_counter_ns() - self._thread.ended_ns, blind_ns)
+                self._caught = path, moved_ns, period_ns
+            self._move(path, moved_ns)
         self._see(path)
         self._events.rearm()
+
+    def _add_missed(
+        self, batch: list[tuple[int, int]], path: int, before_ns: int, period_ns: float
+    ) -> None:
+        """Let a line that a sample caught stand for its like that ended between two samples."""
+        length_ns = max(before_ns + (batch[0][1] if batch[0][0] == path else 0), 1)
+        self._move(path, length_ns / -math.expm1(-length_ns / period_ns) - length_ns)
+
+    def _move(self, path: int, ns: float) -> None:
+        self._share(-ns)
+        self._inferred[path] += ns

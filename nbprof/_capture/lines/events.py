@@ -28,6 +28,7 @@ class LineEvents:
     """No events at all, for when a debugger or a coverage tool holds the mechanism."""
 
     exact = False
+    sees_new_lines = False  # While the hot ones are silenced.
 
     def start(self) -> None: ...
 
@@ -59,7 +60,7 @@ def _running_frames() -> Iterator[FrameType]:
 class _Monitoring(LineEvents):
     """Python 3.12 and later, where each hot line is silenced on its own."""
 
-    exact = True
+    exact = sees_new_lines = True
 
     def __init__(self, listener: Listener, classifier: Classifier, tool: int) -> None:
         self._monitoring: Any = getattr(sys, "monitoring")  # noqa: B009
@@ -92,8 +93,11 @@ class _Monitoring(LineEvents):
             return None
 
         self._callbacks = {
-            **{events.PY_START: on_entry, events.PY_RESUME: on_entry, events.LINE: on_line},
-            **{events.PY_RETURN: on_return, events.PY_YIELD: on_return},
+            events.PY_START: on_entry,
+            events.PY_RESUME: on_entry,
+            events.LINE: on_line,
+            events.PY_RETURN: on_return,
+            events.PY_YIELD: on_return,
         }
         monitoring.use_tool_id(self._tool, "nbprof")
         self._running = True
@@ -203,11 +207,11 @@ class _Tracing(LineEvents):
     def stop(self) -> bool:
         if not self._running:
             return True
+        intact = sys.gettrace() is self._tracers[0]
         self._running = False
         self.rearm()
         if threading.get_ident() != self._ident:
             return True
-        intact = sys.gettrace() is self._tracers[0]
         if intact:
             sys.settrace(None)
         for frame in _running_frames():

@@ -1,0 +1,171 @@
+"""Each test times its own lines, so that a busy machine moves both sides of a comparison."""
+
+import collections
+import gc
+import sys
+import time
+from time import perf_counter as now
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import nbprof
+from tests.helpers import busy, events, here, row
+
+
+def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
+    f, x, A = jax.jit(lambda x: x + 1), jnp.ones(4), np.random.default_rng(0).random(400_000)
+    haystack = list(range(200_000))
+    f(x)
+    true = collections.Counter()
+    with nbprof.profile() as p:
+        for _ in range(100):
+            x, t = f(x), now()
+            busy(0.003)
+            true["busy(0.003)"] += now() - t
+            x, t = f(x), now()
+            time.sleep(0.002)
+            true["time.sleep(0.002)"] += now() - t
+            x, t = f(x), now()
+            _ = A**1.7
+            true["A**1.7"] += now() - t
+            x, t = f(x), now()
+            _ = -1 in haystack
+            true["-1 in haystack"] += now() - t
+
+    lines = p.lines()
+    lines = lines[~lines.code.str.startswith("true[")]
+    for code, seconds in true.items():
+        (total_s,) = lines.total_s[lines.code.str.endswith(code)]
+        assert total_s == pytest.approx(seconds, rel=0.1), code
+
+
+def test_a_sleep_after_a_hot_loop_is_not_given_to_the_loop():
+    slept = 0.0
+    with nbprof.profile() as p:
+        for _ in range(20):
+            total = 0
+            for i in range(200_000):
+                total += i
+            t = now()
+            time.sleep(0.02)
+            slept += now() - t
+
+    assert row(p, "time.sleep").cost_s == pytest.approx(slept, rel=0.1)
+    assert row(p, "total += i").estimated
+
+
+def test_a_sleep_after_a_storm_of_ops_gets_its_line():
+    x = jnp.ones(4)
+    with nbprof.profile() as p:
+        for _ in range(20_000):
+            x = x + x
+        t = now()
+        time.sleep(0.1)
+        slept = now() - t
+
+    assert row(p, "time.sleep").cost_s == pytest.approx(slept, rel=0.1)
+
+
+def test_two_hot_loops_share_the_time_as_they_took_it():
+    def spin(count):
+        total = 0
+        for i in range(count):
+            total += i
+
+    with nbprof.profile() as p:
+        t0 = now()
+        spin(6_000_000)
+        t1 = now()
+        spin(2_000_000)
+        t2 = now()
+
+    assert row(p, "spin(6_000_000)").total_s == pytest.approx(t1 - t0, rel=0.1)
+    assert row(p, "spin(2_000_000)").total_s == pytest.approx(t2 - t1, rel=0.2)
+
+
+def test_time_after_a_call_returns_belongs_to_the_caller():
+    def quick():
+        return 0.05
+
+    def batches():
+        yield 0.05
+
+    with nbprof.profile() as p:
+        time.sleep(quick())
+        for pause in batches():
+            time.sleep(pause)
+
+    assert row(p, "time.sleep(quick())").cost_s >= 0.05
+    assert row(p, "time.sleep(pause)").cost_s >= 0.05
+    assert row(p, "return 0.05").cost_s < 0.01
+    assert not row(p, "time.sleep(pause)").estimated
+
+
+def test_a_total_includes_what_the_line_called_and_recursion_counts_once():
+    def descend(depth):
+        time.sleep(0.01)
+        return depth and descend(depth - 1)
+
+    with nbprof.profile() as p:
+        descend(4)
+
+    slept = row(p, "time.sleep").cost_s
+    assert row(p, "descend(4)").total_s == pytest.approx(slept, rel=0.1)
+    assert row(p, "descend(4)").cost_s < slept / 10
+    assert row(p, "return depth").total_s < slept
+
+
+def test_lines_are_sampled_when_another_tool_holds_the_line_events():
+    def tracer(frame, event, arg):
+        return None
+
+    if sys.version_info >= (3, 12):
+        for tool in (3, 4):
+            sys.monitoring.use_tool_id(tool, "other")
+    before = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        with nbprof.profile() as p:
+            time.sleep(0.3)
+            time.sleep(0.1)
+        assert sys.gettrace() is tracer
+    finally:
+        sys.settrace(before)
+        if sys.version_info >= (3, 12):
+            for tool in (3, 4):
+                sys.monitoring.free_tool_id(tool)
+
+    assert row(p, "time.sleep(0.3)").cost_s == pytest.approx(0.3, rel=0.2)
+    assert row(p, "time.sleep(0.3)").estimated
+    assert any("sampled" in note for note in p.notes)
+
+
+def test_a_long_collection_inside_a_call_is_python_time():
+    junk = [[i] for i in range(500_000)]
+
+    @jax.jit
+    def collects_while_traced(x):
+        gc.collect()
+        return x
+
+    with nbprof.profile() as p:
+        collects_while_traced(len(junk))
+
+    collections_ns = events(p, "other").query("name == 'garbage collection'").duration_ns.sum()
+    assert row(p, "gc.collect()").python_s == pytest.approx(collections_ns / 1e9, rel=0.2)
+
+
+def test_work_done_while_a_function_is_traced_keeps_its_callers():
+    def body(carry, _):
+        time.sleep(0.05)
+        with jax.ensure_compile_time_eval():
+            return carry + int(jnp.cos(0.0)), None
+
+    with nbprof.profile() as p:
+        line, _ = here(), jax.lax.scan(body, 0, length=2)
+
+    assert row(p, "jax.lax.scan").total_s > 0.95 * p.wall_s
+    assert {branch[0].line for branch in p.branches()._counts} == {line}

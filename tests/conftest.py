@@ -1,0 +1,46 @@
+import os
+import sys
+import threading
+
+import jax
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import nbprof
+
+jax.config.update("jax_num_cpu_devices", 4)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_settings(tmp_path_factory):
+    """Keep the user's IPython and Jupyter settings out, and leave them untouched."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("IPYTHONDIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
+            patch.setenv(name, os.fspath(tmp_path_factory.mktemp("settings")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_left_running():
+    switch_interval = sys.getswitchinterval()
+    yield
+    try:
+        nbprof.stop()
+    except nbprof.Error:
+        assert not [t.name for t in threading.enumerate() if t.name.startswith("nbprof")]
+        assert sys.getswitchinterval() == pytest.approx(switch_interval, abs=2e-6)
+    else:
+        pytest.fail("The test left a capture running.")
+
+
+@pytest.fixture
+def shell():
+    """A real IPython shell in this process, with the extension loaded."""
+    main = sys.modules["__main__"]
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell.run_cell("%load_ext nbprof", store_history=True).raise_error()
+    shell.run_cell("import time, jax, jax.numpy as jnp, numpy as np, nbprof", store_history=True)
+    yield shell
+    InteractiveShell.clear_instance()
+    sys.modules["__main__"] = main

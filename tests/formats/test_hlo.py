@@ -1,0 +1,21 @@
+import pytest
+
+from nbprof._formats.hlo import phase_of, scope_of
+
+
+@pytest.mark.parametrize(
+    ("op_name", "scope", "phase"),
+    [
+        ("jit(step)/add", "", "forward"),
+        ("jit(step)/jvp(MLP)/head/dot_general", "MLP/head", "forward"),
+        ("jit(step)/transpose(jvp(MLP))/head/transpose", "MLP/head", "backward"),
+        ("jit(step)/jvp(MLP)/jit(relu)/max", "MLP", "forward"),
+        ("jit(f)/jit(transpose)/transpose", "", "forward"),
+        ("jit(f)/while/body/vmap(cell)/cond/branch_1_fun/body/mul", "cell/body", "forward"),
+        ("jit(f)/attention/bqd,bkd->bqk/dot_general", "attention", "forward"),
+        ("jit(f)/transpose(jvp(a/b))/checkpoint/rematted_computation/sin", "a/b", "recomputed"),
+        ("", "", ""),
+    ],
+)
+def test_an_op_name_gives_its_scope_and_phase(op_name, scope, phase):
+    assert (scope_of(op_name), phase_of(op_name)) == (scope, phase)
