@@ -133,7 +133,7 @@ def _seconds(ns: Sequence[float] | Column) -> Column:
     return np.asarray(ns, np.float64) / NS_PER_S
 
 
-def _text(values: Sequence[str | None] | Column) -> Any:
+def _text(values: Any) -> Any:
     """Return pandas' own kind of string array, also when there are no values."""
     return pd.Series(values, dtype=pd.Series([""]).dtype).array
 

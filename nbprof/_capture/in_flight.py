@@ -81,9 +81,10 @@ class InFlight:
                 wait_quietly(launch.output)
         self.release()
 
+    def note_finished(self, launch: Launch) -> None:
+        if launch.begin_ns <= self.traced_ns:
+            self.finished[launch.begin_ns] = perf_counter_ns()
+
     def _finish(self, count: int) -> None:
-        now_ns = perf_counter_ns()
         for _ in range(count):
-            begin_ns = self.pending.popleft().begin_ns
-            if begin_ns <= self.traced_ns:
-                self.finished[begin_ns] = now_ns
+            self.note_finished(self.pending.popleft())

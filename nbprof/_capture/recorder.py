@@ -193,11 +193,8 @@ class Recorder(Subscriber):
             except struct.error:
                 pass  # Too long for the short record.
         self._watcher.leaves += site.leaves
-        role = Role.LAUNCH
-        if not output.is_ready():
-            role = Role.QUEUED
-            self._track(Launch(site, begin_ns, output, False))
-        elif site.eager and own_ns < _SURELY_INLINE_NS:
+        role = self._follow(Launch(site, begin_ns, output, False), begin_ns + own_ns)
+        if role is Role.LAUNCH and site.eager and own_ns < _SURELY_INLINE_NS:
             operand = _operand_type(call)
             site.inline_in = None if operand is output.aval else operand
             site.inline_out = output.aval
@@ -222,9 +219,9 @@ class Recorder(Subscriber):
             if site.fresh and not self._recording:
                 self._unrecorded.add(site)
             site.fresh = False
-        if output is not None and is_ready(output) is False:
-            self._track(Launch(site, begin_ns, output, first))
-            role = Role.QUEUED if role is Role.LAUNCH else role
+        if output is not None:
+            followed = self._follow(Launch(site, begin_ns, output, first), end_ns)
+            role = followed if role is Role.LAUNCH else role
         elif self._in_flight.pending:
             self._in_flight.release()
         self._write(thread, site, role, begin_ns, end_ns, own_ns, nbytes)
@@ -282,11 +279,19 @@ class Recorder(Subscriber):
         if self._recording:
             self._log.events += _pack_event(site.id, thread.index, role, *numbers)
 
-    def _track(self, launch: Launch) -> None:
-        self._in_flight.release()
-        self._in_flight.add(launch)
-        if self._watcher.asleep:
-            self._watcher.wake()
+    def _follow(self, launch: Launch, returned_ns: int) -> Role:
+        """Watch a launch until it finishes, and return whether it had when its call returned."""
+        if is_ready(launch.output) is False:
+            self._in_flight.release()
+            self._in_flight.add(launch)
+            if self._watcher.asleep:
+                self._watcher.wake()
+            return Role.QUEUED
+        if perf_counter_ns() - returned_ns > _SURELY_INLINE_NS:
+            # It may have run on another thread while this one had no core to ask with.
+            self._in_flight.note_finished(launch)
+            return Role.QUEUED
+        return Role.LAUNCH
 
     def _read_samples(self) -> None:
         """Turn the counters that are JAX scalars into numbers, where that takes no waiting."""

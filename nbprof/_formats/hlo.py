@@ -35,8 +35,21 @@ _HloModule = message_class(
     },
 )
 _TYPES = {
-    1: "bool", 2: "i8", 3: "i16", 4: "i32", 5: "i64", 6: "u8", 7: "u16", 8: "u32", 9: "u64",
-    10: "f16", 11: "f32", 12: "f64", 15: "c64", 16: "bf16", 18: "c128",
+    1: "bool",
+    2: "i8",
+    3: "i16",
+    4: "i32",
+    5: "i64",
+    6: "u8",
+    7: "u16",
+    8: "u32",
+    9: "u64",
+    10: "f16",
+    11: "f32",
+    12: "f64",
+    15: "c64",
+    16: "bf16",
+    18: "c128",
 }
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")

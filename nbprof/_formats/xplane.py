@@ -44,6 +44,7 @@ class Kernel(NamedTuple):
     device: int
     start_ns: int
     end_ns: int
+    ended_late: bool  # It went on after the call that began it had returned.
 
 
 class Space(NamedTuple):
@@ -96,11 +97,11 @@ def _read_host_plane(plane: Any, space: Space) -> None:
             numbers = [_number(stats.get(stat_ids.get(stat))) for stat in _NUMBERS]
             by_flow[numbers.pop()] = len(space.kernels)
             program = "" if module is None else _text(module, stat_names)
-            space.kernels.append(Kernel._make((name, program, *numbers, start_ns, end_ns)))
+            space.kernels.append(Kernel._make((name, program, *numbers, start_ns, end_ns, False)))
             latest_name, latest_end_ns = name, end_ns
     for flow, end_ns in late_ends:
         if (row := by_flow.get(flow)) is not None and end_ns > space.kernels[row].end_ns:
-            space.kernels[row] = space.kernels[row]._replace(end_ns=end_ns)
+            space.kernels[row] = space.kernels[row]._replace(end_ns=end_ns, ended_late=True)
 
 
 _NUMBERS = ("program_id", "run_id", "device_ordinal", "_p")

@@ -234,7 +234,7 @@ def test_sending_a_large_numpy_argument_is_transfer_time(kernels):
     first = jax.jit(lambda table: table[0])
     first(table).block_until_ready()
     with nbprof.profile(kernels=kernels) as p:
-        for _ in range(20):
+        for _ in range(200):
             first(table).block_until_ready()
 
     assert p.breakdown().idxmax() == "transfer"

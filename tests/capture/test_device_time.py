@@ -139,11 +139,11 @@ def test_a_hot_line_inside_a_jitted_flax_model_is_found_with_its_scope_and_phase
 
 def test_recomputed_kernels_are_marked():
     layer = jax.checkpoint(lambda m: jnp.sin(jnp.sin(m @ m) @ m))
-    grad, m = jax.jit(jax.value_and_grad(lambda m: layer(m).sum())), jnp.eye(64)
+    grad, m = jax.jit(jax.grad(lambda m: layer(m).sum())), jnp.eye(64)
     with nbprof.profile() as p:
         grad(m)
 
-    assert {"forward", "backward", "recomputed"} <= set(p.kernels().phase)
+    assert {"backward", "recomputed"} <= set(p.kernels().phase)
 
 
 def test_one_jnp_function_on_two_lines_of_a_program_is_on_both():

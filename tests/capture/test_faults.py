@@ -257,7 +257,6 @@ def sum_in_child(queue):
     queue.put(sum(i for i in range(300_000)))
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*")
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
 def test_a_forked_worker_runs_unprofiled():
     context = multiprocessing.get_context("fork")

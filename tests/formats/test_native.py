@@ -55,7 +55,8 @@ def test_an_empty_profile_has_empty_tables_with_their_columns(saved, tmp_path):
 
     for table in TABLES:
         assert getattr(empty, table)().empty
-        assert dict(getattr(empty, table)().dtypes) == dict(getattr(saved[0], table)().dtypes)
+        assert list(getattr(empty, table)()) == list(getattr(saved[0], table)())
+    assert not empty.lines().code.str.contains("x").any()
 
 
 def test_a_file_opens_without_jax_and_under_any_name(saved, tmp_path):

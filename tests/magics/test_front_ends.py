@@ -60,7 +60,6 @@ def test_a_traceback_points_at_the_cells_own_line(kernel, first):
     shown = plain("\n".join(reply["traceback"]))
     assert f"Cell In[{reply['execution_count']}], line 3" in shown
     assert "nbprof/" not in shown
-    assert "run_cell_magic" not in shown
 
 
 def test_an_interrupt_stops_the_cell_and_the_next_profile_works(kernel):

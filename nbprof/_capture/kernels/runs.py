@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.intervals import exclusive_ns
-from nbprof._capture.kernels.session import CLOCK_MARK, Window
+from nbprof._capture.kernels.session import CLOCK_MARK, MARKS, Window
 from nbprof._events import Site
 from nbprof._formats import xplane
 from nbprof._model.table import Column
@@ -35,8 +35,8 @@ class Piece:
     end_ns: Column
     own_ns: Column  # With overlaps and nesting counted once.
     devices: Column
-    first_on_device: bool = False
-    last_on_device: bool = False
+    first_on_device: bool
+    last_on_device: bool
 
 
 @dataclass
@@ -60,44 +60,52 @@ def read_runs(windows: list[Window]) -> tuple[list[Run], list[tuple[int, int]]]:
     puts: list[tuple[int, int]] = []
     for index, window in enumerate(windows):
         space = xplane.read(window.xspace, host_events=(CLOCK_MARK, "DevicePut"))
-        marks = sorted(start for start, _ in space.host[CLOCK_MARK])
+        marks = np.sort([start for start, _ in space.host[CLOCK_MARK]])
         if len(marks) != len(window.marks_ns):
             continue  # Another session took over, and this one recorded nothing.
-        offsets = np.subtract(window.marks_ns, marks)
-
-        def on_our_clock(times: Column, marks: list[int] = marks, by: Column = offsets) -> Column:
-            drift = np.interp(times, marks, by - by[0]).astype(np.int64)
-            return np.asarray(times + by[0] + drift)
-
-        sent = on_our_clock(np.array(space.host["DevicePut"], np.int64).reshape(-1, 2))
-        puts += map(tuple, sent.tolist())
+        sent = np.array(space.host["DevicePut"], np.int64).reshape(-1, 2)
+        puts += map(tuple, _on_our_clock(sent, marks, window).tolist())
         if space.kernels:
             times = np.array([(kernel.start_ns, kernel.end_ns) for kernel in space.kernels])
-            _add_pieces(runs, index, space.kernels, on_our_clock(times))
+            _add_pieces(runs, index, space.kernels, _on_our_clock(times, marks, window))
     return sorted(runs.values(), key=lambda run: run.start_ns), puts
+
+
+def _on_our_clock(times: Column, marks: Column, window: Window) -> Column:
+    """Interpolate between the most precise mark at each end of the window."""
+    before, after = np.array(window.marks_ns).T
+    best = (after - before).reshape(2, MARKS).argmin(axis=1) + np.array([0, MARKS])
+    offsets = (before[best] + after[best]) // 2 - marks[best]
+    drift = np.interp(times, marks[best], offsets - offsets[0]).astype(np.int64)
+    return np.asarray(times + offsets[0] + drift)
 
 
 def _add_pieces(
     runs: dict[tuple[str, int, int], Run], window: int, kernels: list[xplane.Kernel], times: Column
 ) -> None:
     starts, ends = times.T
-    containers = {name for name in {kernel.name for kernel in kernels} if _CONTAINER.match(name)}
-    own_ns = exclusive_ns(starts, ends, np.array([kernel.name in containers for kernel in kernels]))
     devices = np.array([kernel.device for kernel in kernels])
+    containers = {name for name in {kernel.name for kernel in kernels} if _CONTAINER.match(name)}
     members = defaultdict(list)
+    latest: dict[int, tuple[int, tuple[str, int, int]]] = {}  # By device, a row and its run.
+    first_runs = set()
     for row in np.argsort(starts, kind="stable").tolist():
         kernel = kernels[row]
-        members[kernel.program, kernel.program_id, kernel.run_id].append(row)
-    last: dict[int, Piece] = {}
+        key = kernel.program, kernel.program_id, kernel.run_id
+        if kernel.device not in latest:
+            first_runs.add(key)
+        elif key not in members and kernels[before := latest[kernel.device][0]].ended_late:
+            # The thread that marks such an end can lose its core to the run that it set free.
+            ends[before] = min(ends[before], starts[row])
+        latest[kernel.device] = row, key
+        members[key].append(row)
+    own_ns = exclusive_ns(starts, ends, np.array([kernel.name in containers for kernel in kernels]))
+    last_runs = {key for _, key in latest.values()}
     for key, rows in members.items():
         names = [kernels[row].name for row in rows]
-        piece = Piece(window, names, starts[rows], ends[rows], own_ns[rows], devices[rows])
+        columns = starts[rows], ends[rows], own_ns[rows], devices[rows]
+        piece = Piece(window, names, *columns, key in first_runs, key in last_runs)
         runs.setdefault(key, Run(*key[:2])).pieces.append(piece)
-        for device in set(piece.devices.tolist()):
-            piece.first_on_device |= device not in last
-            last[device] = piece
-    for piece in last.values():
-        piece.last_on_device = True
 
 
 def match(runs: list[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
@@ -121,7 +129,7 @@ def match(runs: list[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
         for call in queue:
             if call.begin_ns > start_ns + _CLOCK_ERROR_NS or len(possible) > 16:
                 break
-            if call.finished_ns + _CLOCK_ERROR_NS >= run.end_ns:
+            if call.finished_ns + _CLOCK_ERROR_NS >= start_ns:
                 possible.append(call)
         if possible:
             call = next((call for call in possible if device in call.site.devices), possible[0])

@@ -9,12 +9,13 @@ from nbprof._capture import jax_internals
 from nbprof._capture.patches import Patches
 
 CLOCK_MARK = "nbprof clock"
+MARKS = 3  # At each end of a window.
 
 
 class Window(NamedTuple):
     open_ns: int
     close_ns: int
-    marks_ns: list[int]  # When each clock mark was made, by our clock.
+    marks_ns: list[tuple[int, int]]  # Our clock before and after each mark.
     xspace: bytes
 
 
@@ -32,7 +33,7 @@ class Session:
         self._options.enable_hlo_proto = False
         jax_internals.user_trace_is_open()
         self._session: Any = None
-        self._marks_ns: list[int] = []
+        self._marks_ns: list[tuple[int, int]] = []
 
         def wrap(original: Callable[..., Any]) -> Callable[..., Any]:
             def open_users_session(*args: Any, **kwargs: Any) -> Any:
@@ -60,11 +61,12 @@ class Session:
     def close(self) -> Window:
         session, self._session = self._session, None
         self._mark_clock()
-        return Window(self._marks_ns[0], self._marks_ns[-1], self._marks_ns, session.stop())
+        marks_ns = self._marks_ns
+        return Window(marks_ns[0][0], marks_ns[-1][1], marks_ns, session.stop())
 
     def _mark_clock(self) -> None:
-        # A thread's first event is slow, so the second mark is the one to go by.
-        self._mark("nbprof")
-        mark = self._mark(CLOCK_MARK)
-        self._marks_ns.append(perf_counter_ns())
-        del mark
+        # Several, since this thread may lose its core around any one of them.
+        for _ in range(MARKS):
+            before_ns = perf_counter_ns()
+            self._mark(CLOCK_MARK)
+            self._marks_ns.append((before_ns, perf_counter_ns()))

@@ -25,7 +25,7 @@ from nbprof._model import Path
 OVERHEAD_SHARE = 0.025
 MAX_CREDIT_NS = 2_000_000
 RESERVE_NS = 400_000  # Kept for looking at what follows a hot loop.
-MIN_CREDIT_NS = -400_000
+MIN_CREDIT_NS = -600_000
 BATCH = 20  # Events between two looks at the credit.
 # A sample costs the thread about 0.1 ms, so it is rare where other means find a long line.
 SAMPLE_PERIOD_S = 0.002
@@ -54,7 +54,7 @@ class LineClock:
         self._since_ns = 0  # On the Python clock, which stands still during JAX events.
         self._batch: list[tuple[int, int]] = []
         self._hot_batch: list[tuple[int, int]] | None = None
-        self._left = BATCH
+        self._left: float = BATCH
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns = perf_counter_ns()
 
@@ -150,13 +150,13 @@ class LineClock:
                         self._batch.append((self._current, now_ns - self._since_ns))
                         self._since_ns = now_ns
                     self._current = path
-            return self.on_overhead()
+            return self.on_overhead(1)
         except Exception as error:
             self._hub.fail(error)
             return True
 
-    def on_overhead(self) -> bool:
-        self._left -= 1
+    def on_overhead(self, weight: float = 0.5) -> bool:
+        self._left -= weight
         if self._left <= 0 and not self._blind:
             try:
                 self._check_credit()
@@ -221,7 +221,8 @@ class LineClock:
             self._dispatching = self._thread.inside_ns != self._batch_inside_ns
             self._batch_inside_ns = self._thread.inside_ns
             # The first hot batch may still hold the lines that led into the loop.
-            if hot and self._hot_batch is not None and self._credit_ns < RESERVE_NS:
+            loops = len(batch) > 2 * len({path for path, _ in batch})
+            if hot and self._hot_batch is not None and self._credit_ns < RESERVE_NS * loops:
                 self._familiar = {path for path, _ in self._hot_batch}
                 self._go_blind(batch)
             else:
@@ -241,7 +242,7 @@ class LineClock:
         self._hot_batch = None
         self._switch_interval_s = sys.getswitchinterval()
         sys.setswitchinterval(min(SWITCH_INTERVAL_S, self._switch_interval_s))
-        affordable_in_ns = max(-self._credit_ns, 0) / OVERHEAD_SHARE
+        affordable_in_ns = max(MIN_CREDIT_NS / 2 - self._credit_ns, 0) / OVERHEAD_SHARE
         self._affordable_ns = self._credited_ns + int(affordable_in_ns)
         # Among lines that dispatch all the time, one more JAX event is no news.
         pause_ns = self._random.expovariate(0.5 / RARE_SAMPLE_PERIOD_S) * 1e9 * self._dispatching

@@ -1,0 +1,33 @@
+# PYTHON makes the environment in VENV. PINS adds requirements, such as "jax==0.10.*".
+PYTHON ?= python3
+VENV ?= .venv
+PINS ?=
+BIN = $(abspath $(VENV))/bin
+RUN = PATH="$(BIN):$$PATH"
+
+.PHONY: lab test lint bench
+
+lab: $(VENV)/.lab
+	$(RUN) "$(BIN)/jupyter" lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) \
+		notebooks/01-first-profile.ipynb
+
+test: $(VENV)/.test
+	$(RUN) "$(BIN)/pytest" $(PYTEST_FLAGS)
+
+lint: $(VENV)/.test $(VENV)/.lint
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: $(VENV)/.test
+	"$(BIN)/python" benchmarks/capture_cost.py
+
+$(VENV)/bin/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "nbprof needs Python 3.11 or later. Try: make PYTHON=python3.13 $(MAKECMDGOALS)"; exit 1; }
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/.lab $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(VENV)/bin/python
+	"$(BIN)/python" -m pip install --quiet --editable ".[$*]" $(foreach pin,$(PINS),"$(pin)")
+	touch "$@"
