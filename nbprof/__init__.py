@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from nbprof._aggregator import StackAggregator as StackAggregator
+    from nbprof._analysis.findings import Finding as Finding
     from nbprof._api import last as last
     from nbprof._api import pause as pause
     from nbprof._api import profile as profile
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that importing nbprof imports neither JAX nor pandas.
 _EXPORTS = {
     "_aggregator": ["StackAggregator"],
+    "_analysis.findings": ["Finding"],
     "_api": ["last", "pause", "profile", "reset", "resume", "start", "stop"],
     "_capture.annotations": ["counter", "mark", "span", "step"],
     "_errors": ["Error"],
@@ -37,10 +39,13 @@ _EXPORTS = {
     "_profile": ["Profile", "load"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+_SUBMODULES = ("nd", "oplib", "sym", "widgets")
 __all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return importlib.import_module(f"nbprof.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'nbprof' has no attribute {name!r}")
     value = getattr(importlib.import_module(f"nbprof.{_MODULE_OF[name]}"), name)

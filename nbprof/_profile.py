@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from nbprof._aggregator import StackAggregator
-from nbprof._analysis.branches import branches
+from nbprof._analysis import branches
+from nbprof._analysis.findings import Finding, findings
 from nbprof._analysis.ops import GROUPINGS
 from nbprof._errors import OptionError
 from nbprof._formats import files
-from nbprof._model import EVENT_KINDS, Trace
+from nbprof._model import Trace
 from nbprof._options import absolute_path, check_choice, choices
 from nbprof._views import html, text
 from nbprof._views.summary import summarise
@@ -46,6 +47,11 @@ class Profile:
     def notes(self) -> list[str]:
         """What this capture could not see, or only estimated."""
         return list(self._trace.notes)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What is worth fixing, the most valuable first."""
+        return findings(self._trace)
 
     def breakdown(self) -> "pd.Series[float]":
         """Split the wall time into python, compile, dispatch, transfer and wait."""
@@ -99,8 +105,8 @@ class Profile:
 
     def branches(self, kind: str = "op") -> StackAggregator:
         """Count the events of one kind by call stack."""
-        check_choice("kind", kind, EVENT_KINDS)
-        return branches(self._trace, EVENT_KINDS[kind])
+        check_choice("kind", kind, branches.KINDS)
+        return branches.branches(self._trace, kind)
 
     def hlo(self, program: str) -> str:
         """Return the optimised HLO of a program that ran, named as `step` or `jit_step`.

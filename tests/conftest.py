@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import threading
 
@@ -10,6 +11,8 @@ from traitlets.config import Config
 import nbprof
 
 jax.config.update("jax_num_cpu_devices", 4)
+# A shell's background jobs ignore SIGINT, and tests that interrupt a loop would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

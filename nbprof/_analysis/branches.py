@@ -3,12 +3,14 @@
 import numpy as np
 
 from nbprof._aggregator import Branch, StackAggregator
-from nbprof._model import Kind, Trace
+from nbprof._model import EVENT_KINDS, Trace
+
+KINDS = tuple(EVENT_KINDS)
 
 
-def branches(trace: Trace, kind: Kind) -> StackAggregator:
+def branches(trace: Trace, kind: str) -> StackAggregator:
     sites, slices = trace.sites, trace.slices
-    chosen = (sites.kind == kind) & sites.listed & (sites.count != 0)
+    chosen = (sites.kind == EVENT_KINDS[kind]) & sites.listed & (sites.count != 0)
     # Where the number of a kernel's runs is unknown, those that were seen are counted.
     counts = np.where(sites.count < 0, np.bincount(slices.site, minlength=len(sites)), sites.count)
 

@@ -16,9 +16,10 @@ from nbprof._events import Site
 from nbprof._frames import read_source
 from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.table import Column
-from nbprof._model.trace import Counters, Slices
+from nbprof._model.trace import Counters, Running, Slices, Waits, Windows
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
+_SHORTEST_WAIT_NS = 50_000
 
 
 def assemble(recording: Recording) -> Trace:
@@ -43,6 +44,7 @@ class _Assembly:
         self._send_row_of = np.full(len(recording.sites), -1, np.int32)
         self._track_of = np.full(len(recording.threads), -1, np.int32)
         self._sends: list[tuple[log.Rows, Column, Column]] = []
+        self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
         self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
 
     def trace(self) -> Trace:
@@ -57,6 +59,7 @@ class _Assembly:
             self._add_site(recording.sites[key], shares, scale)
         self._add_python(recording.wall_ns - in_events_ns * scale)
         self._add_slices()
+        self._add_stretches()
         self._add_counters()
         for name, text in self._joined.texts:
             builder.program(name, text)
@@ -75,6 +78,11 @@ class _Assembly:
             self._totals.add(rows, parts, recording.profiled_thread)
             handover.add(rows, parts.wait)
             steps.add(rows, parts)
+            if (long := np.flatnonzero(parts.wait >= _SHORTEST_WAIT_NS)).size:
+                begin = rows.end[long] - parts.wait[long].astype(np.int64)
+                self._waits.append(
+                    np.stack([rows.site[long], rows.thread[long], begin, rows.end[long]])
+                )
             if (sends := np.flatnonzero(rows.is_launch & (rows.bytes > 0))).size:
                 self._sends.append((rows, sends, parts.transfer[sends]))
         self._builder.steps = steps.table()
@@ -184,6 +192,24 @@ class _Assembly:
                 bytes=size,
             )
         )
+
+    def _add_stretches(self) -> None:
+        recording, builder = self._recording, self._builder
+        span_ns = int(recording.active[-1, 1]) - recording.origin_ns if recording.wall_ns else 0
+
+        def times(begin: Column, end: Column) -> dict[str, Column]:
+            start_ns, end_ns = np.clip(np.stack([begin, end]) - recording.origin_ns, 0, span_ns)
+            return {"start_ns": start_ns, "end_ns": end_ns}
+
+        site, thread, *edges = np.concatenate(self._waits, axis=1)
+        builder.waits = Waits.of(
+            len(site), site=self._row_of[site], track=self._track(thread), **times(*edges)
+        )
+        builder.windows = Windows.of(
+            len(self._joined.measured.windows), **times(*self._joined.measured.windows.T)
+        )
+        site, *edges = recording.busy[self._row_of[recording.busy[:, 0]] >= 0].T
+        builder.running = Running.of(len(site), site=self._row_of[site], **times(*edges))
 
     def _add_counters(self) -> None:
         recording, builder, samples = self._recording, self._builder, self._recording.samples

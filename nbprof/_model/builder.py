@@ -9,12 +9,15 @@ from nbprof._model.trace import (
     Files,
     Frames,
     Programs,
+    Running,
     Sites,
     Slices,
     Stacks,
     Steps,
     Trace,
     Tracks,
+    Waits,
+    Windows,
 )
 
 MAX_SOURCE_CHARACTERS = 1_000_000
@@ -38,6 +41,9 @@ class TraceBuilder:
         self._programs: list[dict[str, int]] = []
         self.notes: list[str] = []
         self.slices: list[Slices] = []
+        self.waits = Waits.of(0)
+        self.windows = Windows.of(0)
+        self.running = Running.of(0)
         self.counters = Counters.of(0)
         self.steps = Steps.of(0)
 
@@ -79,6 +85,9 @@ class TraceBuilder:
             tracks=Tracks.from_rows(self._tracks),
             sites=Sites.from_rows(self._sites),
             slices=Slices.concatenate(self.slices),
+            waits=self.waits,
+            windows=self.windows,
+            running=self.running,
             counters=self.counters,
             steps=self.steps,
             programs=Programs.from_rows(self._programs),

@@ -111,6 +111,33 @@ class Slices(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Waits(Table):
+    """Where a thread stood waiting for the device, for 50 µs or longer."""
+
+    site: Column = column(np.int32, refers="sites")
+    track: Column = column(np.int32, refers="tracks")
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Windows(Table):
+    """When kernels were traced. What a device did at other times is unknown."""
+
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Running(Table):
+    """When polls, about 2 ms apart, found the work that a site had launched unfinished."""
+
+    site: Column = column(np.int32, refers="sites")
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
 class Counters(Table):
     name: Column = text()
     track: Column = column(np.int32, refers="tracks")
@@ -156,6 +183,9 @@ class Trace:
     tracks: Tracks
     sites: Sites
     slices: Slices
+    waits: Waits
+    windows: Windows
+    running: Running
     counters: Counters
     steps: Steps
     programs: Programs
@@ -211,6 +241,9 @@ TABLES: dict[str, type[Table]] = {
     "tracks": Tracks,
     "sites": Sites,
     "slices": Slices,
+    "waits": Waits,
+    "windows": Windows,
+    "running": Running,
     "counters": Counters,
     "steps": Steps,
     "programs": Programs,
