@@ -23,3 +23,47 @@ class FileError(Error, OSError):
 
 class TraceFormatError(Error, ValueError):
     """A file is not a profile that this release can open."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """A file does not exist."""
+
+
+class ArrayFormatError(Error, ValueError):
+    """A file does not hold arrays that this release can load."""
+
+
+class ShapeError(Error, ValueError):
+    """The shapes of an op's operands do not fit together, or do not fit its options."""
+
+
+class DTypeError(Error, TypeError):
+    """A value has a type that an op cannot take."""
+
+
+class IndexingError(Error, IndexError):
+    """An index is out of range, or is not an index."""
+
+
+class RangeError(Error, OverflowError):
+    """An integer does not fit in its dtype."""
+
+
+class DeviceError(Error, RuntimeError, ValueError):
+    """A device is absent, or an op's operands are on different ones."""
+
+
+class DisposedError(Error, RuntimeError, ValueError):
+    """An array is used after its memory was freed."""
+
+
+class BuildError(Error, RuntimeError):
+    """An operator library cannot be compiled."""
+
+
+class LibraryError(Error, OSError):
+    """A file is not an operator library that this process can load."""
+
+
+class OperatorError(Error, RuntimeError):
+    """A custom operator failed, or lacks the part that a call needs."""
