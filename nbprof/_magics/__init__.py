@@ -1,14 +1,15 @@
-"""`%opprof` and `%%opprof`."""
+"""`%opprof`, `%%opprof` and `%%oplib`."""
 
 from typing import Any
 
 from nbprof._magics.body import await_the_magic
+from nbprof._magics.oplib import OpLibMagics
 from nbprof._magics.opprof import OpProfMagics
 
 
 def register(shell: Any) -> None:
     unregister(shell)
-    shell.register_magics(OpProfMagics)
+    shell.register_magics(OpProfMagics, OpLibMagics)
     shell.input_transformers_post.append(await_the_magic)
 
 
@@ -16,8 +17,10 @@ def unregister(shell: Any) -> None:
     manager = shell.magics_manager
     for magics in manager.magics.values():
         magics.pop("opprof", None)
-    if (instance := manager.registry.pop(OpProfMagics.__name__, None)) in shell.configurables:
-        shell.configurables.remove(instance)
+        magics.pop("oplib", None)
+    for owner in (OpProfMagics, OpLibMagics):
+        if (instance := manager.registry.pop(owner.__name__, None)) in shell.configurables:
+            shell.configurables.remove(instance)
     # By name, because %autoreload makes new function objects.
     shell.input_transformers_post[:] = [
         transform

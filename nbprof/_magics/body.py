@@ -31,17 +31,17 @@ class Body:
 
 def compile_cell(shell: Any, line: str, cell: str) -> Body:
     """Compile a cell magic's code, with the magic as line 1, as the editor shows it."""
-    number, _ = _calling_cell(shell)
+    number, _ = calling_cell(shell)
     # Transforming drops blank lines at the start, here and before the magic.
     blank = _leading_blank_lines(cell)
-    above = _leading_blank_lines(shell.history_manager.input_hist_raw[-1], before="%%opprof")
-    header = "\n" * above + f"# %%opprof {line}".rstrip() + "\n" * (1 + blank)
+    header = "\n" * lines_above(shell, "%%opprof")
+    header += f"# %%opprof {line}".rstrip() + "\n" * (1 + blank)
     return _compile(shell, header + shell.transform_cell(cell), number)
 
 
 def compile_statement(shell: Any, statement: str) -> Body:
     """Compile a line magic's statement, at the line that it has in its cell."""
-    number, line = _calling_cell(shell)
+    number, line = calling_cell(shell)
     source = "\n" * (line - 1) + shell.transform_cell(statement).rstrip() + "  # %opprof\n"
     return _compile(shell, source, number)
 
@@ -72,12 +72,17 @@ def _assigned_name(node: ast.stmt) -> ast.Name | None:
     return None
 
 
+def lines_above(shell: Any, magic: str) -> int:
+    """Count the blank lines above a cell magic in the running cell."""
+    return _leading_blank_lines(shell.history_manager.input_hist_raw[-1], before=magic)
+
+
 def _leading_blank_lines(text: str, before: str = "") -> int:
     rest = text.lstrip()
     return text[: len(text) - len(rest)].count("\n") if rest.startswith(before) else 0
 
 
-def _calling_cell(shell: Any) -> tuple[int, int]:
+def calling_cell(shell: Any) -> tuple[int, int]:
     """Return the prompt number of the cell that holds the magic, and the line in it."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
