@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from nbprof._aggregator import Branch, StackAggregator
-from nbprof._model import EVENT_KINDS, Trace
+from nbprof._model import EVENT_KINDS, Location, Trace
 
 KINDS = tuple(EVENT_KINDS)
 
+Branch = tuple[Location, ...]
 
-def branches(trace: Trace, kind: str) -> StackAggregator:
+
+def branches(trace: Trace, kind: str) -> tuple[list[tuple[Branch, int]], Branch]:
+    """Return the branches with their counts, and the branch of the latest event."""
     sites, slices = trace.sites, trace.slices
     chosen = (sites.kind == EVENT_KINDS[kind]) & sites.listed & (sites.count != 0)
     # Where the number of a kernel's runs is unknown, those that were seen are counted.
@@ -20,4 +22,4 @@ def branches(trace: Trace, kind: str) -> StackAggregator:
     events = np.flatnonzero(chosen[slices.site])
     last = branch(slices.site[events[slices.start_ns[events].argmax()]]) if len(events) else ()
     rows = np.flatnonzero(chosen).tolist()
-    return StackAggregator._of(((branch(row), int(counts[row])) for row in rows), last)
+    return [(branch(row), int(counts[row])) for row in rows], last

@@ -1,0 +1,72 @@
+"""The sites as a tree: the frames that led to each, and at the end the event itself."""
+
+from typing import NamedTuple
+
+from nbprof._analysis.lines import line_frames
+from nbprof._model import Kind, Trace
+
+
+class Step(NamedTuple):
+    """One level of a branch: a frame, or else an event."""
+
+    name: str
+    frame: int = -1
+    library: str = ""
+    kind: int = -1
+
+
+class CallTree(NamedTuple):
+    """A parent comes before its children. -1 is the root."""
+
+    parents: list[int]
+    steps: list[Step]
+    site_nodes: list[int]
+
+
+def call_tree(trace: Trace, *, fold: bool = True) -> CallTree:
+    """With `fold`, a run of library frames is one step, and a lambda is part of its line."""
+    nodes: dict[tuple[int, Step], int] = {}
+    frames = [_frame_step(trace, frame, fold) for frame in range(len(trace.frames))]
+    node_of, same_line = {-1: -1}, line_frames(trace).tolist()
+    sites, parents, frame_of = (
+        trace.sites,
+        trace.stacks.parent.tolist(),
+        trace.stacks.frame.tolist(),
+    )
+
+    def folds_into(frame: int, caller: int) -> bool:
+        is_lambda = frame != caller and same_line[frame] == same_line[caller]
+        return is_lambda or bool(frames[frame].library and frames[caller].library)
+
+    def node(stack: int) -> int:
+        unknown = []
+        while stack not in node_of:
+            unknown.append(stack)
+            stack = parents[stack]
+        at = node_of[stack]
+        for stack in reversed(unknown):
+            frame, above = frame_of[stack], parents[stack]
+            if not (fold and above >= 0 and folds_into(frame, frame_of[above])):
+                at = nodes.setdefault((at, frames[frame]), len(nodes))
+            node_of[stack] = at
+        return at
+
+    site_nodes = []
+    columns = (column.tolist() for column in (sites.stack, sites.kind, sites.name))
+    for stack, kind, name in zip(*columns, strict=True):
+        at = node(stack)
+        if kind != Kind.PYTHON or at < 0:
+            event = Step(trace.strings[name] or "Python", kind=kind)
+            at = nodes.setdefault((at, event), len(nodes))
+        site_nodes.append(at)
+    return CallTree([parent for parent, _ in nodes], [step for _, step in nodes], site_nodes)
+
+
+def short_name(function: str) -> str:
+    return function.replace(".<locals>", "")
+
+
+def _frame_step(trace: Trace, frame: int, fold: bool) -> Step:
+    library = trace.library(frame)
+    name = short_name(trace.strings[trace.frames.function[frame]])
+    return Step(name, -1 if fold and library else frame, library)

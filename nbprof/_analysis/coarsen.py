@@ -1,0 +1,99 @@
+"""Less detail with the same totals, for a report that has to stay small."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nbprof._analysis.lanes import Band, Bars, Role
+from nbprof._model.table import Column
+
+
+def fit_bars(bands: list[Band], limit: int) -> list[Band]:
+    """Merge short neighbours, in ever longer buckets of time, until `limit` bars are left.
+
+    More are left if the rows hold more than that many different sites.
+    """
+    end_ns = max((int(band.bars.end_ns.max(initial=0)) for band in bands), default=0)
+    bucket_ns = 1 << (end_ns // (2 * limit)).bit_length()
+    # Small bands, such as the steps, would lose their detail and save nothing.
+    small = limit // (8 * max(len(bands), 1))
+    while sum(len(band.bars) for band in bands) > limit and bucket_ns <= 2 * end_ns + 1:
+        bands = [
+            band._replace(bars=_merge(band.bars, bucket_ns)) if len(band.bars) > small else band
+            for band in bands
+        ]
+        bucket_ns *= 2
+    return bands
+
+
+def _merge(bars: Bars, bucket_ns: int) -> Bars:
+    long = bars.end_ns - bars.start_ns >= bucket_ns
+    breaks = long[1:] | long[:-1] | (np.diff(bars.row) != 0)
+    breaks |= np.diff(bars.start_ns // bucket_ns) != 0
+    # The bars of one block stay together, even where it has grown longer than a bucket.
+    breaks &= ~(bars.merged[1:] & (np.diff(bars.start_ns) == 0) & (np.diff(bars.row) == 0))
+    firsts = np.flatnonzero(np.append(True, breaks))
+    block = np.cumsum(np.append(False, breaks), dtype=np.int32)
+
+    key = (block * np.int64(bars.site.max() + 2) + bars.site + 1) * len(Role) + bars.role
+    order = np.argsort(key, kind="stable")
+    heads = np.flatnonzero(np.append(True, np.diff(key[order]) != 0))
+    del key
+    sample = order[heads]
+    home = block[sample]
+    # Bars keep their own times unless merging their block makes it smaller.
+    shrinks = (np.bincount(home) < np.diff(firsts, append=len(bars)))[home]
+    own_ns = np.add.reduceat(bars.own_ns[order], heads)
+    kept = bars.take(sample)
+    merged = replace(
+        kept,
+        start_ns=np.where(shrinks, bars.start_ns[firsts][home], kept.start_ns),
+        end_ns=np.where(shrinks, np.maximum.reduceat(bars.end_ns, firsts)[home], kept.end_ns),
+        own_ns=own_ns,
+        count=np.add.reduceat(bars.count[order], heads, dtype=np.int32),
+        merged=shrinks | kept.merged,
+        value=np.where(shrinks, _bytes(bars, order, heads, kept), kept.value),
+        launch_ns=np.where(shrinks, -1, kept.launch_ns),
+    )
+    return merged.take(np.lexsort((np.where(shrinks, -own_ns, sample), home)))
+
+
+def _bytes(bars: Bars, order: Column, heads: Column, kept: Bars) -> Column:
+    """Return the bytes of each group, or for steps the first one's number."""
+    if bars.value.max() < 0:
+        return kept.value
+    total = np.add.reduceat(np.maximum(bars.value[order], 0), heads)
+    return np.where((kept.role == Role.STEP) | (kept.value < 0), kept.value, total)
+
+
+def first_rows(every: list[Band], limit: int) -> list[Band]:
+    """Drop the deepest rows and, if that is not enough, the last of the other threads."""
+    needed = sorted(range(len(every)), key=lambda at: _is_other_thread(every[at]))
+    kept = [every[at] for at in sorted(needed[:limit])]
+    depth = max(band.rows for band in kept) if kept else 1
+    while depth > 1 and sum(min(band.rows, depth) for band in kept) > limit:
+        depth -= 1
+    return [
+        band._replace(bars=band.bars.take(np.flatnonzero(band.bars.row < depth)))
+        if band.rows > depth
+        else band
+        for band in kept
+    ]
+
+
+def _is_other_thread(band: Band) -> bool:
+    return band.kind in ("spans", "events") and band.track > 0
+
+
+def outline(times_ns: Column, values: Column, limit: int) -> Column:
+    """Return the indices of at most `limit` samples that keep a series' peaks, dips and end.
+
+    The samples must be in time order.
+    """
+    if len(values) <= limit:
+        return np.arange(len(values))
+    width_ns = (times_ns[-1] - times_ns[0]) // max(limit // 3, 1) + 1
+    bucket = (times_ns - times_ns[0]) // width_ns
+    firsts = np.flatnonzero(np.append(True, np.diff(bucket) != 0))
+    extremes = [np.lexsort((signed, bucket))[firsts] for signed in (values, -values)]
+    return np.unique(np.concatenate([*extremes, np.append(firsts[1:], len(values)) - 1]))

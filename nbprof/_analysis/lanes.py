@@ -1,0 +1,196 @@
+"""The timeline: a lane for each thread and device, made of rows of bars."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nbprof._analysis.intervals import exclusive_ns, overlap_ns
+from nbprof._analysis.nesting import own_ns, rows_of
+from nbprof._model import Kind, Trace
+from nbprof._model.table import Column, Table, column
+from nbprof._model.trace import Windows
+
+# These surround other events or stand for an instant, so their time is not their own.
+SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
+_CONTAINER = re.compile(r"(while|call|conditional|cond)([._]|$)")
+
+
+class Role(IntEnum):
+    """What a bar stands for."""
+
+    EVENT = 0
+    WAIT = 1
+    RUNNING = 2  # Work that polling saw unfinished.
+    STEP = 3
+    PAUSE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Table):
+    """Sorted by row and then by start. In one row, bars overlap only if they are merged.
+
+    Merged bars come in blocks. Those of a block share its start and end, and each stands for
+    all the block's events of one site.
+    """
+
+    row: Column = column(np.int32)
+    site: Column = column(np.int32, missing=-1)
+    role: Column = column(np.int8)
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+    own_ns: Column = column(np.int64)  # Without the time that other bars of its band count.
+    count: Column = column(np.int32, missing=1)
+    merged: Column = column(np.bool_)
+    value: Column = column(np.int64, missing=-1)  # Bytes moved, or the number of a step.
+    launch_ns: Column = column(np.int64, missing=-1)
+
+    # In both of these, a column that holds one value throughout goes on taking no memory.
+
+    def take(self, chosen: Column) -> Self:
+        columns = {
+            name: values[chosen] if (only := _only_value(values)) is None else only
+            for name, values in self.columns().items()
+        }
+        return self.of(len(chosen), **columns)
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        columns = {}
+        for name in cls.of(0).columns():
+            if pieces := [getattr(part, name) for part in parts if len(part)]:
+                only, *others = set(map(_only_value, pieces))
+                columns[name] = np.concatenate(pieces) if others or only is None else only
+        return cls.of(sum(map(len, parts)), **columns)
+
+
+def _only_value(values: Column) -> int | None:
+    return int(values[0]) if len(values) and not values.strides[0] else None
+
+
+class Band(NamedTuple):
+    """Rows that belong together. A thread's lane has one for its spans and one for its events."""
+
+    lane: str
+    kind: str  # steps, spans, events, running or kernels
+    track: int
+    bars: Bars
+
+    @property
+    def rows(self) -> int:
+        return int(self.bars.row.max(initial=0)) + 1
+
+
+def bands(trace: Trace) -> list[Band]:
+    """Return the bands from top to bottom: steps, threads, and then devices."""
+    devices = np.flatnonzero(trace.tracks.device).tolist()
+    devices.sort(key=lambda track: (len(name := _name(trace, track)), name))  # cpu:9, cpu:10
+    threads = np.flatnonzero(trace.tracks.device == 0).tolist()
+    found = [_steps(trace), *(band for track in threads for band in _thread(trace, track))]
+    found += [_running(trace), *(_device(trace, track) for track in devices)]
+    found = [band for band in found if len(band.bars) or (band.kind, band.track) == ("events", 0)]
+    if (trace.sites.kind == Kind.OP).any() and all(band.kind != "kernels" for band in found):
+        found.append(Band("device", "kernels", -1, Bars.of(0)))
+    return found
+
+
+def extent_ns(trace: Trace, shown: list[Band]) -> int:
+    """Return where the timeline ends, which is after the wall time if there were pauses."""
+    ends = [int(band.bars.end_ns.max(initial=0)) for band in shown]
+    paused_ns = int((_pauses(trace).end_ns - _pauses(trace).start_ns).sum())
+    return max(trace.wall_ns + paused_ns, int(trace.counters.time_ns.max(initial=1)), *ends)
+
+
+def unknown_stretches(trace: Trace, end_ns: int, limit: int) -> Column:
+    """Return rows of begin and end in which an empty device lane does not mean an idle device.
+
+    Past `limit` stretches, the shortest windows of the tracer count as unknown too.
+    """
+    sites, windows = trace.sites, trace.windows
+    if not trace.has_kernels or not sites.listed[sites.kind == Kind.KERNEL].all():
+        return np.array([[0, end_ns]])
+    kept = np.argsort(windows.start_ns - windows.end_ns, kind="stable")[: limit - 1]
+    kept = kept[np.argsort(windows.start_ns[kept])]
+    gaps = np.stack([np.append(0, windows.end_ns[kept]), np.append(windows.start_ns[kept], end_ns)])
+    gaps = np.clip(gaps.T, 0, end_ns)
+    return np.asarray(gaps[gaps[:, 0] < gaps[:, 1]])
+
+
+def _pauses(trace: Trace) -> Windows:
+    return getattr(trace, "pauses", Windows.of(0))
+
+
+def _name(trace: Trace, track: int) -> str:
+    return trace.strings[int(trace.tracks.name[track])]
+
+
+def _stacked(bars: Bars) -> Bars:
+    order = np.lexsort((-bars.end_ns, bars.start_ns))
+    rows = rows_of(bars.start_ns[order], bars.end_ns[order])
+    by_row = np.argsort(rows, kind="stable")
+    return replace(bars.take(order[by_row]), row=rows[by_row])
+
+
+def _whole(bars: Bars) -> Bars:
+    return replace(bars, own_ns=bars.end_ns - bars.start_ns)
+
+
+def _slices(trace: Trace, chosen: Column) -> Bars:
+    slices = trace.slices
+    starts = slices.start_ns[chosen]
+    sizes, launches = slices.bytes[chosen], slices.launch_ns[chosen]
+    return Bars.of(
+        len(starts),
+        site=slices.site[chosen],
+        start_ns=starts,
+        end_ns=starts + np.maximum(slices.duration_ns[chosen], 0),
+        value=sizes if sizes.max(initial=-1) >= 0 else -1,
+        launch_ns=launches if launches.max(initial=-1) >= 0 else -1,
+    )
+
+
+def _steps(trace: Trace) -> Band:
+    steps = trace.steps
+    bars = Bars.of(
+        len(steps), role=Role.STEP, start_ns=steps.start_ns, end_ns=steps.end_ns, value=steps.number
+    )
+    return Band("steps", "steps", -1, _whole(_stacked(bars)))
+
+
+def _thread(trace: Trace, track: int) -> Iterator[Band]:
+    slices, waits, pauses, name = trace.slices, trace.waits, _pauses(trace), _name(trace, track)
+    here, surrounds = slices.track == track, np.isin(trace.sites.kind, SURROUNDING)[slices.site]
+    yield Band(name, "spans", track, _whole(_stacked(_slices(trace, here & surrounds))))
+
+    parts = [_slices(trace, here & ~surrounds)]
+    if len(own := np.flatnonzero(waits.track == track)):
+        times = {"start_ns": waits.start_ns[own], "end_ns": waits.end_ns[own]}
+        parts.append(Bars.of(len(own), role=Role.WAIT, site=waits.site[own], **times))
+    if len(pauses) and track == 0:
+        parts.append(Bars.of(len(pauses), role=Role.PAUSE, **pauses.columns()))
+    bars = _stacked(Bars.join(parts))
+    del parts
+    bars = replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))
+    yield Band(name, "events", track, bars)
+
+
+def _running(trace: Trace) -> Band:
+    seen = trace.running
+    bars = Bars.of(len(seen), role=Role.RUNNING, **seen.columns())
+    # Where the kernels themselves are shown, this says nothing new.
+    unknown = unknown_stretches(trace, int(seen.end_ns.max(initial=0)), len(trace.windows) + 1)
+    bars = bars.take(np.flatnonzero(overlap_ns(unknown, bars.start_ns, bars.end_ns)))
+    return Band("in flight", "running", -1, _whole(_stacked(bars)))
+
+
+def _device(trace: Trace, track: int) -> Band:
+    bars = _stacked(_slices(trace, trace.slices.track == track))
+    names = trace.sites.name.tolist()
+    contains = np.array([bool(_CONTAINER.match(trace.strings[name])) for name in names], bool)
+    if len(bars):
+        own = exclusive_ns(bars.start_ns, bars.end_ns, contains[bars.site])
+        bars = replace(bars, own_ns=np.rint(own).astype(np.int64))
+    return Band(_name(trace, track), "kernels", track, bars)
