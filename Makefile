@@ -5,7 +5,7 @@ PINS ?=
 BIN = $(abspath $(VENV))/bin
 RUN = PATH="$(BIN):$$PATH"
 
-.PHONY: lab test lint bench
+.PHONY: lab test lint bench bundle
 
 lab: $(VENV)/.lab
 	$(RUN) "$(BIN)/jupyter" lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS) \
@@ -14,11 +14,21 @@ lab: $(VENV)/.lab
 test: $(VENV)/.test
 	$(RUN) "$(BIN)/pytest" $(PYTEST_FLAGS)
 
-lint: $(VENV)/.test $(VENV)/.lint
+lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+	npm run --silent lint
+
+# The bundle is committed, so that installing needs no Node. `lint` checks that it is current.
+bundle: node_modules/.package-lock.json
+	npm run --silent format
+	npm run --silent build
+
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || { echo "This needs Node 20 or later, with npm."; exit 1; }
+	npm ci --silent --ignore-scripts
 
 bench: $(VENV)/.test
 	"$(BIN)/python" benchmarks/capture_cost.py

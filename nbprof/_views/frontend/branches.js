@@ -1,0 +1,121 @@
+// The branch tree.
+
+import { el } from "./dom.js";
+import { Grid } from "./grid.js";
+import { meter } from "./meter.js";
+import { duration, grouped, percent } from "./units.js";
+
+/** @import {Store, Change} from "./store.js" */
+/** @import {Branch, Branching} from "./branching.js" */
+/** @import {GridRow, Heading} from "./grid.js" */
+
+const OPEN_SHARE = 0.1; // Larger branches start open.
+const OPEN_ROWS = 200;
+const MAX_INDENT = 30;
+
+export class BranchView {
+  #store;
+  #branching;
+  #grid = new Grid("Branches", "treegrid");
+  /** @type {Map<string, boolean>} What the reader has opened or closed. */
+  #isOpen = new Map();
+  element = this.#grid.element;
+
+  /**
+   * @param {Store} store
+   * @param {Branching} branching
+   */
+  constructor(store, branching) {
+    this.#store = store;
+    this.#branching = branching;
+    this.controls = branching.controls;
+  }
+
+  /** @param {Change} change */
+  update(change) {
+    const branching = this.#branching;
+    const { measure } = branching;
+    const root = branching.root();
+    const marked = change.pick && change.origin !== this ? branching.findMarked(root) : undefined;
+    for (let above = marked?.parent; above; above = above.parent) this.#isOpen.set(above.key, true);
+
+    const whole = root.total[measure];
+    /** @type {GridRow[]} */
+    const rows = [];
+    const todo = [...branching.children(root)].reverse();
+    let markedAt = -1;
+    for (let branch; (branch = todo.pop());) {
+      const children = branching.children(branch);
+      const startsOpen =
+        !branching.isBottomUp &&
+        branch.total[measure] > OPEN_SHARE * whole &&
+        rows.length < OPEN_ROWS;
+      const open = this.#isOpen.get(branch.key) ?? startsOpen;
+      if (branch === marked) markedAt = rows.length;
+      rows.push(this.#row(branch, whole, children.length ? open : undefined));
+      if (open) for (let at = children.length; at--;) todo.push(children[at]);
+    }
+    const where = this.#store.totals.isRange ? "in this range" : "here";
+    this.#grid.show(this.#headings(), rows, `There are no such events ${where}.`);
+    if (marked) this.#grid.reveal(markedAt);
+  }
+
+  /** @returns {Heading[]} */
+  #headings() {
+    const { isBottomUp, countsOnly, counted, measure } = this.#branching;
+    const total = {
+      title: "total",
+      meaning: `The ${measure} with all that was called or launched`,
+    };
+    const self = { title: "self", meaning: `The ${measure} without the lines that were called` };
+    return [
+      { ...(isBottomUp ? self : total), style: "number strong" },
+      { title: "", style: "share" },
+      { title: "", style: "bar optional" },
+      { ...(isBottomUp ? total : self), style: "number" },
+      { title: counted, style: countsOnly ? "absent" : "number short" },
+      { title: "", style: "code" },
+    ];
+  }
+
+  /**
+   * @param {Branch} branch
+   * @param {number} whole
+   * @param {boolean | undefined} open
+   * @returns {GridRow}
+   */
+  #row(branch, whole, open) {
+    const [store, branching] = [this.#store, this.#branching];
+    const { key, depth, kind, name, library, place, total: sum } = branch;
+    const cells = () => {
+      const { measure, isBottomUp, counted } = branching;
+      const { self, total } = branching.amounts(branch);
+      const isCount = measure === "calls" || measure === "count";
+      const tone = measure === "device" ? "device" : isCount ? "dispatch" : sum.mainCause;
+      const parts = measure === "cost" ? sum.parts : { [tone]: sum[measure] };
+      const indent = `margin-left:${Math.min(depth, MAX_INDENT) * 10}px`;
+      return [
+        sum.text(measure),
+        sum[measure] >= whole / 200 && whole > 0 && percent(sum[measure], whole),
+        meter(store.profile.data.tones, parts, whole, isCount ? grouped : duration),
+        (isBottomUp ? total : self)?.text(measure),
+        sum.text(kind ? "count" : counted),
+        [
+          el("span", { class: open === undefined ? "leaf" : "twisty", style: indent }),
+          (kind || library) && el("span", "tag", kind || library),
+          place && !library && el("span", "muted", `${place.label} `),
+          (name !== "<module>" || !place?.code) &&
+            el(place && !library ? "b" : "span", "", `${name} `),
+          place && el("span", library ? "muted" : "", library ? place.label : place.code),
+        ],
+      ];
+    };
+    const toggle = () => {
+      this.#isOpen.set(key, !open);
+      this.update({});
+    };
+    const choose = () => store.toggle(branching.picked(branch), this);
+    const style = library ? "library" : "";
+    return { cells, depth, open, toggle, choose, style, marked: branching.isMarked(branch) };
+  }
+}

@@ -1,0 +1,567 @@
+"use strict";var nbprof=(()=>{var Lt=Object.defineProperty;var ye=Object.getOwnPropertyDescriptor;var ke=Object.getOwnPropertyNames;var ve=Object.prototype.hasOwnProperty;var Me=(o,t)=>{for(var e in t)Lt(o,e,{get:t[e],enumerable:!0})},$e=(o,t,e,s)=>{if(t&&typeof t=="object"||typeof t=="function")for(let n of ke(t))!ve.call(o,n)&&n!==e&&Lt(o,n,{get:()=>t[n],enumerable:!(s=ye(t,n))||s.enumerable});return o};var Se=o=>$e(Lt({},"__esModule",{value:!0}),o);var ws={};Me(ws,{start:()=>us,widget:()=>gs});function f(o,t={},...e){let s=document.createElement(o),n=Object.entries(typeof t=="string"?{class:t}:t);for(let[i,r]of n)typeof r=="function"?s.addEventListener(i.slice(2),r):r!==void 0&&r!==""&&s.setAttribute(i,String(r));return v(s,...e)}function v(o,...t){return o.replaceChildren(...t.filter(Boolean)),o}function L(o,t,e,s=""){let n=typeof o=="string"&&o.length===1;return f("button",{type:"button",class:s,...{title:t,"aria-label":n?t:void 0},onclick:e},o)}function C(o,t,e){let s=f("select",{"aria-label":o,onchange:e,onkeydown:Xt});return v(s,...t.map(n=>f("option",{},n))),{select:s,element:f("label","",o,s)}}function ht(o,t){return f("input",{type:"search",...{placeholder:o,"aria-label":o,spellcheck:"false"},oninput:t,onkeydown:Xt})}function Xt(o){let t=o.key.length===1&&"acvxyz".includes(o.key.toLowerCase());o.key==="Escape"||o.key==="Enter"&&o.shiftKey||(t||!(o.ctrlKey||o.metaKey))&&o.stopPropagation()}function A(o){o.preventDefault(),o.stopPropagation()}function _(o){return o.ctrlKey||o.metaKey||o.altKey}function B(o){return o.split(/`([^`]+)`/).map((t,e)=>e%2?f("code","",t):t)}function dt(o){let t=!1;return()=>{t||(t=!0,requestAnimationFrame(()=>{t=!1,o()}))}}var tt=class{#t;#e=0;constructor(t){this.#t=t}get isLinked(){return this.#t()!==void 0}publish(t){clearTimeout(this.#e),this.#e=setTimeout(()=>{let e=this.#t();e?.set("selection",t),e?.save_changes()},80)}fetchAll(){let t=this.#t(),e=Math.random().toString(36).slice(2);return new Promise((s,n)=>{let i=({reply:r,error:a},[l]=[])=>{r===e&&(t.off("msg:custom",i),l?s(Nt(l)):n(new Error(a??"The kernel no longer has it.")))};t.on("msg:custom",i),t.send({request:e})})}};function Nt(o){return new Uint8Array(o.buffer,o.byteOffset,o.byteLength)}var N=20,Pt=40,F=class{#t=[];#e=[];#s=f("div",{class:"row head",role:"row"});#n=f("div",{class:"body",role:"rowgroup"});#i="";#o=-1;#r=0;#a;constructor(t,e="grid"){let s=()=>this.#c()!==this.#r&&this.#l(),i={class:"grid",role:e,tabindex:0,"aria-label":t,onscroll:s,onkeydown:r=>this.#p(r)};this.element=f("div",i,this.#s,this.#n),new ResizeObserver(()=>{this.#a!==void 0&&this.reveal(this.#a),s()}).observe(this.element)}show(t,e,s){[this.#t,this.#e,this.#i]=[t,e,s],this.#o=Math.min(this.#o,e.length-1),this.element.setAttribute("aria-rowcount",`${e.length+1}`);let n=[...this.#s.children].findIndex(i=>i.matches(":focus-within"));v(this.#s,...t.map(Ee)),this.#s.children[n]?.querySelector("button")?.focus(),this.#l()}reveal(t,e=!0){let{element:s}=this,n=s.clientHeight-this.#s.offsetHeight;this.#a=n>0?void 0:t;let i=t*N;if(!(t<0||n<=0)&&(i<s.scrollTop||i+N>s.scrollTop+n)){let r=i<s.scrollTop?i:i+N-n;s.scrollTop=e?i-N*Math.floor(n/N/2):r,this.#l()}}#c(){let t=Math.min(this.element.scrollTop/N,this.#e.length);return Math.max(Math.floor(t/Pt)-1,0)*Pt}#l(){let t=this.#r=this.#c(),e=t+3*Pt+Math.ceil(this.element.clientHeight/N),s=this.#e.slice(t,e).map((n,i)=>this.#h(n,t+i));v(this.#n,...s.length?s:[f("div","nothing",this.#i)]),this.#n.style.paddingTop=`${t*N}px`,this.#n.style.height=this.#e.length?`${this.#e.length*N}px`:"",this.element.setAttribute("aria-activedescendant",`row-${this.#o}`)}#h(t,e){let s=t.cells().map((i,r)=>{let a={class:this.#t[r].style,role:"gridcell"};return f("div",a,...[i].flat())}),n=i=>{let r=i.target.matches(".twisty");!r&&i.detail===1&&String(getSelection())||(this.#o=e,(r||i.detail===2?t.toggle:t.choose)?.())};return f("div",{id:`row-${e}`,class:`row ${t.style??""} ${e===this.#o?"cursor":""}`,role:"row","aria-rowindex":e+2,"aria-selected":t.choose&&(t.marked??!1),"aria-level":t.depth===void 0?void 0:t.depth+1,"aria-expanded":t.open,onclick:n},...s)}#p(t){if(t.target!==this.element||_(t)||t.shiftKey)return;let[e,s]=[this.#o,this.#e],n=s[e],i=Math.floor(this.element.clientHeight/N)-2,r=()=>s.findLastIndex((l,c)=>c<e&&l.depth===(n?.depth??0)-1),a={ArrowDown:()=>this.#d(e+1),ArrowUp:()=>this.#d(e-1),PageDown:()=>this.#d(e+i),PageUp:()=>this.#d(e-i),Home:()=>this.#d(0),End:()=>this.#d(s.length),ArrowRight:()=>n?.open===!1?n.toggle?.():n?.open&&this.#d(e+1),ArrowLeft:()=>n?.open?n.toggle?.():n?.depth&&this.#d(r()),Enter:()=>n?.choose?.()," ":()=>n?.choose?.()};t.key in a&&(A(t),a[t.key]())}#d(t){this.#o=Math.min(Math.max(t,0),this.#e.length-1),this.#l(),this.reveal(this.#o,!1)}};function Ee({title:o,style:t,meaning:e,sort:s,sorted:n}){return f("div",{class:t,role:"columnheader",title:e,"aria-sort":n},s?f("button",{type:"button",onclick:s},o):o)}var Gt=[["s",1e9],["ms",1e6],["\xB5s",1e3],["ns",1]];function R(o,t=0){let[e,s]=o.toFixed(t).split(".");return e.replace(/\B(?=(\d{3})+$)/g,",")+(s?`.${s}`:"")}function S(o){if(Number.isNaN(o))return"unknown";for(let[t,e]of Gt.slice(0,-1)){let s=o/e;if(s>=.9995)return`${R(s,s>=99.95?0:s>=9.995?1:2)} ${t}`}return o>=.5?`${R(o)} ns`:"0"}function z(o,t,e=o){if(!o)return"0";let[s,n]=Gt.find(([,r])=>e>=r)??["ns",1],i=Math.ceil(Math.log10(n/Math.max(t,1))-1e-9);return`${R(o/n,Math.max(i,0))} ${s}`}function pt(o){for(let[t,e]of Object.entries({GB:1e9,MB:1e6,kB:1e3})){let s=o/e;if(s>=.9995)return`${R(s,s>=9.95?0:1)} ${t}`}return`${R(o)} B`}function D(o,t){let e=t?o/t:0;return e>0&&e<.005?"<1%":`${Math.round(100*e)}%`}function et(o,t){return`${R(o)} ${t}${o===1?"":"s"}`}function Ct(o){return Number.isInteger(o)&&Math.abs(o)<1e15?R(o):String(Number(o.toPrecision(4)))}function U(o,t,e,s=S){let n=Object.entries(t).filter(([,i])=>i>e/1e3).map(([i,r])=>{let a=`width:${100*r/e}%;background:${o[i]}`;return f("i",{style:a,title:`${i}: ${s(r)}`})});return f("span","meter",...n)}var Ae=.1,Oe=200,Te=30,ft=class{#t;#e;#s=new F("Branches","treegrid");#n=new Map;element=this.#s.element;constructor(t,e){this.#t=t,this.#e=e,this.controls=e.controls}update(t){let e=this.#e,{measure:s}=e,n=e.root(),i=t.pick&&t.origin!==this?e.findMarked(n):void 0;for(let h=i?.parent;h;h=h.parent)this.#n.set(h.key,!0);let r=n.total[s],a=[],l=[...e.children(n)].reverse(),c=-1;for(let h;h=l.pop();){let d=e.children(h),u=!e.isBottomUp&&h.total[s]>Ae*r&&a.length<Oe,w=this.#n.get(h.key)??u;if(h===i&&(c=a.length),a.push(this.#o(h,r,d.length?w:void 0)),w)for(let g=d.length;g--;)l.push(d[g])}let p=this.#t.totals.isRange?"in this range":"here";this.#s.show(this.#i(),a,`There are no such events ${p}.`),i&&this.#s.reveal(c)}#i(){let{isBottomUp:t,countsOnly:e,counted:s,measure:n}=this.#e,i={title:"total",meaning:`The ${n} with all that was called or launched`},r={title:"self",meaning:`The ${n} without the lines that were called`};return[{...t?r:i,style:"number strong"},{title:"",style:"share"},{title:"",style:"bar optional"},{...t?i:r,style:"number"},{title:s,style:e?"absent":"number short"},{title:"",style:"code"}]}#o(t,e,s){let[n,i]=[this.#t,this.#e],{key:r,depth:a,kind:l,name:c,library:p,place:h,total:d}=t;return{cells:()=>{let{measure:m,isBottomUp:b,counted:y}=i,{self:M,total:k}=i.amounts(t),O=m==="calls"||m==="count",H=m==="device"?"device":O?"dispatch":d.mainCause,X=m==="cost"?d.parts:{[H]:d[m]},G=`margin-left:${Math.min(a,Te)*10}px`;return[d.text(m),d[m]>=e/200&&e>0&&D(d[m],e),U(n.profile.data.tones,X,e,O?R:S),(b?k:M)?.text(m),d.text(l?"count":y),[f("span",{class:s===void 0?"leaf":"twisty",style:G}),(l||p)&&f("span","tag",l||p),h&&!p&&f("span","muted",`${h.label} `),(c!=="<module>"||!h?.code)&&f(h&&!p?"b":"span","",`${c} `),h&&f("span",p?"muted":"",p?h.label:h.code)]]},depth:a,open:s,toggle:()=>{this.#n.set(r,!s),this.update({})},choose:()=>n.toggle(i.picked(t),this),style:p?"library":"",marked:i.isMarked(t)}}};var st=class{constructor(t){this.data=t,this.sites=t.sites,this.siteCount=t.sites.kind.length,this.bars=t.timeline.bars,this.ends=new Float64Array(this.bars.start.length);for(let s=0;s<this.ends.length;s++)this.ends[s]=this.bars.start[s]+this.bars.length[s];let e=0;this.rows=t.timeline.bands.flatMap(s=>s.sizes.map(n=>({band:s,from:e,to:e+=n}))),this.cachedPaths=new Map}kind(t){return this.data.kinds[this.sites.kind[t]]}role(t){return this.data.roles[this.bars.role[t]]}text(t,e){return this.data.strings[this.sites[t][e]]}place(t){return this.data.places[this.sites.place[t]]}paths(t){let e=this.cachedPaths.get(t);return e||(e=Array.from(t.ofSite,s=>{let n=[];for(;s>=0;s=t.parent[s])n.push(t.step[s]);return n.reverse()}),this.cachedPaths.set(t,e)),e}sitesWhere(t){return Array.from({length:this.siteCount},(e,s)=>s).filter(t)}};function I(o,t){let e=new Map;for(let s of o){let n=t(s);e.get(n)?.push(s)||e.set(n,[s])}return e}var ut=class{onChange=()=>{};#t;#e=()=>this.onChange();#s=C("from",["top down","bottom up"],this.#e);#n=f("input",{type:"checkbox",onchange:this.#e});#i;#o;constructor(t,e){let{profile:s}=this.#t=t,{kinds:n,strings:i,trees:r}=s.data,a=n.filter((c,p)=>s.sites.kind.includes(p)),l=r.unfolded.steps.library.some(c=>i[c]!=="");this.countsOnly=e,this.#i=C("kind",["all",...a],this.#e),this.#o=C("by",["cost","host","device","count"],this.#e),this.controls=[this.#s.element,...e?[]:[this.#i.element,this.#o.element],...l?[f("label","",this.#n,"library frames")]:[]]}get isBottomUp(){return this.#s.select.value==="bottom up"}get counted(){return this.#i.select.value==="all"&&!this.countsOnly?"calls":"count"}get measure(){let t=this.countsOnly?"count":this.#o.select.value,e=this.#i.select.value==="kernel"&&this.#t.totals.isRange,s=["span","callback"].includes(this.#i.select.value);return t==="cost"&&(e||s)?e?"device":"host":t==="count"?this.counted:t}get#r(){return this.#t.profile.data.trees[this.#n.checked?"unfolded":"folded"]}root(){let t=this.#t,{profile:e}=t,{host:s,device:n,count:i,waited:r}=t.totals.amounts,a=this.#i.select.value,l=e.sitesWhere(h=>(a==="all"||a===e.kind(h))&&(s[h]||n[h]||i[h]||r[h])),c=`${this.isBottomUp}`;return{...{name:"all",library:"",kind:"",place:void 0,parent:void 0},key:c,depth:-1,step:-1,sites:l,total:t.sum(l)}}children(t){if(t.children)return t.children;let e=this.#t,{strings:s,places:n,kinds:i}=e.profile.data,{steps:r}=this.#r,a=e.profile.paths(this.#r),l=t.depth+1,c=this.isBottomUp?-1-l:l,p=[];for(let[d,u]of I(t.sites,w=>a[w].at(c))){if(d===void 0)continue;let[w,g]=[s[r.name[d]],s[r.library[d]]],[x,m]=[i[r.kind[d]]??"",n[r.place[d]]],b=`${t.key}/${w} ${x} ${m?.file}:${m?.line}`,y=e.sum(u);p.push({key:b,parent:t,depth:l,step:d,name:w,library:g,kind:x,place:m,sites:u,total:y})}let{measure:h}=this;return p.sort((d,u)=>u.total[h]-d.total[h]||u.total.count-d.total.count),t.children=p}amounts(t){let e=this.#t,{steps:s}=this.#r,n=e.profile.paths(this.#r);if(this.isBottomUp){let a=c=>n[c].includes(t.step),l=t.depth?void 0:t.parent?.sites;return{self:t.total,total:l&&e.sum(l.filter(a))}}let i=a=>s.kind[a]<0&&(t.library!==""||!s.library[a]),r=t.sites.filter(a=>!n[a].slice(t.depth+1).some(i));return{self:e.sum(r),total:t.total}}isMarked({kind:t,name:e,place:s,sites:n}){let{selection:i,matches:r}=this.#t;return i.name===void 0?this.#t.isPicked(s):t!==""&&e===i.name&&n.some(a=>r?.[a])}findMarked(t){let{matches:e}=this.#t,s=e?[t]:[];for(let n;n=s.pop();){if(this.isMarked(n))return n;let i=this.children(n).filter(({sites:r})=>r.some(a=>e?.[a]));s.push(...i.slice(0,100).reverse())}}picked({kind:t,name:e,place:s,sites:n}){let{profile:i}=this.#t,r=new Set(n.map(l=>i.place(l))),a=r.size===1?[...r][0]:void 0;return t?{name:e,place:a}:{place:s??a}}};var mt=class{ink="#000";font="sans-serif";listeners=new Set;#t;constructor(t){this.#t=t;let e=f("span",{class:"sentinel",ontransitionend:()=>this.#e()});t.append(e),new ResizeObserver(()=>this.#e()).observe(e),this.#e()}#e(){let t=this.#t;if(!t.isConnected)return;let{color:e,fontFamily:s}=getComputedStyle(t),n=Vt(nt(e))>.5;this.ink=e,this.font=s,t.classList.toggle("dark",n),t.style.setProperty("--paper",Re(t)??(n?"#111":"#fff"));for(let i of this.listeners)i()}};function Re(o){let t=o.getRootNode().host;for(;t;t=t.parentElement){let e=getComputedStyle(t).backgroundColor;if(e.startsWith("rgb("))return e}}function nt(o){return o[0]==="#"?[1,3,5].map(t=>parseInt(o.slice(t,t+2),16)):(o.match(/[\d.]+/g)??[]).slice(0,3).map(Number)}function Vt([o,t,e]){return(.299*o+.587*t+.114*e)/255}function gt(o){return Vt(o)>.5?"#111":"#fff"}var wt=20,Le=.001,Ne=4e3,xt=class{#t;#e;#s;#n=f("div","boxes");#i=new Map;#o="";#r="";constructor(t,e,s){this.#t=t,this.#e=e,this.#s=s,this.controls=e.controls;let n=a=>this.#l(a),i={role:"group","aria-label":"Flame graph",tabindex:0},r=()=>s.hide();this.element=f("div",{class:"flame",...i,onkeydown:n,onpointerleave:r},this.#n)}update(){let t=this.#e,{measure:e}=t,s=t.root();this.#i.clear();let n=s;for(let c=s;c;)this.#a(n=c,0,1,s),c=t.children(n).find(({key:p,total:h})=>h[e]&&`${this.#o}/`.startsWith(`${p}/`));let i=[{parent:n,left:0}];for(let{parent:c,left:p}of i){let h=t.children(c),d=h.reduce((w,g)=>w+g.total[e],0),u=Math.min(c.total[e]/d,1)/n.total[e];for(let w of h){let g=w.total[e]*u;if(!(g>=Le)||this.#i.size>=Ne)break;this.#a(w,p,g,s),i.push({parent:w,left:p}),p+=g}}let r=!s.total[e],a=f("div","nothing",`Nothing here has any ${e} to draw.`);v(this.#n,...r?[a]:this.#i.values());let l=Math.max(...[...this.#i.keys()].map(({depth:c})=>c));this.#n.style.height=r?"":`${(l+2)*wt}px`}#a(t,e,s,n){let{measure:i,countsOnly:r}=this.#e,{matches:a,profile:l}=this.#t,{name:c,kind:p,library:h,place:d,total:u,sites:w}=t,g=r?"dispatch":u.cost?u.mainCause:"device",x=l.data.tones[h||!t.parent?"step":g],m=a&&!w.some(k=>a[k]),b=!d||h?c:`${d.label} ${d.code||c}`,y=`${u.text(i)} \xB7 ${D(u[i],n.total[i])}`,M=f("div",{class:`box ${m?"dim":""} ${t.key===this.#r?"cursor":""}`,role:"button","aria-pressed":this.#e.isMarked(t),style:`left:${100*e}%;width:${100*s}%;top:${(t.depth+1)*wt}px;background:${x};color:${gt(nt(x))}`,onclick:k=>this.#c(t,k.detail===2),onpointermove:k=>this.#s.show(k,f("b","",`${p||h} ${c}`),d&&f("code","",`${d.label} ${d.code}`),`${i} ${y}`,f("span","muted","Double-click to zoom"))},s>.015&&f("span","",`${h&&`${h}: `}${b}  ${u.text(i)}`));this.#i.set(t,M)}#c(t,e){this.#r=t.key,(e||this.#o.startsWith(`${t.key}/`))&&(this.#o=t.key),this.#t.pick(t.parent?this.#e.picked(t):{},this),this.#s.hide(),this.update()}#l(t){if(_(t)||t.shiftKey)return;let e=[...this.#i.keys()],s=e.find(({key:p})=>p===this.#r)??e[0],n=e.filter(({depth:p})=>p===s.depth),i={ArrowUp:s.parent,ArrowDown:e.find(({parent:p})=>p===s),ArrowLeft:n[n.indexOf(s)-1],ArrowRight:n[n.indexOf(s)+1],Enter:s};if(!(t.key in i))return;A(t);let r=i[t.key]??s;this.#c(r,t.key==="Enter");let[a,{scrollTop:l,clientHeight:c}]=[(r.depth+1)*wt,this.element];this.element.scrollTop=Math.min(Math.max(l,a+wt-c),a)}};function _t(o){let t=f("span","chips"),e=(s,n)=>{let i=()=>o.select({...o.selection,...n});return L(f("span","",s),"Clear this (Esc)",i,"chip")};return o.listeners.add(s=>{if(!s.range&&!s.pick)return;let{range:n,hasLine:i,selection:r}=o,[a,l]=n??[0,0],c=[r.file?.split(/[\\/]/).at(-1)??"line",r.line],p=`${S(l-a)} from ${z(a,(l-a)/100)}`;v(t,n&&e(p,{start_ns:void 0,end_ns:void 0}),i&&e(c.filter(Boolean).join(":"),{file:void 0,line:void 0}),r.name!==void 0&&e(r.name,{name:void 0}))}),t}function Yt(o,t){let e=f("div",{class:"left-out",role:"status"}),s="",n=()=>{let r=`${o.detail} ${o.kernel?.isLinked}`;r!==s&&v(e,...Pe(o)),s=r};o.listeners.add(n),n();let i=t?o.profile.data.notes:[];return f("footer","",...i.map(r=>f("div","",...B(r))),e)}function Pe(o){let{leftOut:t}=o.profile.data;if(!t.length)return[];let e=`This shows less than was recorded: ${t.join("; ")}. `;return o.detail==="waiting"&&o.kernel?.isLinked?[e,"The rest will come when the kernel is free."]:o.detail==="done"||!o.kernel?[e]:!o.detail&&o.kernel.isLinked?[e,L("Load the rest","Zooming in does this too",()=>{o.askForDetail()},"link")]:[e,...B('For all of it, run the cell again or use `p.save("report.html")`.')]}function Zt({wall:o,counts:t}){return f("header","",f("b","wall",S(o)),f("span","muted",t.join(" \xB7 ")))}function Jt({wall:o,causes:t,tones:e}){if(!o)return"";let s=Object.fromEntries(t.map(({name:i,time:r})=>[i,r])),n=t.map(({name:i,time:r,meaning:a})=>f("span",{title:a,class:r?"":"muted"},f("i",{class:"swatch",style:`background:${e[i]}`}),`${i} ${S(r)} `,r>0&&f("span","muted",D(r,o))));return f("section","split",U(e,s,o),f("div","legend",...n))}function Qt(o){let{findings:t,otherFindings:e,verdict:s}=o.profile.data;return f("section",{class:"findings","aria-label":"Findings"},...t.map((n,i)=>Ce(o,n,i+1)),e&&f("p","muted",...B(e)),s&&f("p",`verdict ${s.isHealthy?"healthy":""}`,f("b","",`${s.title} `),...B(s.text)))}function Ce(o,{title:t,cause:e,fix:s,worth:n,isWaste:i,places:[r,...a]},l){let c=f("details",{class:`finding ${i?"waste":""}`,open:l===1||void 0}),p=h=>{if(h.target.matches(".link"))return;let d=c.open&&o.isPicked(r);c.open&&!d&&h.preventDefault(),o.pick(d?{}:{place:r})};return o.listeners.add(()=>c.classList.toggle("marked",o.isPicked(r))),v(c,f("summary",{onclick:p},f("span","title",`${l}. `,...B(t)),f("span","worth",n),qt(o,r)),f("div","explanation",r.code&&f("div","",f("code","",r.code)),e&&f("div","",...B(e)),s&&f("div","",f("b","","Fix: "),...B(s)),a.length>0&&f("div","muted","See also",...a.map(h=>qt(o,h)))))}function qt(o,t){return L(t.label,t.code||t.file,()=>o.toggle({place:t}),"link")}var _e=15,Be=.01,bt=class{#t;#e=new F("Source");#s=C("show",["all lines","costly lines","lines by cost"],()=>this.update({data:!0}));#n=!0;element=this.#e.element;controls=[this.#s.element];constructor(t){this.#t=t}update(t){let e=this.#t,{isRange:s}=e.totals,n=this.#o(),i=n.flatMap(({lines:x})=>x),r=({own:x})=>Math.max(x.cost,s?x.device:0),a=i.filter(({total:x})=>!x.isEmpty);a.sort((x,m)=>r(m)-r(x));let l=a.length?r(a[0]):0,{select:c}=this.#s;this.#n&&i.length+n.length>_e&&(c.value="costly lines");let p=c.value==="lines by cost",h=x=>c.value==="all lines"||Math.max(x.total.cost,r(x))>=Be*e.totals.time||x===a[0]&&r(x)>0||this.#i(x),d=n.map(({file:x,lines:m})=>({file:x,lines:ze(m,h)})).filter(({lines:x})=>x.length),u=new Map,w=x=>{let m=this.#r(x,l,p);return u.set(x,m),[m,...s?[]:x.row.beneath.map(Fe)]},g=p?a.flatMap(w):d.flatMap(({file:x,lines:m})=>[Ke(x),...m.flatMap((b,y)=>{let M=y>0&&b.row.line>m[y-1].row.line+1;return w(b).map((k,O)=>M&&!O?We(k,"skips"):k)})]);if(this.#e.show(Ie(s,p),g,"No lines of yours ran here."),t.pick&&t.origin!==this||t.data||this.#n){let x=a.find(b=>u.get(b)?.marked)??a[0],m=u.get(x);m&&(m.marked||!t.pick)&&this.#e.reveal(g.indexOf(m))}this.#n=!1}#i({row:t,sites:e}){let s=this.#t;return s.hasLine?s.isPicked(s.profile.data.places[t.place]):e.some(n=>s.matches?.[n])}#o(){let t=this.#t,{profile:e}=t,{steps:s}=e.data.trees.folded,n=e.paths(e.data.trees.folded),i=e.sitesWhere(()=>!0),r=I(i,c=>e.sites.place[c]),a=i.flatMap(c=>{let p=[...n[c].map(h=>s.place[h]),e.sites.place[c]];return[...new Set(p)].map(h=>({place:h,site:c}))}),l=I(a,({place:c})=>c);return e.data.source.map(({file:c,rows:p})=>({file:c,lines:p.map(h=>{let[d,u]=h.place<0?[]:[r.get(h.place),l.get(h.place)],w=t.sum(u?.map(({site:g})=>g)??[]);return{row:h,sites:d??[],own:t.sum(d??[]),total:w}})}))}#r(t,e,s){let{row:n,own:i,total:r}=t,a=this.#t,{totals:l}=a,{places:c,tones:p}=a.profile.data,h=c[n.place],d=l.isRange&&i.device>i.cost?{device:i.device}:i.parts,u=()=>n.tokens.map(([w,g])=>w?f("span",w,g):g);return{style:r.isEmpty?"idle":i.cost>=l.time/10?"hot":"",marked:this.#i(t),choose:h&&(()=>a.toggle({place:h},this)),cells:()=>[i.text("cost"),i.cost>=l.time/200&&D(i.cost,l.time),!i.isEmpty&&U(p,d,e),f("span",r.cost>1.01*i.cost?"":"muted",r.text("cost")),i.text("device"),i.text("calls"),s?h?.label:`${n.line||""}`,f("span",{title:h?.code},...u())]}}};function ze(o,t){let e=[],s=0;for(let n of o.toReversed()){let i=n.row.tokens.map(([,l])=>l).join(""),r=i.search(/\S/);(r>=0&&r<s&&/^\s*\w/.test(i)||t(n))&&(e.push(n),s=r)}return e.reverse()}function Ie(o,t){return[{...o?{title:"host",meaning:"The thread's time in this line's events, within the range"}:{title:"cost",meaning:"The line's own share of the wall time. ~ is estimated."},style:"number strong"},{title:"",style:"share"},{title:"by cause",style:"bar"},{title:"total",style:"number",meaning:"With all that the line called or launched"},{title:"device",style:"number optional",meaning:"Time in the kernels of this line"},{title:"calls",style:"number short optional",meaning:"JAX calls made on this line"},{title:"line",style:t?"place":"line"},{title:"",style:"code"}]}function We(o,t){return Object.assign(o,{style:`${o.style} ${t}`})}function Ke(o){let t=Math.max(o.lastIndexOf("/"),o.lastIndexOf("\\"))+1,e=[f("b","",o.slice(t)),f("span","muted",`  ${o.slice(0,t)}`)];return{style:"file",cells:()=>[...Array(7).fill(""),e]}}function Fe({depth:o,name:t,where:e,total:s}){let n=[`${"  ".repeat(o+1)}\u2514 ${t}`,f("span","muted",`  ${e}`)];return{style:"library",cells:()=>["","","",S(s),"","","",n]}}var te=`:host {
+  display: block;
+  min-width: 0;
+  container-type: inline-size;
+}
+* {
+  box-sizing: border-box;
+}
+[hidden],
+.absent,
+.findings:empty,
+.left-out:empty {
+  display: none !important;
+}
+.report {
+  --muted: #666;
+  --rule: rgb(128 128 128 / 28%);
+  --wash: rgb(128 128 128 / 10%);
+  --accent: #1967d2;
+  --chosen: rgb(47 128 237 / 18%);
+  --mono: var(--jp-code-font-family, Menlo, Consolas, monospace);
+  --keyword: #00751f;
+  --string: #b3261e;
+  --number: #7a3e9d;
+  --definition: #1545c4;
+  --gutter: 92px;
+  --rows: 15;
+  --lanes: 250px;
+  position: relative;
+  padding: 8px 12px;
+  border: 1px solid var(--rule);
+  border-radius: 6px;
+  font-size: 12px;
+  line-height: 1.5;
+  text-align: left;
+  white-space: normal;
+  color-scheme: light;
+}
+.dark {
+  --muted: #a3a3a3;
+  --accent: #7cb3ff;
+  --chosen: rgb(88 160 255 / 24%);
+  --keyword: #6fcf7c;
+  --string: #f2a08f;
+  --number: #cfa6f0;
+  --definition: #82b8ff;
+  color-scheme: dark;
+}
+.page {
+  --rows: 24;
+  --lanes: 45vh;
+}
+.sentinel {
+  position: absolute;
+  width: 1px;
+  height: 1px;
+  transition: color 1ms;
+}
+:focus-visible {
+  outline: 2px solid var(--accent);
+  outline-offset: -1px;
+}
+.muted,
+.status,
+.hint,
+.nothing,
+label,
+footer {
+  color: var(--muted);
+}
+code,
+.code,
+.line,
+.place,
+.link {
+  font-family: var(--mono);
+}
+code {
+  font-size: 0.95em;
+}
+.findings code {
+  padding: 0 3px;
+  border-radius: 3px;
+  background: var(--wash);
+}
+.nothing {
+  padding: 10px 6px;
+}
+.hint,
+footer {
+  font-size: 11px;
+}
+.hint,
+footer > div {
+  margin-top: 4px;
+}
+
+/* Controls */
+button,
+select,
+input {
+  padding: 0 6px;
+  border: 1px solid transparent;
+  border-radius: 4px;
+  background: none;
+  font: inherit;
+}
+button {
+  color: inherit;
+  cursor: pointer;
+}
+button:hover {
+  background: var(--wash);
+}
+select,
+input[type="search"] {
+  height: 22px;
+  border-color: var(--rule);
+  background: var(--paper);
+}
+select {
+  padding: 0 2px;
+}
+input[type="search"] {
+  width: 130px;
+}
+input[type="checkbox"] {
+  margin: 0;
+}
+.toolbar,
+.controls,
+.chips,
+label {
+  display: flex;
+  align-items: center;
+  gap: 2px 8px;
+  white-space: nowrap;
+}
+label {
+  gap: 4px;
+}
+.toolbar {
+  min-height: 28px;
+  margin-top: 4px;
+}
+.views .toolbar,
+.views .controls {
+  flex-wrap: wrap;
+}
+.controls {
+  margin-left: auto;
+}
+.timeline .controls {
+  gap: 2px;
+}
+.chips {
+  flex: 1 1 0;
+  min-width: 0;
+  gap: 4px;
+}
+.timeline .chips {
+  flex: 0 1 auto;
+}
+.chip {
+  display: flex;
+  min-width: 36px;
+  border-radius: 10px;
+  background: var(--chosen);
+}
+.views .chips:not(:empty) {
+  min-width: 120px;
+}
+.chip::after {
+  content: "\xD7";
+  margin-left: 5px;
+}
+.chip span,
+.status,
+.name,
+.box span {
+  overflow: hidden;
+  text-overflow: ellipsis;
+}
+.link {
+  padding: 0 4px;
+  color: var(--accent);
+  white-space: nowrap;
+}
+footer .link {
+  font-family: inherit;
+}
+[role="tab"] {
+  padding: 3px 8px;
+  border-bottom-width: 2px;
+  border-radius: 4px 4px 0 0;
+  color: var(--muted);
+}
+[role="tab"][aria-selected="true"] {
+  border-bottom-color: var(--accent);
+  color: inherit;
+}
+.twisty::before,
+.fold::before,
+summary::before {
+  content: "";
+  display: inline-block;
+  flex: none;
+  width: 7px;
+  height: 8px;
+  margin-right: 5px;
+  background: var(--muted);
+  clip-path: polygon(10% 0, 100% 50%, 10% 100%);
+}
+[aria-expanded="true"] .twisty::before,
+.fold[aria-expanded="true"]::before,
+[open] > summary::before {
+  rotate: 90deg;
+}
+
+/* The top */
+.wall {
+  margin-right: 10px;
+  font-size: 17px;
+}
+.meter {
+  display: flex;
+  height: 10px;
+  overflow: hidden;
+  border-radius: 2px;
+}
+.meter i {
+  flex: none;
+}
+.meter i + i {
+  border-left: 1px solid var(--paper);
+}
+.split .meter {
+  margin: 10px 0 4px;
+}
+.legend,
+.help {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 0 16px;
+}
+.swatch {
+  display: inline-block;
+  width: 9px;
+  height: 9px;
+  margin-right: 5px;
+  border-radius: 2px;
+}
+.findings p {
+  margin: 5px 0 0;
+}
+.healthy::before {
+  content: "\u2713 ";
+  color: #009e73;
+  font-weight: 700;
+}
+.finding {
+  margin-top: 3px;
+  border-left: 3px solid #0072b2;
+  border-radius: 3px;
+  background: rgb(128 128 128 / 7%);
+  font-size: 13px;
+  overflow-wrap: anywhere;
+}
+.waste {
+  border-left-color: #d55e00;
+}
+.finding.marked {
+  background: var(--chosen);
+}
+summary {
+  display: flex;
+  align-items: baseline;
+  padding: 3px 4px 3px 8px;
+  cursor: pointer;
+}
+.worth {
+  flex: none;
+  margin: 0 6px 0 12px;
+  font-size: 12px;
+}
+.title {
+  flex: 1;
+  font-weight: 600;
+}
+.finding .link {
+  font-size: 12px;
+}
+.explanation {
+  max-width: 130ch;
+  padding: 0 8px 6px 20px;
+  font-size: 12px;
+}
+.explanation > * + * {
+  margin-top: 2px;
+}
+
+/* The timeline */
+.fold {
+  padding-left: 2px;
+  font-weight: 600;
+}
+.status {
+  flex: 1 1 0;
+  min-width: 0;
+  font-size: 11px;
+}
+.help {
+  padding: 2px 0 6px;
+  font-size: 11px;
+}
+kbd {
+  padding: 0 4px;
+  border: 1px solid var(--rule);
+  border-radius: 3px;
+  font: inherit;
+}
+.frame {
+  border: 1px solid var(--rule);
+  border-radius: 4px;
+  user-select: none;
+}
+.frame:focus {
+  border-color: var(--accent);
+}
+canvas {
+  display: block;
+  touch-action: pan-y;
+}
+.overview {
+  width: calc(100% - var(--gutter));
+  height: 20px;
+  margin-left: var(--gutter);
+}
+.scroller {
+  display: flex;
+  align-items: flex-start;
+  max-height: var(--lanes);
+  overflow: hidden auto;
+  border-top: 1px solid var(--rule);
+}
+.names {
+  flex: none;
+  width: var(--gutter);
+  font-size: 11px;
+  white-space: nowrap;
+}
+.name,
+.corner {
+  padding: 0 6px;
+  line-height: 19px;
+}
+.name {
+  border-top: 1px solid rgb(128 128 128 / 20%);
+}
+.corner {
+  position: sticky;
+  top: 0;
+  height: 18px;
+  padding: 0 3px 0 0;
+  background: var(--paper);
+  color: var(--muted);
+  text-align: right;
+}
+.lanes {
+  position: sticky;
+  top: 0;
+  width: calc(100% - var(--gutter));
+  height: 0;
+}
+.tooltip {
+  position: absolute;
+  top: 0;
+  left: 0;
+  z-index: 2;
+  max-width: min(480px, 80%);
+  padding: 4px 8px;
+  border: 1px solid var(--rule);
+  border-radius: 4px;
+  background: var(--paper);
+  box-shadow: 0 2px 8px rgb(0 0 0 / 25%);
+  overflow-wrap: anywhere;
+  pointer-events: none;
+}
+
+/* Tables and trees */
+.grid,
+.flame {
+  max-height: calc(var(--rows) * 20px + 23px);
+  overflow: hidden auto;
+  overflow-anchor: none;
+  border-top: 1px solid var(--rule);
+}
+.row {
+  display: flex;
+  align-items: center;
+  height: 20px;
+  line-height: 20px;
+  white-space: pre;
+  font-variant-numeric: tabular-nums;
+}
+.row > div {
+  flex: none;
+  padding: 0 4px;
+}
+.row[aria-selected] {
+  cursor: pointer;
+}
+.row[aria-selected]:hover {
+  background: var(--wash);
+}
+.row.row[aria-selected="true"] {
+  background: var(--chosen);
+  box-shadow: inset 3px 0 var(--accent);
+}
+:focus-visible > * > .cursor {
+  outline: 1px solid var(--accent);
+  outline-offset: -1px;
+}
+.head {
+  position: sticky;
+  top: 0;
+  z-index: 1;
+  height: 22px;
+  background: var(--paper);
+  color: var(--muted);
+}
+.head > div {
+  font-family: inherit;
+  font-size: 11px;
+}
+.head button {
+  padding: 0;
+}
+[aria-sort="descending"] button::after {
+  content: " \u2193";
+}
+[aria-sort="ascending"] button::after {
+  content: " \u2191";
+}
+.row > .number,
+.row > .share,
+.row > .line {
+  text-align: right;
+}
+.row > .number {
+  width: 72px;
+}
+.row > .short {
+  width: 68px;
+}
+.share {
+  width: 42px;
+}
+.bar {
+  width: 88px;
+}
+.line {
+  width: 44px;
+}
+.row > .code,
+.row > .place {
+  overflow: hidden;
+  text-overflow: ellipsis;
+}
+.row > .place {
+  width: 110px;
+}
+.row > .code {
+  flex: 3 1 0;
+  min-width: 0;
+  padding-left: 10px;
+}
+.row > .minor {
+  flex-grow: 2;
+}
+.row > .program,
+.row > .phase {
+  flex-grow: 1.3;
+}
+.row > .code.place {
+  flex-grow: 5;
+}
+.share,
+.line,
+.library,
+.minor,
+.comment {
+  color: var(--muted);
+}
+.hot .strong {
+  font-weight: 700;
+}
+.idle .code {
+  opacity: 0.72;
+}
+.file {
+  background: rgb(128 128 128 / 7%);
+}
+.skips {
+  border-top: 1px dashed var(--rule);
+}
+.code .keyword {
+  color: var(--keyword);
+}
+.code .string {
+  color: var(--string);
+}
+.code .number {
+  color: var(--number);
+}
+.code .definition {
+  color: var(--definition);
+}
+.twisty,
+.leaf {
+  display: inline-block;
+  width: 16px;
+  padding-left: 3px;
+}
+.tag {
+  margin-right: 6px;
+  padding: 0 4px;
+  border-radius: 3px;
+  background: rgb(128 128 128 / 16%);
+  color: var(--muted);
+  font-size: 10px;
+}
+.boxes {
+  position: relative;
+  margin-top: 3px;
+}
+.box {
+  position: absolute;
+  height: 19px;
+  border-right: 1px solid var(--paper);
+  border-radius: 2px;
+  font: 11px/19px var(--mono);
+  white-space: pre;
+  cursor: pointer;
+}
+.box span {
+  display: block;
+  padding: 0 4px;
+}
+.box:hover {
+  filter: brightness(1.1);
+}
+.box[aria-pressed="true"] {
+  box-shadow: inset 0 0 0 2px currentcolor;
+}
+.dim {
+  opacity: 0.4;
+}
+@container (max-width: 760px) {
+  .optional {
+    display: none;
+  }
+  .bar {
+    width: 60px;
+  }
+}
+`;var ee={ops:{name:["op"],line:["op","callPlace"],scope:["op","scope"],shape:["op","shape"]},kernels:{kernel:["name","program","scope","phase","place"],name:["name"],program:["program"],scope:["scope"],phase:["phase"],line:["place"]}},Ue={op:"name",place:"line",callPlace:"line"},it=class{#t;#e;#s;#n=()=>this.update({});#i=ht("Filter",this.#n);#o;#r;#a={title:"",descending:!0};constructor(t,e){let{data:s,sites:n}=t.profile;this.#t=t,this.#e=e,this.#s=new F(e==="ops"?"Ops":"Kernels");let i=s.kinds.filter((a,l)=>n.kind.includes(l)&&!["op","kernel","python"].includes(a)),r=Object.keys(ee[e]).filter(a=>a!=="shape"||s.hasShapes);this.#o=C("kind",e==="ops"?["op",...i]:["kernel"],this.#n),this.#r=C("group by",r,this.#n),this.element=this.#s.element,this.controls=[this.#r.element,this.#i],e==="ops"&&i.length&&this.controls.unshift(this.#o.element)}update(t){let e=this.#t,s=ee[this.#e][this.#r.select.value],n=this.#c(s),i=this.#l(s,n),r=i.find(({heading:d,value:u})=>u&&d.title===this.#a.title),{value:a=()=>0,heading:l}=r??i[0],c=!r||this.#a.descending;n.sort((d,u)=>Ge(a(d),a(u),c));let p=i.map(({heading:d,value:u})=>{let{title:w}=d;return{...d,sort:u&&(()=>{let m=!d.style.includes("number");this.#a={title:w,descending:d===l?!c:!m},this.update({})}),sorted:d===l?c?"descending":"ascending":void 0}}),h=n.map(d=>({cells:()=>i.map(({cell:u})=>u(d)),marked:d.sites.some(u=>e.matches?.[u]),choose:()=>e.toggle(this.#h(s,d),this)}));this.#s.show(p,h,this.#p()),t.pick&&t.origin!==this&&this.#s.reveal(h.findIndex(d=>d.marked))}#c(t){let e=this.#t,{profile:s}=e,{kinds:n}=s.data,i=this.#o.select.value,r=[i,...i==="op"?["kernel"]:[]].map(d=>n.indexOf(d)),{listed:a,kind:l}=s.sites,c=s.sitesWhere(d=>a[d]&&r.includes(l[d])),p=this.#i.value.toLowerCase().split(/\s+/);return[...I(c,d=>t.map(u=>s.sites[u][d]).join()).values()].map(d=>({sites:d,sum:e.sum(d),texts:Xe(s,t,d[0])})).filter(({sum:d})=>!d.isEmpty).filter(({texts:d})=>p.every(u=>d.join(" ").toLowerCase().includes(u)))}#l(t,e){let{profile:s,totals:n}=this.#t,i=this.#o.select.value,r=["span","mark","callback"].includes(i),a=i==="kernel"?"device":n.isRange||r?"host":"cost",l=i==="op"?"calls":"count",c=i==="kernel"?"device":"host",p=e.reduce((m,{sum:b})=>Math.max(m,b[a]),0),h=(m,b="number")=>({heading:{title:m,style:b,meaning:je[m]},value:({sum:y})=>y.text(m)==="unknown"?NaN:y[m],cell:({sum:y})=>y.text(m)}),d=(m,b,y=S)=>({heading:{title:m,style:"number optional"},value:b,cell:M=>b(M)>0&&y(b(M))}),u=(m,b)=>y=>{let M=y.sites.filter(k=>s.kind(k)===i&&s.sites.count[k]);return M.length?M.map(k=>m[k]).reduce((k,O)=>b(k,O)):NaN},w=({sum:m})=>m[l]?m[c]/m[l]:NaN,g=i!=="kernel"&&!n.isRange;return[h(a,"number strong"),{heading:{title:"",style:"bar optional"},cell:({sum:m})=>{let b=i==="kernel"?"device":r?i:"";return U(s.data.tones,b?{[b]:m[a]}:m.parts,p)}},a==="cost"&&h("host"),i==="op"&&h("device"),h(l,"number short"),g&&d("min",u(s.sites.shortest,Math.min)),d("mean",w),g&&d("max",u(s.sites.longest,Math.max)),e.some(({sum:m})=>m.bytes>0)&&i!=="op"&&d("bytes",({sum:m})=>m.bytes,pt),...t.map((m,b)=>!(b>0&&t.length>2&&e.every(({texts:M})=>!M[b]))&&He(m,b,t.length>2))].filter(m=>m!==!1)}#h(t,{sites:e}){let{profile:s}=this.#t,n=c=>{let p=new Set(e.map(h=>s.sites[c][h]));return p.size===1?[...p][0]:-1},{strings:i,places:r}=s.data;if(this.#e==="ops"){let c=t.includes("callPlace")?r[n("callPlace")]:void 0;return{name:i[n("op")],place:c}}let a=t.includes("place")&&!t.includes("name")?-1:n("name"),l=r[n("place")];return{name:i[a]??(l?void 0:i[n("op")]),place:l}}#p(){let{profile:t,totals:e}=this.#t;return this.#i.value?"Nothing matches the filter.":this.#e==="kernels"&&(!t.data.hasKernels||e.lacksKernels)?'No kernels were traced here. kernels="all" traces every one.':`There are none ${e.isRange?"in this range":"in this profile"}.`}},je={cost:"The share of the wall time, with the waits for this work. ~ is estimated.",host:"The threads' time inside these events. min, mean and max are of this.",device:"Time in kernels. ~ is scaled up from some calls, and \u2265 was seen only in part."};function He(o,t,e){let n=`code ${e&&["program","scope","phase"].includes(o)?"minor optional":""} ${t&&e?o:""}`;return{heading:{title:Ue[o]??o,style:n},value:({texts:i})=>i[t],cell:({texts:i})=>f("span",{title:i[t]},i[t]||(t?"":"(none)"))}}function Xe(o,t,e){return t.map(s=>{if(s!=="place"&&s!=="callPlace")return o.text(s,e);let n=o.data.places[o.sites[s][e]];return n?`${n.label} ${n.code}`:""})}function Ge(o,t,e){if(Number.isNaN(o)||Number.isNaN(t))return+Number.isNaN(o)-+Number.isNaN(t);let s=typeof o=="string"?Ve.compare(o,`${t}`):o-+t;return e?-s:s}var Ve=new Intl.Collator("en",{numeric:!0});function se(o,t,e){let s=Object.keys(t),n=f("span","controls"),i=f("div",{role:"tabpanel"}),r=f("div",{class:"hint",hidden:!0},"Events in the range only: waits stay on the line that waited, and Python between events is left out."),a=s[0],l={},c=g=>{r.hidden=!o.range;try{t[a].update(g)}catch(x){console.error(x),v(i,f("div",{class:"nothing",role:"alert"},`This view failed: ${x}`))}},p=g=>{a=g,d.forEach((x,m)=>{x.ariaSelected=`${s[m]===g}`,x.tabIndex=s[m]===g?0:-1}),v(n,...t[g].controls),v(i,t[g].element),c({pick:o.matches!==void 0})},h=g=>{let x={ArrowLeft:-1,ArrowRight:1}[g.key];if(!x)return;A(g);let m=(s.indexOf(a)+x+s.length)%s.length;p(s[m]),d[m].focus()},d=s.map(g=>f("button",{type:"button",role:"tab",onclick:()=>p(g),onkeydown:h},g)),u=dt(()=>{c(l),l={}});o.listeners.add(({data:g,range:x,pick:m,origin:b})=>{m&&(l={...l,pick:m,origin:b}),(g||x||m)&&u()}),p(a);let w=f("div","toolbar",f("span",{role:"tablist"},...d),e,n);return{element:f("section","views",w,i,r),refresh:()=>c({})}}var Bt=5;function yt(o,t){let{profile:e}=o,{site:s,value:n,merged:i,count:r}=e.bars,a=e.role(t),l=s[t]<0?a:e.text("name",s[t]);return i[t]?`${R(r[t])}\xD7 ${a==="wait"?a:l}`:a==="step"?`step ${n[t]}`:a==="wait"||a==="pause"?a:e.kind(s[t])==="compile"?`compile ${l}`:l}function kt(o,t){let{profile:e}=o,{site:s,start:n,length:i,value:r,merged:a,launcher:l}=e.bars,c=`${S(i[t])} from ${z(n[t],i[t]/100)}`;if(a[t])return Ye(o,t,c);let[p,h]=[s[t],e.role(t)];if(p<0)return[f("b","",yt(o,t)),c];let[d,u,w]=[e.text("name",p),e.place(p),e.kind(p)],g={wait:"waiting in",running:"unfinished work of"}[h]??w,x=["scope","phase",w==="kernel"?"result":"shape"],m=h==="event"&&w==="op"?o.launchedBy(t).length:0,b=n[t]-n[l[t]];return[f("span","",`${g} `,f("b","",d)),c+(r[t]>=0?` \xB7 ${pt(r[t])}`:""),u&&f("code","",`${u.label} ${u.code}`),x.map(y=>e.text(y,p)).filter(Boolean).join(" \xB7 "),m>0&&`launched ${et(m,"kernel")}`,w==="kernel"&&`launched by ${e.text("op",p)}${b>0?`, ${S(b)} earlier`:""}`]}function Ye(o,t,e){let{count:s,length:n,shared:i}=o.profile.bars,[r,a]=o.block(t),l=Array.from({length:a-r},(p,h)=>r+h),c=l.reduce((p,h)=>p+s[h],0);return[f("b","",`${et(c,"event")}, merged`),e,...l.slice(0,Bt).map(p=>`${yt(o,p)}: ${S(n[p]-i[p])}`),l.length>Bt&&`and ${l.length-Bt} more`]}function E(o,t,e=0,s=o.length){for(;e<s;){let n=e+s>>>1;o[n]>t?s=n:e=n+1}return e}function W(o,{clientX:t}){let{left:e,width:s}=o.getBoundingClientRect();return(t-e)/s}function vt(o,t){o.addEventListener("pointerdown",e=>{if(e.button!==0||!e.isPrimary)return;let s=t(W(o,e),e),n=new AbortController,i={signal:n.signal},r=!1,a=l=>{r||=Math.hypot(l.x-e.x,l.y-e.y)>3,r&&s.move(W(o,l),l)};o.setPointerCapture(e.pointerId),o.addEventListener("pointermove",a,i),o.addEventListener("pointerup",l=>r||s.click?.(l),i),o.addEventListener("lostpointercapture",()=>n.abort(),i)}),o.addEventListener("mousedown",e=>e.shiftKey&&e.preventDefault())}var P=18,j=16,ne=30,ie=2,zt=[0,.16,-.12],ot=class{lanes=[];rows=[];height=P;litBefore;litEvents=0;constructor(t){let{bars:e,data:s}=this.profile=t;this.#t();let n=Object.values(s.tones).flatMap(i=>zt.map(r=>nt(i).map(a=>Math.round(a+Math.abs(r)*((r>0?255:0)-a)))));this.pixels=Int32Array.from(n,([i,r,a])=>i|r<<8|a<<16),this.inks=n.map(gt),this.shadeOfSite=Uint8Array.from(t.sites.name,(i,r)=>["op","kernel","span"].includes(t.kind(r))?i%zt.length:0),this.eventRole=s.roles.indexOf("event"),this.busyBefore=new Float64Array(e.start.length+1);for(let i=0;i<e.start.length;i++){let r=e.length[i]-(e.merged[i]?e.shared[i]:0);this.busyBefore[i+1]=this.busyBefore[i]+r}}colour(t){let{tone:e,role:s,site:n}=this.profile.bars,i=s[t]===this.eventRole?this.shadeOfSite[n[t]]:0;return e[t]*zt.length+i}light(t){let{site:e,role:s,count:n}=this.profile.bars,i=this.litBefore=t&&new Int32Array(e.length+1);if(this.litEvents=0,!(!t||!i))for(let r=0;r<e.length;r++){let a=e[r]<0?0:t[e[r]];i[r+1]=i[r]+a,a&&s[r]===this.eventRole&&(this.litEvents+=n[r])}}rowOf(t){return this.rows.find(({to:e})=>t<e)}nearest({from:t,to:e},s,n){let{ends:i,bars:r}=this.profile,a=E(i,s,t,e),l=a<e?Math.max(r.start[a]-s,0):1/0,c=a>t?s-i[a-1]:1/0;return t===e||Math.min(l,c)>n?-1:this.block(l<=c?a:a-1)[0]}block(t){let{start:e,merged:s}=this.profile.bars;if(!s[t])return[t,t+1];let{from:n,to:i}=this.rowOf(t);return[E(e,e[t]-.5,n,i),E(e,e[t],t,i)]}nextLit(t,e,s){let{start:n,role:i}=this.profile.bars,r=this.litBefore??[],a=(c,p,h)=>s*(n[c]-p||c-h),l=-1;for(let c=0;c<n.length;c++)r[c+1]===r[c]||i[c]!==this.eventRole||a(c,t,e)>0&&(l<0||a(c,n[l],l)<0)&&(l=c);return l}launchedBy(t){let{launcher:e}=this.profile.bars,s=[];for(let{band:n,from:i,to:r}of this.rows)if(n.kind==="kernels")for(let a=i;a<r;a++)e[a]===t&&s.push(a);return s}#t(){for(let t of this.profile.rows){let{band:e}=t,s=this.lanes.at(-1);(s?.band?.lane!==e.lane||s.band.track!==e.track)&&(s={name:e.lane,top:this.height,height:2*ie,band:e},this.lanes.push(s)),this.rows.push({...t,top:s.top+s.height-ie}),s.height+=j,this.height=s.top+s.height}for(let t of this.profile.data.timeline.counters)this.lanes.push({name:t.name,top:this.height,height:ne,counter:t}),this.height+=ne}};var oe=56<<24|9474192,re=.4;function ae(o,{from:t,to:e},s,n,i,r){let{profile:a,busyBefore:l,litBefore:c,pixels:p}=o,{start:h,length:d,merged:u}=a.bars,w=E(h,n+i*s.length,t,e),g=E(a.ends,n-.5,t,e);for(;g<w;){let x=(h[g]-n)/i,m=d[g]>=i,b=Math.max(m?Math.round(x):Math.floor(x),0),y=g+1;if(m)u[g]&&(y=E(h,h[g],y,w));else for(y=E(h,n+(b+1)*i,y,w);d[y-1]>=i;)y--;let M=l[y]-l[g],k=!c||c[y]>c[g],O=g;c&&k?O=E(c,c[g],g,y+1)-1:m||(O=E(l,l[g]+M/2,g+1,y)-1);let H=c?1:Math.min(M/(m?d[g]:i),1),X=Math.round(255*(re+(1-re)*H)),G=k?X<<24|p[o.colour(O)]:oe,$=b+1;if(m){let K=Math.round(x+d[g]/i);if($=Math.min(K-b>3?K-1:K,s.length),s.fill(G,b,Math.max($,0)),u[g])for(let V=b+3;V<$;V+=4)s[V]=0}else(G!==oe||!s[b])&&(s[b]=G);(m||y===g+1)&&r?.(O,b,$,k),g=y}}var It="#2f80ed",Y=class{element=f("canvas");pen=this.element.getContext("2d");width=0;height=0;#t=0;#e=1;#s=f("canvas");#n=new Map;constructor(t){this.theme=t}begin(t,e){let{element:s,pen:n}=this;[this.width,this.height]=[s.clientWidth,s.clientHeight],[this.#t,this.#e]=[t,e-t];let[i,r]=[this.width,this.height].map(a=>Math.round(a*devicePixelRatio));return!i||!r?!1:((s.width!==i||s.height!==r)&&Object.assign(s,{width:i,height:r}),n.setTransform(i/this.width,0,0,r/this.height,0,0),n.clearRect(0,0,this.width,this.height),n.font=`11px ${this.theme.font}`,n.textBaseline="middle",n.imageSmoothingEnabled=!1,!0)}x(t){return Math.min(Math.max((t-this.#t)/this.#e*this.width,-1e4),1e5)}tint(t,e,s=this.theme.ink){Object.assign(this.pen,{globalAlpha:t,fillStyle:s}),this.pen.fillRect(...e),this.pen.globalAlpha=1}write(t,e,s,n,i=this.theme.ink,r=1){let a=this.measure(t),l=a<=n?t.length:Math.floor(t.length*n/a)-2;l<Math.min(t.length,2)||(Object.assign(this.pen,{globalAlpha:r,fillStyle:i}),this.pen.fillText(a<=n?t:`${t.slice(0,l)}\u2026`,e,s,n),this.pen.globalAlpha=1)}measure(t){this.#n.size>5e3&&this.#n.clear();let e=this.#n.get(t)??this.pen.measureText(t).width;return this.#n.set(t,e),e}hatch(t,e,s){let{pen:n}=this,i=Array.from(t.start,(r,a)=>[Math.max(this.x(r),0),Math.min(this.x(t.end[a]),this.width)]).filter(([r,a])=>a>r);if(!i.length)return i;n.save(),n.beginPath();for(let[r,a]of i)n.rect(r,e,a-r,s);n.clip(),n.beginPath();for(let r=-s;r<this.width;r+=7)n.moveTo(r,e+s),n.lineTo(r+s,e);return Object.assign(n,{strokeStyle:this.theme.ink,globalAlpha:.16,lineWidth:1}).stroke(),n.restore(),i}bars(t,e,s){let n=[],[{width:i},r]=[this.element,this.#s];if(!e.length)return n;let a=new ImageData(i,e.length),[l,c]=[new Int32Array(a.data.buffer),this.width/i],p=this.#e/i,h=Math.round(this.#t/p)*p;return e.forEach((d,u)=>{let w=l.subarray(u*i,(u+1)*i);ae(t,d,w,h,p,(g,x,m,b)=>{n.push({bar:g,left:x*c,right:m*c,isLit:b,row:u})})}),(r.width!==i||r.height<e.length)&&Object.assign(r,{width:i,height:e.length}),r.getContext("2d")?.putImageData(a,0,0),e.forEach(({top:d},u)=>{this.pen.drawImage(r,0,u,i,1,0,d,this.width,s)}),n}};var Mt=j-1,qe=90,Ze=300;function le(o,t,e,{scroll:s,range:n,focus:i}){let{pen:r,width:a,height:l}=o,c=(d,u)=>d+u>s+P&&d<s+l,p=Je(o,e);r.save(),r.beginPath(),r.rect(0,P,a,l),r.clip(),r.translate(0,-s);for(let d of t.lanes.filter(({top:u,height:w})=>c(u,w)))o.tint(.12,[0,d.top,a,1]),d.counter&&es(o,e,d,d.counter,t.profile.data.tones),d.band?.kind==="kernels"&&Qe(o,t,d);let h=t.rows.filter(({top:d})=>c(d,j));for(let{bar:d,left:u,right:w,isLit:g,row:x}of o.bars(t,h,Mt)){let{top:m,band:b}=h[x],{length:y,merged:M}=t.profile.bars;if(b.kind==="spans"&&!y[d])ts(o,u,m);else if(w-u>24){let k=g&&!M[d]?t.inks[t.colour(d)]:void 0,O=m+Mt/2+.5;o.write(yt(t,d),u+3,O,w-u-6,k,g?1:.5)}}return i&&ss(o,t,i),r.restore(),n&&Ft(o,n,!0),p}function Je(o,t){let e=Math.max(t.span*qe/o.width,1),s=10**Math.floor(Math.log10(e)),n=s*([1,2,5].find(r=>r*s>=e)??10),i=t.end/n>5e3?Math.floor(t.start/s/1e3)*s*1e3:0;for(let r=Math.ceil(t.start/n)*n;r<=t.end;r+=n){let a=Math.round(o.x(r)),l=(i?"+":"")+z(r-i,n,t.end-i);o.tint(.08,[a,0,1,o.height]),a+4+o.measure(l)<o.width&&o.write(l,a+4,P/2,o.width,void 0,.65)}return i}function Qe(o,t,{top:e,height:s}){let{unknown:n}=t.profile.data.timeline;for(let[i,r]of o.hatch(n,e+1,s-1)){let a=r-i>220?"unknown: kernels not traced":"unknown",l=o.measure(a);if(l+12>r-i)continue;let c=(i+r-l)/2;o.pen.clearRect(c-3,e+s/2-6,l+6,13),o.write(a,c,e+s/2+1,l,void 0,.6)}}function ts({pen:o,theme:t},e,s){o.fillStyle=t.ink,o.beginPath(),o.moveTo(e-3.5,s),o.lineTo(e+4.5,s),o.lineTo(e+.5,s+7),o.fill()}var Wt=new WeakMap;function Kt(o){let[t,e]=Wt.get(o)??[1/0,-1/0];if(!Wt.has(o)){for(let s of o.value)Number.isFinite(s)&&([t,e]=[Math.min(t,s),Math.max(e,s)]);Wt.set(o,[t,e])}return[t,e]}function es({pen:o,width:t},e,{top:s,height:n},i,r){let[a,l]=Kt(i),{time:c,value:p}=i,h=g=>s+4+(n-8)*(l>a?(l-g)/(l-a):.5),[d,u]=[new Path2D,new Path2D],w=E(c,e.start);for(let g=0;g<t;g++){let x=w?p[w-1]:NaN,m=x;for(let M=e.timeAt((g+1)/t);c[w]<=M;w++){let k=p[w];(k<x||Number.isNaN(x))&&(x=k),(k>m||Number.isNaN(m))&&(m=k)}if(Number.isNaN(x))continue;let[b,y]=[m,x].map(M=>h(Math.min(Math.max(M,a),l)));d.rect(g,b-.75,1,y-b+1.5),u.rect(g,y,1,s+n-y)}o.fillStyle=r.transfer,o.fill(d),o.globalAlpha=.15,o.fill(u),o.globalAlpha=1}function ss(o,t,{bar:e,call:s,kernels:n}){let{pen:i}=o,{bars:r,ends:a}=t.profile,l=p=>{let h=o.x(r.start[p]);return{left:h,width:Math.max(o.x(a[p])-h,1),top:t.rowOf(p).top}};i.strokeStyle=i.fillStyle=o.theme.ink;for(let p of new Set([e,...s<0?[]:[s],...n.slice(0,Ze)])){let{left:h,width:d,top:u}=l(p);i.lineWidth=p===e?2:.6,i.strokeRect(h,u,d,Mt)}let c=new Map;for(let p of n){let{band:h}=t.rowOf(p),d=c.get(h);(d===void 0||r.start[p]<r.start[d])&&c.set(h,p)}i.lineWidth=1.25;for(let p of c.values()){let[h,d]=[l(s),l(p)],[u,w]=[h.left+Math.min(h.width/2,4),h.top+Mt],[g,x]=[d.left+Math.min(d.width/2,4),d.top-5];i.beginPath(),i.moveTo(u,w),i.bezierCurveTo(u,(w+x)/2+6,g,(w+x)/2-6,g,x),i.stroke(),i.fill(new Path2D(`M${g-3.5} ${x-1}h7l-3.5 7z`))}}function Ft(o,[t,e],s){let{width:n,height:i}=o,[r,a]=[o.x(t),o.x(e)];o.tint(.13,[r,0,a-r,i],It);for(let d of[r,a-1])o.tint(1,[Math.round(d),0,1,i],It);if(!s||a<0||r>n)return;let l=S(e-t),c=o.measure(l)+10,p=(Math.max(r,0)+Math.min(a,n))/2,h=Math.min(Math.max(p-c/2,0),n-c);o.tint(1,[h,1,c,P-3],"#1967d2"),o.write(l,h+5,P/2,c,"#fff")}var rt=5,ce=4,$t=class{#t;#e;constructor(t,e){this.#t=t,this.#e=new Y(e);let s=this.element=this.#e.element;s.className="overview",s.addEventListener("dblclick",()=>t.show(0,t.limit)),s.addEventListener("pointermove",n=>{let i=this.#s(W(s,n));s.style.cursor={inside:"grab",outside:"crosshair"}[i]??"ew-resize"}),vt(s,n=>{let{start:i,end:r,limit:a,span:l}=t,c=this.#s(n),p={start:r,end:i}[c]??n*a;return{move(h){let[d,u]=[Math.min(Math.max(h,0),1)*a,(h-n)*a];c==="inside"?t.show(i+u,r+u):t.show(Math.min(p,d),Math.max(p,d))},click:()=>t.show(n*a-l/2,n*a+l/2)}})}paint(t,e){let[s,n]=[this.#e,this.#t];if(!s.begin(0,n.limit))return;let{width:i,height:r}=s,a=(r-4)/2,l=[...I(t.rows,({band:h})=>h).values()].flatMap(h=>h.slice(0,ce)).filter(({band:h})=>h.kind==="kernels"||h.kind==="events"&&!h.track).slice(0,4*ce).map(h=>({...h,top:h.band.kind==="kernels"?2+a:2}));if(l.some(({band:h})=>h.kind==="kernels")&&s.hatch(t.profile.data.timeline.unknown,2+a,a),s.bars(t,l,a-1),e&&Ft(s,e,!1),n.isWhole)return;let c=Math.min(s.x(n.start),i-3),p=Math.max(s.x(n.end),c+3);s.pen.globalCompositeOperation="destination-out",s.tint(.65,[0,0,c,r],"#000"),s.tint(.65,[p,0,i-p,r],"#000"),s.pen.globalCompositeOperation="source-over",Object.assign(s.pen,{strokeStyle:s.theme.ink,lineWidth:1.5}),s.pen.strokeRect(c,.75,p-c,r-1.5)}#s(t){let{start:e,end:s,limit:n,isWhole:i}=this.#t,[r,a,l]=[t*n,e,s].map(c=>this.#e.x(c));return i||r<a-rt||r>l+rt?"outside":l-a<3*rt?"inside":r<a+rt?"start":r>l-rt?"end":"inside"}};var he=60,ns=16,Dt={KeyW:(o,t,e)=>o.zoom(Math.exp(-t/250),e),KeyS:(o,t,e)=>o.zoom(Math.exp(t/250),e),KeyA:(o,t)=>o.pan(-t/900),KeyD:(o,t)=>o.pan(t/900)};function de(o,t,e,s){let n;t.addEventListener("pointermove",c=>n=W(t,c)),t.addEventListener("pointerleave",()=>n=void 0);let i=c=>{let p=c.deltaMode?ns:1,[h,d]=[c.deltaX*p,c.deltaY*p],u=c.ctrlKey||c.metaKey;if(!u&&(c.shiftKey||Math.abs(h)>Math.abs(d))){if(e.isWhole)return;e.pan((h||d)/t.clientWidth)}else if(u||o.matches(":focus")&&!(e.isWhole&&d>0)){let w=u&&Math.abs(d)<40?d/100:d/300;e.zoom(Math.exp(Math.min(Math.max(w,-1),1)),W(t,c))}else return;A(c)};t.addEventListener("wheel",i,{passive:!1});let r=new Map,a=!1,l=()=>{let c=performance.now();for(let[p,h]of r)c<=h||(Dt[p](e,Math.min(c-h,100),n??s()),r.set(p,c));a=r.size>0,a&&requestAnimationFrame(l)};o.addEventListener("keydown",c=>{if(_(c))return r.clear();c.code in Dt&&(A(c),!r.has(c.code)&&(r.set(c.code,performance.now()+he),Dt[c.code](e,he,n??s()),a||l()))}),o.addEventListener("keyup",c=>r.delete(c.code)),o.addEventListener("blur",()=>r.clear())}var St=class{start=0;#t;constructor(t,e){this.limit=this.end=Math.max(t,20),this.#t=e}get span(){return this.end-this.start}get isWhole(){return this.span>=this.limit}timeAt(t){return this.start+t*this.span}show(t,e){let s=Math.min(Math.max(e-t,20),this.limit);this.start=Math.min(Math.max((t+e-s)/2,0),this.limit-s),this.end=this.start+s,this.#t()}frame(t,e){let s=(e-t)/8;this.show(t-s,e+s)}zoom(t,e=.5){let s=Math.min(Math.max(this.span*t,20),this.limit),n=this.timeAt(e)-e*s;this.show(n,n+s)}pan(t){this.show(this.timeAt(t),this.timeAt(1+t))}include(t,e){(e<this.start||t>this.end)&&this.pan((t-this.start)/this.span-.3)}};var is=3,Et=class{focus;onFocus=()=>{};redraw=dt(()=>this.#l());#t;#e;#s;#n;#i=f("div","corner");#o=f("div","names");#r=f("div",{class:"scroller",tabindex:-1,onscroll:this.redraw});constructor(t,e,s){this.#t=t,this.#e=s,this.scene=new ot(t.profile),this.view=new St(t.profile.data.timeline.end,()=>{s.hide(),this.redraw(),this.view.isWhole||t.askForDetail()}),this.#s=new Y(e),this.#n=new $t(this.view,e);let n=this.#s.element,i={role:"application","aria-label":"Timeline",tabindex:0};this.element=f("div",{class:"frame",...i},this.#n.element,this.#r),v(this.#r,this.#o,n),this.#r.addEventListener("focus",()=>this.element.focus({preventScroll:!0})),this.#c(),de(this.element,n,this.view,()=>this.#a()),vt(n,(r,a)=>this.#p(r,a)),n.className="lanes",n.addEventListener("pointermove",r=>this.#d(r)),n.addEventListener("pointerleave",()=>s.hide()),n.addEventListener("dblclick",()=>this.zoomToSelection()),e.listeners.add(this.redraw),new ResizeObserver(()=>this.#l()).observe(this.#r)}reload(){let t=this.focus&&{time:this.times(this.focus.bar)[0],...this.scene.rowOf(this.focus.bar)},e=this.scene.rows.findIndex(({top:i})=>i===t?.top),s=this.focus&&!this.scene.profile.bars.merged[this.focus.bar];this.scene=new ot(this.#t.profile),this.#c();let n=this.scene.rows[e];this.setFocus(t&&s&&n?this.scene.nearest(n,t.time,0):-1)}times(t){let{bars:e,ends:s}=this.scene.profile;return[e.start[t],s[t]]}setFocus(t){let{scene:e}=this,{launcher:s}=e.profile.bars,n=t>=0&&s[t]>=0,i=n?[t]:t<0?[]:e.launchedBy(t),r=n?s[t]:i.length?t:-1;this.focus=t<0?void 0:{bar:t,call:r,kernels:i},this.redraw(),this.onFocus()}goTo(t){let{scrollTop:e,clientHeight:s}=this.#r,{top:n}=this.scene.rowOf(t),i=n+j-s;this.#r.scrollTop=Math.min(Math.max(e,i),n-P),this.view.include(...this.times(t)),this.setFocus(t)}choose(t){let[e,{profile:s}]=[this.#t,this.scene],n=t<0?-1:s.bars.site[t];this.setFocus(t),t<0?e.pick({},this):n<0?e.selectRange(this.times(t),this):e.pick({name:s.text("name",n),place:s.place(n)},this)}zoomToSelection(){let{focus:t,view:e}=this,s=t?[t.bar,...t.call===t.bar?t.kernels:[]]:[],[n,i]=s.map(r=>this.times(r)).reduce((r,a)=>[Math.min(r[0],a[0]),Math.max(r[1],a[1])],[1/0,0]);t?e.frame(n,i):this.#t.range?e.frame(...this.#t.range):e.show(0,e.limit)}#a(){let[t,e]=this.focus?this.times(this.focus.bar):this.#t.range??[-1,-1],s=((t+e)/2-this.view.start)/this.view.span;return s>=0&&s<=1?s:.5}#c(){let t=this.scene.lanes.map(e=>{let s={class:"name",style:`height:${e.height}px`,title:os(e)};return f("div",s,e.name)});v(this.#o,this.#i,...t)}#l(){let[t,{view:e,scene:s,focus:n},{range:i}]=[this.#s,this,this.#t],{clientHeight:r,scrollTop:a}=this.#r;if(t.element.style.height=`${Math.min(r,s.height)}px`,!t.begin(e.start,e.end))return;let l=le(t,s,e,{scroll:a,range:i,focus:n});this.#i.textContent=l?z(l,e.span*10):"",this.#n.paint(s,i),Object.assign(this.element.dataset,{start:e.start,end:e.end})}#h(t){let{view:e,scene:s}=this,{element:n,width:i}=this.#s,r=t.clientY-n.getBoundingClientRect().top,a=r<P?-1:r+this.#r.scrollTop,l=e.timeAt(W(n,t)),c=is*e.span/i,p=s.rows.find(({top:h})=>a>=h&&a<h+j);return{time:l,isRuler:a<0,edge:a<0?this.#t.range?.findIndex(h=>Math.abs(h-l)<2*c)??-1:-1,lane:s.lanes.find(({top:h,height:d})=>a>=h&&a<h+d),bar:p?s.nearest(p,l,c):-1}}#p(t,e){let[s,{view:n}]=[this.#t,this],{time:i,isRuler:r,edge:a,bar:l}=this.#h(e);if(this.element.focus({preventScroll:!0}),r||e.shiftKey){let d=a<0?i:s.range?.[1-a]??i;return{move:u=>{let w=n.timeAt(Math.min(Math.max(u,0),1));s.selectRange([Math.min(d,w),Math.max(d,w)],this)},click:()=>s.selectRange(l<0?void 0:this.times(l),this)}}let[{start:c,span:p},{scrollTop:h}]=[n,this.#r];return{move:(d,{clientY:u})=>{n.show(c+(t-d)*p,c+(1+t-d)*p),this.#r.scrollTop=h+e.clientY-u},click:()=>this.choose(l)}}#d(t){if(t.buttons)return this.#e.hide();let{time:e,isRuler:s,edge:n,lane:i,bar:r}=this.#h(t),a=s||t.shiftKey,l=r>=0?"pointer":this.view.isWhole?"":"grab";this.#s.element.style.cursor=n>=0?"ew-resize":a?"col-resize":l;let{unknown:c}=this.scene.profile.data.timeline,p=c.start[E(c.end,e)]<=e,h=i?.counter?E(i.counter.time,e)-1:-1;if(r>=0)this.#e.show(t,...kt(this.scene,r));else if(i?.counter&&h>=0){let{name:d,value:u,time:w}=i.counter,g=`since ${z(w[h],this.view.span/1e3)}`;this.#e.show(t,f("b","",`${d} = ${Ct(u[h])}`),g)}else i?.band?.kind==="kernels"&&p?this.#e.show(t,f("b","","Unknown"),"Kernels were not traced here, so the device may have been busy."):this.#e.hide()}};function os({name:o,band:t,counter:e}){return e?`${o}: a counter, from ${Kt(e).map(Ct).join(" to ")}`:t?.kind==="running"?"Launched work that was seen unfinished, on any device":t?.kind==="kernels"||t?.kind==="steps"?o:`${o}: gaps are Python`}var rs=.004,as=[["Ctrl+wheel, pinch","zoom; after a click, the wheel alone"],["drag, W A S D","pan and zoom"],["Shift+drag, drag the ruler","select a range"],["\u2190 \u2192 \u2191 \u2193","go from bar to bar"],["F, double-click","zoom to the selection"],["M","select the bar's time"],["0","show everything"],["/","search"],["Esc","clear, then leave"]],At=class{#t;#e;#s=ht("Search events",()=>this.#o());#n=f("span",{class:"status",role:"status"});constructor(t,e,s,n){this.#t=t;let i=this.#e=new Et(t,e,s),{view:r}=i,a=as.map(([u,w])=>f("span","",f("kbd","",u),` ${w}`)),l=f("div",{class:"help",hidden:!0},...a),c=L("Timeline","Show or hide the timeline",()=>h(i.element.hidden!==!1),"fold"),p=f("span","controls",this.#s,L("\u2212","Zoom out (S)",()=>r.zoom(2)),L("+","Zoom in (W)",()=>r.zoom(.5)),L("all","Show everything (0)",()=>r.show(0,r.limit)),L("?","Keys and gestures",()=>l.hidden=!l.hidden)),h=u=>{c.ariaExpanded=`${u}`,i.element.hidden=p.hidden=this.#n.hidden=!u,l.hidden=!0};h(!0);let d=f("div","toolbar",c,n,this.#n,p);this.element=f("section","timeline",d,l,i.element),i.onFocus=()=>this.#a(),i.element.addEventListener("keydown",u=>this.#l(u)),i.element.addEventListener("focus",()=>this.#a()),i.element.addEventListener("blur",()=>this.#a()),this.#s.addEventListener("keydown",u=>this.#c(u)),t.listeners.add(u=>this.#i(u)),this.#a()}#i({data:t,range:e,pick:s,origin:n}){let[i,r]=[this.#e,this.#t];if(t&&i.reload(),s&&n!==i&&(this.#s.value="",i.setFocus(-1)),(t||s)&&this.#r(),n!==i&&e&&r.range&&i.view.include(...r.range),n!==i&&s&&r.matches){let{scene:a,view:l}=i,c=a.nextLit(l.start,-1,1),p=c<0?a.nextLit(l.start,-1,-1):c;p>=0&&l.include(...i.times(p))}i.redraw()}#o(){this.#e.setFocus(-1),this.#r(),this.#t.askForDetail()}#r(){let{profile:t,matches:e}=this.#t,s=this.#s.value.toLowerCase().split(/\s+/).filter(Boolean),n=r=>{let l=[t.kind(r),t.text("name",r),t.text("scope",r)].join(" ").toLowerCase();return+s.every(c=>l.includes(c))},i=s.length&&Uint8Array.from(t.sites.kind,(r,a)=>n(a));this.#e.scene.light(i||e),this.#e.redraw(),this.#a()}#a(){let{scene:t,focus:e,element:s}=this.#e;if(e){let[n,i]=kt(t,e.bar);v(this.#n,n," \xB7 ",i)}else if(t.litBefore){let n=this.#s.value&&t.litEvents?" \xB7 Enter goes to the next":"";v(this.#n,`${et(t.litEvents,"event")} highlighted${n}`)}else{let n=s.matches(":focus")?"Wheel or W/S zooms":"Click, then wheel to zoom";v(this.#n,`${n} \xB7 Shift+drag selects a range`)}}#c(t){let e=this.#e,{scene:s,view:n,focus:i}=e;if(t.key==="Escape")A(t),this.#s.value="",this.#r(),e.element.focus({preventScroll:!0});else if(t.key==="Enter"&&!_(t)){A(t);let r=t.shiftKey?-1:1,a=i?e.times(i.bar)[0]:r>0?n.start:n.end,l=s.nextLit(a,i?.bar??-1,r),c=l<0?s.nextLit(-r*(1/0),-1,r):l;if(c<0||!s.litBefore)return;let[p,h]=e.times(c),d=h-p;d&&d<rs*n.span&&n.frame(p-8*d,h+8*d),e.goTo(c)}}#l(t){let[e,s]=[this.#e,this.#t],{view:n,focus:i}=e,r={ArrowLeft:()=>this.#h(-1,0),ArrowRight:()=>this.#h(1,0),ArrowUp:()=>this.#h(0,-1),ArrowDown:()=>this.#h(0,1),"+":()=>n.zoom(.5),"=":()=>n.zoom(.5),"-":()=>n.zoom(2),0:()=>n.show(0,n.limit),f:()=>e.zoomToSelection(),m:()=>s.selectRange(i?e.times(i.bar):[n.start,n.end],e),"/":()=>this.#s.focus()};t.key==="Escape"?(i?A(t):Object.keys(s.selection).length||e.element.blur(),i&&s.select({}),e.setFocus(-1)):t.key in r&&!_(t)&&(A(t),r[t.key]())}#h(t,e){let s=this.#e,{scene:n,view:i,focus:r}=s,a=n.rows.filter(({from:c,to:p})=>c<p),l=-1;if(r)if(t){let[{from:c,to:p},[h,d]]=[n.rowOf(r.bar),n.block(r.bar)],u=t>0?d:h-1;l=u>=c&&u<p?n.block(u)[0]:-1}else{let c=a[a.indexOf(n.rowOf(r.bar))+e];l=c?n.nearest(c,s.times(r.bar)[0],1/0):-1}else{let c=a.find(({band:p})=>p.kind==="events")??a[0];l=c?n.nearest(c,i.start,1/0):-1}l<0||(s.goTo(l),s.choose(l))}};var q=14,Ot=class{element=f("div",{class:"tooltip",role:"tooltip",hidden:!0});show({clientX:t,clientY:e},...s){let n=v(this.element,...s.map(d=>d&&f("div","",d)));n.hidden=!1;let i=n.parentElement.getBoundingClientRect(),[r,a]=[t-i.left,e-i.top],{offsetWidth:l,offsetHeight:c}=n,p=r+q+l<i.width?r+q:r-q-l,h=a+q+c<i.height?a+q:a-q-c;n.style.translate=`${Math.max(p,0)}px ${Math.max(h,0)}px`}hide(){this.element.hidden=!0}};var Ut=["Timeline","Source","Branches","Flame","Ops","Kernels"],pe={report:Ut,page:Ut,timeline:["Timeline"],branches:["Branches","Flame"],counts:["Branches","Flame"],ops:["Ops","Kernels"]};function jt(o,t,e){let s=f("div",{class:`report ${e}`,onkeydown:u=>ls(u,t)});o.attachShadow({mode:"open"}).append(f("style","",te),s);let[n,i]=[new mt(s),new Ot],{data:r}=t.profile,a=pe[e]===Ut,l=t.profile.ends.length>0||r.timeline.counters.length>0,c=pe[e].filter(u=>a?u==="Timeline"?l:r.source.length>0||l:!0),p=new ut(t,e==="counts"),h={Source:()=>new bt(t),Branches:()=>new ft(t,p),Flame:()=>new xt(t,p,i),Ops:()=>new it(t,"ops"),Kernels:()=>new it(t,"kernels")},d=c.filter(u=>u in h).map(u=>[u,h[u]()]);if(a&&s.append(Zt(r),Qt(t),Jt(r)),c.includes("Timeline")){let u=d.length?void 0:_t(t);s.append(new At(t,n,i,u).element)}if(d.length){let{element:u,refresh:w}=se(t,Object.fromEntries(d),_t(t));p.onChange=w,s.append(u)}s.append(Yt(t,a),i.element)}function ls(o,t){let e=o.key===" "||o.key==="Enter",s=!(o.shiftKey||o.ctrlKey||o.metaKey||o.altKey);o.key==="Escape"&&Object.keys(t.selection).length?(A(o),t.select({})):e&&s&&o.stopPropagation()}var fe=.01,cs=.1,hs=["python","compile","dispatch","transfer"];function ue({data:o}){let t={isRange:!1,isRough:!1,lacksKernels:!1};return{amounts:o.sites,time:o.wall,...t}}function me(o,t,e){let{bars:s,ends:n,sites:i,data:r}=o,a=()=>new Float64Array(o.siteCount),[l,c,p,h,d]=Array.from({length:5},a),[u,w,g,x,m,b,y]=Array.from({length:7},a),M={python:l,compile:c,dispatch:p,transfer:h,sync:h,wait:d},k=Object.keys(r.tones).map($=>M[$]),O=r.roles.indexOf("event"),H=0;for(let{band:$,from:K,to:V}of o.rows){if($.kind==="steps"||$.kind==="running")continue;let xe=$.kind==="kernels"?g:w,be=E(s.start,e-.5,K,V);for(let T=E(n,t-.5,K,V);T<be;T++){let Z=s.site[T],J=s.length[T],ct=Math.min(n[T],e)-Math.max(s.start[T],t);if(Z<0||J&&!ct)continue;let Q=J?ct/J:1,Rt=J-s.shared[T];Q<1&&(H+=Math.min(Rt,s.shared[T],ct,J-ct)),xe[Z]+=Rt*Q;let Ht=k[s.tone[T]];Ht&&$.track===0&&(Ht[Z]+=Rt*Q),s.role[T]===O&&(x[Z]+=s.merged[T]?s.count[T]*Q:1,m[Z]+=Math.max(s.value[T],0)*(s.merged[T]?Q:1))}}let X=ds(r,t,e)>fe*(e-t);for(let $=0;$<o.siteCount;$++){i.nested[$]&&i.launcher[$]>=0&&(w[i.launcher[$]]+=w[$]);let K=o.kind($)==="op"&&x[$]>0;y[$]=+(K&&(X||i.unseen[$]>0))}return{amounts:{...{python:l,compile:c,dispatch:p,transfer:h,waited:d,inferred:u,host:w,device:g},count:x,bytes:m,scaled:b,unseen:y},time:e-t,isRange:!0,isRough:H>fe*(e-t),lacksKernels:X}}function ds({timeline:{unknown:o}},t,e){let s=0;for(let n=0;n<o.start.length;n++)s+=Math.max(Math.min(o.end[n],e)-Math.max(o.start[n],t),0);return s}var Tt=class{parts={python:0,compile:0,dispatch:0,transfer:0,wait:0,device:0};cost=0;host=0;device=0;calls=0;count=0;bytes=0;#t=0;#e=!1;#s=!1;#n=!1;#i=!1;#o;constructor(t,e,s){let{amounts:n}=this.#o=e,i=0;for(let r of s){for(let l of hs)this.parts[l]+=n[l][r];this.parts[e.isRange?"wait":"device"]+=n.waited[r],t.sites.nested[r]?i+=n.host[r]:this.host+=n.host[r];let a=t.kind(r);this.device+=n.device[r],this.calls+=a==="op"?n.count[r]:0,this.count+=Math.max(n.count[r],0),this.bytes+=n.bytes[r],this.#t+=n.inferred[r],this.#e||=n.scaled[r]>0,this.#s||=n.unseen[r]>0,this.#n||=n.count[r]<0,this.#i||=a==="kernel"}this.host||=i,this.cost=Object.values(this.parts).reduce((r,a)=>r+a),this.#s||=this.calls>0&&!t.data.hasKernels}get isEmpty(){return!(this.cost||this.host||this.device||this.count||this.#n)}get mainCause(){return Object.entries(this.parts).reduce((t,e)=>e[1]>t[1]?e:t)[0]}text(t){let{isRough:e,lacksKernels:s}=this.#o,n=this[t],i=t==="device"||t==="count"&&this.#i,r=t==="device"?this.#s:t==="count"&&this.#n;if(!n)return r?"unknown":"";let a=t==="calls"||t==="count",l=(a?!Number.isInteger(n):e)||t==="cost"&&this.#t>cs*n||i&&(this.#e||r);return(i&&s?"\u2265":l?"~":"")+(a?R(n):S(n))}};async function at(o){let t=new Blob([o]).stream(),e=new Response(t.pipeThrough(new DecompressionStream("deflate"))),s=new Uint8Array(await e.arrayBuffer()),n=4+new DataView(s.buffer).getUint32(0,!0),i=s.subarray(n);return JSON.parse(new TextDecoder().decode(s.subarray(4,n)),(r,a)=>a?.$?a.$==="float"?ps(i,a):fs(i,a):a)}function ge(o){let t=atob(o),e=new Uint8Array(t.length);for(let s=0;s<t.length;s++)e[s]=t.charCodeAt(s);return e}function ps(o,{at:t,length:e}){let s=new Uint8Array(8*e);for(let n=0;n<8;n++)for(let i=0;i<e;i++)s[8*i+n]=o[t+n*e+i];return new Float64Array(s.buffer)}function fs(o,{$:t,at:e,length:s,width:n,base:i}){if(t==="plain"&&i===0&&n<2)return n?o.slice(e,e+s):new Uint8Array(s);let a=t==="plain"&&n<4&&Math.abs(i)<2**30?new Int32Array(s):new Float64Array(s);t==="plain"&&a.fill(i);for(let l=0;l<n;l++){let c=256**l,p=e+l*s;for(let h=0;h<s;h++)a[h]+=o[p+h]*c}if(t==="steps")for(let l=0,c=i;l<s;l++){let p=o[e+l]&1&&n;a[l]=c+=p?-(a[l]+1)/2:a[l]/2}return a}var lt=class{selection={};detail="";listeners=new Set;#t;#e;constructor(t,e){this.profile=new st(t),this.kernel=e}get range(){let{start_ns:t,end_ns:e}=this.selection;if(!(t===void 0&&e===void 0))return[t??0,e??Math.max(this.profile.data.timeline.end,(t??0)+1)]}get hasLine(){return this.selection.file!==void 0||this.selection.line!==void 0}get totals(){let{range:t,profile:e}=this;return this.#t??=t?me(e,...t):ue(e)}get matches(){let{profile:t,selection:e}=this;if(!(!this.hasLine&&e.name===void 0)){if(!this.#e){let s=t.data.trees.unfolded,n=t.data.places.map(r=>this.isPicked(r)),i=new Uint8Array(s.parent.length);s.parent.forEach((r,a)=>{i[a]=+(n[s.steps.place[s.step[a]]]||i[r]>0)}),this.#e=Uint8Array.from(s.ofSite,(r,a)=>{let l=[void 0,t.text("name",a),t.text("op",a)];return+((!this.hasLine||i[r]>0)&&l.includes(e.name))})}return this.#e}}isPicked(t){let{file:e,line:s}=this.selection;return!t||!this.hasLine||s!==void 0&&s!==t.line?!1:e===void 0||e===t.file||e===t.file.split(/[\\/]/).at(-1)}sum(t){return new Tt(this.profile,this.totals,t)}pick({place:t,name:e},s){this.select({...this.selection,file:t?.file,line:t?.line,name:e},s)}toggle({place:t,name:e},s){let n=this.selection,i=n.file===t?.file&&n.line===t?.line&&n.name===e;this.pick(i?{}:{place:t,name:e},s)}selectRange(t,e){let[s,n]=t?.map(Math.round)??[],i=n>s?[s,n]:[];this.select({...this.selection,start_ns:i[0],end_ns:i[1]},e)}select(t,e){let s=this.selection,n=s.start_ns!==t.start_ns||s.end_ns!==t.end_ns,i=s.file!==t.file||s.line!==t.line||s.name!==t.name;if(!n&&!i)return;let r=Object.entries(t).filter(([,a])=>a!==void 0);this.selection=Object.fromEntries(r),e!==this.kernel&&this.kernel?.publish(this.selection),this.#s({range:n,pick:i,origin:e}),n&&this.range&&this.askForDetail()}linkChanged(){this.profile.data.leftOut.length&&this.#s({})}async askForDetail(){if(!(this.detail||!this.profile.data.leftOut.length||!this.kernel?.isLinked)){this.detail="waiting",this.#s({});try{this.profile=new st(await at(await this.kernel.fetchAll())),this.detail="done"}catch(t){console.warn("nbprof could not fetch the whole profile.",t),this.detail="failed"}this.#s({data:this.detail==="done"})}}#s(t){(t.data||t.range)&&(this.#t=void 0),(t.data||t.pick)&&(this.#e=void 0);for(let e of this.listeners)e(t)}};function us(o){let t=`[data-nbprof="${o}"]`,e=document.currentScript?.closest(t);for(let s of e?[e]:document.querySelectorAll(t))"nbprofStarted"in s||ms(s)}async function ms(o){Object.assign(o,{nbprofStarted:!0});let[t,e]=o.children,{view:s="",link:n=""}=o.dataset,i=f("div");try{let r=new tt(()=>globalThis.nbprofLinks?.get(n)),a=new lt(await at(ge(e.textContent??"")),r);o.append(i),jt(i,a,s),t.hidden=!0;for(let l of["nbprof-link","pointerenter","focusin"])o.addEventListener(l,()=>a.linkChanged())}catch(r){i.remove(),o.append(we(r))}}var gs={async render({model:o,el:t}){let e=t.appendChild(f("div"));t.classList.add("nbprof-widget");try{let s=new tt(()=>o),n=new lt(await at(Nt(o.get("_data"))),s),i=()=>n.select(o.get("selection"),s);return jt(e,n,o.get("_shows")),i(),o.on("change:selection",i),()=>o.off("change:selection",i)}catch(s){e.replaceWith(we(s))}}};function we(o){return console.error(o),f("div",{role:"alert"},`nbprof could not draw its interactive report: ${o}`)}return Se(ws);})();

@@ -1,0 +1,66 @@
+// What is selected, and what the report does not show.
+
+import { button, el, fill, prose } from "./dom.js";
+import { duration, instant } from "./units.js";
+
+/** @import {Store} from "./store.js" */
+
+/**
+ * Returns the parts of the selection, each as a button that clears it.
+ * @param {Store} store
+ */
+export function chips(store) {
+  const element = el("span", "chips");
+  /** @type {(text: string, cleared: Chosen) => HTMLElement} */
+  const chip = (text, cleared) => {
+    const clear = () => store.select({ ...store.selection, ...cleared });
+    return button(el("span", "", text), "Clear this (Esc)", clear, "chip");
+  };
+  store.listeners.add((change) => {
+    if (!change.range && !change.pick) return;
+    const { range, hasLine, selection } = store;
+    const [start, end] = range ?? [0, 0];
+    const place = [selection.file?.split(/[\\/]/).at(-1) ?? "line", selection.line];
+    const when = `${duration(end - start)} from ${instant(start, (end - start) / 100)}`;
+    fill(
+      element,
+      range && chip(when, { start_ns: undefined, end_ns: undefined }),
+      hasLine && chip(place.filter(Boolean).join(":"), { file: undefined, line: undefined }),
+      selection.name !== undefined && chip(selection.name, { name: undefined }),
+    );
+  });
+  return element;
+}
+
+/**
+ * @param {Store} store
+ * @param {boolean} withNotes
+ */
+export function footer(store, withNotes) {
+  const status = el("div", { class: "left-out", role: "status" });
+  let shown = "";
+  const update = () => {
+    const state = `${store.detail} ${store.kernel?.isLinked}`;
+    if (state !== shown) fill(status, ...leftOut(store));
+    shown = state;
+  };
+  store.listeners.add(update);
+  update();
+  const notes = withNotes ? store.profile.data.notes : [];
+  return el("footer", "", ...notes.map((note) => el("div", "", ...prose(note))), status);
+}
+
+/** @param {Store} store */
+function leftOut(store) {
+  const { leftOut } = store.profile.data;
+  if (!leftOut.length) return [];
+  const what = `This shows less than was recorded: ${leftOut.join("; ")}. `;
+  if (store.detail === "waiting" && store.kernel?.isLinked)
+    return [what, "The rest will come when the kernel is free."];
+  if (store.detail === "done" || !store.kernel) return [what];
+  if (!store.detail && store.kernel.isLinked) {
+    const fetch = () => void store.askForDetail();
+    return [what, button("Load the rest", "Zooming in does this too", fetch, "link")];
+  }
+  return [what, ...prose('For all of it, run the cell again or use `p.save("report.html")`.')];
+}

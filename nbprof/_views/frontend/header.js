@@ -1,0 +1,92 @@
+// The top of the report: the wall time, the findings, and the time split.
+
+import { button, el, fill, prose } from "./dom.js";
+import { meter } from "./meter.js";
+import { duration, percent } from "./units.js";
+
+/** @import {Store} from "./store.js" */
+
+/** @param {Data} data */
+export function headline({ wall, counts }) {
+  return el("header", "", el("b", "wall", duration(wall)), el("span", "muted", counts.join(" · ")));
+}
+
+/** @param {Data} data */
+export function split({ wall, causes, tones }) {
+  if (!wall) return "";
+  const parts = Object.fromEntries(causes.map(({ name, time }) => [name, time]));
+  const legend = causes.map(({ name, time, meaning }) =>
+    el(
+      "span",
+      { title: meaning, class: time ? "" : "muted" },
+      el("i", { class: "swatch", style: `background:${tones[name]}` }),
+      `${name} ${duration(time)} `,
+      time > 0 && el("span", "muted", percent(time, wall)),
+    ),
+  );
+  return el("section", "split", meter(tones, parts, wall), el("div", "legend", ...legend));
+}
+
+/** @param {Store} store */
+export function findings(store) {
+  const { findings, otherFindings, verdict } = store.profile.data;
+  return el(
+    "section",
+    { class: "findings", "aria-label": "Findings" },
+    ...findings.map((each, index) => finding(store, each, index + 1)),
+    otherFindings && el("p", "muted", ...prose(otherFindings)),
+    verdict &&
+      el(
+        "p",
+        `verdict ${verdict.isHealthy ? "healthy" : ""}`,
+        el("b", "", `${verdict.title} `),
+        ...prose(verdict.text),
+      ),
+  );
+}
+
+/**
+ * The first finding starts open. Choosing one opens it and selects its line.
+ * @param {Store} store
+ * @param {Finding} finding
+ * @param {number} rank
+ */
+function finding(store, { title, cause, fix, worth, isWaste, places: [place, ...related] }, rank) {
+  const item = el("details", {
+    class: `finding ${isWaste ? "waste" : ""}`,
+    open: rank === 1 || undefined,
+  });
+  const onclick = (/** @type {MouseEvent} */ event) => {
+    if (/** @type {Element} */ (event.target).matches(".link")) return;
+    const wasChosen = item.open && store.isPicked(place);
+    if (item.open && !wasChosen) event.preventDefault();
+    store.pick(wasChosen ? {} : { place });
+  };
+  store.listeners.add(() => item.classList.toggle("marked", store.isPicked(place)));
+  return fill(
+    item,
+    el(
+      "summary",
+      { onclick },
+      el("span", "title", `${rank}. `, ...prose(title)),
+      el("span", "worth", worth),
+      link(store, place),
+    ),
+    el(
+      "div",
+      "explanation",
+      place.code && el("div", "", el("code", "", place.code)),
+      cause && el("div", "", ...prose(cause)),
+      fix && el("div", "", el("b", "", "Fix: "), ...prose(fix)),
+      related.length > 0 && el("div", "muted", "See also", ...related.map((at) => link(store, at))),
+    ),
+  );
+}
+
+/**
+ * @param {Store} store
+ * @param {Place} place
+ */
+function link(store, place) {
+  return button(place.label, place.code || place.file, () => store.toggle({ place }), "link");
+}

@@ -1,0 +1,85 @@
+// Puts the views together, in a shadow root that keeps the page's styles and ours apart.
+
+import { BranchView } from "./branches.js";
+import { Branching } from "./branching.js";
+import { consume, el } from "./dom.js";
+import { FlameView } from "./flame.js";
+import { chips, footer } from "./footer.js";
+import { findings, headline, split } from "./header.js";
+import { SourceView } from "./source.js";
+import style from "./style.css";
+import { TableView } from "./tables.js";
+import { tabs } from "./tabs.js";
+import { Theme } from "./theme.js";
+import { Timeline } from "./timeline/timeline.js";
+import { Tooltip } from "./tooltip.js";
+
+/** @import {Store} from "./store.js" */
+
+const EVERYTHING = ["Timeline", "Source", "Branches", "Flame", "Ops", "Kernels"];
+
+/** @type {Record<string, string[]>} */
+const LAYOUTS = {
+  report: EVERYTHING,
+  page: EVERYTHING,
+  timeline: ["Timeline"],
+  branches: ["Branches", "Flame"],
+  counts: ["Branches", "Flame"],
+  ops: ["Ops", "Kernels"],
+};
+
+/**
+ * @param {HTMLElement} host
+ * @param {Store} store
+ * @param {string} layout
+ */
+export function mount(host, store, layout) {
+  const root = el("div", { class: `report ${layout}`, onkeydown: (event) => onKey(event, store) });
+  host.attachShadow({ mode: "open" }).append(el("style", "", style), root);
+  const [theme, tooltip] = [new Theme(root), new Tooltip()];
+  const { data } = store.profile;
+  const isWhole = LAYOUTS[layout] === EVERYTHING;
+  const hasEvents = store.profile.ends.length > 0 || data.timeline.counters.length > 0;
+  const names = LAYOUTS[layout].filter((name) => {
+    if (!isWhole) return true;
+    return name === "Timeline" ? hasEvents : data.source.length > 0 || hasEvents;
+  });
+
+  const branching = new Branching(store, layout === "counts");
+  /** @type {Record<string, () => import("./tabs.js").View>} */
+  const makers = {
+    Source: () => new SourceView(store),
+    Branches: () => new BranchView(store, branching),
+    Flame: () => new FlameView(store, branching, tooltip),
+    Ops: () => new TableView(store, "ops"),
+    Kernels: () => new TableView(store, "kernels"),
+  };
+  const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
+
+  if (isWhole) root.append(headline(data), findings(store), split(data));
+  if (names.includes("Timeline")) {
+    const aside = views.length ? undefined : chips(store);
+    root.append(new Timeline(store, theme, tooltip, aside).element);
+  }
+  if (views.length) {
+    const { element, refresh } = tabs(store, Object.fromEntries(views), chips(store));
+    branching.onChange = refresh;
+    root.append(element);
+  }
+  root.append(footer(store, isWhole), tooltip.element);
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {Store} store
+ */
+function onKey(event, store) {
+  const isPress = event.key === " " || event.key === "Enter";
+  const isPlain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+  if (event.key === "Escape" && Object.keys(store.selection).length) {
+    consume(event);
+    store.select({});
+  } else if (isPress && isPlain) {
+    event.stopPropagation(); // It presses a button here, and must not also edit the cell.
+  }
+}

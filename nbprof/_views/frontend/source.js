@@ -1,0 +1,208 @@
+// The cell and the functions that it reached, with the cost of each line.
+
+import { el, menu } from "./dom.js";
+import { Grid } from "./grid.js";
+import { meter } from "./meter.js";
+import { groupBy } from "./profile.js";
+import { duration, percent } from "./units.js";
+
+/** @import {Store, Change} from "./store.js" */
+/** @import {GridRow, Heading} from "./grid.js" */
+/** @import {Sum} from "./totals.js" */
+
+/** @typedef {{row: SourceRow, sites: number[], own: Sum, total: Sum}} Line */
+
+const ROWS_IN_VIEW = 15;
+const COSTLY_SHARE = 0.01;
+
+export class SourceView {
+  #store;
+  #grid = new Grid("Source");
+  #showing = menu("show", ["all lines", "costly lines", "lines by cost"], () =>
+    this.update({ data: true }),
+  );
+  #isNew = true;
+  element = this.#grid.element;
+  controls = [this.#showing.element];
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.#store = store;
+  }
+
+  /** @param {Change} change */
+  update(change) {
+    const store = this.#store;
+    const { isRange } = store.totals;
+    const files = this.#files();
+    const every = files.flatMap(({ lines }) => lines);
+    const weight = (/** @type {Line} */ { own }) => Math.max(own.cost, isRange ? own.device : 0);
+    const ranked = every.filter(({ total }) => !total.isEmpty);
+    ranked.sort((a, b) => weight(b) - weight(a));
+    const largest = ranked.length ? weight(ranked[0]) : 0;
+    const { select } = this.#showing;
+    if (this.#isNew && every.length + files.length > ROWS_IN_VIEW) select.value = "costly lines";
+    const byCost = select.value === "lines by cost";
+    const matters = (/** @type {Line} */ line) =>
+      select.value === "all lines" ||
+      Math.max(line.total.cost, weight(line)) >= COSTLY_SHARE * store.totals.time ||
+      (line === ranked[0] && weight(line) > 0) ||
+      this.#isMarked(line);
+    const written = files
+      .map(({ file, lines }) => ({ file, lines: withHeaders(lines, matters) }))
+      .filter(({ lines }) => lines.length);
+    /** @type {Map<Line, GridRow>} */
+    const made = new Map();
+    const rowsOf = (/** @type {Line} */ line) => {
+      const row = this.#row(line, largest, byCost);
+      made.set(line, row);
+      return [row, ...(isRange ? [] : line.row.beneath.map(libraryRow))];
+    };
+    const rows = byCost
+      ? ranked.flatMap(rowsOf)
+      : written.flatMap(({ file, lines }) => [
+          fileRow(file),
+          ...lines.flatMap((line, at) => {
+            const skips = at > 0 && line.row.line > lines[at - 1].row.line + 1;
+            return rowsOf(line).map((row, i) => (skips && !i ? withStyle(row, "skips") : row));
+          }),
+        ]);
+    this.#grid.show(headings(isRange, byCost), rows, "No lines of yours ran here.");
+    if ((change.pick && change.origin !== this) || change.data || this.#isNew) {
+      const shown = ranked.find((line) => made.get(line)?.marked) ?? ranked[0];
+      const row = made.get(shown);
+      if (row && (row.marked || !change.pick)) this.#grid.reveal(rows.indexOf(row));
+    }
+    this.#isNew = false;
+  }
+
+  /** @param {Line} line */
+  #isMarked({ row, sites }) {
+    const store = this.#store;
+    if (store.hasLine) return store.isPicked(store.profile.data.places[row.place]);
+    return sites.some((site) => store.matches?.[site]);
+  }
+
+  #files() {
+    const store = this.#store;
+    const { profile } = store;
+    const { steps } = profile.data.trees.folded;
+    const paths = profile.paths(profile.data.trees.folded);
+    const sites = profile.sitesWhere(() => true);
+    const own = groupBy(sites, (site) => profile.sites.place[site]);
+    const passes = sites.flatMap((site) => {
+      const places = [...paths[site].map((step) => steps.place[step]), profile.sites.place[site]];
+      return [...new Set(places)].map((place) => ({ place, site }));
+    });
+    const beneath = groupBy(passes, ({ place }) => place);
+    return profile.data.source.map(({ file, rows }) => ({
+      file,
+      lines: rows.map((row) => {
+        const [here, all] = row.place < 0 ? [] : [own.get(row.place), beneath.get(row.place)];
+        const total = store.sum(all?.map(({ site }) => site) ?? []);
+        return { row, sites: here ?? [], own: store.sum(here ?? []), total };
+      }),
+    }));
+  }
+
+  /**
+   * @param {Line} line
+   * @param {number} largest
+   * @param {boolean} withFile
+   * @returns {GridRow}
+   */
+  #row(line, largest, withFile) {
+    const { row, own, total } = line;
+    const store = this.#store;
+    const { totals } = store;
+    const { places, tones } = store.profile.data;
+    /** @type {Place | undefined} */
+    const place = places[row.place];
+    // In a range a kernel has no share of the thread's time, so its own is drawn instead.
+    const parts = totals.isRange && own.device > own.cost ? { device: own.device } : own.parts;
+    const code = () => row.tokens.map(([style, text]) => (style ? el("span", style, text) : text));
+    return {
+      style: total.isEmpty ? "idle" : own.cost >= totals.time / 10 ? "hot" : "",
+      marked: this.#isMarked(line),
+      choose: place && (() => store.toggle({ place }, this)),
+      cells: () => [
+        own.text("cost"),
+        own.cost >= totals.time / 200 && percent(own.cost, totals.time),
+        !own.isEmpty && meter(tones, parts, largest),
+        el("span", total.cost > 1.01 * own.cost ? "" : "muted", total.text("cost")),
+        own.text("device"),
+        own.text("calls"),
+        withFile ? place?.label : `${row.line || ""}`,
+        el("span", { title: place?.code }, ...code()),
+      ],
+    };
+  }
+}
+
+/**
+ * Returns the lines that pass `test`, with the `def`, `for` and `with` lines that they lie under.
+ * @param {Line[]} lines
+ * @param {(line: Line) => boolean} test
+ */
+function withHeaders(lines, test) {
+  const kept = [];
+  let inside = 0;
+  for (const line of lines.toReversed()) {
+    const text = line.row.tokens.map(([, text]) => text).join("");
+    const indent = text.search(/\S/);
+    const isHeader = indent >= 0 && indent < inside && /^\s*\w/.test(text);
+    if (isHeader || test(line)) {
+      kept.push(line);
+      inside = indent;
+    }
+  }
+  return kept.reverse();
+}
+
+/**
+ * @param {boolean} isRange
+ * @param {boolean} withFile
+ * @returns {Heading[]}
+ */
+function headings(isRange, withFile) {
+  const cost = isRange
+    ? { title: "host", meaning: "The thread's time in this line's events, within the range" }
+    : { title: "cost", meaning: "The line's own share of the wall time. ~ is estimated." };
+  return [
+    { ...cost, style: "number strong" },
+    { title: "", style: "share" },
+    { title: "by cause", style: "bar" },
+    { title: "total", style: "number", meaning: "With all that the line called or launched" },
+    { title: "device", style: "number optional", meaning: "Time in the kernels of this line" },
+    { title: "calls", style: "number short optional", meaning: "JAX calls made on this line" },
+    { title: "line", style: withFile ? "place" : "line" },
+    { title: "", style: "code" },
+  ];
+}
+
+/**
+ * @param {GridRow} row
+ * @param {string} style
+ */
+function withStyle(row, style) {
+  return Object.assign(row, { style: `${row.style} ${style}` });
+}
+
+/**
+ * @param {string} file
+ * @returns {GridRow}
+ */
+function fileRow(file) {
+  const cut = Math.max(file.lastIndexOf("/"), file.lastIndexOf("\\")) + 1;
+  const name = [el("b", "", file.slice(cut)), el("span", "muted", `  ${file.slice(0, cut)}`)];
+  return { style: "file", cells: () => [...Array(7).fill(""), name] };
+}
+
+/**
+ * @param {SourceRow["beneath"][number]} called
+ * @returns {GridRow}
+ */
+function libraryRow({ depth, name, where, total }) {
+  const text = [`${"  ".repeat(depth + 1)}└ ${name}`, el("span", "muted", `  ${where}`)];
+  return { style: "library", cells: () => ["", "", "", duration(total), "", "", "", text] };
+}

@@ -1,0 +1,158 @@
+// What the views of one report share: the profile, and what is selected in it.
+
+import { Profile } from "./profile.js";
+import { rangeTotals, Sum, wholeTotals } from "./totals.js";
+import { unpack } from "./unpack.js";
+
+/** @import {Totals} from "./totals.js" */
+/** @import {Kernel} from "./kernel.js" */
+
+/**
+ * @typedef {object} Change
+ * @property {boolean} [data] The profile was replaced by one with more detail.
+ * @property {boolean} [range]
+ * @property {boolean} [pick] The selected line or name.
+ * @property {unknown} [origin] The view that made the change.
+ */
+
+export class Store {
+  /** @type {Chosen} */
+  selection = {};
+  /** @type {"" | "waiting" | "done" | "failed"} How the request for more detail stands. */
+  detail = "";
+  /** @type {Set<(change: Change) => void>} */
+  listeners = new Set();
+  /** @type {Totals | undefined} */
+  #totals;
+  /** @type {Uint8Array | undefined} */
+  #matches;
+
+  /**
+   * @param {Data} data
+   * @param {Kernel} [kernel]
+   */
+  constructor(data, kernel) {
+    this.profile = new Profile(data);
+    this.kernel = kernel;
+  }
+
+  /** @returns {[number, number] | undefined} */
+  get range() {
+    const { start_ns: start, end_ns: end } = this.selection;
+    if (start === undefined && end === undefined) return undefined;
+    return [start ?? 0, end ?? Math.max(this.profile.data.timeline.end, (start ?? 0) + 1)];
+  }
+
+  get hasLine() {
+    return this.selection.file !== undefined || this.selection.line !== undefined;
+  }
+
+  get totals() {
+    const { range, profile } = this;
+    return (this.#totals ??= range ? rangeTotals(profile, ...range) : wholeTotals(profile));
+  }
+
+  /** For each site, whether it has the selected name and comes from the selected line. */
+  get matches() {
+    const { profile, selection } = this;
+    if (!this.hasLine && selection.name === undefined) return undefined;
+    if (!this.#matches) {
+      const tree = profile.data.trees.unfolded;
+      const isPicked = profile.data.places.map((place) => this.isPicked(place));
+      const passes = new Uint8Array(tree.parent.length);
+      tree.parent.forEach((parent, node) => {
+        passes[node] = +(isPicked[tree.steps.place[tree.step[node]]] || passes[parent] > 0);
+      });
+      this.#matches = Uint8Array.from(tree.ofSite, (node, site) => {
+        const names = [undefined, profile.text("name", site), profile.text("op", site)];
+        return +((!this.hasLine || passes[node] > 0) && names.includes(selection.name));
+      });
+    }
+    return this.#matches;
+  }
+
+  /** @param {Place | undefined} place */
+  isPicked(place) {
+    const { file, line } = this.selection;
+    if (!place || !this.hasLine || (line !== undefined && line !== place.line)) return false;
+    return file === undefined || file === place.file || file === place.file.split(/[\\/]/).at(-1);
+  }
+
+  /** @param {number[]} sites */
+  sum(sites) {
+    return new Sum(this.profile, this.totals, sites);
+  }
+
+  /**
+   * Selects a line, a name, both or neither, and keeps the range.
+   * @param {{place?: Place, name?: string}} picked
+   * @param {unknown} [origin]
+   */
+  pick({ place, name }, origin) {
+    this.select({ ...this.selection, file: place?.file, line: place?.line, name }, origin);
+  }
+
+  /**
+   * Like `pick`, but what was already selected is let go.
+   * @param {{place?: Place, name?: string}} picked
+   * @param {unknown} [origin]
+   */
+  toggle({ place, name }, origin) {
+    const now = this.selection;
+    const isSame = now.file === place?.file && now.line === place?.line && now.name === name;
+    this.pick(isSame ? {} : { place, name }, origin);
+  }
+
+  /**
+   * @param {[number, number] | undefined} range
+   * @param {unknown} [origin]
+   */
+  selectRange(range, origin) {
+    const [start, end] = range?.map(Math.round) ?? [];
+    const times = end > start ? [start, end] : [];
+    this.select({ ...this.selection, start_ns: times[0], end_ns: times[1] }, origin);
+  }
+
+  /**
+   * @param {Chosen} selection
+   * @param {unknown} [origin]
+   */
+  select(selection, origin) {
+    const old = this.selection;
+    const range = old.start_ns !== selection.start_ns || old.end_ns !== selection.end_ns;
+    const pick =
+      old.file !== selection.file || old.line !== selection.line || old.name !== selection.name;
+    if (!range && !pick) return;
+    const given = Object.entries(selection).filter(([, value]) => value !== undefined);
+    this.selection = Object.fromEntries(given);
+    if (origin !== this.kernel) this.kernel?.publish(this.selection);
+    this.#tell({ range, pick, origin });
+    if (range && this.range) this.askForDetail();
+  }
+
+  linkChanged() {
+    if (this.profile.data.leftOut.length) this.#tell({});
+  }
+
+  /** Fetches what the notebook's copy leaves out. The kernel may be busy, so nothing waits. */
+  async askForDetail() {
+    if (this.detail || !this.profile.data.leftOut.length || !this.kernel?.isLinked) return;
+    this.detail = "waiting";
+    this.#tell({});
+    try {
+      this.profile = new Profile(await unpack(await this.kernel.fetchAll()));
+      this.detail = "done";
+    } catch (error) {
+      console.warn("nbprof could not fetch the whole profile.", error);
+      this.detail = "failed";
+    }
+    this.#tell({ data: this.detail === "done" });
+  }
+
+  /** @param {Change} change */
+  #tell(change) {
+    if (change.data || change.range) this.#totals = undefined;
+    if (change.data || change.pick) this.#matches = undefined;
+    for (const listener of this.listeners) listener(change);
+  }
+}

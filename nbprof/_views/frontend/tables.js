@@ -1,0 +1,264 @@
+// The tables of ops and of kernels.
+
+import { el, menu, searchBox } from "./dom.js";
+import { Grid } from "./grid.js";
+import { meter } from "./meter.js";
+import { groupBy } from "./profile.js";
+import { duration, size } from "./units.js";
+
+/** @import {Store, Change} from "./store.js" */
+/** @import {Profile} from "./profile.js" */
+/** @import {Child} from "./dom.js" */
+/** @import {Heading} from "./grid.js" */
+/** @import {Measure, Sum} from "./totals.js" */
+
+/** @typedef {TextColumn | "place" | "callPlace"} Key */
+/** @typedef {{sites: number[], sum: Sum, texts: string[]}} Group */
+
+/**
+ * @typedef {object} Field
+ * @property {Heading} heading
+ * @property {(group: Group) => number | string} [value] What it sorts by.
+ * @property {(group: Group) => Child} cell
+ */
+
+/** @type {Record<"ops" | "kernels", Record<string, Key[]>>} */
+const GROUPINGS = {
+  ops: { name: ["op"], line: ["op", "callPlace"], scope: ["op", "scope"], shape: ["op", "shape"] },
+  kernels: {
+    kernel: ["name", "program", "scope", "phase", "place"],
+    name: ["name"],
+    program: ["program"],
+    scope: ["scope"],
+    phase: ["phase"],
+    line: ["place"],
+  },
+};
+/** @type {Partial<Record<Key, string>>} */
+const TITLES = { op: "name", place: "line", callPlace: "line" };
+
+export class TableView {
+  #store;
+  #of;
+  #grid;
+  #changed = () => this.update({});
+  #search = searchBox("Filter", this.#changed);
+  #kind;
+  #grouping;
+  #sort = { title: "", descending: true };
+
+  /**
+   * @param {Store} store
+   * @param {"ops" | "kernels"} of
+   */
+  constructor(store, of) {
+    const { data, sites } = store.profile;
+    this.#store = store;
+    this.#of = of;
+    this.#grid = new Grid(of === "ops" ? "Ops" : "Kernels");
+    const others = data.kinds.filter(
+      (kind, at) => sites.kind.includes(at) && !["op", "kernel", "python"].includes(kind),
+    );
+    const groupings = Object.keys(GROUPINGS[of]).filter((by) => by !== "shape" || data.hasShapes);
+    this.#kind = menu("kind", of === "ops" ? ["op", ...others] : ["kernel"], this.#changed);
+    this.#grouping = menu("group by", groupings, this.#changed);
+    this.element = this.#grid.element;
+    this.controls = [this.#grouping.element, this.#search];
+    if (of === "ops" && others.length) this.controls.unshift(this.#kind.element);
+  }
+
+  /** @param {Change} change */
+  update(change) {
+    const store = this.#store;
+    const keys = GROUPINGS[this.#of][this.#grouping.select.value];
+    const groups = this.#groups(keys);
+    const fields = this.#fields(keys, groups);
+    const by = fields.find(({ heading, value }) => value && heading.title === this.#sort.title);
+    const { value = () => 0, heading: sorted } = by ?? fields[0];
+    const descending = !by || this.#sort.descending;
+    groups.sort((a, b) => compare(value(a), value(b), descending));
+    const headings = fields.map(({ heading, value }) => {
+      const { title } = heading;
+      const sort = () => {
+        const isText = !heading.style.includes("number");
+        this.#sort = { title, descending: heading === sorted ? !descending : !isText };
+        this.update({});
+      };
+      /** @type {Heading["sorted"]} */
+      const direction = descending ? "descending" : "ascending";
+      return {
+        ...heading,
+        sort: value && sort,
+        sorted: heading === sorted ? direction : undefined,
+      };
+    });
+    const rows = groups.map((group) => ({
+      cells: () => fields.map(({ cell }) => cell(group)),
+      marked: group.sites.some((site) => store.matches?.[site]),
+      choose: () => store.toggle(this.#picked(keys, group), this),
+    }));
+    this.#grid.show(headings, rows, this.#whyEmpty());
+    if (change.pick && change.origin !== this) this.#grid.reveal(rows.findIndex((r) => r.marked));
+  }
+
+  /**
+   * @param {Key[]} keys
+   * @returns {Group[]}
+   */
+  #groups(keys) {
+    const store = this.#store;
+    const { profile } = store;
+    const { kinds } = profile.data;
+    const kind = this.#kind.select.value;
+    const shown = [kind, ...(kind === "op" ? ["kernel"] : [])].map((name) => kinds.indexOf(name));
+    const { listed, kind: kindOf } = profile.sites;
+    const sites = profile.sitesWhere((site) => listed[site] && shown.includes(kindOf[site]));
+    const words = this.#search.value.toLowerCase().split(/\s+/);
+    const groups = groupBy(sites, (site) => keys.map((key) => profile.sites[key][site]).join());
+    return [...groups.values()]
+      .map((sites) => ({ sites, sum: store.sum(sites), texts: textsOf(profile, keys, sites[0]) }))
+      .filter(({ sum }) => !sum.isEmpty)
+      .filter(({ texts }) => words.every((word) => texts.join(" ").toLowerCase().includes(word)));
+  }
+
+  /**
+   * The first field is the one to sort by at first.
+   * @param {Key[]} keys
+   * @param {Group[]} groups
+   * @returns {Field[]}
+   */
+  #fields(keys, groups) {
+    const { profile, totals } = this.#store;
+    const kind = this.#kind.select.value;
+    const isTimeless = ["span", "mark", "callback"].includes(kind);
+    /** @type {Measure} */
+    const main = kind === "kernel" ? "device" : totals.isRange || isTimeless ? "host" : "cost";
+    const counted = kind === "op" ? "calls" : "count";
+    const timed = kind === "kernel" ? "device" : "host";
+    const largest = groups.reduce((most, { sum }) => Math.max(most, sum[main]), 0);
+    /** @type {(measure: Measure, style?: string) => Field} */
+    const amount = (measure, style = "number") => ({
+      heading: { title: measure, style, meaning: MEANINGS[measure] },
+      value: ({ sum }) => (sum.text(measure) === "unknown" ? NaN : sum[measure]),
+      cell: ({ sum }) => sum.text(measure),
+    });
+    /** @type {(title: string, value: (group: Group) => number, show?: typeof size) => Field} */
+    const derived = (title, value, show = duration) => ({
+      heading: { title, style: "number optional" },
+      value,
+      cell: (group) => value(group) > 0 && show(value(group)),
+    });
+    /** @type {(column: Column, choose: typeof Math.min) => (group: Group) => number} */
+    const extreme = (column, choose) => (group) => {
+      const own = group.sites.filter((s) => profile.kind(s) === kind && profile.sites.count[s]);
+      return own.length ? own.map((site) => column[site]).reduce((a, b) => choose(a, b)) : NaN;
+    };
+    /** @type {(group: Group) => number} */
+    const mean = ({ sum }) => (sum[counted] ? sum[timed] / sum[counted] : NaN);
+    const hasExtremes = kind !== "kernel" && !totals.isRange;
+    /** @type {(Field | false)[]} */
+    const fields = [
+      amount(main, "number strong"),
+      {
+        heading: { title: "", style: "bar optional" },
+        cell: ({ sum }) => {
+          const tone = kind === "kernel" ? "device" : isTimeless ? kind : "";
+          return meter(profile.data.tones, tone ? { [tone]: sum[main] } : sum.parts, largest);
+        },
+      },
+      main === "cost" && amount("host"),
+      kind === "op" && amount("device"),
+      amount(counted, "number short"),
+      hasExtremes && derived("min", extreme(profile.sites.shortest, Math.min)),
+      derived("mean", mean),
+      hasExtremes && derived("max", extreme(profile.sites.longest, Math.max)),
+      groups.some(({ sum }) => sum.bytes > 0) &&
+        kind !== "op" &&
+        derived("bytes", ({ sum }) => sum.bytes, size),
+      ...keys.map((key, at) => {
+        const isBlank = at > 0 && keys.length > 2 && groups.every(({ texts }) => !texts[at]);
+        return !isBlank && textField(key, at, keys.length > 2);
+      }),
+    ];
+    return fields.filter((field) => field !== false);
+  }
+
+  /**
+   * @param {Key[]} keys
+   * @param {Group} group
+   */
+  #picked(keys, { sites }) {
+    const { profile } = this.#store;
+    const only = (/** @type {Key} */ key) => {
+      const values = new Set(sites.map((site) => profile.sites[key][site]));
+      return values.size === 1 ? [...values][0] : -1;
+    };
+    const { strings, places } = profile.data;
+    if (this.#of === "ops") {
+      const place = keys.includes("callPlace") ? places[only("callPlace")] : undefined;
+      return { name: strings[only("op")], place };
+    }
+    const name = keys.includes("place") && !keys.includes("name") ? -1 : only("name");
+    const place = places[only("place")];
+    return { name: strings[name] ?? (place ? undefined : strings[only("op")]), place };
+  }
+
+  #whyEmpty() {
+    const { profile, totals } = this.#store;
+    if (this.#search.value) return "Nothing matches the filter.";
+    if (this.#of === "kernels" && (!profile.data.hasKernels || totals.lacksKernels)) {
+      return 'No kernels were traced here. kernels="all" traces every one.';
+    }
+    return `There are none ${totals.isRange ? "in this range" : "in this profile"}.`;
+  }
+}
+
+/** @type {Partial<Record<Measure, string>>} */
+const MEANINGS = {
+  cost: "The share of the wall time, with the waits for this work. ~ is estimated.",
+  host: "The threads' time inside these events. min, mean and max are of this.",
+  device: "Time in kernels. ~ is scaled up from some calls, and ≥ was seen only in part.",
+};
+
+/**
+ * @param {Key} key
+ * @param {number} at
+ * @param {boolean} isCrowded
+ * @returns {Field}
+ */
+function textField(key, at, isCrowded) {
+  const isMinor = isCrowded && ["program", "scope", "phase"].includes(key);
+  const style = `code ${isMinor ? "minor optional" : ""} ${at && isCrowded ? key : ""}`;
+  return {
+    heading: { title: TITLES[key] ?? key, style },
+    value: ({ texts }) => texts[at],
+    cell: ({ texts }) => el("span", { title: texts[at] }, texts[at] || (at ? "" : "(none)")),
+  };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Key[]} keys
+ * @param {number} site
+ */
+function textsOf(profile, keys, site) {
+  return keys.map((key) => {
+    if (key !== "place" && key !== "callPlace") return profile.text(key, site);
+    const place = profile.data.places[profile.sites[key][site]];
+    return place ? `${place.label} ${place.code}` : "";
+  });
+}
+
+/**
+ * What is unknown comes last, in either direction.
+ * @param {number | string} a
+ * @param {number | string} b
+ * @param {boolean} descending
+ */
+function compare(a, b, descending) {
+  if (Number.isNaN(a) || Number.isNaN(b)) return +Number.isNaN(a) - +Number.isNaN(b);
+  const order = typeof a === "string" ? COLLATOR.compare(a, `${b}`) : a - +b;
+  return descending ? -order : order;
+}
+
+const COLLATOR = new Intl.Collator("en", { numeric: true });

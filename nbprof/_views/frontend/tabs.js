@@ -1,0 +1,68 @@
+// Shows one view at a time, and brings a view up to date only when it is shown.
+
+import { consume, el, fill, oncePerFrame } from "./dom.js";
+
+/** @import {Store, Change} from "./store.js" */
+
+/** @typedef {{element: HTMLElement, controls: HTMLElement[], update(change: Change): void}} View */
+
+/**
+ * @param {Store} store
+ * @param {Record<string, View>} views
+ * @param {HTMLElement} aside Goes in the bar.
+ */
+export function tabs(store, views, aside) {
+  const names = Object.keys(views);
+  const controls = el("span", "controls");
+  const panel = el("div", { role: "tabpanel" });
+  const hint = el(
+    "div",
+    { class: "hint", hidden: true },
+    "Events in the range only: waits stay on the line that waited, and Python between events is left out.",
+  );
+  let current = names[0];
+  /** @type {Change} */
+  let pending = {};
+
+  const update = (/** @type {Change} */ change) => {
+    hint.hidden = !store.range;
+    try {
+      views[current].update(change);
+    } catch (error) {
+      console.error(error);
+      fill(panel, el("div", { class: "nothing", role: "alert" }, `This view failed: ${error}`));
+    }
+  };
+  const show = (/** @type {string} */ name) => {
+    current = name;
+    buttons.forEach((tab, at) => {
+      tab.ariaSelected = `${names[at] === name}`;
+      tab.tabIndex = names[at] === name ? 0 : -1;
+    });
+    fill(controls, ...views[name].controls);
+    fill(panel, views[name].element);
+    update({ pick: store.matches !== undefined });
+  };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step) return;
+    consume(event);
+    const at = (names.indexOf(current) + step + names.length) % names.length;
+    show(names[at]);
+    buttons[at].focus();
+  };
+  const buttons = names.map((name) =>
+    el("button", { type: "button", role: "tab", onclick: () => show(name), onkeydown }, name),
+  );
+  const flush = oncePerFrame(() => {
+    update(pending);
+    pending = {};
+  });
+  store.listeners.add(({ data, range, pick, origin }) => {
+    if (pick) pending = { ...pending, pick, origin };
+    if (data || range || pick) flush();
+  });
+  show(current);
+  const bar = el("div", "toolbar", el("span", { role: "tablist" }, ...buttons), aside, controls);
+  return { element: el("section", "views", bar, panel, hint), refresh: () => update({}) };
+}

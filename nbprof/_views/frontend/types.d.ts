@@ -1,0 +1,128 @@
+// The document that _views/payload.py writes. Times are nanoseconds, and -1 is none or unknown.
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+type Column = Float64Array | Int32Array | Uint8Array;
+type Columns<Name extends string> = Record<Name, Column>;
+
+/** What adds up over sites. `waited` is the part of the cost that is the device's work. */
+type Amounts = Columns<
+  | "python"
+  | "compile"
+  | "dispatch"
+  | "transfer"
+  | "waited"
+  | "inferred"
+  | "host"
+  | "device"
+  | "count"
+  | "bytes"
+  | "scaled"
+  | "unseen"
+>;
+
+/** Columns of sites that index `strings`. For a kernel, `op` and `shape` are its launcher's. */
+type TextColumn = "name" | "op" | "scope" | "shape" | "result" | "program" | "phase";
+
+type Sites = Amounts &
+  Columns<TextColumn> &
+  Columns<"kind" | "tone" | "listed" | "nested" | "launcher" | "shortest" | "longest"> &
+  Columns<"place" | "callPlace">;
+
+interface Place {
+  file: string;
+  line: number;
+  label: string;
+  code: string;
+}
+
+interface Finding {
+  title: string;
+  cause: string;
+  fix: string;
+  worth: string;
+  isWaste: boolean;
+  places: Place[];
+}
+
+interface CallTree extends Columns<"parent" | "step" | "ofSite"> {
+  steps: Columns<"name" | "library" | "place" | "kind">;
+}
+
+interface SourceRow {
+  line: number;
+  place: number;
+  tokens: [style: string, text: string][];
+  beneath: { depth: number; name: string; where: string; total: number }[];
+}
+
+interface Band {
+  lane: string;
+  kind: "steps" | "spans" | "events" | "running" | "kernels";
+  track: number;
+  /** How many bars each of its rows has. Rows follow each other in `bars`. */
+  sizes: number[];
+}
+
+/** `shared` is the part of a bar's length that other bars count as theirs. */
+type Bars = Columns<"start" | "length" | "shared" | "tone" | "launcher"> &
+  Columns<"site" | "role" | "count" | "merged" | "value">;
+
+interface Counter {
+  name: string;
+  time: Column;
+  value: Column;
+}
+
+interface Data {
+  wall: number;
+  counts: string[];
+  causes: { name: string; time: number; meaning: string }[];
+  verdict: { title: string; text: string; isHealthy: boolean } | null;
+  otherFindings: string;
+  notes: string[];
+  leftOut: string[];
+  findings: Finding[];
+  hasKernels: boolean;
+  hasShapes: boolean;
+  tones: Record<string, string>;
+  kinds: string[];
+  roles: string[];
+  strings: string[];
+  places: Place[];
+  sites: Sites;
+  trees: { folded: CallTree; unfolded: CallTree };
+  source: { file: string; rows: SourceRow[] }[];
+  timeline: {
+    end: number;
+    bands: Band[];
+    bars: Bars;
+    unknown: Columns<"start" | "end">;
+    counters: Counter[];
+  };
+}
+
+/** What Python knows as `widget.selection`. */
+interface Chosen {
+  start_ns?: number;
+  end_ns?: number;
+  file?: string;
+  line?: number;
+  name?: string;
+}
+
+/** The part of anywidget's model that is used. */
+interface Model {
+  get(name: string): any;
+  set(name: string, value: unknown): void;
+  save_changes(): void;
+  send(content: unknown): void;
+  on(event: string, listener: (...details: any[]) => void): void;
+  off(event: string, listener: (...details: any[]) => void): void;
+}
+
+/** The hidden widgets of this page, by name. */
+declare var nbprofLinks: Map<string, Model> | undefined;
