@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any, Self
 
+from nbprof._analysis.branches import Branch
 from nbprof._errors import OptionError
 from nbprof._frames import Classifier, locate, walk_here
 from nbprof._model import Location
-
-Branch = tuple[Location, ...]
 
 
 class StackAggregator:
@@ -78,6 +77,13 @@ class StackAggregator:
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(f"{self!r}\n{self.render()}".rstrip())
+
+    def _repr_html_(self) -> str:
+        from nbprof._views import counts
+
+        with self._lock:
+            branches = list(self._counts.items())
+        return counts.render(branches, _depth_first(branches))
 
 
 def _depth_first(branches: list[tuple[Branch, int]]) -> Iterator[tuple[int, Location, int]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from nbprof._capture import sources
 from nbprof._capture.assemble import assemble
+from nbprof._capture.progress import Progress, progress
 from nbprof._capture.recorder import Recorder
 from nbprof._errors import Error, StateError
 from nbprof._formats import files
@@ -86,6 +87,10 @@ class Capture:
             except Error as error:
                 raise type(error)(f"{error} The profile is in nbprof.last().") from error
         return profile
+
+    def progress(self) -> Progress | None:
+        """Return the counts so far, or None if nothing runs. Any thread may ask."""
+        return None if (recorder := self._recorder) is None else progress(recorder)
 
     def skip_time_between_cells(self) -> None:
         """The time in which the user thinks and types is not the code's."""

@@ -13,11 +13,12 @@ from nbprof._errors import OptionError
 from nbprof._formats import files
 from nbprof._model import Trace
 from nbprof._options import absolute_path, check_choice, choices
-from nbprof._views import html, text
+from nbprof._views import text
 from nbprof._views.summary import summarise
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 class Profile:
@@ -29,6 +30,7 @@ class Profile:
 
     def __init__(self, source: Trace | Callable[[], Trace]) -> None:
         self._source = source
+        self._selection: dict[str, Any] = {}  # What was last selected in a report of it.
 
     def _settle(self, trace: Trace) -> None:
         self._source = trace
@@ -106,7 +108,7 @@ class Profile:
     def branches(self, kind: str = "op") -> StackAggregator:
         """Count the events of one kind by call stack."""
         check_choice("kind", kind, branches.KINDS)
-        return branches.branches(self._trace, kind)
+        return StackAggregator._of(*branches.branches(self._trace, kind))
 
     def hlo(self, program: str) -> str:
         """Return the optimised HLO of a program that ran, named as `step` or `jit_step`.
@@ -123,15 +125,36 @@ class Profile:
         raise OptionError(f"No program {program!r} was seen running. {known}")
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the profile to a `.nbprof` file, which `load` opens without JAX."""
-        files.save(self._trace, absolute_path(path), format)
+        """Write the profile to a file, in the format that its name ends with.
+
+        A `.nbprof` file opens with `load`, even without JAX. A `.html` file is the interactive
+        report as one page that works offline.
+        """
+        from nbprof._views.interactive import write_page
+
+        files.save(self._trace, absolute_path(path), format, write_page)
+
+    def plot(self, what: str = "timeline", ax: "Axes | None" = None) -> "Axes":
+        """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops" with matplotlib.
+
+        Draws into `ax`, or else into a new figure, and returns the axes.
+        """
+        from nbprof._views import plots
+
+        return plots.plot(self._trace, what, ax)
 
     def __repr__(self) -> str:
         return text.render(summarise(self._trace))
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        summary = summarise(self._trace)
-        return {"text/plain": text.render(summary), "text/html": html.render(summary)}
+        bundles: list[dict[str, str]] = []
+        self._show(bundles.append)
+        return bundles[0]
+
+    def _show(self, publish: Callable[[dict[str, str]], object]) -> None:
+        from nbprof._views import output
+
+        output.show(self._trace, publish, self._selection)
 
 
 def load(path: str | os.PathLike[str]) -> Profile:

@@ -1,14 +1,17 @@
 """Chooses the format for a file."""
 
 import os
+from collections.abc import Callable
+from typing import BinaryIO
 
 from nbprof._errors import FileError, OptionError
 from nbprof._formats import atomic, native
 from nbprof._model import Trace
 from nbprof._options import check_choice
 
-_WRITERS = {"nbprof": native.write}
-_SUFFIXES = {".nbprof": "nbprof"}
+Writer = Callable[[Trace, BinaryIO], None]
+
+_SUFFIXES = {".nbprof": "nbprof", ".html": "html"}
 
 
 def check_target(path: str) -> None:
@@ -17,9 +20,11 @@ def check_target(path: str) -> None:
     _format_of(path, None)
 
 
-def save(trace: Trace, path: str, format: str | None) -> None:
+def save(trace: Trace, path: str, format: str | None, write_html: Writer) -> None:
+    """The HTML page is a view, and so its writer comes from the layer above."""
+    writers: dict[str, Writer] = {"nbprof": native.write, "html": write_html}
     with atomic.replacing(path) as file:
-        _WRITERS[_format_of(path, format)](trace, file)
+        writers[_format_of(path, format)](trace, file)
 
 
 def load(path: str) -> Trace:
@@ -34,7 +39,7 @@ def load(path: str) -> Trace:
 
 def _format_of(path: str, format: str | None) -> str:
     if format is not None:
-        check_choice("format", format, _WRITERS)
+        check_choice("format", format, _SUFFIXES.values())
         return format
     for suffix, name in _SUFFIXES.items():
         if path.lower().endswith(suffix):

@@ -13,12 +13,12 @@ from IPython.core.magic import (
     needs_local_scope,
     no_var_expand,
 )
-from IPython.display import display
 
 from nbprof import _api
 from nbprof._errors import Error
 from nbprof._magics import arguments
 from nbprof._magics.body import Body, compile_cell, compile_statement
+from nbprof._magics.status import LiveStatus
 
 _HELP = """Show which lines of a JAX cell the time goes to, and why.
 
@@ -87,7 +87,15 @@ class _Run:
         return None if body.quiet else value
 
     def __enter__(self) -> None:
-        self._profile = self._capture.__enter__()
+        # The status starts first, so that starting its thread is not in the profile.
+        self._status = LiveStatus(self._shell, self._capture.progress)
+        try:
+            if not self._quiet:
+                self._status.start()
+            self._profile = self._capture.__enter__()
+        except BaseException:
+            self._status.stop()
+            raise
 
     def __exit__(self, *error: Any) -> None:
         try:
@@ -95,6 +103,7 @@ class _Run:
         except Error as failure:  # The cell has run; a file that can't be saved must not undo it.
             print(failure, file=sys.stderr)
         finally:
+            self._status.stop()
             self._report()
 
     def _report(self) -> None:
@@ -102,6 +111,8 @@ class _Run:
             self._shell.user_ns[self._output] = self._profile
         if not self._quiet:
             try:
-                display(self._profile._repr_mimebundle_(), raw=True)
+                self._profile._show(self._status.replace_with)
             except Exception as error:
                 print(f"nbprof could not show its report: {error!r}", file=sys.stderr)
+            finally:
+                self._status.remove()

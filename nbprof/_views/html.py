@@ -1,27 +1,35 @@
 """The static layer of the report."""
 
+from nbprof._analysis.call_tree import short_name
+from nbprof._analysis.findings import Finding
 from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
 from nbprof._units import counted, duration, percent
-from nbprof._views.markup import MONO, MUTED, RULE, Html, bar, cell, heading, swatch, table, tag
-from nbprof._views.summary import Summary, cost_parts, main_cause
+from nbprof._views.markup import (
+    COLOURS,
+    MONO,
+    MUTED,
+    RULE,
+    VERMILION,
+    Html,
+    bar,
+    cell,
+    heading,
+    prose,
+    swatch,
+    table,
+    tag,
+)
+from nbprof._views.summary import MEANINGS, Summary, clip, cost_parts, main_cause
+from nbprof._views.verdict import is_waste, worth
 
-MAX_CODE_CHARACTERS = 160
-
-_MEANINGS = {
-    "python": "Python, NumPy and I/O",
-    "compile": "Tracing, lowering and compiling",
-    "dispatch": "Handing calls to the device",
-    "transfer": "Copying between host and device",
-    "wait": "Waiting for the device's work",
-}
 _BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
 _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 
 def render(summary: Summary) -> str:
-    sections = [_headline(summary), _split(summary), _lines(summary), _ops(summary)]
-    sections += [tag("div", note, style=f"font-size:12px;{MUTED}") for note in summary.notes]
+    sections = [part(summary) for part in (_headline, _findings, _split, _lines, _ops)]
+    sections += [tag("div", prose(note), style=f"font-size:12px;{MUTED}") for note in summary.notes]
     return str(
         tag(
             "div",
@@ -41,6 +49,38 @@ def _headline(summary: Summary) -> Html:
     )
 
 
+def _findings(summary: Summary) -> Html:
+    parts = [_finding(rank, each, summary.wall_ns) for rank, each in enumerate(summary.findings, 1)]
+    if summary.other_findings:
+        parts.append(tag("div", prose(summary.other_findings), style=f"font-size:12px;{MUTED}"))
+    if verdict := summary.verdict:
+        tick = tag("span", "✓ " * verdict.is_healthy, style=f"color:{COLOURS['transfer']}")
+        title = tag("b", tick, verdict.title)
+        parts.append(tag("div", title, " ", prose(verdict.text), style="margin-top:6px"))
+    return tag("div", *parts, style="margin-bottom:10px")
+
+
+def _finding(rank: int, finding: Finding, wall_ns: float) -> Html:
+    place, amount = finding.location, worth(finding, wall_ns)
+    related = ", ".join(clip(str(at)) for at in finding.related)
+    lines = [
+        [tag("b", f"{rank}. ", prose(finding.title)), tag("span", f" {amount}", style=MUTED)],
+        [
+            tag("span", f"{clip(str(place))} ", style=MUTED),
+            tag("span", clip(place.code), style=MONO),
+        ],
+        [prose(finding.cause)],
+        [tag("b", "Fix: "), prose(finding.fix)] * bool(finding.fix),
+        [tag("span", f"See also {related}", style=MUTED)] * bool(related),
+    ]
+    edge = f"border-left:3px solid {VERMILION if is_waste(finding) else COLOURS['device']}"
+    return tag(
+        "div",
+        *(tag("div", *line) for line in lines),
+        style=f"margin-top:6px;padding:2px 8px;{edge};word-break:break-word",
+    )
+
+
 def _split(summary: Summary) -> Html:
     if not summary.wall_ns:
         return Html()
@@ -53,7 +93,7 @@ def _split(summary: Summary) -> Html:
             f"{cause} {duration(ns)} ",
             tag("span", percent(ns, summary.wall_ns) if ns else "", style=MUTED),
             style="display:inline-block;margin-right:16px;white-space:nowrap",
-            title=_MEANINGS[cause],
+            title=MEANINGS[cause],
         )
         for cause, ns in causes
     ]
@@ -94,7 +134,7 @@ def _lines(summary: Summary) -> Html:
 def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
     about, place = "~" * line.estimated, line.location
     parts = [(c, ns / largest_ns, f"{c}: {duration(ns)}") for c, ns in cost_parts(line).items()]
-    inside = [] if place.function in ("<module>", "") else [f"  {_short(place.function)}"]
+    inside = [] if place.function in ("<module>", "") else [f"  {clip(short_name(place.function))}"]
     return [
         cell(tag("b", about + duration(line.cost_ns)), title="Estimated" * line.estimated),
         cell(percent(line.cost_ns, wall_ns), style=MUTED),
@@ -102,8 +142,10 @@ def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
         cell(main_cause(line), left=True),
         cell(about + duration(line.total_ns)),
         cell(f"{line.calls:,}" if line.calls else ""),
-        cell(str(place), tag("span", *inside, style=MUTED), left=True, title=place.file),
-        cell(_clip(place.code), left=True, style=_CODE),
+        cell(
+            clip(str(place)), tag("span", *inside, style=MUTED), left=True, title=clip(place.file)
+        ),
+        cell(clip(place.code), left=True, style=_CODE),
     ]
 
 
@@ -111,15 +153,15 @@ def _function_row(function: Function, line: Line) -> list[Html]:
     place = function.location
     name = tag(
         "div",
-        f"└ {_short(place.function)}",
-        tag("span", f"  {_clip(place.code)}", style=MUTED),
+        f"└ {clip(short_name(place.function))}",
+        tag("span", f"  {clip(place.code)}", style=MUTED),
         style=f"margin-left:{12 * function.depth}px",
     )
     return [
         *[cell()] * 4,
         cell("~" * line.estimated + duration(function.total_ns), style=MUTED),
         cell(),
-        cell(f"{function.library} {place}", left=True, style=MUTED, title=place.file),
+        cell(clip(f"{function.library} {place}"), left=True, style=MUTED, title=clip(place.file)),
         cell(name, left=True, style=_CODE),
     ]
 
@@ -129,7 +171,7 @@ def _ops(summary: Summary) -> Html:
         return Html()
     rows = [
         [
-            cell(_clip(op.name), left=True, style=MONO),
+            cell(clip(op.name), left=True, style=MONO),
             cell(f"{op.calls:,}"),
             cell(duration(op.host_ns)),
             cell("~" * op.estimated + duration(op.device_ns)),
@@ -149,11 +191,3 @@ def _ops(summary: Summary) -> Html:
         table(header, rows, "auto"),
         style="margin-bottom:6px",
     )
-
-
-def _short(function: str) -> str:
-    return function.replace(".<locals>", "")
-
-
-def _clip(code: str) -> str:
-    return code if len(code) <= MAX_CODE_CHARACTERS else code[: MAX_CODE_CHARACTERS - 1] + "…"

@@ -3,6 +3,7 @@
 Text takes the page's colour, and lines are translucent grey, so both themes work.
 """
 
+import re
 from html import escape
 
 RULE = "1px solid rgba(128,128,128,0.3)"
@@ -17,6 +18,7 @@ COLOURS = {
     "wait": "#0072B2",
     "device": "#0072B2",
 }
+VERMILION = "#D55E00"
 
 
 class Html(str):
@@ -34,6 +36,14 @@ def tag(name: str, *children: str, style: str = "", **attributes: str) -> Html:
 
 def _as_text(text: str) -> str:
     return escape(text.encode(errors="replace").decode())
+
+
+def prose(text: str) -> Html:
+    """Return `text` with its backticked parts as code."""
+    parts = re.split("`([^`]+)`", text)
+    style = f"{MONO};background-color:rgba(128,128,128,0.12)"
+    marked = [tag("code", part, style=style) if at % 2 else part for at, part in enumerate(parts)]
+    return tag("span", *marked)
 
 
 def table(header: list[Html], rows: list[list[Html]], width: str = "100%") -> Html:

@@ -1,21 +1,39 @@
 """What the report says, whether as text or as HTML."""
 
+from collections.abc import Sized
+from dataclasses import replace
 from typing import NamedTuple
 
 from nbprof import _units
+from nbprof._analysis.findings import Finding, findings
 from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
+from nbprof._views.verdict import Verdict, verdict
 
+MAX_FINDINGS = 10
 MAX_LINES = 12
 MAX_OPS = 8
+MAX_NOTES = 20
+MAX_TEXT_CHARACTERS = 2000
+MAX_NAME_CHARACTERS = 240
 SMALLEST_SHARE = 0.005
+MEANINGS = {
+    "python": "Python, NumPy and I/O",
+    "compile": "Tracing, lowering and compiling",
+    "dispatch": "Handing calls to the device",
+    "transfer": "Copying between host and device",
+    "wait": "Waiting for the device's work",
+}
 
 
 class Summary(NamedTuple):
     wall_ns: int
     counts: list[str]
+    findings: list[Finding]
+    other_findings: str
+    verdict: Verdict | None
     causes_ns: dict[str, float]
     lines: list[tuple[Line, list[Function]]]
     other_lines: int
@@ -30,17 +48,32 @@ def summarise(trace: Trace) -> Summary:
     smallest_ns = SMALLEST_SHARE * trace.wall_ns
     shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
     rest = every_line[len(shown) :]
+    notes = [clip(note, MAX_TEXT_CHARACTERS) for note in trace.notes[:MAX_NOTES]]
+    notes += _more(trace.notes[MAX_NOTES:], "note", "notes")
+    try:
+        found = findings(trace)
+        overall = verdict(trace, found)
+    except Exception as error:
+        found = []
+        overall = Verdict("No findings:", clip(f"nbprof failed with {error!r}."), is_healthy=False)
     return Summary(
         wall_ns=trace.wall_ns,
         counts=_counts(trace),
+        findings=list(map(_clipped, found[:MAX_FINDINGS])),
+        other_findings="".join(_more(found[MAX_FINDINGS:], "smaller finding", "findings")),
+        verdict=overall,
         causes_ns=breakdown_ns(trace),
         lines=[(line, unfold(trace, line)) for line in shown],
         other_lines=len(rest),
         other_ns=sum(line.cost_ns for line in rest),
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
-        notes=trace.notes,
+        notes=notes,
     )
+
+
+def clip(text: str, limit: int = MAX_NAME_CHARACTERS) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def cost_parts(line: Line) -> dict[str, float]:
@@ -52,6 +85,18 @@ def cost_parts(line: Line) -> dict[str, float]:
 def main_cause(line: Line) -> str:
     parts = cost_parts(line)
     return max(parts, key=parts.__getitem__)
+
+
+def _clipped(finding: Finding) -> Finding:
+    title, cause, fix = (
+        clip(text, MAX_TEXT_CHARACTERS) for text in (finding.title, finding.cause, finding.fix)
+    )
+    return replace(finding, title=title, cause=cause, fix=fix)
+
+
+def _more(rest: Sized, noun: str, attribute: str) -> list[str]:
+    text = f"`Profile.{attribute}` has {_units.counted(len(rest), noun)} besides these."
+    return [text] * bool(rest)
 
 
 def _counts(trace: Trace) -> list[str]:

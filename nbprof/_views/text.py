@@ -1,9 +1,11 @@
 """The report as plain text."""
 
 import textwrap
+from collections.abc import Iterator
 
 from nbprof._units import counted, duration, percent
-from nbprof._views.summary import Summary, main_cause
+from nbprof._views.summary import Summary, clip, main_cause
+from nbprof._views.verdict import worth
 
 WIDTH = 100
 
@@ -16,12 +18,32 @@ def render(summary: Summary) -> str:
         if ns
     ]
     blocks = [
-        f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}\n{'   '.join(split)}".rstrip(),
+        f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}",
+        *_findings(summary),
+        "   ".join(split),
         _lines(summary),
         _ops(summary),
         "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def _findings(summary: Summary) -> Iterator[str]:
+    for rank, finding in enumerate(summary.findings, 1):
+        place, number = finding.location, f"{rank}. "
+        amount, indent = worth(finding, summary.wall_ns), " " * len(number)
+        paragraphs = [
+            f"{clip(str(place))}  {clip(place.code, WIDTH - 30)}",
+            finding.cause,
+            finding.fix and f"Fix: {finding.fix}",
+            amount and f"{amount[0].upper()}{amount[1:]}.",
+            finding.related and f"See also {', '.join(clip(str(at)) for at in finding.related)}.",
+        ]
+        body = [_wrap(indent + text, indent) for text in paragraphs if text]
+        yield "\n".join([_wrap(number + finding.title, indent), *body])
+    yield summary.other_findings
+    if verdict := summary.verdict:
+        yield _wrap(f"{verdict.title} {verdict.text}", "")
 
 
 def _lines(summary: Summary) -> str:
@@ -62,6 +84,7 @@ def _ops(summary: Summary) -> str:
 
 
 def _table(rows: list[list[str]], numbers: int) -> str:
+    rows = [list(map(clip, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
@@ -75,7 +98,7 @@ def _table(rows: list[list[str]], numbers: int) -> str:
 
 
 def _wrap(text: str, indent: str) -> str:
-    return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent)
+    return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _printable(text: str) -> str:

@@ -46,7 +46,7 @@ def test_output_comes_first_then_the_report_then_the_value(kernel):
     assert [kind for kind, _ in outputs] == ["stream", "display_data", "execute_result"]
     report = outputs[1][1]["data"]
     assert set(report) == {"text/plain", "text/html"}
-    first_line = report["text/plain"].splitlines()[4]
+    first_line = report["text/plain"].partition("mostly")[2].splitlines()[1]
     assert first_line.endswith(f"In[{reply['execution_count']}]:3  await asyncio.sleep(0.3)")
     assert outputs[2][1]["data"]["text/plain"] == "42"
     assert [kind for kind, _ in kernel("%%opprof -q\n6 * 7;")[1]] == []

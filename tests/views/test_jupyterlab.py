@@ -41,6 +41,5 @@ def test_jupyterlab_shows_a_saved_report_untrusted_and_then_a_live_one(tmp_path)
         assert page.locator('.nbprof div[title^="wait:"]').bounding_box()["width"] > 300
 
         run_all(page)
-        page.get_by_text("In[1]:7").first.wait_for()
-        assert "jnp.sort(nn.Dense(256)(x)) # costs $5 or $6 <b>a go</b>" in top_line.inner_text()
-        assert "device" in top_line.inner_text()
+        hot = page.get_by_role("grid").get_by_role("row").filter(has_text="jnp.sort")
+        assert "jnp.sort(nn.Dense(256)(x))  # costs $5 or $6 <b>a go</b>" in hot.inner_text()

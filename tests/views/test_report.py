@@ -1,3 +1,6 @@
+"""What the report says as text and as static HTML, and how large its output gets."""
+
+import dataclasses
 import html.parser
 
 import jax
@@ -6,34 +9,144 @@ import pytest
 
 import nbprof
 from nbprof import _units
-from tests.helpers import run
+from nbprof._views import output, summary
+from tests.helpers import heavy, matrix, run
+from tests.views.traces import NASTY, storm, training
 
 KEPT_BY_THE_SANITISER = {"div", "span", "b", "code", "details", "summary"}
 KEPT_BY_THE_SANITISER |= {"table", "thead", "tbody", "tr", "th", "td"}
-NASTY = "</script><img src=x onerror=alert(1)>\x1b[31m"
+HEALTHY = "No waste found"
+PLACE = nbprof.Location("In[2]", 4, "<module>", "loss = step(x)")
+RECOMPILE = nbprof.Finding(
+    kind="recompile",
+    location=PLACE,
+    related=(nbprof.Location("In[1]", 2, "step", "def step(x):"),),
+    seconds=0.25,
+    count=10,
+    title="`step` compiled 10 times.",
+    cause="Its argument `lr` changed.",
+    fix="Pass it as an array.",
+)
+HOT = dataclasses.replace(RECOMPILE, kind="hot-kernel", title="One line is hot.", seconds=0.6)
 
 
 class Page(html.parser.HTMLParser):
+    """What is left of some HTML without its scripts."""
+
     def __init__(self, markup):
         super().__init__()
-        self.tags, self.text = set(), ""
+        self.tags, self.text = [], ""
         self.feed(markup)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.tags.append(tag)
 
     def handle_data(self, data):
-        self.text += data
+        self.text += data * (self.tags[-1:] != ["script"])
+
+
+def texts(profile):
+    """Return the words of the plain text and of the static layer."""
+    bundle = profile._repr_mimebundle_()
+    both = bundle["text/plain"].replace("`", ""), Page(bundle["text/html"]).text
+    return [" ".join(text.split()) for text in both]
+
+
+def saved_bytes(profile):
+    return sum(len(text.encode()) for text in profile._repr_mimebundle_().values())
+
+
+@pytest.fixture
+def with_findings(monkeypatch):
+    """Give the views findings of the test's choosing, since it is their wording that is tested."""
+
+    def profile(*found):
+        monkeypatch.setattr(summary, "findings", lambda trace: list(found))
+        return training()
+
+    return profile
+
+
+def test_the_report_opens_with_the_findings_in_their_order(with_findings):
+    p = with_findings(RECOMPILE, HOT)
+
+    for text in texts(p):
+        parts = ["1. step compiled 10 times.", "In[2]:4 loss = step(x)", "Its argument lr changed."]
+        parts += ["Fix: Pass it as an array.", "See also In[1]:2", "2. One line is hot.", "python"]
+        assert [text.index(part) for part in parts] == sorted(map(text.index, parts))
+        assert "fix saves about 250 ms (25%)" in text
+        assert "600 ms (60%) at stake" in text
+        assert HEALTHY not in text
+    assert ">lr</code>" in p._repr_mimebundle_()["text/html"]
+
+
+def test_a_finding_without_seconds_claims_none(with_findings):
+    for text in texts(with_findings(dataclasses.replace(RECOMPILE, seconds=None))):
+        assert "compiled 10 times" in text
+        assert "saves" not in text
+
+
+def test_findings_that_do_not_fit_are_counted(with_findings):
+    for text in texts(with_findings(*[RECOMPILE] * 13)):
+        assert "10. step" in text
+        assert "Profile.findings has 3 smaller findings besides these." in text
+
+
+def test_needed_work_alone_is_healthy(with_findings):
+    for text in texts(with_findings(HOT)):
+        assert HEALTHY in text
+        assert "or copies worth fixing" in text
+
+
+def test_without_kernels_the_report_does_not_vouch_for_copies():
+    m = matrix(64)
+    with nbprof.profile(kernels="off") as p:
+        heavy(m)
+
+    for text in texts(p):
+        assert HEALTHY in text
+        assert "Copies cannot be checked" in text
+
+
+def test_an_empty_profile_says_what_to_try_and_not_that_it_is_healthy(tmp_path):
+    with nbprof.profile(save=tmp_path / "empty.nbprof") as defined:
+        jax.jit(lambda x: x)
+    with nbprof.profile(steps=(5, 6)) as never_begun:
+        jnp.ones(3)
+
+    for p in (defined, never_begun, nbprof.load(tmp_path / "empty.nbprof")):
+        for text in texts(p):
+            assert "No JAX calls were recorded. To profile a function, call it" in text
+            assert HEALTHY not in text
+
+
+def test_a_failure_in_the_findings_is_not_taken_for_health(monkeypatch):
+    monkeypatch.setattr(summary, "findings", lambda trace: 1 / 0)
+
+    for text in texts(training()):
+        assert "nbprof failed with ZeroDivisionError" in text
+        assert "y = jnp.sort(x)" in text
+        assert HEALTHY not in text
+
+
+def test_a_failure_in_the_interactive_layer_leaves_the_static_one(monkeypatch):
+    monkeypatch.setattr(output, "inline_payload", lambda *arguments: 1 / 0)
+    _, static = texts(training())
+
+    assert "y = jnp.sort(x)" in static
+    assert "could not make its interactive report: ZeroDivisionError" in static
 
 
 def test_names_and_source_stay_text(shell):
-    run(shell, f"def f(x):\n    return x + 1\nf.__name__ = {NASTY!r}")
-    run(shell, f"%%opprof -q\njax.jit(f)(1), '''{NASTY}'''")
+    nasty = f"{NASTY}\x1b[31m"
+    run(shell, f"def f(x):\n    return x + 1\nf.__name__ = {nasty!r}")
+    run(shell, f"%%opprof -q\njax.jit(f)(1), '''{nasty}'''")
     bundle = nbprof.last()._repr_mimebundle_()
 
     page = Page(bundle["text/html"])
-    assert page.text.count(NASTY) >= 2
-    assert page.tags <= KEPT_BY_THE_SANITISER
+    assert page.text.count(nasty) >= 2
+    assert set(page.tags) - {"script"} <= KEPT_BY_THE_SANITISER
+    assert page.tags.count("script") == 2  # The data and the code.
     assert "<img src=x" in bundle["text/plain"]
     assert "\x1b" not in bundle["text/plain"]
 
@@ -42,9 +155,27 @@ def test_unknown_is_shown_as_unknown():
     with nbprof.profile(kernels="off") as p:
         jax.block_until_ready(jnp.ones(3))
 
-    for text in p._repr_mimebundle_().values():
+    for text in texts(p):
         assert "unknown" in text
         assert "nan" not in text
+
+
+def test_a_usual_output_is_small():
+    assert saved_bytes(storm(20_000)) < 300_000
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"count": 300_000},
+        {"count": 30_000, "names": 8_000, "name_length": 600},
+        {"count": 50_000, "names": 50, "tracks": 1_000},
+        {"count": 100, "names": 20, "name_length": 400_000},
+    ],
+    ids=["events", "lines", "threads", "long names"],
+)
+def test_no_output_is_larger_than_the_limit(shape):
+    assert saved_bytes(storm(**shape)) < 1_500_000
 
 
 @pytest.mark.parametrize(

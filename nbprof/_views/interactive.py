@@ -1,0 +1,58 @@
+"""The interactive layer of the report: the static HTML, with a script that draws over it."""
+
+import base64
+import functools
+import zlib
+from importlib import resources
+from typing import BinaryIO
+
+from nbprof._model import Trace
+from nbprof._units import duration
+from nbprof._views import html
+from nbprof._views.markup import Html, tag
+from nbprof._views.payload import full_payload
+from nbprof._views.summary import summarise
+
+_PAGE_STYLE = """\
+:root { color-scheme: light dark }
+body { margin: 16px; font-family: system-ui, sans-serif; color: CanvasText; background: Canvas }"""
+# Even a fault of ours cannot make the saved page reach the network.
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+
+
+@functools.cache
+def script(name: str = "bundle.js") -> str:
+    return (resources.files("nbprof._views") / "frontend" / name).read_text(encoding="utf-8")
+
+
+def embed(static: str, data: bytes, *, view: str = "report", link: str = "") -> str:
+    """Return HTML that shows `static` where scripts cannot run, and `view` where they can.
+
+    `link` names the hidden widget, if there is one, through which the kernel can be reached.
+    """
+    key = f"{zlib.crc32(data):x}"
+    return str(
+        tag(
+            "div",
+            tag("div", Html(static)),
+            tag("script", Html(base64.b64encode(data).decode()), type="application/octet-stream"),
+            tag("script", Html(f'(()=>{{{script()}nbprof.start("{key}")}})()')),
+            **{"data-nbprof": key, "data-view": view, "data-link": link},
+        )
+    )
+
+
+def write_page(trace: Trace, file: BinaryIO) -> None:
+    """Write a page that needs neither a kernel nor a network."""
+    summary = summarise(trace)
+    report = embed(html.render(summary), full_payload(trace, summary).data, view="page")
+    head = [
+        '<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<link rel="icon" href="data:,">',
+        tag("title", f"nbprof: {duration(trace.wall_ns)}"),
+        tag("style", Html(_PAGE_STYLE)),
+    ]
+    page = tag("html", tag("head", *map(Html, head)), tag("body", Html(report)), lang="en")
+    file.write(f"<!doctype html>\n{page}\n".encode())

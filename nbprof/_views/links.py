@@ -1,0 +1,60 @@
+"""Hidden widgets that link the reports in a notebook to the kernel, and when they are let go."""
+
+import secrets
+from typing import Any, NamedTuple
+
+from nbprof._frames import running_shell
+from nbprof._model import Trace
+
+# Not every front end says which cell runs, so the oldest links also make way for new ones.
+MAX_LINKS = 100
+MAX_HELD_SLICES = 20_000_000
+
+
+class _Link(NamedTuple):
+    cell: str | None
+    slices: int
+    widget: Any
+
+
+_links: list[_Link] = []
+
+
+def new_name() -> str:
+    """Return a name for a link, or "" where there is no kernel to link to."""
+    return secrets.token_hex(8) if hasattr(running_shell(), "kernel") else ""
+
+
+def open_link(name: str, trace: Trace | None, selection: dict[str, Any]) -> None:
+    """Serve the report that was embedded with `name`, until its cell runs again."""
+    from nbprof._views.connected import Link  # Slow to import.
+
+    def follow(change: dict[str, Any]) -> None:
+        selection.clear()
+        selection.update(change["new"])
+
+    shell, widget = running_shell(), Link(trace, _name=name)
+    widget.observe(follow, "selection")
+    if _before_cell not in shell.events.callbacks["pre_run_cell"]:
+        shell.events.register("pre_run_cell", _before_cell)
+    _links.append(_Link(running_cell(), 0 if trace is None else len(trace.slices), widget))
+    while len(_links) > MAX_LINKS or sum(link.slices for link in _links[:-1]) > MAX_HELD_SLICES:
+        _links.pop(0).widget.close()
+
+
+def running_cell() -> str | None:
+    """Return the id of the notebook cell that is running, if the front end gave it."""
+    cell = _request_metadata().get("cellId")
+    return cell if isinstance(cell, str) else None
+
+
+def _request_metadata() -> dict[str, Any]:
+    request = getattr(running_shell(), "parent_header", None) or {}
+    return dict(request.get("metadata") or {})
+
+
+def _before_cell(info: object) -> None:
+    gone = [running_cell(), *(_request_metadata().get("deletedCells") or ())]
+    for link in [link for link in _links if link.cell is not None and link.cell in gone]:
+        _links.remove(link)
+        link.widget.close()

@@ -1,0 +1,222 @@
+"""Everything that the browser draws, as one document. frontend/types.d.ts describes it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nbprof._analysis.call_tree import call_tree, short_name
+from nbprof._analysis.fold_sites import fold_sites
+from nbprof._analysis.lanes import SURROUNDING, Role
+from nbprof._analysis.lines import line_frames, site_frames, total_by_line
+from nbprof._model import CAUSES, Kind, Location, Trace
+from nbprof._model.table import Column
+from nbprof._views import palette
+from nbprof._views.excerpts import excerpts
+from nbprof._views.packing import pack
+from nbprof._views.summary import MAX_TEXT_CHARACTERS, MEANINGS, Summary, clip
+from nbprof._views.timeline_payload import timeline
+from nbprof._views.verdict import is_waste, worth
+
+MAX_INLINE_BYTES = 950_000  # Base64 adds a third, and the script and the static layer the rest.
+
+
+class Detail(NamedTuple):
+    """The most of each thing that a document holds."""
+
+    bars: int
+    rows: int
+    sites: int
+    lines: int
+
+    def halved(self) -> "Detail":
+        return Detail(*(max(limit // 2, 1) for limit in self))
+
+
+INLINE = Detail(bars=30_000, rows=300, sites=3_000, lines=400)
+FULL = Detail(bars=2_000_000, rows=5_000, sites=100_000, lines=5_000)
+
+
+class Payload(NamedTuple):
+    data: bytes
+    is_whole: bool
+
+
+def inline_payload(trace: Trace, summary: Summary) -> Payload:
+    """Return a payload that is small enough to be saved in a notebook."""
+    detail = INLINE
+    while True:
+        packed = _payload(trace, summary, detail)
+        if len(packed.data) <= MAX_INLINE_BYTES or detail.sites == 1:
+            return packed
+        detail = detail.halved()
+
+
+def full_payload(trace: Trace, summary: Summary) -> Payload:
+    return _payload(trace, summary, FULL)
+
+
+def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
+    folded, row_of = fold_sites(trace, detail.sites)
+    document = _Document(folded, summary)
+    drawn, left_out = timeline(trace, row_of, palette.site_tones(folded), detail.bars, detail.rows)
+    parts = {
+        **document.headline(),
+        "sites": document.sites(),
+        "trees": {"folded": document.tree(fold=True), "unfolded": document.tree(fold=False)},
+        "source": document.source(detail.lines),
+        "timeline": drawn,
+    }
+    if folded is not trace:
+        left_out.append(f"{len(trace.sites):,} entries are summed into {len(folded.sites):,}")
+    left_out += document.left_out
+    parts |= {"places": document.places(), "strings": list(document.strings), "leftOut": left_out}
+    return Payload(pack(parts), not left_out)
+
+
+class _Document:
+    """Holds only the strings and the lines that something refers to."""
+
+    def __init__(self, trace: Trace, summary: Summary) -> None:
+        self._trace, self._summary = trace, summary
+        self._same_line = line_frames(trace).tolist()
+        self._places: dict[int, int] = {}
+        self.strings = {"": 0}
+        self.left_out: list[str] = []
+
+    def headline(self) -> dict[str, Any]:
+        summary, verdict = self._summary, self._summary.verdict
+        return {
+            "wall": summary.wall_ns,
+            "counts": summary.counts,
+            "causes": [
+                {"name": cause, "time": ns, "meaning": MEANINGS[cause]}
+                for cause, ns in summary.causes_ns.items()
+            ],
+            "verdict": verdict
+            and {"title": verdict.title, "text": verdict.text, "isHealthy": verdict.is_healthy},
+            "notes": summary.notes,
+            "findings": [
+                {
+                    "title": finding.title,
+                    "cause": finding.cause,
+                    "fix": finding.fix,
+                    "worth": worth(finding, summary.wall_ns),
+                    "isWaste": is_waste(finding),
+                    "places": list(map(_located, [finding.location, *finding.related])),
+                }
+                for finding in summary.findings
+            ],
+            "otherFindings": summary.other_findings,
+            "hasKernels": self._trace.has_kernels,
+            "hasShapes": self._trace.has_shapes,
+            "tones": palette.TONES,
+            "kinds": [kind.name.lower() for kind in Kind],
+            "roles": [role.name.lower() for role in Role],
+        }
+
+    def sites(self) -> dict[str, Column]:
+        trace = self._trace
+        sites = trace.sites
+        is_kernel = (sites.kind == Kind.KERNEL) & (sites.launcher >= 0)
+        call = np.where(is_kernel, sites.launcher, np.arange(len(sites)))
+        own = {cause: getattr(sites, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
+        times = {
+            **own,
+            "waited": np.maximum(sites.cost_ns - sum(own.values()), 0),
+            "inferred": sites.inferred_ns,
+            "host": np.where(sites.kind == Kind.PYTHON, sites.python_ns, sites.host_ns),
+            "device": np.nan_to_num(sites.device_ns),
+            "shortest": sites.min_ns,
+            "longest": sites.max_ns,
+        }
+        texts = {name: getattr(sites, name) for name in ("name", "scope", "program", "phase")}
+        texts |= {"result": sites.shape, "op": sites.name[call], "shape": sites.shape[call]}
+        frames = site_frames(trace)
+        return {
+            **{name: np.rint(ns).astype(np.int64) for name, ns in times.items()},
+            **{name: self._texts(values) for name, values in texts.items()},
+            **{name: getattr(sites, name) for name in ("kind", "listed", "launcher")},
+            **{name: getattr(sites, name) for name in ("count", "bytes", "scaled")},
+            "unseen": np.isnan(sites.device_ns),
+            # Their host time lies within that of other sites.
+            "nested": np.isin(sites.kind, SURROUNDING) | ((sites.launcher >= 0) & ~is_kernel),
+            "tone": palette.site_tones(trace),
+            "place": _column(map(self._place, frames.tolist())),
+            "callPlace": _column(map(self._place, frames[call].tolist())),
+        }
+
+    def tree(self, *, fold: bool) -> dict[str, Any]:
+        tree = call_tree(self._trace, fold=fold)
+        steps = {step: index for index, step in enumerate(dict.fromkeys(tree.steps))}
+        return {
+            "parent": _column(tree.parents),
+            "step": _column(steps[step] for step in tree.steps),
+            "ofSite": _column(tree.site_nodes),
+            "steps": {
+                "name": _column(self._text(step.name) for step in steps),
+                "library": _column(self._text(step.library) for step in steps),
+                "place": _column(self._place(step.frame) for step in steps),
+                "kind": _column(step.kind for step in steps),
+            },
+        }
+
+    def source(self, limit: int) -> list[dict[str, Any]]:
+        trace, totals = self._trace, total_by_line(self._trace)
+        frames = sorted(totals.keys() - {-1}, key=lambda frame: (-totals[frame], frame))
+        if len(frames) > limit:
+            self.left_out.append(f"Source has {limit:,} of the {len(frames):,} lines that ran")
+        files, numbers = trace.frames.file.tolist(), trace.frames.line.tolist()
+        frame_at = {(files[frame], numbers[frame]): frame for frame in frames}
+        unfolded = {line.frame: functions for line, functions in self._summary.lines}
+
+        def row(file: int, number: int, tokens: object) -> dict[str, Any]:
+            frame = frame_at.get((file, number), -1)
+            beneath = [
+                {
+                    "depth": function.depth,
+                    "name": clip(short_name(function.location.function)),
+                    "where": clip(f"{function.library} {function.location}"),
+                    "total": function.total_ns,
+                }
+                for function in (unfolded.get(frame, []) if frame >= 0 else [])
+            ]
+            place = self._place(frame)
+            return {"line": number, "place": place, "tokens": tokens, "beneath": beneath}
+
+        return [
+            {
+                "file": _clip_file(trace.strings[trace.files.label[file]]),
+                "rows": [row(file, *line) for line in lines],
+            }
+            for file, lines in excerpts(trace, frames[:limit], limit)
+        ]
+
+    def places(self) -> list[dict[str, Any]]:
+        return [_located(self._trace.location(frame)) for frame in self._places]
+
+    def _place(self, frame: int) -> int:
+        if frame < 0:
+            return -1
+        return self._places.setdefault(self._same_line[frame], len(self._places))
+
+    def _text(self, text: str) -> int:
+        return self.strings.setdefault(clip(text), len(self.strings))
+
+    def _texts(self, indices: Column) -> Column:
+        distinct, at = np.unique(indices, return_inverse=True)
+        return _column(self._text(self._trace.strings[index]) for index in distinct.tolist())[at]
+
+
+def _column(values: Iterable[int]) -> Column:
+    return np.fromiter(values, np.int64)
+
+
+def _located(place: Location) -> dict[str, Any]:
+    place = replace(place, file=_clip_file(place.file))
+    return {"file": place.file, "line": place.line, "label": str(place), "code": clip(place.code)}
+
+
+def _clip_file(name: str) -> str:
+    return clip(name, MAX_TEXT_CHARACTERS)

@@ -1,0 +1,93 @@
+"""The timeline's part of the document that the browser draws."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nbprof._analysis.coarsen import first_rows, fit_bars, outline
+from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_stretches
+from nbprof._model import Trace
+from nbprof._model.table import Column
+from nbprof._views.palette import bar_tones
+
+_MAX_NAME_CHARACTERS = 120
+
+
+def timeline(
+    trace: Trace, row_of: Column, tones: Column, max_bars: int, max_rows: int
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the timeline, and phrases that say what it leaves out.
+
+    `row_of` gives the site that stands for each of the trace's, and `tones` their colours.
+    """
+    shown = bands(trace)
+    end_ns, all_rows = extent_ns(trace, shown), sum(band.rows for band in shown)
+    shown, left_out = first_rows(shown, max_rows), []
+    if (rows := sum(band.rows for band in shown)) < all_rows:
+        left_out.append(f"the timeline has {rows:,} of its {all_rows:,} rows")
+    row_of = np.append(row_of, -1).astype(np.int32)
+    shown = [band._replace(bars=replace(band.bars, site=row_of[band.bars.site])) for band in shown]
+    shown = fit_bars(shown, max_bars)
+    bars = Bars.join([band.bars for band in shown])
+    if merged := int(bars.count[bars.merged & (bars.role == Role.EVENT)].sum()):
+        left_out.append(f"{merged:,} of {len(trace.slices):,} events are merged with neighbours")
+    elif bars.merged.any():
+        left_out.append("short bars are merged with their neighbours")
+    counters, thinned = _counters(trace, max_bars // 4, max_rows // 4 + 1)
+    unknown = unknown_stretches(trace, end_ns, max_bars // 8 + 1).astype(np.int64)
+    document = {
+        "end": end_ns,
+        "bands": [
+            {
+                "lane": band.lane[:_MAX_NAME_CHARACTERS],
+                "kind": band.kind,
+                "track": band.track,
+                "sizes": np.bincount(band.bars.row, minlength=1).tolist(),
+            }
+            for band in shown
+        ],
+        "bars": {
+            "start": bars.start_ns,
+            "length": bars.end_ns - bars.start_ns,
+            "shared": bars.end_ns - bars.start_ns - bars.own_ns,  # Mostly 0, which packs well.
+            "tone": bar_tones(tones, bars),
+            "launcher": _launchers(bars),
+            **{name: getattr(bars, name) for name in ("site", "role", "count", "merged", "value")},
+        },
+        "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
+        "counters": counters,
+    }
+    return document, left_out + thinned
+
+
+def _launchers(bars: Bars) -> Column:
+    """Return for each kernel the bar of the call that launched it, or -1."""
+    launcher = np.full(len(bars), -1, np.int32)
+    kernels = np.flatnonzero(bars.launch_ns >= 0)
+    if len(kernels):
+        calls = np.flatnonzero((bars.role == Role.EVENT) & (bars.launch_ns < 0) & ~bars.merged)
+        # Of the bars that start together, the call comes before what lies inside it.
+        calls = calls[np.argsort(bars.start_ns[calls], kind="stable")]
+        if len(calls):
+            times = bars.launch_ns[kernels]
+            found = calls[np.minimum(np.searchsorted(bars.start_ns[calls], times), len(calls) - 1)]
+            launcher[kernels] = np.where(bars.start_ns[found] == times, found, -1)
+    return launcher
+
+
+def _counters(
+    trace: Trace, max_samples: int, max_series: int
+) -> tuple[list[dict[str, Any]], list[str]]:
+    samples, series = trace.counters, []
+    names = np.unique(samples.name).tolist()
+    share, total = max(max_samples // max(len(names[:max_series]), 1), 3), 0
+    for name in names[:max_series]:
+        own = np.flatnonzero(samples.name == name)
+        own = own[np.argsort(samples.time_ns[own], kind="stable")]
+        own = own[outline(samples.time_ns[own], samples.value[own], share)]
+        total += len(own)
+        label = trace.strings[name][:_MAX_NAME_CHARACTERS]
+        series.append({"name": label, "time": samples.time_ns[own], "value": samples.value[own]})
+    thinned = f"counters have {total:,} of their {len(samples):,} values"
+    return series, [thinned] * (total < len(samples))

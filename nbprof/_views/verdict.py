@@ -1,0 +1,52 @@
+"""How the report words the findings, and what it says when there are none."""
+
+from typing import NamedTuple
+
+from nbprof._analysis.findings import Finding
+from nbprof._model import Kind, Trace
+from nbprof._units import duration, percent
+
+# Their seconds are spent on work that may be needed. Every other kind is waste.
+_AT_STAKE = ("hot-kernel", "python")
+_JAX_KINDS = (Kind.OP, Kind.KERNEL, Kind.COMPILE, Kind.SYNC, Kind.TRANSFER)
+
+
+class Verdict(NamedTuple):
+    title: str
+    text: str
+    is_healthy: bool
+
+
+def is_waste(finding: Finding) -> bool:
+    return finding.kind not in _AT_STAKE
+
+
+def worth(finding: Finding, wall_ns: float) -> str:
+    """Return what a finding's seconds mean, or "" if it has none."""
+    if finding.seconds is None:
+        return ""
+    ns = finding.seconds * 1e9
+    amount = f"{duration(ns)} ({percent(ns, wall_ns)})"
+    return f"a fix saves about {amount}" if is_waste(finding) else f"{amount} at stake"
+
+
+def verdict(trace: Trace, found: list[Finding]) -> Verdict | None:
+    """Return that the code is healthy, or what to try if it used no JAX, or else nothing."""
+    sites = trace.sites
+    kinds = set(sites.kind[sites.count != 0].tolist())
+    if kinds.isdisjoint(_JAX_KINDS):
+        return Verdict(
+            "No JAX calls were recorded.",
+            "To profile a function, call it here: defining or jitting it runs nothing. With "
+            "`steps` or `pause()`, check that the work lies in the part that is recorded.",
+            is_healthy=False,
+        )
+    if Kind.OP not in kinds or any(map(is_waste, found)):
+        return None
+    rest = (
+        "host syncs, transfers or copies worth fixing."
+        if Kind.KERNEL in kinds
+        else "host syncs or transfers worth fixing. Copies cannot be checked without kernels."
+    )
+    text = f"no recompiles, slow compiles, eager loops, {rest}"
+    return Verdict("No waste found:", text, is_healthy=True)
