@@ -37,7 +37,7 @@ class Site:
 
     __slots__ = (
         *("devices", "eager", "fresh", "id", "inline_in", "inline_out", "kind", "leaves"),
-        *("name", "scope", "shape", "stack"),
+        *("name", "scalars", "scope", "shape", "stack"),
     )
 
     def __init__(self, id: int, kind: Kind, name: str, stack: Hashable, scope: str, shape: str):
@@ -49,6 +49,7 @@ class Site:
         self.inline_in: object = None
         self.inline_out: object = None
         self.leaves = 0  # Arrays in and out, which is what dispatch time grows with.
+        self.scalars = 0  # Python numbers among the arguments.
         self.devices: frozenset[int] = frozenset()
 
 
@@ -134,6 +135,15 @@ class Subscriber:
     def on_counter(self, thread: ThreadState, site: Site, value: float) -> None:
         """A counter has a new value."""
 
+    def on_compile(self, record: Any) -> None:
+        """A call has compiled, and `record` tells why. Its events have been emitted."""
+
+    def on_send(self, record: Any, nbytes: int, again: bool) -> None:
+        """The host array that `record` describes was sent, perhaps unchanged once more."""
+
+    def on_overhead(self, thread: ThreadState, begin_ns: int) -> None:
+        """The time since `begin_ns` was nbprof's own."""
+
     def on_step(self) -> None:
         """A step has ended."""
 
@@ -162,6 +172,7 @@ class Hub(Subscriber):
         self.local = _Local(self.threads, self._lock)
         self.open_spans: dict[object, tuple[ThreadState, Site, int]] = {}
         self.notes: list[str] = []
+        self.shared: dict[type, object] = {}  # State that several sources need.
         self.wants_shapes = False
         # JAX's hooks swap in faster or richer ones once JAX is imported.
         self.read_stack: Callable[[], Hashable] = walk_here

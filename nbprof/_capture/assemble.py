@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
+from nbprof._analysis.findings import review
 from nbprof._capture import log
+from nbprof._capture.evidence_rows import add_compiles, add_sends
 from nbprof._capture.handover import Handover, Shares
 from nbprof._capture.host_time import Split, split
 from nbprof._capture.kernels.estimates import SiteKernels, estimate
@@ -28,7 +30,9 @@ def assemble(recording: Recording) -> Trace:
     except Exception as error:
         recording.traced = False
         joined = Joined(notes=[f"Kernels could not be read: nbprof failed with {error!r}."])
-    return _Assembly(recording, joined).trace()
+    trace = _Assembly(recording, joined).trace()
+    trace.notes.extend(review(trace).notes)
+    return trace
 
 
 class _Assembly:
@@ -61,6 +65,8 @@ class _Assembly:
         self._add_slices()
         self._add_stretches()
         self._add_counters()
+        add_compiles(recording, builder)
+        add_sends(recording, builder, self._row_of)
         for name, text in self._joined.texts:
             builder.program(name, text)
         builder.notes += self._kernel_rows.notes() + self._notes()
@@ -113,6 +119,7 @@ class _Assembly:
             shape=site.shape,
             listed=recording.lists(site),
             eager=site.eager,
+            scalars=site.scalars,
             count=count,
             bytes=round(sums["bytes"]),
             host_ns=round(sums["host"]),

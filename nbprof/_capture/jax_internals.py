@@ -3,7 +3,11 @@
 Names are looked up when a capture starts, so that a missing one costs only what needs it.
 """
 
+import functools
 import importlib
+import inspect
+import os
+from collections.abc import Iterator
 from typing import Any
 
 _NAMES = {
@@ -14,8 +18,11 @@ _NAMES = {
     "Traceback": "jax._src.lib:_jax.Traceback",
     "backends": "jax._src.xla_bridge:_backends",
     "callback": "jax._src.callback:",
+    "config": "jax._src.config:",
     "debugging": "jax._src.debugging:",
     "dispatch": "jax._src.dispatch:",
+    "mlir": "jax._src.interpreters.mlir:",
+    "pjit": "jax._src.pjit:",
     "profile_state": "jax._src.profiler:_profile_state",
     "profiler": "jax._src.lib:_profiler",
     "pxla": "jax._src.interpreters.pxla:",
@@ -23,6 +30,7 @@ _NAMES = {
     "trace_state_clean": "jax._src.core:trace_state_clean",
     "xla_client": "jax._src.lib:xla_client",
 }
+_ARRAY_APIS = ("numpy", "nn", "random", "scipy", "ops", "image")
 
 
 class MissingName(LookupError):
@@ -51,6 +59,86 @@ def function_name(function: Any) -> str:
     """Return the name of a compiled function that has no `__name__`, as AOT ones do not."""
     name = str(function.__getstate__()["function_name"])
     return bare_program_name(name)
+
+
+def jitted(function: Any) -> Any:
+    """Return the function that a `PjitFunction` compiles, or None for one of JAX's inner ones."""
+    return getattr(function, "_fun", None)
+
+
+def jit_parameters(function: Any) -> tuple[Any, tuple[int, ...], tuple[str, ...]]:
+    """Return the `inspect.Signature` of a `PjitFunction`, and its static numbers and names."""
+    if (info := getattr(function, "_jit_info", None)) is None:
+        return None, (), ()
+    return info.fun_signature, info.static_argnums, info.static_argnames
+
+
+def primitive_parameters(function: Any) -> dict[str, Any]:
+    """Return the parameters that an eager primitive was compiled for."""
+    if not getattr(target := jitted(function), "_apply_primitive", False):
+        return {}
+    return dict(inspect.getclosurevars(target).nonlocals.get("params", {}))
+
+
+def compiled_count(function: Any) -> int:
+    return int(function._cache_size())
+
+
+def traced_for(function: Any) -> Iterator[tuple[Any, ...]]:
+    """Yield the settings, static values and names, other names, trees and types of each trace."""
+    target = jitted(function)
+    for reference, context, arguments, *_ in find("pjit", "_infer_params_cached", "cache_keys")():
+        if reference() is target:
+            info, given, avals, *_ = arguments
+            if info is function._jit_info:
+                statics = given.static_args, given.static_arg_names
+                yield context, *statics, given.dynamic_arg_names, given.dynamic_arg_treedefs, avals
+
+
+def settings() -> tuple[object, ...]:
+    """Return the settings that JAX traces anew for."""
+    return tuple(find("config", "trace_context")())
+
+
+def setting_names() -> tuple[str, ...]:
+    return tuple(find("config", "trace_context_names")())
+
+
+def is_jaxpr(value: object) -> bool:
+    return type(value).__name__ in ("Jaxpr", "ClosedJaxpr")
+
+
+def jaxprs_among(parameters: dict[str, Any]) -> Iterator[Any]:
+    for parameter in parameters.values():
+        yield from filter(is_jaxpr, parameter if type(parameter) is tuple else (parameter,))
+
+
+def jaxpr_source(jaxpr: Any) -> str:
+    """Return what was traced, as `name at file:line`."""
+    return str(jaxpr.debug_info.func_src_info)
+
+
+def jaxpr_name(jaxpr: Any) -> str:
+    return jaxpr_source(jaxpr).partition(" at ")[0]
+
+
+def jaxpr_inputs(jaxpr: Any) -> tuple[list[str], list[Any]]:
+    types = [variable.aval for variable in jaxpr.invars]
+    names = jaxpr.debug_info.arg_names or ()
+    if len(set(names)) != len(types):
+        names = [f"args[{at}]" for at in range(len(types))]
+    return list(names), types
+
+
+def is_jaxs_own(jaxpr: Any) -> bool:
+    """Tell whether `jaxpr` is that of a jitted function of JAX's, such as `jnp.where`."""
+    source = jaxpr_source(jaxpr).partition(" at ")[2].removeprefix(directory())
+    return source.startswith(tuple(f"_src{os.sep}{part}" for part in _ARRAY_APIS))
+
+
+@functools.cache
+def directory() -> str:
+    return os.path.dirname(importlib.import_module("jax").__file__ or "") + os.sep
 
 
 def bare_program_name(name: str) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from nbprof._capture import jax_internals, log, sources
+from nbprof._capture.evidence import Compile, Sent
 from nbprof._capture.host_time import Measured, SiteTotals, split
 from nbprof._capture.in_flight import InFlight, Launch
 from nbprof._capture.kernels.watcher import Watcher
@@ -50,6 +51,8 @@ class Recorder(Subscriber):
         self._unrecorded: set[Site] = set()  # Sites first used while not recording.
         self._samples: list[Sample] = []
         self._unread: deque[int] = deque()  # Samples whose value is still a JAX array.
+        self._compiles: list[Compile] = []
+        self._sends: dict[Sent, list[int]] = {}  # Count, repeats and bytes.
         self._steps: list[Step] = []
         self._step, self._step_begin_ns = 0, 0
 
@@ -107,6 +110,7 @@ class Recorder(Subscriber):
             self._lines.clear()
             self._watcher.clear()
             self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
+            self._compiles, self._sends = [], {}
             self._unread.clear()
             self._unrecorded.update(self._hub.sites)
             self._restart()
@@ -157,6 +161,8 @@ class Recorder(Subscriber):
                 s if type(s.value) is float else s._replace(value=math.nan) for s in self._samples
             ],
             steps=list(self._steps),
+            compiles=list(self._compiles),
+            sends=[(record, *totals) for record, totals in list(self._sends.items())],
             busy=np.array(self._in_flight.busy[:], np.int64).reshape(-1, 3),
             finished=finished,
             traced=self._watcher.usable,
@@ -167,11 +173,25 @@ class Recorder(Subscriber):
     def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
         begin_ns = perf_counter_ns()
         self._watcher.expect(site, executable)
+        self.on_overhead(thread, begin_ns)  # That may have waited for the last window to close.
+
+    def on_compile(self, record: Compile) -> None:
+        if self._recording:
+            self._compiles.append(record)
+
+    def on_send(self, record: Sent, nbytes: int, again: bool) -> None:
+        if self._recording:
+            if (totals := self._sends.get(record)) is None:
+                totals = self._sends[record] = [0, 0, 0]
+            totals[0] += 1
+            totals[1] += again
+            totals[2] += nbytes
+
+    def on_overhead(self, thread: ThreadState, begin_ns: int) -> None:
         end_ns = perf_counter_ns()
-        # That may have waited for the last window to close.
         if end_ns - begin_ns > _EXCUSED_NS and thread is self._thread:
             with self._lock:
-                if self._recording:
+                if self._recording and begin_ns >= self._active[-1][0]:
                     thread.inside_ns += end_ns - begin_ns
                     self._active[-1].append(begin_ns)
                     self._active.append([end_ns])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from nbprof._capture.evidence import Compile
 from nbprof._capture.host_time import SiteTotals
 from nbprof._capture.kernels.session import Window
 from nbprof._capture.log import Rows
@@ -44,6 +45,8 @@ class Recording:
     python: list[tuple[Path, float, float]]  # Timed and inferred nanoseconds by stack.
     samples: list[Sample]
     steps: list[Step]
+    compiles: list[Compile]
+    sends: list[tuple[Any, ...]]  # Each `Sent`, with its count, repeats and bytes.
     busy: Column  # Site, begin and end of each stretch in which a poll saw a launch running.
     finished: dict[int, int]
     traced: bool

@@ -1,5 +1,6 @@
 """Reads XLA's HloModuleProto: where each instruction of a compiled program came from."""
 
+import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -53,6 +54,8 @@ _TYPES = {
 }
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
+_UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
+_LITTLE = 0.25
 _LOCAL_ID = 0xFFFF_FFFF
 _MAX_NEIGHBOURS = 200
 
@@ -74,6 +77,7 @@ class Origin(NamedTuple):
     operation: str  # The opcode, or for a fusion that of its heaviest op.
     shape: str
     borrowed: bool  # The compiler added the instruction, so this is a neighbour's origin.
+    copied: str = ""  # The argument that it copies, although little or none of it changes.
 
 
 NO_ORIGIN = Origin((), "", "", "", "", False)
@@ -107,7 +111,34 @@ class Module:
             operation=main.opcode,
             shape=f"{takes} -> {_shape(instruction.shape)}".strip(),
             borrowed=not any(op.metadata.stack_frame_id for op in self._parts(instruction)),
+            copied=self._copied_argument(computation, instruction),
         )
+
+    def _copied_argument(self, computation: Any, instruction: Any) -> str:
+        if computation.id in self._callers or self._main_op(instruction).opcode != "copy":
+            return ""
+        by_id, users = self._graph(computation)
+        source = by_id[instruction.operand_ids[0] & _LOCAL_ID]
+        size = math.prod(instruction.shape.dimensions)
+        if source.opcode != "parameter" or not all(
+            self._changes_little(computation, user, size)
+            for user in users.get(instruction.id & _LOCAL_ID, [])
+        ):
+            return ""
+        return str(source.metadata.op_name or source.name).replace("\\'", "'")
+
+    def _changes_little(self, computation: Any, instruction: Any, size: int) -> bool:
+        """Tell whether an instruction passes on a buffer of `size` elements nearly as it is."""
+        if instruction.opcode in ("tuple", "bitcast"):
+            return True
+        update = self._main_op(instruction)
+        if update.opcode not in _UPDATES:
+            update = next((op for op in self._inner(instruction) if op.opcode in _UPDATES), None)
+        if update is None:
+            return False
+        inside = computation if update is instruction else self._instructions[update.name][0]
+        piece = self._graph(inside)[0][update.operand_ids[_UPDATES[update.opcode]] & _LOCAL_ID]
+        return bool(math.prod(piece.shape.dimensions) <= size * _LITTLE)
 
     @cached_property
     def _instructions(self) -> dict[str, tuple[Any, Any]]:

@@ -5,17 +5,20 @@ from typing import Any
 
 from nbprof._model.location import Frame, Path
 from nbprof._model.trace import (
+    Compiles,
     Counters,
     Files,
     Frames,
     Programs,
     Running,
+    Sends,
     Sites,
     Slices,
     Stacks,
     Steps,
     Trace,
     Tracks,
+    Unrolled,
     Waits,
     Windows,
 )
@@ -46,6 +49,9 @@ class TraceBuilder:
         self.running = Running.of(0)
         self.counters = Counters.of(0)
         self.steps = Steps.of(0)
+        self.compiles = Compiles.of(0)
+        self.unrolled = Unrolled.of(0)
+        self.sends = Sends.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -62,10 +68,13 @@ class TraceBuilder:
         self._tracks.append({"name": self.string(name), "device": self.string(device)})
         return len(self._tracks) - 1
 
+    def row(self, **columns: Any) -> dict[str, Any]:
+        """Return a row for `Table.from_rows`, with its strings interned."""
+        return {k: self.string(v) if isinstance(v, str) else v for k, v in columns.items()}
+
     def site(self, path: Path, **columns: Any) -> int:
         """Add a row to the sites. Text columns are given as strings."""
-        row = {k: self.string(v) if isinstance(v, str) else v for k, v in columns.items()}
-        self._sites.append({"stack": self.stack(path), **row})
+        self._sites.append(self.row(stack=self.stack(path), **columns))
         return len(self._sites) - 1
 
     def program(self, name: str, hlo: str) -> None:
@@ -90,6 +99,9 @@ class TraceBuilder:
             running=self.running,
             counters=self.counters,
             steps=self.steps,
+            compiles=self.compiles,
+            unrolled=self.unrolled,
+            sends=self.sends,
             programs=Programs.from_rows(self._programs),
         )
 

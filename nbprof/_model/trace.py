@@ -10,6 +10,8 @@ from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.table import Column, Table, column, optional, text
 
 CAUSES = ("python", "compile", "dispatch", "transfer", "wait")
+MANY_CALLS = 10  # A program that serves this many calls was worth compiling.
+CONVERTERS = ("stage", "convert_element_type")  # The ops that `jnp.array` ends in.
 
 
 class Kind(IntEnum):
@@ -75,6 +77,7 @@ class Sites(Table):
     shape: Column = text()
     listed: Column = column(np.bool_, missing=True)  # False when `mode` leaves it out.
     eager: Column = column(np.bool_)  # One of JAX's own ops, not a function that was jitted.
+    scalars: Column = column(np.int32)  # Python numbers among the arguments of its first call.
     count: Column = column(np.int64)  # -1 when unknown.
     bytes: Column = column(np.int64)
     host_ns: Column = column(np.int64)  # On any thread, less the events inside.
@@ -95,6 +98,7 @@ class Sites(Table):
     program: Column = text()
     phase: Column = text()
     operation: Column = text()
+    copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +167,55 @@ class Steps(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Compiles(Table):
+    """Each call that compiled, in order, with how it differed from the nearest earlier one.
+
+    `change` is empty for a first compile, and else one of shape, dtype, weak-type, value, hash,
+    structure, keywords, placement, setting, function and unknown.
+    """
+
+    name: Column = text()
+    function: Column = column(np.int32)  # The same for all compiles of one function.
+    stack: Column = optional("stacks")
+    definition: Column = optional("stacks")
+    eager: Column = column(np.bool_)
+    mapped: Column = column(np.bool_)  # Inside a map over the leaves of a pytree.
+    discarded: Column = column(np.bool_)  # The function was gone by the end.
+    start_ns: Column = column(np.int64)
+    duration_ns: Column = column(np.int64)
+    calls: Column = column(np.int64)  # That it served, counted up to MANY_CALLS; -1 if unknown.
+    operations: Column = column(np.int64)
+    change: Column = text()
+    argument: Column = text()
+    before: Column = text()
+    after: Column = text()
+    earlier: Column = column(np.bool_)  # It differs from a compile before this profile.
+
+
+@dataclass(frozen=True, eq=False)
+class Unrolled(Table):
+    """The stacks that wrote the same ops into a program again and again."""
+
+    compile: Column = column(np.int32, refers="compiles")
+    stack: Column = optional("stacks")
+    repeats: Column = column(np.int64)
+    operations: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Sends(Table):
+    """The host arrays that a site sent, by argument."""
+
+    site: Column = column(np.int32, refers="sites")
+    argument: Column = text()
+    type: Column = text()  # Of the first one.
+    origin: Column = text()  # list, cast (its dtype had to change) or array.
+    count: Column = column(np.int64)
+    repeats: Column = column(np.int64)  # Sends of an array that was sent before, unchanged.
+    bytes: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
 class Programs(Table):
     name: Column = text()
     hlo: Column = text()
@@ -188,6 +241,9 @@ class Trace:
     running: Running
     counters: Counters
     steps: Steps
+    compiles: Compiles
+    unrolled: Unrolled
+    sends: Sends
     programs: Programs
 
     def location(self, frame: int) -> Location:
@@ -246,5 +302,8 @@ TABLES: dict[str, type[Table]] = {
     "running": Running,
     "counters": Counters,
     "steps": Steps,
+    "compiles": Compiles,
+    "unrolled": Unrolled,
+    "sends": Sends,
     "programs": Programs,
 }

@@ -1,12 +1,68 @@
 """What is worth fixing in a profile. Each kind of finding has a file of its own."""
 
-from nbprof._analysis.findings import hot_kernel
+import weakref
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from nbprof._analysis.findings import (
+    copy,
+    eager_loop,
+    host_sync,
+    hot_kernel,
+    python,
+    recompile,
+    slow_compile,
+    transfer,
+)
 from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.ledger import Ledger
 from nbprof._model import Trace
 
-__all__ = ["Finding", "findings"]
+__all__ = ["AT_STAKE", "Finding", "Review", "findings", "review"]
+
+AT_STAKE = ("hot-kernel", "python")  # The kinds whose time no known fix is sure to recover.
+
+# Each claims its time from the ledger, so the more specific causes go first.
+_RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
+    recompile.find,
+    slow_compile.find,
+    copy.find,
+    transfer.find,
+    eager_loop.find,
+    host_sync.find,
+    hot_kernel.find,
+    python.find,
+]
+_AT_STAKE_WEIGHT = 1 / 3
+
+
+class Review(NamedTuple):
+    findings: list[Finding]
+    notes: list[str]
+
+
+_reviews: weakref.WeakKeyDictionary[Trace, Review] = weakref.WeakKeyDictionary()
 
 
 def findings(trace: Trace) -> list[Finding]:
     """Return the findings, the most valuable first."""
-    return list(hot_kernel.find(trace))
+    return list(review(trace).findings)
+
+
+def review(trace: Trace) -> Review:
+    if (known := _reviews.get(trace)) is None:
+        found: list[Finding] = []
+        notes = []
+        try:
+            ledger = Ledger(trace)
+            for rule in _RULES:
+                found += rule(ledger)
+            notes += slow_compile.notes(ledger)
+        except Exception as error:
+            notes.append(f"Some findings are missing because nbprof itself failed: {error!r}.")
+        known = _reviews[trace] = Review(sorted(found, key=_value, reverse=True), notes)
+    return known
+
+
+def _value(finding: Finding) -> float:
+    return (finding.seconds or 0) * (_AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1)

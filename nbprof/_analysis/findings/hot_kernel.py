@@ -1,23 +1,75 @@
 """A line inside compiled code that dominates."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.lines import lines
-from nbprof._model import Trace
-from nbprof._units import percent
+from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.findings.wording import code, related
+from nbprof._analysis.lines import line_frames, site_frames
+from nbprof._model import Kind
+from nbprof._model.table import Column
+from nbprof._units import duration, percent
+
+SHARE = 0.2  # Of the wall time.
+
+_GENERAL = (
+    "This is the work itself. Give it smaller inputs, run it less often, or use a cheaper op."
+)
+_FIXES = {
+    "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less, or less often.",
+    "while": "Take fewer passes, or use ops on whole arrays where the passes are independent.",
+}
 
 
-def find(trace: Trace) -> Iterator[Finding]:
-    for line in lines(trace):
-        if line.kernel_cost_ns > 0.3 * trace.wall_ns:
-            yield Finding(
-                kind="hot-kernel",
-                location=line.location,
-                related=(),
-                seconds=line.kernel_cost_ns / 1e9,
-                count=line.calls,
-                title=f"One line takes {percent(line.kernel_cost_ns, trace.wall_ns)} of the time.",
-                cause=f"The host waits for the kernels of `{line.location.code}`.",
-                fix="Give it less work, or use a cheaper op.",
-            )
+def find(ledger: Ledger) -> Iterator[Finding]:
+    trace = ledger.trace
+    frames = line_frames(trace)[site_frames(trace)]
+    left_ns = ledger.left_by_site(DEVICE) * np.isin(trace.sites.kind, (Kind.OP, Kind.KERNEL))
+    by_line = np.bincount(frames + 1, left_ns)
+    for frame in np.flatnonzero(by_line >= SHARE * trace.wall_ns) - 1:
+        rows = np.flatnonzero((frames == frame) & (left_ns > 0))
+        if ledger.matters(by_line[frame + 1], SHARE):
+            rows = rows[np.argsort(-left_ns[rows])]
+            ns = ledger.take([Claim(rows, (DEVICE,))])
+            yield _finding(ledger, int(frame), rows, left_ns[rows], ns)
+
+
+def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float) -> Finding:
+    trace, sites = ledger.trace, ledger.trace.sites
+    by_operation: Counter[int] = Counter()
+    for row, cost_ns in zip(rows.tolist(), costs.tolist(), strict=True):
+        by_operation[int(sites.operation[row])] += cost_ns
+    main, main_ns = by_operation.most_common(1)[0]
+    lead = int(rows[sites.operation[rows] == main][0])
+    launcher = int(sites.launcher[lead]) if sites.launcher[lead] >= 0 else lead
+    name, operation = code(ledger.text(sites.name[launcher])), ledger.text(main)
+    if operation:
+        inside = "" if sites.eager[launcher] else f", inside {name}"
+        scope = ledger.text(sites.scope[lead])
+        cause = (
+            f"{percent(main_ns, ns)} of that is {code(operation)}{inside}"
+            f"{f' at {code(scope)}' if scope else ''}, most of all on "
+            f"{code(ledger.text(sites.shape[lead]))}."
+        )
+        fix = _FIXES.get(operation, _GENERAL)
+    else:
+        cause = f"The host waits for {name}, whose kernels were not seen."
+        fix = 'Profile it with `kernels="all"` to find the line inside it.'
+    if library := ledger.main_library(rows, costs):
+        cause += f" The ops are {library}'s."
+    location, call = trace.location(frame), ledger.regions.of_site[lead]
+    callers = map(trace.location, reversed(trace.user_path(int(sites.stack[lead]))))
+    launchers = np.unique(np.where(sites.launcher[rows] >= 0, sites.launcher[rows], rows))
+    return Finding(
+        kind="hot-kernel",
+        location=location,
+        related=related(location, call, *callers),
+        seconds=ns / 1e9,
+        count=int(sites.count[launchers].sum()),
+        title=f"This line's kernels take {percent(ns, trace.wall_ns)} of the time ({duration(ns)}).",
+        cause=cause,
+        fix=fix,
+    )

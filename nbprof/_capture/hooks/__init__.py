@@ -23,6 +23,7 @@ _HOOKS = [
     (syncs.guard_deletion, "Deleting an array that is still being computed is not safe"),
     (calls.attach, "Ops and compiled calls are not recorded; their time shows as python"),
     (compiles.attach, "Compiles are not recorded"),
+    (compiles.attach_lowering, "Unrolled loops are not found"),
     (syncs.attach, "Host syncs are not recorded; their time shows as python"),
     (syncs.attach_buffer, "np.asarray(x) is not seen as a sync; its time shows as python"),
     (transfers.attach, "device_put is not recorded; its time shows as python"),

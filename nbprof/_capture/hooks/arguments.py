@@ -1,5 +1,6 @@
 """What goes into a call and what comes out. Nothing here reads an array's values."""
 
+import inspect
 from typing import Any
 
 import jax
@@ -46,6 +47,26 @@ class Arrays:
 
 def count_leaves(tree: Any) -> int:
     return len(_tree_leaves(tree))
+
+
+def name_arguments(
+    parameters: inspect.Signature | None, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> dict[str, Any]:
+    """Return the arguments by name, the positional ones first. Spare ones are `args[0]`..."""
+    declared = list(parameters.parameters.values()) if parameters else []
+    names = [one.name for one in declared if one.kind < one.VAR_POSITIONAL]
+    rest = next((one.name for one in declared if one.kind is one.VAR_POSITIONAL), "args")
+    names += [f"{rest}[{at}]" for at in range(len(args) - len(names))]
+    return dict(zip(names, args, strict=False)) | kwargs
+
+
+def path_of(leaf: object, arguments: dict[str, Any]) -> str:
+    """Return where `arguments` hold `leaf`, as in `batch['image']`."""
+    for name, value in arguments.items():
+        for keys, other in jax.tree_util.tree_leaves_with_path(value):
+            if other is leaf:
+                return name + jax.tree_util.keystr(keys)
+    return ""
 
 
 def describe_shapes(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:

@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 import jax
 
 from nbprof._capture import cpython, jax_internals
-from nbprof._capture.hooks.arguments import Arrays, count_leaves, describe_shapes
+from nbprof._capture.compiles.history import history_of
+from nbprof._capture.hooks.arguments import (
+    Arrays,
+    count_leaves,
+    describe_shapes,
+    name_arguments,
+    path_of,
+)
+from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, Site, ThreadState
 from nbprof._model import Kind
@@ -51,6 +59,7 @@ class _Calls:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._arrays = Arrays()
+        self._history, self._sends = history_of(hub), Sends(hub)
         self._not_tracing = jax_internals.find("trace_state_clean")
         self._sites_by_scope: dict[str, dict[str, dict[Hashable, Site]]] = {}
         try:
@@ -118,7 +127,7 @@ class _Calls:
                             or thread.children
                             or thread.inside_ns is not inside_ns
                         ):
-                            entered, arguments = (outer, inside_ns, begin_ns), (args[1:], kwargs)
+                            entered, arguments = (outer, inside_ns, begin_ns), (args, kwargs)
                             self._finish(thread, site, entered, arguments, sent, out, output)
                         else:
                             own_ns = end_ns - begin_ns
@@ -166,7 +175,8 @@ class _Calls:
                         thread.children.append(Child(Role.LAUNCH, begin_ns, own_ns))
                         if entered is not None:
                             sent, output = self._arrays.on_host(args, {}), self._arrays.last(out)
-                            self._finish(thread, site, entered, (args, {}), sent, out, output)
+                            arguments = (None, *args), {}
+                            self._finish(thread, site, entered, arguments, sent, out, output)
                 except Exception as error:
                     hub.fail(error)
 
@@ -182,7 +192,8 @@ class _Calls:
         site = hub.site(Kind.OP, name, whole := hub.whole(stack), scope, shape)
         if site.fresh:
             site.eager = _is_eager(function, name, thread.open)
-        if whole is stack and not hub.wants_shapes:
+        counted = self._history.counts(name, call, kwargs)
+        if whole is stack and not hub.wants_shapes and not counted:
             thread.sites = self._sites_by_scope.setdefault(scope, {})
             thread.sites.setdefault(name, {})[stack] = site
             thread.context = self._source.context
@@ -204,6 +215,7 @@ class _Calls:
     ) -> None:
         """Emit a call that did more, or less, than launch a known program."""
         outer, _, begin_ns = entered
+        call, kwargs = arguments
         children = []
         while thread.children and thread.children[-1].begin_ns >= begin_ns:
             children.append(thread.children.pop())
@@ -238,13 +250,34 @@ class _Calls:
         if launch_ns:
             output = output if concrete else None
             if site.fresh:
-                site.leaves = 1 + count_leaves((arguments, out))
+                site.leaves = 1 + count_leaves((call[1:], kwargs, out))
+                site.scalars = _count_scalars(call, kwargs)
                 if concrete:
                     site.devices = frozenset(device.id for device in output.sharding.device_set)
             nbytes = sum(array.nbytes for array in sent) if sent else -1
             self._hub.on_event(
                 thread, site, Role.LAUNCH, begin_ns, end_ns, launch_ns, nbytes, output
             )
+            if sent:
+                self._sends.note(site, sent, lambda leaf: _path_in_call(leaf, call, kwargs))
+        if self._history.has_news(thread) and (outer is None or outer.kind is not Kind.OP):
+            times = entered[2], (executed.begin_ns if executed else end_ns) - entered[2]
+            self._history.on_call(thread, site, times, call, kwargs)
+            if not site.eager:
+                for sites in self._sites_by_scope.values():
+                    sites.pop(site.name, None)  # Its next calls are to be counted.
+
+
+def _count_scalars(call: Any, kwargs: Any) -> int:
+    _, static_numbers, static_names = jax_internals.jit_parameters(call[0])
+    arguments = [value for at, value in enumerate(call[1:]) if at not in static_numbers]
+    arguments += [value for name, value in kwargs.items() if name not in static_names]
+    return sum(type(leaf) in (int, float) for leaf in jax.tree_util.tree_leaves(arguments))
+
+
+def _path_in_call(leaf: object, call: Any, kwargs: Any) -> str:
+    parameters, _, _ = jax_internals.jit_parameters(call[0])
+    return path_of(leaf, name_arguments(parameters, call[1:], kwargs))
 
 
 def _is_eager(function: Any, name: str, outer: Site | None) -> bool:

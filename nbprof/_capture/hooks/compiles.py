@@ -1,13 +1,15 @@
 """Tracing, lowering and compiling, from JAX's monitoring events."""
 
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
 import jax
 
 from nbprof._capture import jax_internals
+from nbprof._capture.compiles.history import history_of
 from nbprof._capture.hooks.calls import Child
-from nbprof._capture.patches import Patches
+from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, ThreadState
 from nbprof._model import Kind
 
@@ -53,6 +55,25 @@ def attach(hub: Hub, patches: Patches) -> None:
     jax.monitoring.register_scalar_listener(begin)
 
 
+def attach_lowering(hub: Hub, patches: Patches) -> None:
+    """See each traced program on its way to the compiler."""
+    history = history_of(hub)
+
+    def wrap(original: Callable[..., Any]) -> Callable[..., Any]:
+        def lower(*args: Any, **kwargs: Any) -> Any:
+            with hub.guard():
+                history.on_lowering(hub.local.thread, args[1] if args[1:] else kwargs["jaxpr"])
+            try:
+                return original(*args, **kwargs)
+            except BaseException as error:
+                hide_frame(error)
+                raise
+
+        return lower
+
+    patches.wrap(jax_internals.find("mlir"), "lower_jaxpr_to_module", wrap)
+
+
 def _end_phase(hub: Hub, thread: ThreadState, verb: str) -> None:
     if not thread.phases:
         return  # It began before the capture did.
@@ -72,3 +93,8 @@ def _end_phase(hub: Hub, thread: ThreadState, verb: str) -> None:
     elif role is Role.PHASE and caller is None:
         role, site = Role.STAGE, hub.site(Kind.OTHER, f"{verb} {site.name}", site.stack, site.scope)
     hub.on_event(thread, site, role, begin_ns, end_ns, own_ns)
+    if role is Role.COMPILED:
+        history = history_of(hub)
+        history.on_compiled(thread)
+        if (caller is None or caller.kind is not Kind.OP) and history.has_news(thread):
+            history.on_call(thread, site, (begin_ns, own_ns), (), {})

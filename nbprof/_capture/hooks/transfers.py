@@ -5,6 +5,7 @@ from typing import Any
 
 from nbprof._capture import jax_internals
 from nbprof._capture.hooks.arguments import Arrays
+from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role
 from nbprof._model import Kind
@@ -14,7 +15,7 @@ Moved = Callable[[tuple[Any, ...], dict[str, Any]], list[Any]]
 
 
 def attach(hub: Hub, patches: Patches) -> None:
-    arrays = Arrays()
+    arrays, sends = Arrays(), Sends(hub)
 
     def put_values(values: tuple[Any, ...], options: dict[str, Any]) -> list[Any]:
         pairs = zip(values, options["devices"], strict=True)
@@ -27,13 +28,13 @@ def attach(hub: Hub, patches: Patches) -> None:
     patches.wrap(
         jax_internals.find("dispatch"),
         "_batched_device_put_impl",
-        lambda put: _wrap(hub, arrays, put, put_values),
+        lambda put: _wrap(hub, arrays, sends, put, put_values),
     )
     # `make_array_from_callback` and its kin come straight here.
     patches.wrap(
         jax_internals.find("pxla"),
         "batched_device_put",
-        lambda put: _wrap(hub, arrays, put, shard_values),
+        lambda put: _wrap(hub, arrays, sends, put, shard_values),
     )
 
 
@@ -44,7 +45,9 @@ def _stays(value: Any, destination: Any, array_type: Any) -> bool:
     return destination is None or destination == sharding or [destination] == [*sharding.device_set]
 
 
-def _wrap(hub: Hub, arrays: Arrays, original: Any, moved: Moved) -> Callable[..., Any]:
+def _wrap(
+    hub: Hub, arrays: Arrays, sends: Sends, original: Any, moved: Moved
+) -> Callable[..., Any]:
     def put(*args: Any, **kwargs: Any) -> Any:
         site = out = None
         try:
@@ -72,6 +75,7 @@ def _wrap(hub: Hub, arrays: Arrays, original: Any, moved: Moved) -> Callable[...
                     else:
                         nbytes = sum(map(_nbytes, values))
                         hub.on_event(thread, site, Role.PUT, *times, nbytes, arrays.last(out))
+                        sends.note(site, values, lambda value: "")
                 except Exception as error:
                     hub.fail(error)
 

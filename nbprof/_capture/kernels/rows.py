@@ -43,6 +43,7 @@ class KernelRows:
                 scope="/".join(filter(None, [site.scope, origin.scope])),
                 phase=origin.phase,
                 operation=origin.operation,
+                copied=origin.copied,
                 shape=origin.shape,
                 launcher=launcher,
                 listed=recording.lists(site),

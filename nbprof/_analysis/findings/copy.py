@@ -1,0 +1,79 @@
+"""Large buffers that are copied to change a little of them."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.findings.wording import code, listed, related, times
+from nbprof._model.table import Column
+from nbprof._units import duration
+
+MIN_CALLS = 3
+MIN_COPY_NS = 30_000  # Less than this is a call's overhead more than a copy.
+MOSTLY = 0.7
+
+
+def find(ledger: Ledger) -> Iterator[Finding]:
+    sites = ledger.trace.sites
+    groups: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for kernel in np.flatnonzero((sites.copied != 0) & (sites.launcher >= 0)).tolist():
+        launcher, region = sites.launcher[kernel], ledger.regions.of_site[kernel]
+        if sites.device_ns[kernel] >= MIN_COPY_NS * sites.count[launcher]:
+            key = region.loop or region if sites.eager[launcher] else int(sites.name[launcher])
+            groups[key].append(kernel)
+    for kernels in map(np.array, groups.values()):
+        launchers = np.unique(sites.launcher[kernels])
+        if sites.count[launchers].sum() < MIN_CALLS:
+            continue
+        claims = [Claim(kernels, (DEVICE,))]
+        kernels_ns = sites.device_ns[np.isin(sites.launcher, launchers)].sum()
+        if sites.device_ns[kernels].sum() >= MOSTLY * kernels_ns:
+            claims.append(Claim(launchers, (DEVICE,)))  # Allocating and freeing the copies.
+        copied_ns = float(sites.device_ns[kernels].sum())
+        if ledger.matters(ledger.price(claims)):
+            yield _finding(ledger, kernels, copied_ns, ledger.take(claims))
+
+
+def _finding(ledger: Ledger, kernels: Column, copied_ns: float, ns: float) -> Finding:
+    trace, sites = ledger.trace, ledger.trace.sites
+    kernels = kernels[np.argsort(-sites.device_ns[kernels])]
+    lead = int(kernels[0])
+    launcher, region = sites.launcher[lead], ledger.regions.of_site[lead]
+    count = int(sites.count[np.unique(sites.launcher[kernels])].sum())
+    shape = code(ledger.text(sites.shape[lead]).rpartition("-> ")[2])
+    paths = [ledger.text(path) for path in sites.copied[kernels]]
+    if sites.eager[launcher]:
+        cause = "Outside `jit`, an update such as `.at[].set()` makes a whole new array."
+        fix = (
+            "Update it in a function with `jax.jit(..., donate_argnums=0)`, and use only the "
+            "array that it returns. Or make all the updates at once."
+        )
+    else:
+        name = code(ledger.text(sites.name[launcher]))
+        argument = paths[0].replace("[", ".").partition(".")[0]
+        cause = (
+            f"{name} changes little or none of {listed(map(code, paths))}, but must leave the "
+            "array that it was given as it is."
+        )
+        fix = f"Jit it with {code(f'donate_argnames={argument!r}')}, and use only what it returns."
+    if library := ledger.library(int(sites.stack[launcher])):
+        cause += f" The call is {library}'s."
+        fix = (
+            "Make this call under a jit that donates the argument that holds the array, and use "
+            "only what it returns."
+        )
+    others = (ledger.regions.of_site[kernel] for kernel in kernels.tolist())
+    inside = trace.location(trace.line_of(int(sites.stack[lead])))
+    return Finding(
+        kind="copy",
+        location=region.location,
+        related=related(region.location, inside, *others, region.caller, region.loop),
+        seconds=ns / 1e9,
+        count=count,
+        title=f"An array of {shape} was copied {times(count)} ({duration(copied_ns)}).",
+        cause=cause,
+        fix=fix,
+    )

@@ -1,0 +1,162 @@
+"""Many small calls, whose time goes to Python and dispatch instead of to their work."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.host_sync import reads_elements
+from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.regions import Region
+from nbprof._analysis.findings.wording import code, related
+from nbprof._model import Kind
+from nbprof._model.table import Column
+from nbprof._model.trace import CONVERTERS
+from nbprof._units import counted, duration
+
+MIN_EAGER_CALLS, MIN_JITTED_CALLS = 100, 500
+# How much of a loop's time must be overhead. A loop of jitted steps is usual, so it takes more.
+EAGER_SHARE, JITTED_SHARE = 0.5, 0.65
+SMALL_NS = 50_000  # The device time of a small call.
+MIN_REPEATS = 5
+# The most Python time that one call explains. Eager `grad` and Flax come near the first.
+EAGER_PYTHON_NS, JITTED_PYTHON_NS = 600_000, 25_000
+
+
+def find(ledger: Ledger) -> Iterator[Finding]:
+    search = _Search(ledger)
+    todo = list(ledger.regions.root.children.values())
+    while todo:
+        region = todo.pop()
+        if search.calls[region.sites].sum() < MIN_EAGER_CALLS:
+            continue
+        if search.repeats(region) and (finding := search.judge(region)):
+            yield finding
+        else:
+            todo += region.children.values()
+
+
+class _Search:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, sites = ledger, ledger.trace.sites
+        self.calls: Column = sites.count * ledger.is_op
+        for region in dict.fromkeys(ledger.regions.of_site):
+            if reads_elements(ledger, region):
+                self.calls[region.own] = 0
+        self._small = (self.calls > 0) & (ledger.busy_ns <= SMALL_NS * self.calls)
+        converts = np.array([ledger.text(name) in CONVERTERS for name in sites.name], bool)
+        self._eager = sites.eager & ~(
+            converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
+        )
+        self._python_ns = self.calls * np.where(self._eager, EAGER_PYTHON_NS, JITTED_PYTHON_NS)
+        self._overhead = cache(self._overhead_ns)
+
+    def repeats(self, region: Region) -> bool:
+        """Tell a loop from a line that only leads to one. A library's loop has no region."""
+        if region.is_loop:
+            return True
+        calls = self.calls[region.sites].sum()
+        if any(self.calls[child.sites].sum() >= 0.9 * calls for child in region.children.values()):
+            return False
+        counts = self.calls[_outside_loops(region)]
+        return bool(counts[counts >= MIN_REPEATS].sum() >= 0.1 * calls)
+
+    def judge(self, region: Region) -> Finding | None:
+        ledger, sites = self._ledger, region.sites
+        calls = self.calls[sites]
+        eager = int(calls[self._eager[sites]].sum())
+        is_eager = eager >= MIN_EAGER_CALLS and eager >= calls.sum() / 4
+        if calls.max() < MIN_REPEATS and not region.is_loop:
+            return None
+        if not is_eager and (calls.sum() < MIN_JITTED_CALLS or self._reads_each_call(sites)):
+            return None
+        claims = self._claims(region)
+        on_device_ns = ledger.price(claim for claim in claims if DEVICE in claim.pools)
+        ns = min(ledger.price(claims), ledger.exposed(region) + on_device_ns)
+        needed_ns = ledger.left(sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
+        if ns < (EAGER_SHARE if is_eager else JITTED_SHARE) * needed_ns or not ledger.matters(ns):
+            return None
+        lines = self._descend(region)
+        return self._finding(region, lines, is_eager, min(ledger.take(claims), ns))
+
+    def _reads_each_call(self, sites: Column) -> bool:
+        """A loop that reads each result can't be rolled up until that read is gone."""
+        table = self._ledger.trace.sites
+        reads = table.count[sites][table.kind[sites] == Kind.SYNC]
+        return bool(reads.max(initial=0) >= self.calls[sites].max() / 4)
+
+    def _claims(self, region: Region) -> list[Claim]:
+        sites, launcher = region.sites, self._ledger.trace.sites.launcher
+        small = sites[self._small[sites] | (self._small[launcher[sites]] & (launcher[sites] >= 0))]
+        claims = [
+            Claim(sites[self.calls[sites] > 0], (DISPATCH,)),
+            Claim(small, (TRANSFER,)),
+            # Even a small op does some work, but most of its run is starting and ending it.
+            Claim(small, (DEVICE,), self._ledger.left(small, DEVICE) / 2),
+        ]
+        for line in region.walk():
+            if len(line.own) and (limit_ns := self._python_ns[line.sites].sum()):
+                below_ns = self._ledger.left(line.sites[len(line.own) :], PYTHON)
+                own_limit_ns = max(limit_ns - below_ns, self._python_ns[line.own].sum())
+                claims.append(Claim(line.own, (PYTHON,), own_limit_ns))
+        return claims
+
+    def _overhead_ns(self, region: Region) -> float:
+        sites = region.sites
+        limit_ns = self._python_ns[sites].sum()
+        return self._ledger.left(sites, DISPATCH) + min(self._ledger.left(sites, PYTHON), limit_ns)
+
+    def _descend(self, region: Region) -> list[Region]:
+        """Return the regions on the way from `region` to the line with the most overhead."""
+        path = [region]
+        while region.children:
+            child = max(region.children.values(), key=self._overhead)
+            if not region.is_loop and not self.calls[child.sites].any():
+                break
+            path.append(region := child)
+        return path
+
+    def _finding(self, region: Region, path: list[Region], is_eager: bool, ns: float) -> Finding:
+        ledger, table, sites = self._ledger, self._ledger.trace.sites, region.sites
+        lines = [one for one in path if not one.is_loop]
+        in_loops = [one for one in lines if one.parent and one.parent.is_loop]
+        calls, location = int(self.calls[sites].sum()), lines[0].location
+        each_ns = ledger.trace.sites.cost_ns[sites].sum() - table.compile_ns[sites].sum()
+        work_ns = ledger.busy_ns[sites].sum()
+        cause = (
+            f"Each takes {duration(each_ns / calls)}, of which "
+            f"{duration(work_ns / calls)} is work on the device."
+        )
+        if is_eager:
+            title = f"{counted(calls, 'small op')} ran one by one, outside `jit`."
+            fix = (
+                "Put this code in a function with `jax.jit`. Better still, replace the loop: with "
+                "ops on whole arrays or `jax.vmap` if its passes are independent, and else with "
+                "`jax.lax.scan`."
+            )
+        else:
+            name = ledger.text(table.name[sites[self.calls[sites].argmax()]])
+            title = f"{counted(calls, 'small call')} of {code(name)} are bound by dispatch."
+            fix = (
+                "Make one call of many: with `jax.vmap` if they are independent, and else with "
+                "`jax.lax.scan` under `jax.jit`."
+            )
+        if library := ledger.main_library(sites, self.calls[sites]):
+            cause += f" The calls are made inside {library}."
+            fix = "Move this call into a function with `jax.jit`, defined outside the loop."
+        return Finding(
+            kind="eager-loop",
+            location=location,
+            related=related(location, lines[0].loop, *in_loops[-1:], lines[-1], region.caller),
+            seconds=ns / 1e9,
+            count=calls,
+            title=title,
+            cause=cause,
+            fix=fix,
+        )
+
+
+def _outside_loops(region: Region) -> Column:
+    inner = (_outside_loops(child) for child in region.children.values() if not child.is_loop)
+    return np.concatenate([region.own, *inner])

@@ -1,0 +1,177 @@
+"""Data that crosses between host and device again and again, or by a slow road."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.regions import Region
+from nbprof._analysis.findings.wording import code, related, times
+from nbprof._model import Kind
+from nbprof._model.table import Column
+from nbprof._model.trace import CONVERTERS
+from nbprof._units import counted, size
+
+MIN_REPEATS = 2
+MIN_SENDS = 5
+FRESH_SHARE = 0.3  # Of the wall time. New data has to be sent, so it takes more to be a finding.
+SMALL_BYTES = 32_000
+LARGE_READ_BYTES = 256_000
+MANY_SCALARS = 100
+# The most Python time on a line that its conversion can explain.
+PUT_NS = 100_000
+CAST_NS_PER_BYTE = 1.5
+LIST_NS_PER_BYTE = 1_500
+TOLIST_NS_PER_BYTE = 25
+
+
+class _Cause(NamedTuple):
+    region: Region
+    claims: list[Claim]
+    share: float
+    events: int
+    title: str
+    cause: str
+    fix: str
+    site: int
+
+
+def find(ledger: Ledger) -> Iterator[Finding]:
+    for cause in (*_sends(ledger), *_scalars(ledger), *_reads(ledger)):
+        region = cause.region
+        ns = ledger.price(cause.claims)
+        if loop := region.outer_loop:
+            on_device = (
+                Claim(c.sites, (DEVICE,), c.limit_ns) for c in cause.claims if DEVICE in c.pools
+            )
+            ns = min(ns, ledger.exposed(loop) + ledger.price(on_device))
+        if ledger.matters(ns, cause.share):
+            library = ledger.library(int(ledger.trace.sites.stack[cause.site]))
+            yield Finding(
+                kind="transfer",
+                location=region.location,
+                related=related(region.location, region.caller, region.loop),
+                seconds=min(ledger.take(cause.claims), ns) / 1e9,
+                count=cause.events,
+                title=cause.title,
+                cause=cause.cause + (f" It happens inside {library}." if library else ""),
+                fix=cause.fix,
+            )
+
+
+def _sends(ledger: Ledger) -> Iterator[_Cause]:
+    sends = ledger.trace.sends
+    groups: defaultdict[tuple[str, Hashable], list[int]] = defaultdict(list)
+    for row, site in enumerate(sends.site.tolist()):
+        origin, region = ledger.text(sends.origin[row]), ledger.regions.of_site[site]
+        if sends.repeats[row] >= max(MIN_REPEATS, sends.count[row] / 3):
+            origin = "again"
+        groups[origin, region.outer_loop or region].append(row)
+    site_bytes = np.bincount(sends.site, sends.bytes, len(ledger.trace.sites))
+    for (origin, _), rows in groups.items():
+        if origin in ("again", "list") or sends.count[rows].max() >= MIN_SENDS:
+            yield _send_cause(ledger, origin, np.array(rows), site_bytes)
+
+
+def _send_cause(ledger: Ledger, origin: str, rows: Column, site_bytes: Column) -> _Cause:
+    sends, sites = ledger.trace.sends, ledger.trace.sites
+    # Of the same array's sends, the first one stays.
+    needless = sends.repeats[rows] / sends.count[rows] if origin == "again" else np.ones(len(rows))
+    by_region: defaultdict[Region, float] = defaultdict(float)
+    claims, ns_by_site = [], {}
+    for site in np.unique(sends.site[rows]).tolist():
+        here = sends.site[rows] == site
+        nbytes = float((sends.bytes[rows] * needless)[here].sum())
+        share, region = nbytes / max(site_bytes[site], 1), ledger.regions.of_site[site]
+        own, pools = np.array([site]), (TRANSFER,)
+        if sites.kind[site] != Kind.OP or ledger.text(sites.name[site]) in CONVERTERS:
+            # This call does nothing but send, and JAX's Python before it is part of that.
+            own = np.append(own, region.own[sites.launcher[region.own] == site])
+            claims += [Claim(own, (p,), share * ledger.left(own, p)) for p in (DISPATCH, DEVICE)]
+            rate = LIST_NS_PER_BYTE if origin == "list" else CAST_NS_PER_BYTE
+            by_region[region] += rate * nbytes + PUT_NS * share * sites.count[site]
+        claims.append(Claim(own, pools, share * ledger.left(own, *pools)))
+        ns_by_site[site] = share * sites.cost_ns[own].sum() if len(own) > 1 else claims[-1].limit_ns
+    claims += [Claim(region.own, (PYTHON,), ns) for region, ns in by_region.items()]
+    site = max(ns_by_site, key=ns_by_site.__getitem__)
+    lead = max(rows[sends.site[rows] == site].tolist(), key=lambda row: int(sends.bytes[row]))
+    share = 0.1 if origin in ("again", "list") else FRESH_SHARE
+    words = _send_words(ledger, origin, lead, rows)
+    count = int(sends.count[rows].sum())
+    return _Cause(ledger.regions.of_site[site], claims, share, count, *words, site)
+
+
+def _send_words(ledger: Ledger, origin: str, lead: int, rows: Column) -> tuple[str, str, str]:
+    sends, sites = ledger.trace.sends, ledger.trace.sites
+    site, count = sends.site[lead], int(sends.count[lead])
+    total, typed = size(sends.bytes[rows].sum()), code(ledger.text(sends.type[lead]))
+    argument = ledger.text(sends.argument[lead])
+    what = f"A NumPy array of {typed}"
+    if argument and not sites.eager[site]:
+        name = ledger.text(sites.name[site])
+        what = f"The argument {code(argument)} of {code(name)}, a NumPy array of {typed},"
+    if origin == "again":
+        cast = ledger.text(sends.origin[lead]) == "cast"
+        return (
+            f"The same host array was sent to the device {times(count)} ({total}).",
+            f"{what} is {'converted and ' if cast else ''}sent anew each time.",
+            "Send it once before the loop, with `jnp.asarray` or `jax.device_put`, and use that.",
+        )
+    if origin == "list":
+        return (
+            f"A Python list was converted to {typed} {times(count)}.",
+            "`jnp.array` looks at each element of a list in Python.",
+            "Convert it with NumPy first: `jnp.asarray(np.asarray(values))`.",
+        )
+    title = f"{counted(int(sends.count[rows].sum()), 'host array')} went to the device ({total})."
+    once = "Put the data on the device once, and take batches of it inside the jitted function."
+    if sends.bytes[lead] < SMALL_BYTES * count:
+        return title, f"{what} is so small that each send is mostly overhead.", once
+    if origin == "cast":
+        fix = f"Keep the data in JAX's dtype, such as `np.float32`. Or p{once[1:]}"
+        return title, f"{what} is converted to another dtype and copied each time.", fix
+    return title, f"{what} is copied each time, and the device waits for it.", once
+
+
+def _scalars(ledger: Ledger) -> Iterator[_Cause]:
+    sites = ledger.trace.sites
+    for site in np.flatnonzero(sites.scalars >= MANY_SCALARS).tolist():
+        name, scalars = code(ledger.text(sites.name[site])), int(sites.scalars[site])
+        yield _Cause(
+            ledger.regions.of_site[site],
+            [Claim(np.array([site]), (DISPATCH, TRANSFER, DEVICE))],
+            0.1,
+            scalars * int(sites.count[site]),
+            f"{name} is given {scalars:,} Python numbers on each call.",
+            "Each number in a list or a tuple is an argument of its own, and is sent on its own.",
+            "Pass them as one array, made once with `np.asarray(values)`.",
+            site,
+        )
+
+
+def _reads(ledger: Ledger) -> Iterator[_Cause]:
+    sites = ledger.trace.sites
+    large = (sites.kind == Kind.SYNC) & (
+        sites.bytes >= LARGE_READ_BYTES * np.maximum(sites.count, 1)
+    )
+    for site in np.flatnonzero(large).tolist():
+        region, count = ledger.regions.of_site[site], int(sites.count[site])
+        claims, total = [Claim(np.array([site]), (TRANSFER,))], size(sites.bytes[site])
+        if ledger.text(sites.name[site]) == "tolist":
+            claims.append(Claim(region.own, (PYTHON,), TOLIST_NS_PER_BYTE * sites.bytes[site]))
+            words = (
+                f"{total} of an array were turned into Python lists.",
+                "`tolist` makes a Python object for each element.",
+                "Use `np.asarray(x)`, and work on that.",
+            )
+            yield _Cause(region, claims, 0.1, count, *words, site)
+        elif count >= MIN_SENDS:
+            words = (
+                f"{counted(count, 'array')} came back to the host ({total}).",
+                "Each one is copied whole.",
+                "Reduce or slice it on the device, and read only that.",
+            )
+            yield _Cause(region, claims, FRESH_SHARE, count, *words, site)

@@ -1,0 +1,56 @@
+"""Counts the ops of a traced program by the call stack that wrote them.
+
+Each pass of a Python loop writes its ops again from the very same stack.
+"""
+
+from collections import Counter
+from typing import Any
+
+from nbprof._capture import jax_internals
+from nbprof._capture.evidence import Repeated
+from nbprof._events import raw_frames
+from nbprof._frames import RawFrames
+
+MIN_REPEATS = 4
+
+
+def count_operations(jaxpr: Any) -> tuple[int, list[Repeated]]:
+    """Return how many ops `jaxpr` has, and the stacks that wrote theirs again and again."""
+    counter = _Counter()
+    total = counter.visit(jaxpr, counting=True)
+    repeated = [
+        Repeated(frames, repeats, counter.operations[key])
+        for key, repeats in counter.repeats.items()
+        if repeats >= MIN_REPEATS and not maps_over_tree(frames := raw_frames(key[0]))
+    ]
+    return total, repeated
+
+
+def maps_over_tree(frames: RawFrames) -> bool:
+    """The leaves of a pytree differ, so a map over them is no loop that could be rolled up."""
+    return any(code.co_name in ("tree_map", "tree_map_with_path") for code, _ in frames)
+
+
+class _Counter:
+    def __init__(self) -> None:
+        self.repeats: Counter[tuple[Any, Any]] = Counter()
+        self.operations: Counter[tuple[Any, Any]] = Counter()
+        self._sizes: dict[int, int] = {}
+
+    def visit(self, jaxpr: Any, *, counting: bool) -> int:
+        total = 0
+        for equation in jaxpr.eqns:
+            own, below = 1, 0
+            for inner in jax_internals.jaxprs_among(equation.params):
+                if id(inner) in self._sizes:
+                    own += self._sizes[id(inner)]
+                elif counting and not jax_internals.is_jaxs_own(inner):
+                    below += self.visit(inner, counting=True)
+                else:
+                    own += self.visit(inner, counting=False)
+            total += own + below
+            if counting and (stack := equation.source_info.traceback) is not None:
+                self.repeats[stack, equation.primitive] += 1
+                self.operations[stack, equation.primitive] += own
+        self._sizes[id(jaxpr)] = total
+        return total

@@ -1,0 +1,62 @@
+"""Writes the compiles and the sent arrays of a recording into a Trace."""
+
+from nbprof._capture.recording import Recording
+from nbprof._model import Path, TraceBuilder
+from nbprof._model.table import Column
+from nbprof._model.trace import Compiles, Sends, Unrolled
+
+_SMALLEST_SHARE = 0.01  # Of the wall time, for a compile's ops to be worth their stacks.
+
+
+def add_compiles(recording: Recording, builder: TraceBuilder) -> None:
+    rows, unrolled = [], []
+    for number, record in enumerate(recording.compiles):
+        path = recording.path(record.site)
+        rows.append(
+            builder.row(
+                name=record.site.name,
+                function=record.function,
+                stack=builder.stack(path),
+                definition=builder.stack(record.definition_path(recording.classifier)),
+                eager=record.site.eager,
+                mapped=record.mapped,
+                discarded=record.target is not None and record.target() is None,
+                start_ns=max(record.begin_ns - recording.origin_ns, 0),
+                duration_ns=record.duration_ns,
+                calls=record.calls,
+                operations=record.operations,
+                change=record.change,
+                argument=record.argument,
+                before=record.before,
+                after=record.after,
+                earlier=record.earlier,
+            )
+        )
+        if record.duration_ns >= _SMALLEST_SHARE * recording.wall_ns:
+            for inside, repeats, operations in record.unrolled(recording.classifier):
+                stack = builder.stack(_joined(path, inside))
+                unrolled.append(
+                    builder.row(compile=number, stack=stack, repeats=repeats, operations=operations)
+                )
+    builder.compiles, builder.unrolled = Compiles.from_rows(rows), Unrolled.from_rows(unrolled)
+
+
+def _joined(caller: Path, inside: Path) -> Path:
+    """Depending on JAX's version, the stack of a traced op may already hold its caller's."""
+    return inside if inside[:1] == caller[:1] else caller + inside
+
+
+def add_sends(recording: Recording, builder: TraceBuilder, row_of: Column) -> None:
+    builder.sends = Sends.from_rows(
+        builder.row(
+            site=row_of[record.site.id],
+            argument=record.argument,
+            type=record.type,
+            origin=record.origin,
+            count=count,
+            repeats=repeats,
+            bytes=nbytes,
+        )
+        for record, count, repeats, nbytes in recording.sends
+        if row_of[record.site.id] >= 0
+    )
