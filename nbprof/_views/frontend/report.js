@@ -34,7 +34,10 @@ const LAYOUTS = {
  * @param {string} layout
  */
 export function mount(host, store, layout) {
-  const root = el("div", { class: `report ${layout}`, onkeydown: (event) => onKey(event, store) });
+  const root = el("div", {
+    class: `report ${layout === "page" ? layout : ""}`,
+    onkeydown: (event) => onKey(event, store),
+  });
   host.attachShadow({ mode: "open" }).append(el("style", "", style), root);
   const [theme, tooltip] = [new Theme(root), new Tooltip()];
   const { data } = store.profile;

@@ -13,10 +13,12 @@ export class Theme {
   constructor(root) {
     this.#root = root;
     // The text colour is inherited, so a transition on it tells when the theme changes.
-    const sentinel = el("span", { class: "sentinel", ontransitionend: () => this.#read() });
-    root.append(sentinel);
-    new ResizeObserver(() => this.#read()).observe(sentinel);
-    this.#read();
+    // JupyterLab hides its page for a moment then, which cancels the transition.
+    const read = () => this.#read();
+    root.append(el("span", { class: "sentinel", ontransitionend: read, ontransitioncancel: read }));
+    // Out of view there may be no transitions.
+    new IntersectionObserver(read).observe(root);
+    read();
   }
 
   #read() {
