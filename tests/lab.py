@@ -1,5 +1,6 @@
 """A private JupyterLab on loopback, and a Chromium that reaches nothing else."""
 
+import ast
 import contextlib
 import json
 import os
@@ -8,15 +9,18 @@ import sys
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+import nbformat
+from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import require_program
 
+PATIENCE_MS = 60_000
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
+    "docmanager-extension/plugin": {"autosave": False},
 }
-KERNEL_STATUS = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+PANEL = "window.jupyterapp?.shell.currentWidget"
+KERNEL_STATUS = f"{PANEL}?.sessionContext?.session?.kernel?.status"
 
 
 @contextlib.contextmanager
@@ -53,19 +57,113 @@ def serve(folder):
 
 
 @contextlib.contextmanager
-def notebook_page(folder, name):
-    """Open a notebook of `folder` in JupyterLab, and yield the page once its kernel is idle."""
-    chromium = require_program("chromium", "chromium-browser", "google-chrome")
+def chromium():
+    program = require_program("chromium", "chromium-browser", "google-chrome")
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-    with serve(folder) as (url, token), sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": 1300, "height": 1600})
-        page.set_default_timeout(120_000)
-        page.goto(f"{url}lab/tree/{name}?token={token}")
-        page.wait_for_function(f"{KERNEL_STATUS} === 'idle'")
-        yield page
-        browser.close()
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=program, args=flags) as browser,
+    ):
+        yield browser
 
 
-def run_all(page):
-    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
+def new_page(browser, problems, width=1300, height=1100, **options):
+    """Return a page that adds its uncaught errors and its alerts to `problems`."""
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: problems.append(error.stack))
+
+    def on_dialog(dialog):
+        if dialog.type != "beforeunload":
+            problems.append(f"{dialog.type}: {dialog.message}")
+        dialog.accept()
+
+    page.on("dialog", on_dialog)
+    return page
+
+
+def write_notebook(path, cells):
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
+class Notebook:
+    """A notebook that is open in JupyterLab."""
+
+    def __init__(self, page, server, name):
+        url, token = server
+        self.page = page
+        page.goto(f"{url}lab/workspaces/{Path(name).stem}/tree/{name}?token={token}")
+        self.wait_until_idle()
+
+    def wait_until_idle(self):
+        self.page.wait_for_function(f"{KERNEL_STATUS} === 'idle'")
+
+    def command(self, name, **arguments):
+        script = "([name, given]) => window.jupyterapp.commands.execute(name, given).then(() => 0)"
+        self.page.evaluate(script, [name, arguments])
+
+    def cell(self, index):
+        """Scroll to a cell, and return it."""
+        self.page.evaluate(f"at => {PANEL}.content.scrollToItem(at, 'start')", index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]:visible')
+
+    def set_cells(self, *sources):
+        self.page.evaluate(
+            f"""sources => {{
+                const cells = {PANEL}.model.sharedModel, old = cells.cells.length;
+                cells.insertCells(old, sources.map(source => ({{cell_type: "code", source}})));
+                cells.deleteCellRange(0, old);
+            }}""",
+            sources,
+        )
+
+    def start(self, index):
+        """Run a cell without waiting for it."""
+        self._activate(index)
+        self.page.evaluate("void window.jupyterapp.commands.execute('notebook:run-cell')")
+
+    def run(self, index):
+        self._activate(index)
+        self.command("notebook:run-cell")
+        assert not [output for output in self.outputs(index) if output["output_type"] == "error"]
+        return self.cell(index)
+
+    def outputs(self, index):
+        return self.page.evaluate(f"at => {PANEL}.model.cells.get(at).toJSON().outputs", index)
+
+    def evaluate(self, expression):
+        """Return the `repr` of an expression in the kernel, without touching any cell."""
+        result = self.page.evaluate(
+            f"""async value => {{
+                const request = {{code: "", silent: true, user_expressions: {{value}}}};
+                const {{ kernel }} = {PANEL}.sessionContext.session;
+                const reply = await kernel.requestExecute(request).done;
+                return reply.content.user_expressions.value;
+            }}""",
+            f"repr({expression})",
+        )
+        assert result["status"] == "ok", result
+        return ast.literal_eval(result["data"]["text/plain"])
+
+    def wait_for(self, condition):
+        """Wait until an expression is true in the kernel."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while self.evaluate(f"bool({condition})") != "True":
+            assert time.monotonic() < deadline, f"Still false: {condition}"
+            time.sleep(0.05)
+
+    def save(self):
+        self.page.evaluate(f"{PANEL}.context.save()")
+
+    def reopen(self, **options):
+        path = self.page.evaluate(f"{PANEL}.context.path")
+        self.save()
+        self.command("application:close-all")
+        self.command("docmanager:open", path=path, **options)
+        self.page.evaluate(f"{PANEL}.revealed")
+
+    def _activate(self, index):
+        self.page.evaluate(f"at => {{ ({PANEL}.content).activeCellIndex = at }}", index)

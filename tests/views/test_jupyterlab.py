@@ -1,12 +1,22 @@
+"""The report in a real JupyterLab, with a real kernel. Most tests share both, to save time."""
+
+import subprocess
+import sys
+
 import nbformat
+import pytest
+from playwright.sync_api import expect
 
-import nbprof
-from tests.helpers import heavy, matrix
-from tests.lab import notebook_page, run_all
+from tests.helpers import ROOT
+from tests.lab import PANEL, Notebook, new_page, serve, write_notebook
+from tests.views.reader import Reader
+from tests.views.traces import NASTY, training
 
-SETUP = """\
+TRACES = f"import sys; sys.path.append({str(ROOT)!r})\nfrom tests.views.traces import *\n"
+SETUP = f"""{TRACES}
 %load_ext nbprof
-import flax.linen as nn, jax, jax.numpy as jnp, optax
+import gc, os, time, weakref
+import flax.linen as nn, ipywidgets, jax, jax.numpy as jnp, nbprof, optax
 
 class Net(nn.Module):
     @nn.compact
@@ -22,24 +32,254 @@ state = tx.init(params)
 def step(params, state):
     updates, state = tx.update(jax.grad(lambda p: net.apply(p, x).mean())(params), state)
     return optax.apply_updates(params, updates), state
+
+def wait_for_test():
+    while not os.path.exists("go"):
+        time.sleep(0.02)
+    os.remove("go")
 """
 TRAIN = "%%opprof --warmup 1\nfor _ in range(10):\n    params, state = step(params, state)"
+LESS = "This shows less than was recorded"
 
 
-def test_jupyterlab_shows_a_saved_report_untrusted_and_then_a_live_one(tmp_path):
-    m = matrix()
-    with nbprof.profile() as saved:
-        heavy(m)
-    output = nbformat.v4.new_output("display_data", saved._repr_mimebundle_())
-    cells = [nbformat.v4.new_code_cell(SETUP), nbformat.v4.new_code_cell(TRAIN, outputs=[output])]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "train.ipynb")
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
 
-    with notebook_page(tmp_path, "train.ipynb") as page:
-        top_line = page.locator(".nbprof table").first.locator("tbody tr").first
-        assert "the hot line of heavy" in top_line.inner_text()
-        assert page.locator('.nbprof div[title^="wait:"]').bounding_box()["width"] > 300
 
-        run_all(page)
-        hot = page.get_by_role("grid").get_by_role("row").filter(has_text="jnp.sort")
-        assert "jnp.sort(nn.Dense(256)(x))  # costs $5 or $6 <b>a go</b>" in hot.inner_text()
+@pytest.fixture(scope="module")
+def server(folder):
+    with serve(folder) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def problems():
+    return []
+
+
+@pytest.fixture(scope="module")
+def opened(browser, folder, server, problems):
+    write_notebook(folder / "live.ipynb", [SETUP])
+    notebook = Notebook(new_page(browser, problems), server, "live.ipynb")
+    notebook.run(0)
+    return notebook
+
+
+@pytest.fixture
+def notebook(opened, problems):
+    problems.clear()
+    yield opened
+    assert not problems
+
+
+@pytest.fixture
+def page(browser):
+    """A page of the test's own."""
+    with new_page(browser, problems := []) as page:
+        yield page
+    # The widget manager itself stumbles over a notebook that has no kernel.
+    assert not [problem for problem in problems if "of null (reading 'kernel')" not in problem]
+
+
+def show(notebook, *cells):
+    """Make these the notebook's cells, and return the report of the first."""
+    notebook.set_cells(*cells)
+    return Reader(notebook.run(0))
+
+
+def assert_is_interactive(report):
+    report.click(260, "cpu:0")
+    expect(report.marked).to_contain_text("y = jnp.sort(x)")
+
+
+def test_a_training_cell_shows_its_hot_line_in_both_themes(notebook):
+    report = show(notebook, TRAIN)
+    report.root.locator(".finding .title").first.click()
+
+    expect(report.marked).to_contain_text(
+        "jnp.sort(nn.Dense(256)(x))  # costs $5 or $6 <b>a go</b>"
+    )
+    expect(notebook.cell(0).locator(".nbprof")).to_be_hidden()
+    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(report.root).to_contain_class("dark")
+    notebook.command("apputils:change-theme", theme="JupyterLab Light")
+    expect(report.root).not_to_contain_class("dark")
+    expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+
+def test_the_notebook_keeps_its_scroll_and_its_keys(notebook):
+    report, page = show(notebook, "training()", *["pass"] * 40), notebook.page
+    scrolled, cells = f"{PANEL}.content.outerNode.scrollTop", f"{PANEL}.model.cells.length"
+
+    report.hover(500, "MainThread")
+    before = page.evaluate(scrolled)
+    page.mouse.wheel(0, 40)
+    page.wait_for_function(f"{scrolled} >= {before + 39}")
+    assert report.view_ms() == [0, 1000]
+
+    report.click(505, "MainThread")
+    before = page.evaluate(scrolled)
+    page.mouse.wheel(0, -200)
+    expect(report.root.locator(".frame")).not_to_have_attribute("data-start", "0")
+    page.keyboard.type("aaddwm/bbxdd")  # Outside the report these add, cut and delete cells.
+    expect(report.root.get_by_label("Search events")).to_have_value("bbxdd")
+    assert (page.evaluate(cells), page.evaluate(scrolled)) == (41, before)
+
+    notebook.cell(1).locator(".jp-InputPrompt").click()
+    page.keyboard.press("a")
+    page.wait_for_function(f"{cells} === 42")
+
+
+def test_a_selection_goes_both_ways_and_links_widgets(notebook):
+    notebook.set_cells(
+        "p, seen = training(), []\n"
+        "timeline, table = nbprof.widgets.Timeline(p), nbprof.widgets.OpTable(p)\n"
+        "timeline.observe(lambda change: seen.append(change['new']), 'selection')\n"
+        "ipywidgets.link((timeline, 'selection'), (table, 'selection'))\n"
+        "ipywidgets.HBox([timeline, table])"
+    )
+    views = notebook.run(0).locator(".nbprof-widget")
+    timeline, table = Reader(views.first), Reader(views.last)
+
+    timeline.click(15, "MainThread")
+    expect(table.marked).to_contain_text("sin")
+    assert notebook.evaluate("sorted(seen[-1].values(), key=str)") == "[3, 'In[2]', 'sin']"
+
+    notebook.evaluate("setattr(table, 'selection', {'start_ns': 1e8, 'end_ns': 3e8})")
+    expect(timeline.chips).to_have_text("200 ms from 100 ms")
+    expect(table.row("step")).to_contain_text("140 ms")
+
+
+def test_a_widget_starts_with_what_was_selected_in_the_report(notebook):
+    show(notebook, "p = training()\np").row("jnp.sort").click()
+    notebook.wait_for("nbprof.widgets.BranchTree(p).selection == {'file': 'In[1]', 'line': 3}")
+
+
+def test_a_large_report_zooms_while_the_kernel_is_busy_and_gets_the_rest_after(notebook, folder):
+    report = show(notebook, "storm(100_000)", "print('busy', flush=True); wait_for_test()")
+    expect(report.root).to_contain_text(LESS)
+    expect(report.root.get_by_role("button", name="Load the rest")).to_be_visible()
+    notebook.start(1)
+    expect(notebook.cell(1).locator(".jp-OutputArea")).to_contain_text("busy")
+
+    for _ in range(10):
+        report.root.get_by_role("button", name="Zoom in").click()
+    start, end = report.view_ms()
+    assert end - start < 1
+    report.hover((start + end) / 2, "thread 0")
+    expect(report.tooltip).to_contain_text("merged")
+
+    (folder / "go").touch()
+    expect(report.root).not_to_contain_text(LESS)
+    assert report.view_ms() == [start, end]
+    report.hover((start + end) / 2, "thread 0")
+    expect(report.tooltip).to_contain_text("op op")
+
+
+def test_running_a_cell_again_frees_its_old_report(notebook):
+    cell = "p = storm(100_000)\ntraces.append(weakref.ref(p._trace))\ndisplay(p)\ndel p"
+    notebook.evaluate("globals().update(traces=[])")
+    report, page = show(notebook, cell), notebook.page
+    report.root.get_by_role("button", name="Load the rest").click()
+    expect(report.root).not_to_contain_text(LESS)
+    # The store is held by the report's listeners, so it goes when the report does.
+    report.root.evaluate("root => { window.oldReport = new WeakRef(root) }")
+
+    expect(Reader(notebook.run(0)).root).to_contain_text(LESS)
+    page.mouse.click(5, 5)  # The browser holds what was last under the pointer.
+    notebook.wait_for("gc.collect() >= 0 and [bool(t()) for t in traces] == [False, True]")
+    for _ in range(50):
+        page.request_gc()
+        if page.evaluate("!window.oldReport.deref()"):
+            return
+        page.wait_for_timeout(100)
+    pytest.fail("The browser still holds the old report.")
+
+
+@pytest.mark.parametrize("ending", ["pass", "print('done')", "1 / 0"])
+def test_a_long_cell_shows_a_status_that_goes_away(notebook, folder, ending):
+    notebook.set_cells(f"%%opprof\njax.jit(lambda x: x + 1)(1)\nwait_for_test()\n{ending}")
+    notebook.start(0)
+    status = notebook.cell(0).locator(".nbprof-status")
+    expect(status).to_contain_text(" s · 1 JAX call · 1 compile")
+
+    (folder / "go").touch()
+    report = Reader(notebook.cell(0))
+    expect(status).to_have_count(0)
+    expect(report.row("wait_for_test()")).not_to_have_count(0)
+    notebook.wait_until_idle()
+    shown = [output for output in notebook.outputs(0) if output.get("data") != {}]
+    kinds = {"print('done')": ["stream", "display_data"], "1 / 0": ["display_data", "error"]}
+    assert [output["output_type"] for output in shown] == kinds.get(ending, ["display_data"])
+    assert "Profiling" not in str(shown)
+
+
+def test_one_output_can_be_shown_twice(notebook):
+    first = show(notebook, "training()")
+    notebook.command("notebook:create-output-view")
+    view = notebook.page.locator(".jp-LinkedOutputView")
+
+    expect(view.locator(".report")).to_have_count(1)
+    assert_is_interactive(Reader(view))
+    assert_is_interactive(first)
+    notebook.page.locator(".lm-TabBar-tab", has_text="Output View").locator("svg").last.click()
+    notebook.page.locator(".jp-Notebook .jp-InputPrompt").first.click()
+
+
+def test_twenty_reports_outlive_a_reload_and_their_kernel(page, server, folder):
+    write_notebook(folder / "twenty.ipynb", [f"{TRACES}storm(100_000)", *["training()"] * 19])
+    notebook = Notebook(page, server, "twenty.ipynb")
+    notebook.command("notebook:run-all-cells")
+    assert_is_interactive(Reader(notebook.cell(19)))
+    notebook.save()
+    assert (folder / "twenty.ipynb").stat().st_size < 20 * 300_000
+
+    page.reload()
+    notebook.wait_until_idle()
+    for index in (1, 19):
+        assert_is_interactive(Reader(notebook.cell(index)))
+    large = Reader(notebook.cell(0))
+    expect(large.root.get_by_role("button", name="Load the rest")).to_be_visible()
+
+    page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    expect(large.root).to_contain_text("For all of it, run the cell again")
+    notebook.reopen()
+    notebook.wait_until_idle()
+    assert_is_interactive(Reader(notebook.cell(10)))
+
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    notebook.reopen(kernelPreference={"shouldStart": False, "canStart": False})
+    assert_is_interactive(Reader(notebook.cell(10)))
+    assert page.evaluate(f"{PANEL}.sessionContext.session") is None
+
+
+@pytest.fixture(scope="module")
+def foreign(folder):
+    """A notebook with a report in it, which this Jupyter has not signed."""
+    output = nbformat.v4.new_output("display_data", training(name=NASTY)._repr_mimebundle_())
+    cells = [nbformat.v4.new_code_cell("p", outputs=[output]) for _ in range(2)]
+    write_notebook(folder / "foreign.ipynb", cells)
+    return folder / "foreign.ipynb"
+
+
+def test_an_untrusted_notebook_shows_the_static_layer(page, server, foreign):
+    cell = Notebook(page, server, foreign.name).cell(0)
+
+    expect(cell.locator(".nbprof tbody tr").first).to_contain_text("y = jnp.sort(x)")
+    expect(cell.locator(".nbprof")).to_contain_text(NASTY)
+    assert cell.locator('div[title^="wait:"]').bounding_box()["width"] > 300
+    expect(cell.locator(".report, img")).to_have_count(0)
+    assert len(cell.inner_text()) < 3000  # Neither the script nor its data has become text.
+
+
+def test_after_nbconvert_the_reports_work_offline(browser, foreign):
+    command = [sys.executable, "-m", "nbconvert", "--to=html", foreign]
+    subprocess.run(command, check=True, capture_output=True)
+    page = new_page(browser, problems := [], offline=True)
+    page.goto(foreign.with_suffix(".html").as_uri())
+
+    expect(page.locator(".report")).to_have_count(2)
+    for output in page.locator("[data-nbprof]").all():
+        assert_is_interactive(Reader(output))
+    assert not problems
