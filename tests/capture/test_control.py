@@ -245,6 +245,7 @@ def test_past_the_limit_counts_stay_exact_and_the_loss_is_stated(monkeypatch, x)
     assert calls(p) == {"sin": 15_000, "_reduce_sum": 15_000}
     assert p.branches("sync").total_events == 15_000
     assert kept < 40_000
-    dropped = 45_000 + p.branches("compile").total_events - kept - len(events(p, "compile"))
+    dropped = sum(p.branches(kind).total_events for kind in ("op", "sync", "compile", "other"))
+    dropped -= len(p.events().query("kind != 'kernel'"))
     assert any(f"{dropped:,} events" in note for note in p.notes)
     assert p.lines().cost_s.sum() == pytest.approx(p.wall_s)

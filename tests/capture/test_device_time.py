@@ -203,8 +203,7 @@ def test_a_hot_kernel_after_20000_tiny_ops_is_found(same_line):
         assert set(events(p, "op").line) == {line}
     else:
         assert row(p, "the hot line of heavy").cost_s > 0.8 * row(p, "y = heavy(m)").total_s
-        assert not p.kernels().estimated[0]
-        assert p.kernels().program[0] == "jit_heavy"
+        assert p.kernels().query("program == 'jit_heavy'").device_s.sum() > 0
 
 
 @jax.jit

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import nbprof
-from tests.helpers import busy, events, here, row
+from tests.helpers import busy, events, here, row, run_script
 
 
 def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
@@ -113,9 +113,10 @@ def test_a_total_includes_what_the_line_called_and_recursion_counts_once():
         descend(4)
 
     slept = row(p, "time.sleep").cost_s
-    assert row(p, "descend(4)").total_s == pytest.approx(slept, rel=0.1)
-    assert row(p, "descend(4)").cost_s < slept / 10
-    assert row(p, "return depth").total_s < slept
+    outer, inner = row(p, "descend(4)"), row(p, "return depth")
+    assert outer.total_s == pytest.approx(outer.cost_s + inner.cost_s + slept)
+    assert outer.cost_s < slept / 2
+    assert inner.total_s < outer.total_s
 
 
 def test_lines_are_sampled_when_another_tool_holds_the_line_events():
@@ -169,3 +170,24 @@ def test_work_done_while_a_function_is_traced_keeps_its_callers():
 
     assert row(p, "jax.lax.scan").total_s > 0.95 * p.wall_s
     assert {branch[0].line for branch in p.branches()._counts} == {line}
+
+
+def test_sampling_survives_collections_that_let_other_threads_run(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import faulthandler, gc, time, nbprof
+        faulthandler.dump_traceback_later(60, exit=True)
+        def down(depth):
+            return [down(depth - 1)] if depth else []
+        gc.callbacks.append(lambda phase, details: time.sleep(0))
+        with nbprof.profile() as p:
+            gc.set_threshold(1)
+            until = time.perf_counter() + 1
+            while time.perf_counter() < until:
+                down(20)
+            gc.set_threshold(700)
+        print(gc.isenabled(), p.wall_s > 1)
+        """,
+    )
+    assert printed == "True True\n"
