@@ -172,6 +172,7 @@ class Hub(Subscriber):
         self.local = _Local(self.threads, self._lock)
         self.open_spans: dict[object, tuple[ThreadState, Site, int]] = {}
         self.notes: list[str] = []
+        self.has_gaps = False
         self.shared: dict[type, object] = {}  # State that several sources need.
         self.wants_shapes = False
         # JAX's hooks swap in faster or richer ones once JAX is imported.
@@ -213,10 +214,15 @@ class Hub(Subscriber):
         if text not in self.notes:
             self.notes.append(text)
 
+    def lack(self, text: str) -> None:
+        """Note that something which findings rely on was not recorded."""
+        self.has_gaps = True
+        self.note(text)
+
     def fail(self, error: Exception) -> None:
         """Report a fault of nbprof's own, which must not reach the profiled code."""
         if len(self.notes) < 20:
-            self.note(f"Some events are missing because nbprof itself failed: {error!r}.")
+            self.lack(f"Some events are missing because nbprof itself failed: {error!r}.")
 
     @contextlib.contextmanager
     def guard(self) -> Iterator[None]:

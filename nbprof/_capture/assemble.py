@@ -18,7 +18,7 @@ from nbprof._events import Site
 from nbprof._frames import read_source
 from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.table import Column
-from nbprof._model.trace import Counters, Running, Slices, Waits, Windows
+from nbprof._model.trace import Counters, Pauses, Running, Slices, Waits, Windows
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
 _SHORTEST_WAIT_NS = 50_000
@@ -40,6 +40,7 @@ class _Assembly:
         self._recording, self._joined = recording, joined
         self._builder = TraceBuilder(read_source)
         self._builder.notes += recording.notes + joined.notes
+        self._builder.has_gaps = recording.has_gaps
         self._kernel_rows = KernelRows(recording, joined, self._builder)
         self._totals = recording.folded
         self._totals.grow(len(recording.sites))
@@ -215,6 +216,8 @@ class _Assembly:
         builder.windows = Windows.of(
             len(self._joined.measured.windows), **times(*self._joined.measured.windows.T)
         )
+        ends, resumes = recording.active[:-1, 1], recording.active[1:, 0]
+        builder.pauses = Pauses.of(len(ends), **times(ends, resumes))
         site, *edges = recording.busy[self._row_of[recording.busy[:, 0]] >= 0].T
         builder.running = Running.of(len(site), site=self._row_of[site], **times(*edges))
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import median_low
 from types import CodeType
 from typing import NamedTuple
 
@@ -54,8 +55,8 @@ class Compile:
                 path = path[:-1]
             by_path[path].append(entry)
         rows = [
-            # A backward pass repeats some ops, so the fewest repeats are the loop's own.
-            (path, min(e.repeats for e in entries), sum(e.operations for e in entries))
+            # Some ops come twice in a pass, and some skip the first one.
+            (path, median_low(e.repeats for e in entries), sum(e.operations for e in entries))
             for path, entries in by_path.items()
         ]
         return sorted(rows, key=lambda row: -row[2])

@@ -149,6 +149,7 @@ class Recorder(Subscriber):
             options=self.options,
             classifier=self._classifier,
             notes=self._hub.notes + self._notes(),
+            has_gaps=self._hub.has_gaps,
             sites=list(self._hub.sites),
             threads=list(self._hub.threads),
             profiled_thread=self._thread.index,

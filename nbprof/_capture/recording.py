@@ -35,6 +35,7 @@ class Recording:
     options: Options
     classifier: Classifier
     notes: list[str]
+    has_gaps: bool
     sites: list[Site]
     threads: list[ThreadState]
     profiled_thread: int

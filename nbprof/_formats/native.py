@@ -17,7 +17,8 @@ FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 8 << 30
 
 _MANIFEST = "manifest.json"
-_FIELDS = {"wall_ns": int, "has_kernels": bool, "has_shapes": bool, "notes": list, "strings": list}
+_FIELDS = {"wall_ns": int, "notes": list, "strings": list}
+_FIELDS |= {"has_kernels": bool, "has_shapes": bool, "has_gaps": bool}
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
     *(NotImplementedError, RuntimeError, OSError, OverflowError),

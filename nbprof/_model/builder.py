@@ -9,6 +9,7 @@ from nbprof._model.trace import (
     Counters,
     Files,
     Frames,
+    Pauses,
     Programs,
     Running,
     Sends,
@@ -43,9 +44,11 @@ class TraceBuilder:
         self._sites: list[dict[str, Any]] = []
         self._programs: list[dict[str, int]] = []
         self.notes: list[str] = []
+        self.has_gaps = False
         self.slices: list[Slices] = []
         self.waits = Waits.of(0)
         self.windows = Windows.of(0)
+        self.pauses = Pauses.of(0)
         self.running = Running.of(0)
         self.counters = Counters.of(0)
         self.steps = Steps.of(0)
@@ -86,6 +89,7 @@ class TraceBuilder:
             wall_ns=wall_ns,
             has_kernels=has_kernels,
             has_shapes=has_shapes,
+            has_gaps=self.has_gaps,
             notes=list(dict.fromkeys(self.notes)),
             strings=list(self._strings),
             files=Files.from_rows(self._file_rows),
@@ -96,6 +100,7 @@ class TraceBuilder:
             slices=Slices.concatenate(self.slices),
             waits=self.waits,
             windows=self.windows,
+            pauses=self.pauses,
             running=self.running,
             counters=self.counters,
             steps=self.steps,

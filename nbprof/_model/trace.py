@@ -133,6 +133,14 @@ class Windows(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Pauses(Table):
+    """When nothing was recorded. This time is not part of the wall time."""
+
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
 class Running(Table):
     """When polls, about 2 ms apart, found the work that a site had launched unfinished."""
 
@@ -228,6 +236,7 @@ class Trace:
     wall_ns: int
     has_kernels: bool
     has_shapes: bool
+    has_gaps: bool  # A hook was missing or failed, so no finding proves nothing.
     notes: list[str]
     strings: list[str]
     files: Files
@@ -238,6 +247,7 @@ class Trace:
     slices: Slices
     waits: Waits
     windows: Windows
+    pauses: Pauses
     running: Running
     counters: Counters
     steps: Steps
@@ -299,6 +309,7 @@ TABLES: dict[str, type[Table]] = {
     "slices": Slices,
     "waits": Waits,
     "windows": Windows,
+    "pauses": Pauses,
     "running": Running,
     "counters": Counters,
     "steps": Steps,

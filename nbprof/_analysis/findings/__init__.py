@@ -39,6 +39,7 @@ _AT_STAKE_WEIGHT = 1 / 3
 class Review(NamedTuple):
     findings: list[Finding]
     notes: list[str]
+    is_complete: bool
 
 
 _reviews: weakref.WeakKeyDictionary[Trace, Review] = weakref.WeakKeyDictionary()
@@ -52,15 +53,17 @@ def findings(trace: Trace) -> list[Finding]:
 def review(trace: Trace) -> Review:
     if (known := _reviews.get(trace)) is None:
         found: list[Finding] = []
-        notes = []
+        is_complete = not trace.has_gaps
         try:
             ledger = Ledger(trace)
             for rule in _RULES:
                 found += rule(ledger)
-            notes += slow_compile.notes(ledger)
+            notes = slow_compile.notes(ledger)
         except Exception as error:
-            notes.append(f"Some findings are missing because nbprof itself failed: {error!r}.")
-        known = _reviews[trace] = Review(sorted(found, key=_value, reverse=True), notes)
+            notes = [f"Some findings are missing because nbprof itself failed: {error!r}."]
+            is_complete = False
+        found.sort(key=_value, reverse=True)
+        known = _reviews[trace] = Review(found, notes, is_complete)
     return known
 
 

@@ -15,13 +15,16 @@ MIN_CALLS = 3
 MIN_COPY_NS = 30_000  # Less than this is a call's overhead more than a copy.
 MOSTLY = 0.7
 
+_UPDATES = ("scatter", "dynamic_update_slice")
+
 
 def find(ledger: Ledger) -> Iterator[Finding]:
     sites = ledger.trace.sites
     groups: defaultdict[Hashable, list[int]] = defaultdict(list)
     for kernel in np.flatnonzero((sites.copied != 0) & (sites.launcher >= 0)).tolist():
         launcher, region = sites.launcher[kernel], ledger.regions.of_site[kernel]
-        if sites.device_ns[kernel] >= MIN_COPY_NS * sites.count[launcher]:
+        is_large = sites.device_ns[kernel] >= MIN_COPY_NS * sites.count[launcher]
+        if is_large and _can_be_donated(ledger, kernel):
             key = region.loop or region if sites.eager[launcher] else int(sites.name[launcher])
             groups[key].append(kernel)
     for kernels in map(np.array, groups.values()):
@@ -35,6 +38,15 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         copied_ns = float(sites.device_ns[kernels].sum())
         if ledger.matters(ledger.price(claims)):
             yield _finding(ledger, kernels, copied_ns, ledger.take(claims))
+
+
+def _can_be_donated(ledger: Ledger, kernel: int) -> bool:
+    """A NumPy argument can't be, and an eager op that only copies was asked to."""
+    sites, sends = ledger.trace.sites, ledger.trace.sends
+    launcher = sites.launcher[kernel]
+    if sites.eager[launcher]:
+        return ledger.text(sites.name[launcher]).lstrip("_").startswith(_UPDATES)
+    return not ((sends.site == launcher) & (sends.argument == sites.copied[kernel])).any()
 
 
 def _finding(ledger: Ledger, kernels: Column, copied_ns: float, ns: float) -> Finding:

@@ -7,9 +7,18 @@ import numpy as np
 
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.host_sync import reads_elements
-from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.ledger import (
+    COMPILE,
+    DEVICE,
+    DISPATCH,
+    PYTHON,
+    TRANSFER,
+    Claim,
+    Ledger,
+)
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related
+from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._model.trace import CONVERTERS
@@ -18,6 +27,7 @@ from nbprof._units import counted, duration
 MIN_EAGER_CALLS, MIN_JITTED_CALLS = 100, 500
 # How much of a loop's time must be overhead. A loop of jitted steps is usual, so it takes more.
 EAGER_SHARE, JITTED_SHARE = 0.5, 0.65
+SHARE = 0.15  # Of the wall time.
 SMALL_NS = 50_000  # The device time of a small call.
 MIN_REPEATS = 5
 # The most Python time that one call explains. Eager `grad` and Flax come near the first.
@@ -31,10 +41,10 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         region = todo.pop()
         if search.calls[region.sites].sum() < MIN_EAGER_CALLS:
             continue
-        if search.repeats(region) and (finding := search.judge(region)):
-            yield finding
-        else:
+        if not search.repeats(region):
             todo += region.children.values()
+        elif finding := search.judge(region):
+            yield finding
 
 
 class _Search:
@@ -50,6 +60,7 @@ class _Search:
             converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
         )
         self._python_ns = self.calls * np.where(self._eager, EAGER_PYTHON_NS, JITTED_PYTHON_NS)
+        self._frames = site_frames(ledger.trace)
         self._overhead = cache(self._overhead_ns)
 
     def repeats(self, region: Region) -> bool:
@@ -59,26 +70,47 @@ class _Search:
         calls = self.calls[region.sites].sum()
         if any(self.calls[child.sites].sum() >= 0.9 * calls for child in region.children.values()):
             return False
-        counts = self.calls[_outside_loops(region)]
+        sites = _outside_loops(region)
+        # By line, because in a recursion each call has a stack of its own.
+        same = self._frames[sites] << 32 | self._ledger.trace.sites.name[sites]
+        counts = np.bincount(np.unique(same, return_inverse=True)[1], self.calls[sites])
         return bool(counts[counts >= MIN_REPEATS].sum() >= 0.1 * calls)
 
-    def judge(self, region: Region) -> Finding | None:
-        ledger, sites = self._ledger, region.sites
-        calls = self.calls[sites]
-        eager = int(calls[self._eager[sites]].sum())
-        is_eager = eager >= MIN_EAGER_CALLS and eager >= calls.sum() / 4
-        if calls.max() < MIN_REPEATS and not region.is_loop:
+    def judge(self, loop: Region) -> Finding | None:
+        ledger, parts = self._ledger, list(self._wasteful_parts(loop))
+        if not parts:
             return None
-        if not is_eager and (calls.sum() < MIN_JITTED_CALLS or self._reads_each_call(sites)):
+        sites = np.concatenate([part.sites for part in parts])
+        calls, is_eager = self.calls[sites], self._is_eager(sites)
+        if calls.sum() < (MIN_EAGER_CALLS if is_eager else MIN_JITTED_CALLS):
             return None
-        claims = self._claims(region)
+        claims = [claim for part in parts for claim in self._claims(part)]
         on_device_ns = ledger.price(claim for claim in claims if DEVICE in claim.pools)
-        ns = min(ledger.price(claims), ledger.exposed(region) + on_device_ns)
-        needed_ns = ledger.left(sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
-        if ns < (EAGER_SHARE if is_eager else JITTED_SHARE) * needed_ns or not ledger.matters(ns):
+        ns = min(ledger.price(claims), ledger.exposed(loop) + on_device_ns)
+        whole_ns = ledger.left(loop.sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
+        if not ledger.matters(ns, SHARE) or (not is_eager and ns < JITTED_SHARE * whole_ns):
             return None
-        lines = self._descend(region)
-        return self._finding(region, lines, is_eager, min(ledger.take(claims), ns))
+        path = self._descend(max(parts, key=self._overhead))
+        return self._finding(sites, path, is_eager, min(ledger.take(claims), ns))
+
+    def _wasteful_parts(self, region: Region) -> Iterator[Region]:
+        """Yield the largest regions that are mostly overhead."""
+        sites = region.sites
+        if not self.calls[sites].any():
+            return
+        is_eager = self._is_eager(sites)
+        if not is_eager and self._reads_each_call((region.loop or region).sites):
+            return
+        whole_ns = self._ledger.left(sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
+        if self._ledger.price(self._claims(region)) >= EAGER_SHARE * whole_ns:
+            yield region
+        else:
+            for child in region.children.values():
+                yield from self._wasteful_parts(child)
+
+    def _is_eager(self, sites: Column) -> bool:
+        calls = self.calls[sites]
+        return bool(calls[self._eager[sites]].sum() >= calls.sum() / 4)
 
     def _reads_each_call(self, sites: Column) -> bool:
         """A loop that reads each result can't be rolled up until that read is gone."""
@@ -87,10 +119,13 @@ class _Search:
         return bool(reads.max(initial=0) >= self.calls[sites].max() / 4)
 
     def _claims(self, region: Region) -> list[Claim]:
-        sites, launcher = region.sites, self._ledger.trace.sites.launcher
-        small = sites[self._small[sites] | (self._small[launcher[sites]] & (launcher[sites] >= 0))]
+        sites, table = region.sites, self._ledger.trace.sites
+        launcher = table.launcher[sites]
+        small = sites[self._small[np.where(launcher >= 0, launcher, sites)]]
+        traces = sites[(table.kind[sites] == Kind.OTHER) & (table.count[sites] >= MIN_REPEATS)]
         claims = [
             Claim(sites[self.calls[sites] > 0], (DISPATCH,)),
+            Claim(traces, (COMPILE,)),  # As when Flax checks the shapes of parameters.
             Claim(small, (TRANSFER,)),
             # Even a small op does some work, but most of its run is starting and ending it.
             Claim(small, (DEVICE,), self._ledger.left(small, DEVICE) / 2),
@@ -117,12 +152,12 @@ class _Search:
             path.append(region := child)
         return path
 
-    def _finding(self, region: Region, path: list[Region], is_eager: bool, ns: float) -> Finding:
-        ledger, table, sites = self._ledger, self._ledger.trace.sites, region.sites
+    def _finding(self, sites: Column, path: list[Region], is_eager: bool, ns: float) -> Finding:
+        ledger, table = self._ledger, self._ledger.trace.sites
         lines = [one for one in path if not one.is_loop]
         in_loops = [one for one in lines if one.parent and one.parent.is_loop]
         calls, location = int(self.calls[sites].sum()), lines[0].location
-        each_ns = ledger.trace.sites.cost_ns[sites].sum() - table.compile_ns[sites].sum()
+        each_ns = table.cost_ns[sites][table.kind[sites] != Kind.COMPILE].sum()
         work_ns = ledger.busy_ns[sites].sum()
         cause = (
             f"Each takes {duration(each_ns / calls)}, of which "
@@ -148,7 +183,7 @@ class _Search:
         return Finding(
             kind="eager-loop",
             location=location,
-            related=related(location, lines[0].loop, *in_loops[-1:], lines[-1], region.caller),
+            related=related(location, lines[0].loop, *in_loops[-1:], lines[-1], lines[0].caller),
             seconds=ns / 1e9,
             count=calls,
             title=title,

@@ -94,16 +94,10 @@ def _finding(ledger: Ledger, loop: Region, reads: Column, own_ns: float, lost_ns
     region, count = ledger.regions.of_site[reads[0]], int(sites.count[reads].sum())
     name = ledger.text(sites.name[reads[0]])
     title = f"The host stopped for a result {times(count)}, at {_READS.get(name, code(name))}."
-    costs = [
-        (
-            lost_ns,
-            f"The device stands idle for {duration(lost_ns)} while the host gets the next step ready.",
-        ),
-        (own_ns, f"The reads themselves take {duration(own_ns)}."),
-    ]
-    cause = " ".join(
-        text for ns, text in sorted(costs, reverse=True) if ns > (own_ns + lost_ns) / 10
-    )
+    idle = f"The device stands idle for {duration(lost_ns)} while the host prepares the next step."
+    costs = [(lost_ns, idle), (own_ns, f"The reads themselves take {duration(own_ns)}.")]
+    smallest_ns = (own_ns + lost_ns) / 10
+    cause = " ".join(text for ns, text in sorted(costs, reverse=True) if ns > smallest_ns)
     if reads_elements(ledger, region):
         title = f"{count:,} elements were read from the device one by one."
         fix = "Fetch the whole array once with `np.asarray(x)`, and index that."

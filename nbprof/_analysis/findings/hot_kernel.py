@@ -19,7 +19,7 @@ _GENERAL = (
     "This is the work itself. Give it smaller inputs, run it less often, or use a cheaper op."
 )
 _FIXES = {
-    "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less, or less often.",
+    "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less often.",
     "while": "Take fewer passes, or use ops on whole arrays where the passes are independent.",
 }
 
@@ -63,13 +63,14 @@ def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float)
     location, call = trace.location(frame), ledger.regions.of_site[lead]
     callers = map(trace.location, reversed(trace.user_path(int(sites.stack[lead]))))
     launchers = np.unique(np.where(sites.launcher[rows] >= 0, sites.launcher[rows], rows))
+    share = percent(ns, trace.wall_ns)
     return Finding(
         kind="hot-kernel",
         location=location,
         related=related(location, call, *callers),
         seconds=ns / 1e9,
         count=int(sites.count[launchers].sum()),
-        title=f"This line's kernels take {percent(ns, trace.wall_ns)} of the time ({duration(ns)}).",
+        title=f"This line's kernels take {share} of the time ({duration(ns)}).",
         cause=cause,
         fix=fix,
     )

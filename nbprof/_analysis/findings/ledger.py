@@ -55,7 +55,10 @@ class Ledger:
 
     def exposed(self, region: Region) -> float:
         """Return the unclaimed host time of `region` in which the device had nothing to do."""
-        sites = region.sites
+        loops = (one for one in region.lineage if one.is_loop)
+        return min(self._exposed_ns(one.sites) for one in {region, *loops})
+
+    def _exposed_ns(self, sites: Column) -> float:
         hidden_ns = float((self.busy_ns[sites] - self.waited_ns[sites]).sum())
         return max(self.left(sites, *HOST) - hidden_ns, 0)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nbprof._analysis.findings.loops import Loop, loops_by_line
-from nbprof._model import Location, Trace
+from nbprof._model import Kind, Location, Trace
 from nbprof._model.location import UNKNOWN_LOCATION
 from nbprof._model.table import Column
 
@@ -63,6 +63,7 @@ class Regions:
         self._trace = trace
         self._loops: dict[int, dict[int, tuple[Loop, ...]]] = {}
         self._of_path: dict[tuple[int, ...], Region] = {}
+        self._outside = self._loops_around_profile()
         self.root = Region(None, UNKNOWN_LOCATION, is_loop=False)
         sites = trace.sites
         stacks = np.where(sites.launcher >= 0, sites.stack[sites.launcher], sites.stack).tolist()
@@ -77,13 +78,29 @@ class Regions:
             known -= 1
         region = self._of_path.get(path[:known], self.root)
         for depth in range(known, len(path)):
-            region = self._of_path[path[: depth + 1]] = self._enter(region, path[depth])
+            region = self._of_path[path[: depth + 1]] = self._enter(region, path[: depth + 1])
         return region
 
-    def _enter(self, caller: Region, frame: int) -> Region:
-        trace = self._trace
+    def _loops_around_profile(self) -> set[tuple[tuple[int, ...], Loop]]:
+        """Return the loops, with their callers, that hold the whole profile in one pass."""
+        trace, outside = self._trace, set[tuple[tuple[int, ...], Loop]]()
+        stacks = trace.sites.stack[(trace.sites.kind == Kind.PYTHON) & (trace.sites.stack >= 0)]
+        paths = [trace.user_path(stack) for stack in stacks.tolist()]
+        for depth, frames in enumerate(map(set, zip(*paths, strict=False))):
+            files = {int(trace.frames.file[frame]) for frame in frames}
+            lines = {int(trace.frames.line[frame]) for frame in frames}
+            for loop in self._loops_of(min(files)).get(min(lines), ()) if len(files) == 1 else ():
+                if loop.first < min(lines) and max(lines) <= loop.last:
+                    outside.add((paths[0][:depth], loop))
+            if len(frames) > 1:
+                break
+        return outside
+
+    def _enter(self, caller: Region, path: tuple[int, ...]) -> Region:
+        trace, frame = self._trace, path[-1]
         file, location = int(trace.frames.file[frame]), trace.location(frame)
         loops, region = self._loops_of(file).get(location.line, ()), caller
+        loops = tuple(loop for loop in loops if (path[:-1], loop) not in self._outside)
         if location.function.endswith(">") and location.function != "<module>":
             # A lambda or a comprehension is part of the statement that holds it.
             if (location.file, location.line) == (caller.location.file, caller.location.line):

@@ -40,7 +40,8 @@ def notes(ledger: Ledger) -> list[str]:
     """Explain the compile time that no finding has claimed."""
     trace = ledger.trace
     ns = ledger.left(ledger.regions.root.sites, COMPILE)
-    if not len(trace.compiles) or not ledger.matters(ns):
+    ns = min(ns, trace.compiles.duration_ns.sum())
+    if not ledger.matters(ns) or ns < trace.sites.compile_ns.sum() / 3:
         return []
     spent = f"First compiles took {duration(ns)} ({percent(ns, trace.wall_ns)})."
     again = [row for row in compiled.compiles(ledger) if row.discarded]

@@ -15,7 +15,7 @@ def code(text: str) -> str:
 def listed(items: Iterable[str], most: int = 3) -> str:
     """Return the first few distinct `items`."""
     distinct = list(dict.fromkeys(items))
-    return ", ".join(distinct[:most] + ["…"] * (len(distinct) > most))
+    return ", ".join(distinct[:most] + ["and so on"] * (len(distinct) > most))
 
 
 def times(count: int) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import reprlib
 from collections import deque
 from collections.abc import Iterator
@@ -116,7 +117,7 @@ def _static_change(path: str, before: object, after: object) -> Change:
         return Change("hash", path, "", "function")
     if (
         type(before) is type(after)
-        and (type(after).__eq__ is object.__eq__ or _show(before) == _show(after))
+        and (_equals_by_identity(after) or _show(before) == _show(after))
         and not isinstance(after, (type, Enum, float, str, *_FUNCTIONS))
     ):
         return Change("hash", path, "", type(after).__name__)
@@ -128,7 +129,7 @@ def _first_difference(a: Any, b: Any, path: str, depth: int) -> tuple[str, Any, 
     if _equal(a, b):
         return None
     same_type = type(a) is type(b)
-    if same_type and depth < _MAX_DEPTH and type(a).__eq__ is not object.__eq__:
+    if same_type and depth < _MAX_DEPTH and not _equals_by_identity(a):
         old, new = _parts(a), _parts(b)
         if old.keys() == new.keys():
             for key in new:
@@ -136,6 +137,10 @@ def _first_difference(a: Any, b: Any, path: str, depth: int) -> tuple[str, Any, 
                     # A shape or a list of sizes reads best whole.
                     return (path, a, b) if _is_flat(b) else found
     return path, a, b
+
+
+def _equals_by_identity(value: Any) -> bool:
+    return inspect.getattr_static(type(value), "__eq__") is vars(object)["__eq__"]
 
 
 def _is_flat(value: Any) -> bool:

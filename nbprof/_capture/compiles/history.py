@@ -23,8 +23,8 @@ from nbprof._model.trace import MANY_CALLS
 KEPT_VARIANTS = 8
 COUNTED_CALLS = 3000  # After each compile. Counting one costs about as much as its dispatch.
 
-# The code that earlier captures saw compiled as a function that was then thrown away.
-_compiled_before: weakref.WeakValueDictionary[Hashable, CodeType] = weakref.WeakValueDictionary()
+# By call: weak references to the code that an earlier capture saw compiled, and to its function.
+_compiled_before: dict[Hashable, tuple[Callable[[], object], Callable[[], object]]] = {}
 
 
 class Lowered(NamedTuple):
@@ -86,7 +86,7 @@ class History:
         try:
             self._explain(record, programs, call, kwargs)
         except jax_internals.MissingName as error:
-            self._hub.note(f"The causes of recompiles are unknown: this JAX has no {error}.")
+            self._hub.lack(f"The causes of recompiles are unknown: this JAX has no {error}.")
         except Exception as error:
             self._hub.fail(error)
         finally:
@@ -220,9 +220,10 @@ def _renamed(change: Change, new: _Variant) -> Change:
 def _made_again(name: str, code: CodeType, new: _Variant) -> Change | None:
     """Tell whether an earlier capture saw this very call compile, with the same arguments."""
     key = (name, id(code), new.caller, *new.signature.arrays.values())
-    if _compiled_before.get(key) is code:
+    earlier = _compiled_before.pop(key, None)
+    _compiled_before[key] = weakref.ref(code, lambda _: _compiled_before.pop(key, None)), new.target
+    if earlier is not None and earlier[0]() is code and earlier[1]() is not new.target():
         return Change("function")
-    _compiled_before[key] = code
     return None
 
 

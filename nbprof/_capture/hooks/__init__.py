@@ -40,7 +40,7 @@ def attach(hub: Hub, patches: Patches) -> None:
             attach_one(hub, own)
         except Exception as error:
             own.undo()
-            hub.note(f"{loss}: {explain(error)}.")
+            hub.lack(f"{loss}: {explain(error)}.")
 
 
 def explain(error: Exception) -> str:

@@ -175,7 +175,7 @@ class _Calls:
                         thread.children.append(Child(Role.LAUNCH, begin_ns, own_ns))
                         if entered is not None:
                             sent, output = self._arrays.on_host(args, {}), self._arrays.last(out)
-                            arguments = (None, *args), {}
+                            arguments: tuple[Any, Any] = (None, *args), {}
                             self._finish(thread, site, entered, arguments, sent, out, output)
                 except Exception as error:
                     hub.fail(error)
