@@ -1,6 +1,7 @@
 """The magic itself."""
 
 import contextlib
+import functools
 import inspect
 import sys
 from typing import Any
@@ -13,6 +14,7 @@ from IPython.core.magic import (
     needs_local_scope,
     no_var_expand,
 )
+from IPython.display import display
 
 from nbprof import _api
 from nbprof._errors import Error
@@ -111,8 +113,6 @@ class _Run:
             self._shell.user_ns[self._output] = self._profile
         if not self._quiet:
             try:
-                self._profile._show(self._status.replace_with)
+                self._profile._show(functools.partial(display, raw=True))
             except Exception as error:
                 print(f"nbprof could not show its report: {error!r}", file=sys.stderr)
-            finally:
-                self._status.remove()

@@ -13,6 +13,7 @@ MAX_HELD_SLICES = 20_000_000
 
 class _Link(NamedTuple):
     cell: str | None
+    request: object
     slices: int
     widget: Any
 
@@ -37,7 +38,8 @@ def open_link(name: str, trace: Trace | None, selection: dict[str, Any]) -> None
     widget.observe(follow, "selection")
     if _before_cell not in shell.events.callbacks["pre_run_cell"]:
         shell.events.register("pre_run_cell", _before_cell)
-    _links.append(_Link(running_cell(), 0 if trace is None else len(trace.slices), widget))
+    slices = 0 if trace is None else len(trace.slices)
+    _links.append(_Link(running_cell(), _request().get("header"), slices, widget))
     while len(_links) > MAX_LINKS or sum(link.slices for link in _links[:-1]) > MAX_HELD_SLICES:
         _links.pop(0).widget.close()
 
@@ -48,13 +50,19 @@ def running_cell() -> str | None:
     return cell if isinstance(cell, str) else None
 
 
+def _request() -> dict[str, Any]:
+    return getattr(running_shell(), "parent_header", None) or {}
+
+
 def _request_metadata() -> dict[str, Any]:
-    request = getattr(running_shell(), "parent_header", None) or {}
-    return dict(request.get("metadata") or {})
+    return _request().get("metadata") or {}
 
 
 def _before_cell(info: object) -> None:
-    gone = [running_cell(), *(_request_metadata().get("deletedCells") or ())]
-    for link in [link for link in _links if link.cell is not None and link.cell in gone]:
-        _links.remove(link)
-        link.widget.close()
+    gone = {running_cell(), *(_request_metadata().get("deletedCells") or ())} - {None}
+    # Magics such as %%capture run cells inside cells, under one request.
+    old = [link for link in _links if link.request != _request().get("header")]
+    for link in old:
+        if link.cell in gone:
+            _links.remove(link)
+            link.widget.close()

@@ -197,9 +197,17 @@ def test_running_a_cell_again_frees_its_old_report(notebook):
     pytest.fail("The browser still holds the old report.")
 
 
-@pytest.mark.parametrize("ending", ["pass", "print('done')", "1 / 0"])
-def test_a_long_cell_shows_a_status_that_goes_away(notebook, folder, ending):
-    notebook.set_cells(f"%%opprof\njax.jit(lambda x: x + 1)(1)\nwait_for_test()\n{ending}")
+@pytest.mark.parametrize(
+    ("before", "after", "kinds"),
+    [
+        ("", "", ["display_data"]),
+        ("print('one', end=' ', flush=True)", "print('line')", ["stream", "display_data"]),
+        ("", "1 / 0", ["display_data", "error"]),
+    ],
+    ids=["quiet", "printing", "failing"],
+)
+def test_a_long_cell_shows_a_status_that_goes_away(notebook, folder, before, after, kinds):
+    notebook.set_cells(f"%%opprof\n{before}\njax.jit(lambda x: x + 1)(1)\nwait_for_test()\n{after}")
     notebook.start(0)
     status = notebook.cell(0).locator(".nbprof-status")
     expect(status).to_contain_text(" s · 1 JAX call · 1 compile")
@@ -209,10 +217,15 @@ def test_a_long_cell_shows_a_status_that_goes_away(notebook, folder, ending):
     expect(status).to_have_count(0)
     expect(report.row("wait_for_test()")).not_to_have_count(0)
     notebook.wait_until_idle()
-    shown = [output for output in notebook.outputs(0) if output.get("data") != {}]
-    kinds = {"print('done')": ["stream", "display_data"], "1 / 0": ["display_data", "error"]}
-    assert [output["output_type"] for output in shown] == kinds.get(ending, ["display_data"])
+    shown = [output for output in notebook.outputs(0) if output.get("data") != {"text/plain": ""}]
+    assert [output["output_type"] for output in shown] == kinds
     assert "Profiling" not in str(shown)
+
+
+def test_a_report_shows_inside_an_output_widget(notebook):
+    cell = "out = ipywidgets.Output()\ndisplay(out)\nwith out:\n    %opprof time.sleep(1.2)"
+    assert show(notebook, cell).rows()[-1].endswith("4 time.sleep(1.2) # %opprof")
+    expect(notebook.cell(0)).not_to_contain_text("Profiling")
 
 
 def test_one_output_can_be_shown_twice(notebook):
