@@ -80,7 +80,11 @@ def saved_page(path, folder):
                 page.close()
         figure("first paint of the timeline", statistics.median(paints), "s", 1.5)
         frames(page)
-        figure("a range that changes", statistics.median(page.evaluate("bench.ranges()")), "ms")
+        figure(
+            "median frame while a range is dragged",
+            statistics.median(page.evaluate("bench.ranges()")),
+            "ms",
+        )
         naive = page.evaluate("count => bench.oneByOne(count)", SLICES)
         figure("peer, a frame with one rectangle for each slice", statistics.median(naive), "ms")
 

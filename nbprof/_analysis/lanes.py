@@ -12,10 +12,10 @@ from nbprof._analysis.intervals import exclusive_ns, overlap_ns
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column, Table, column
-from nbprof._model.trace import Windows
 
 # These surround other events or stand for an instant, so their time is not their own.
 SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
+_SHORTEST_PAUSE_NS = 1_000_000  # Shorter ones are nbprof's own work, cut out of the profile.
 _CONTAINER = re.compile(r"(while|call|conditional|cond)([._]|$)")
 
 
@@ -100,7 +100,7 @@ def bands(trace: Trace) -> list[Band]:
 def extent_ns(trace: Trace, shown: list[Band]) -> int:
     """Return where the timeline ends, which is after the wall time if there were pauses."""
     ends = [int(band.bars.end_ns.max(initial=0)) for band in shown]
-    paused_ns = int((_pauses(trace).end_ns - _pauses(trace).start_ns).sum())
+    paused_ns = int((trace.pauses.end_ns - trace.pauses.start_ns).sum())
     return max(trace.wall_ns + paused_ns, int(trace.counters.time_ns.max(initial=1)), *ends)
 
 
@@ -117,10 +117,6 @@ def unknown_stretches(trace: Trace, end_ns: int, limit: int) -> Column:
     gaps = np.stack([np.append(0, windows.end_ns[kept]), np.append(windows.start_ns[kept], end_ns)])
     gaps = np.clip(gaps.T, 0, end_ns)
     return np.asarray(gaps[gaps[:, 0] < gaps[:, 1]])
-
-
-def _pauses(trace: Trace) -> Windows:
-    return getattr(trace, "pauses", Windows.of(0))
 
 
 def _name(trace: Trace, track: int) -> str:
@@ -161,7 +157,7 @@ def _steps(trace: Trace) -> Band:
 
 
 def _thread(trace: Trace, track: int) -> Iterator[Band]:
-    slices, waits, pauses, name = trace.slices, trace.waits, _pauses(trace), _name(trace, track)
+    slices, waits, pauses, name = trace.slices, trace.waits, trace.pauses, _name(trace, track)
     here, surrounds = slices.track == track, np.isin(trace.sites.kind, SURROUNDING)[slices.site]
     yield Band(name, "spans", track, _whole(_stacked(_slices(trace, here & surrounds))))
 
@@ -169,8 +165,10 @@ def _thread(trace: Trace, track: int) -> Iterator[Band]:
     if len(own := np.flatnonzero(waits.track == track)):
         times = {"start_ns": waits.start_ns[own], "end_ns": waits.end_ns[own]}
         parts.append(Bars.of(len(own), role=Role.WAIT, site=waits.site[own], **times))
-    if len(pauses) and track == 0:
-        parts.append(Bars.of(len(pauses), role=Role.PAUSE, **pauses.columns()))
+    own = np.flatnonzero(pauses.end_ns - pauses.start_ns >= _SHORTEST_PAUSE_NS)
+    if track == 0 and len(own):
+        times = {"start_ns": pauses.start_ns[own], "end_ns": pauses.end_ns[own]}
+        parts.append(Bars.of(len(own), role=Role.PAUSE, **times))
     bars = _stacked(Bars.join(parts))
     del parts
     bars = replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))

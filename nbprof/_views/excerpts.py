@@ -73,7 +73,8 @@ def excerpts(trace: Trace, frames: list[int], limit: int) -> list[Excerpt]:
 
 
 def _whole_or_around(source: str, length: int, line: int) -> set[int]:
-    return set(range(1, length + 1)) if length <= _WHOLE_LINES else _around(source, line)
+    first = len(source) - len(source.lstrip("\n")) + 1  # %opprof pads its line with empty ones.
+    return set(range(first, length + 1)) if length - first < _WHOLE_LINES else _around(source, line)
 
 
 def _around(source: str, line: int) -> set[int]:

@@ -167,6 +167,7 @@ class _Document:
         frames = sorted(totals.keys() - {-1}, key=lambda frame: (-totals[frame], frame))
         if len(frames) > limit:
             self.left_out.append(f"Source has {limit:,} of the {len(frames):,} lines that ran")
+        frames = list(dict.fromkeys([*frames[:limit], *self._cited()]))
         files, numbers = trace.frames.file.tolist(), trace.frames.line.tolist()
         frame_at = {(files[frame], numbers[frame]): frame for frame in frames}
         unfolded = {line.frame: functions for line, functions in self._summary.lines}
@@ -190,11 +191,19 @@ class _Document:
                 "file": _clip_file(trace.strings[trace.files.label[file]]),
                 "rows": [row(file, *line) for line in lines],
             }
-            for file, lines in excerpts(trace, frames[:limit], limit)
+            for file, lines in excerpts(trace, frames, limit)
         ]
 
     def places(self) -> list[dict[str, Any]]:
         return [_located(self._trace.location(frame)) for frame in self._places]
+
+    def _cited(self) -> list[int]:
+        """Return the frames that findings point to, which need not have cost anything."""
+        trace, found = self._trace, self._summary.findings
+        places = {(at.file, at.line) for each in found for at in (each.location, *each.related)}
+        near = np.flatnonzero(np.isin(trace.frames.line, [line for _, line in places])).tolist()
+        located = ((frame, trace.location(frame)) for frame in near)
+        return [self._same_line[frame] for frame, at in located if (at.file, at.line) in places]
 
     def _place(self, frame: int) -> int:
         if frame < 0:

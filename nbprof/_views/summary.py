@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nbprof import _units
-from nbprof._analysis.findings import Finding, findings
+from nbprof._analysis.findings import Finding, review
 from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
@@ -50,18 +50,14 @@ def summarise(trace: Trace) -> Summary:
     rest = every_line[len(shown) :]
     notes = [clip(note, MAX_TEXT_CHARACTERS) for note in trace.notes[:MAX_NOTES]]
     notes += _more(trace.notes[MAX_NOTES:], "note", "notes")
-    try:
-        found = findings(trace)
-        overall = verdict(trace, found)
-    except Exception as error:
-        found = []
-        overall = Verdict("No findings:", clip(f"nbprof failed with {error!r}."), is_healthy=False)
+    reviewed = review(trace)
+    found = reviewed.findings
     return Summary(
         wall_ns=trace.wall_ns,
         counts=_counts(trace),
         findings=list(map(_clipped, found[:MAX_FINDINGS])),
         other_findings="".join(_more(found[MAX_FINDINGS:], "smaller finding", "findings")),
-        verdict=overall,
+        verdict=verdict(trace, reviewed),
         causes_ns=breakdown_ns(trace),
         lines=[(line, unfold(trace, line)) for line in shown],
         other_lines=len(rest),

@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from nbprof._analysis.findings import Finding
+from nbprof._analysis.findings import AT_STAKE, Finding, Review
 from nbprof._model import Kind, Trace
 from nbprof._units import duration, percent
 
-# Their seconds are spent on work that may be needed. Every other kind is waste.
-_AT_STAKE = ("hot-kernel", "python")
 _JAX_KINDS = (Kind.OP, Kind.KERNEL, Kind.COMPILE, Kind.SYNC, Kind.TRANSFER)
 
 
@@ -18,7 +16,7 @@ class Verdict(NamedTuple):
 
 
 def is_waste(finding: Finding) -> bool:
-    return finding.kind not in _AT_STAKE
+    return finding.kind not in AT_STAKE
 
 
 def worth(finding: Finding, wall_ns: float) -> str:
@@ -30,10 +28,13 @@ def worth(finding: Finding, wall_ns: float) -> str:
     return f"a fix saves about {amount}" if is_waste(finding) else f"{amount} at stake"
 
 
-def verdict(trace: Trace, found: list[Finding]) -> Verdict | None:
-    """Return that the code is healthy, or what to try if it used no JAX, or else nothing."""
+def verdict(trace: Trace, review: Review) -> Verdict | None:
+    """Return what to say besides the findings. Only a full check may call the code healthy."""
     sites = trace.sites
     kinds = set(sites.kind[sites.count != 0].tolist())
+    if not review.is_complete:
+        text = "nbprof could not check everything, so there may be waste that is not listed."
+        return Verdict("Incomplete:", f"{text} The notes say why.", is_healthy=False)
     if kinds.isdisjoint(_JAX_KINDS):
         return Verdict(
             "No JAX calls were recorded.",
@@ -41,7 +42,7 @@ def verdict(trace: Trace, found: list[Finding]) -> Verdict | None:
             "`steps` or `pause()`, check that the work lies in the part that is recorded.",
             is_healthy=False,
         )
-    if Kind.OP not in kinds or any(map(is_waste, found)):
+    if Kind.OP not in kinds or any(map(is_waste, review.findings)):
         return None
     rest = (
         "host syncs, transfers or copies worth fixing."

@@ -1,14 +1,17 @@
 """The views in Chromium, on the page that `save` writes. The numbers are those of traces.py."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
 import nbprof
+from nbprof._analysis.findings import Review
 from nbprof._views import summary
 from tests.lab import new_page
 from tests.views.reader import Reader
 from tests.views.test_report import HOT, RECOMPILE
-from tests.views.traces import NASTY, storm, training
+from tests.views.traces import MS, NASTY, storm, training
 
 TABS = ("Source", "Branches", "Flame", "Ops", "Kernels")
 
@@ -50,7 +53,7 @@ def about(*times_ms):
 
 
 def test_choosing_a_finding_shows_its_line_in_the_other_views(show, monkeypatch):
-    monkeypatch.setattr(summary, "findings", lambda trace: [HOT, RECOMPILE])
+    monkeypatch.setattr(summary, "review", lambda trace: Review([HOT, RECOMPILE], [], True))
     report = show(training())
     first, second = report.root.locator(".finding").all()
 
@@ -62,13 +65,15 @@ def test_choosing_a_finding_shows_its_line_in_the_other_views(show, monkeypatch)
     expect(report.marked).to_contain_text("loss = step(x)")
     expect(report.status).to_have_text("20 events highlighted")
     expect(report.root.locator(".verdict")).to_have_count(0)
+    second.get_by_role("button", name="In[1]:2").click()
+    expect(report.marked).to_contain_text("def step(x):")
 
 
 def test_the_source_has_each_lines_cost_inside_the_jitted_function_too(report):
     rows = report.rows()
 
-    assert "600 ms 60% 600 ms ~600 ms 3 y = jnp.sort(x)" in rows
-    assert "100 ms 10% 800 ms 10 4 loss = step(x)" in rows
+    assert "~600 ms 60% ~600 ms ~600 ms 3 y = jnp.sort(x)" in rows
+    assert "100 ms 10% ~800 ms 10 4 loss = step(x)" in rows
     assert "200 ms 20% 200 ms unknown 10 3 x = jnp.sin(load(i))" in rows
     assert "1 %%opprof" in rows
     causes = report.row("jnp.sin").locator(".meter i")
@@ -83,9 +88,9 @@ def test_the_source_has_each_lines_cost_inside_the_jitted_function_too(report):
 def test_the_branch_tree_folds_turns_over_and_filters(report):
     report.tab("Branches")
     assert report.rows()[:3] == [
-        "800 ms 80% 100 ms 10 In[2]:4 loss = step(x)",
-        "600 ms 60% 600 ms In[1]:3 step y = jnp.sort(x)",
-        "600 ms 60% 600 ms ~10 kernelsort",
+        "~800 ms 80% 100 ms 10 In[2]:4 loss = step(x)",
+        "~600 ms 60% ~600 ms In[1]:3 step y = jnp.sort(x)",
+        "~600 ms 60% ~600 ms ~10 kernelsort",
     ]
     report.row("loss = step(x)").locator(".twisty").click()
     assert "jnp.sin" in report.rows()[1]
@@ -121,7 +126,7 @@ def test_the_tables_sort_search_and_group(report):
         return [row.split()[-1] for row in report.rows()]
 
     report.tab("Ops")
-    assert report.rows()[0] == "800 ms 100 ms ~700 ms 10 10.0 ms 10.0 ms 10.0 ms step"
+    assert report.rows()[0] == "~800 ms 100 ms ~700 ms 10 10.0 ms 10.0 ms 10.0 ms step"
     report.root.get_by_role("button", name="name").click()
     assert names() == ["sin", "step"]
     for _ in range(2):  # What is unknown is neither the most nor the least.
@@ -172,6 +177,20 @@ def test_time_without_kernel_detail_is_unknown_and_not_idle(report):
     expect(report.tooltip).to_be_hidden()
 
 
+def test_a_pause_is_drawn_and_the_timeline_goes_on_after_it(show):
+    with nbprof.profile() as p:
+        nbprof.mark("before")
+        nbprof.pause()
+        time.sleep(0.2)
+        nbprof.resume()
+    report = show(p)
+    _, end = report.view_ms()
+
+    assert end > 200
+    report.hover(p.events().start_ns[0] / MS + 100, "MainThread", 1)
+    expect(report.tooltip).to_contain_text("not recorded")
+
+
 def test_a_launch_points_to_its_kernels(report):
     def ink_above_the_first_kernel():
         return max(opacity for *_, opacity in report.pixels(230, "cpu:0", -0.55, width=8))
@@ -214,7 +233,7 @@ def test_a_range_filters_the_other_views(report):
     report.drag(report.point(405), report.point(705))
     assert sorted(report.rows())[1] == "30.0 ms ≥70.0 ms 3 10.0 ms step"
     report.page.keyboard.press("Escape")
-    assert report.rows()[0].startswith("800 ms")
+    assert report.rows()[0].startswith("~800 ms")
 
 
 def test_a_search_goes_from_match_to_match(report):

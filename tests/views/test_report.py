@@ -9,6 +9,7 @@ import pytest
 
 import nbprof
 from nbprof import _units
+from nbprof._analysis.findings import Review
 from nbprof._views import output, summary
 from tests.helpers import heavy, matrix, run
 from tests.views.traces import NASTY, storm, training
@@ -61,7 +62,7 @@ def with_findings(monkeypatch):
     """Give the views findings of the test's choosing, since it is their wording that is tested."""
 
     def profile(*found):
-        monkeypatch.setattr(summary, "findings", lambda trace: list(found))
+        monkeypatch.setattr(summary, "review", lambda trace: Review(list(found), [], True))
         return training()
 
     return profile
@@ -120,12 +121,23 @@ def test_an_empty_profile_says_what_to_try_and_not_that_it_is_healthy(tmp_path):
             assert HEALTHY not in text
 
 
-def test_a_failure_in_the_findings_is_not_taken_for_health(monkeypatch):
-    monkeypatch.setattr(summary, "findings", lambda trace: 1 / 0)
+def test_a_profile_with_gaps_is_not_called_healthy():
+    for text in texts(nbprof.Profile(dataclasses.replace(training()._trace, has_gaps=True))):
+        assert "there may be waste that is not listed" in text
+        assert HEALTHY not in text
 
-    for text in texts(training()):
-        assert "nbprof failed with ZeroDivisionError" in text
-        assert "y = jnp.sort(x)" in text
+
+def test_a_real_finding_is_shown_whole():
+    scale, x = jax.jit(lambda x, rate: jnp.tanh(x * rate), static_argnums=1), jnp.ones(3)
+    with nbprof.profile() as p:
+        for rate in range(8):
+            scale(x, rate)
+    finding = p.findings[0]
+
+    assert finding.kind == "recompile"
+    for text in texts(p):
+        for part in (f"1. {finding.title}", finding.cause, finding.fix, str(finding.location)):
+            assert part.replace("`", "") in text
         assert HEALTHY not in text
 
 

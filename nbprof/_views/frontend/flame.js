@@ -85,7 +85,8 @@ export class FlameView {
     const tone = countsOnly ? "dispatch" : total.cost ? total.mainCause : "device";
     const colour = profile.data.tones[library || !branch.parent ? "step" : tone];
     const isDim = matches && !sites.some((site) => matches[site]);
-    const label = !place || library ? name : `${place.label} ${place.code || name}`;
+    const event = kind === "compile" ? `compile ${name}` : name;
+    const label = !place || library ? event : `${place.label} ${place.code || name}`;
     const amount = `${total.text(measure)} · ${percent(total[measure], root.total[measure])}`;
     const box = el(
       "div",

@@ -1,7 +1,7 @@
 // The top of the report: the wall time, the findings, and the time split.
 
 import { button, el, fill, prose } from "./dom.js";
-import { meter } from "./meter.js";
+import { meter, swatch } from "./meter.js";
 import { duration, percent } from "./units.js";
 
 /** @import {Store} from "./store.js" */
@@ -19,7 +19,7 @@ export function split({ wall, causes, tones }) {
     el(
       "span",
       { title: meaning, class: time ? "" : "muted" },
-      el("i", { class: "swatch", style: `background:${tones[name]}` }),
+      swatch(tones[name]),
       `${name} ${duration(time)} `,
       time > 0 && el("span", "muted", percent(time, wall)),
     ),

@@ -16,3 +16,8 @@ export function meter(tones, parts, full, describe = duration) {
     });
   return el("span", "meter", ...pieces);
 }
+
+/** @param {string} colour */
+export function swatch(colour) {
+  return el("i", { class: "swatch", style: `background:${colour}` });
+}

@@ -10,7 +10,7 @@ import { duration, percent } from "./units.js";
 /** @import {GridRow, Heading} from "./grid.js" */
 /** @import {Sum} from "./totals.js" */
 
-/** @typedef {{row: SourceRow, sites: number[], own: Sum, total: Sum}} Line */
+/** @typedef {{file: string, row: SourceRow, sites: number[], own: Sum, total: Sum}} Line */
 
 const ROWS_IN_VIEW = 15;
 const COSTLY_SHARE = 0.01;
@@ -69,7 +69,7 @@ export class SourceView {
         ]);
     this.#grid.show(headings(isRange, byCost), rows, "No lines of yours ran here.");
     if ((change.pick && change.origin !== this) || change.data || this.#isNew) {
-      const shown = ranked.find((line) => made.get(line)?.marked) ?? ranked[0];
+      const shown = [...ranked, ...every].find((line) => made.get(line)?.marked) ?? ranked[0];
       const row = made.get(shown);
       if (row && (row.marked || !change.pick)) this.#grid.reveal(rows.indexOf(row));
     }
@@ -77,9 +77,9 @@ export class SourceView {
   }
 
   /** @param {Line} line */
-  #isMarked({ row, sites }) {
+  #isMarked({ file, row, sites }) {
     const store = this.#store;
-    if (store.hasLine) return store.isPicked(store.profile.data.places[row.place]);
+    if (store.hasLine) return store.isPicked({ file, line: row.line });
     return sites.some((site) => store.matches?.[site]);
   }
 
@@ -100,7 +100,7 @@ export class SourceView {
       lines: rows.map((row) => {
         const [here, all] = row.place < 0 ? [] : [own.get(row.place), beneath.get(row.place)];
         const total = store.sum(all?.map(({ site }) => site) ?? []);
-        return { row, sites: here ?? [], own: store.sum(here ?? []), total };
+        return { file, row, sites: here ?? [], own: store.sum(here ?? []), total };
       }),
     }));
   }
@@ -112,7 +112,7 @@ export class SourceView {
    * @returns {GridRow}
    */
   #row(line, largest, withFile) {
-    const { row, own, total } = line;
+    const { file, row, own, total } = line;
     const store = this.#store;
     const { totals } = store;
     const { places, tones } = store.profile.data;
@@ -124,7 +124,7 @@ export class SourceView {
     return {
       style: total.isEmpty ? "idle" : own.cost >= totals.time / 10 ? "hot" : "",
       marked: this.#isMarked(line),
-      choose: place && (() => store.toggle({ place }, this)),
+      choose: () => store.toggle({ place: { file, line: row.line } }, this),
       cells: () => [
         own.text("cost"),
         own.cost >= totals.time / 200 && percent(own.cost, totals.time),

@@ -71,7 +71,7 @@ export class Store {
     return this.#matches;
   }
 
-  /** @param {Place | undefined} place */
+  /** @param {FileLine | undefined} place */
   isPicked(place) {
     const { file, line } = this.selection;
     if (!place || !this.hasLine || (line !== undefined && line !== place.line)) return false;
@@ -85,7 +85,7 @@ export class Store {
 
   /**
    * Selects a line, a name, both or neither, and keeps the range.
-   * @param {{place?: Place, name?: string}} picked
+   * @param {{place?: FileLine, name?: string}} picked
    * @param {unknown} [origin]
    */
   pick({ place, name }, origin) {
@@ -94,7 +94,7 @@ export class Store {
 
   /**
    * Like `pick`, but what was already selected is let go.
-   * @param {{place?: Place, name?: string}} picked
+   * @param {{place?: FileLine, name?: string}} picked
    * @param {unknown} [origin]
    */
   toggle({ place, name }, origin) {

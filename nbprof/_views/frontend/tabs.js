@@ -6,6 +6,9 @@ import { consume, el, fill, oncePerFrame } from "./dom.js";
 
 /** @typedef {{element: HTMLElement, controls: HTMLElement[], update(change: Change): void}} View */
 
+const SLOW_MS = 12;
+const REST_MS = 80;
+
 /**
  * @param {Store} store
  * @param {Record<string, View>} views
@@ -54,13 +57,20 @@ export function tabs(store, views, aside) {
   const buttons = names.map((name) =>
     el("button", { type: "button", role: "tab", onclick: () => show(name), onkeydown }, name),
   );
-  const flush = oncePerFrame(() => {
+  let [timer, tookMs] = [0, 0];
+  const flush = () => {
+    const began = performance.now();
     update(pending);
-    pending = {};
-  });
+    [pending, tookMs] = [{}, performance.now() - began];
+  };
+  const flushInFrame = oncePerFrame(flush);
   store.listeners.add(({ data, range, pick, origin }) => {
     if (pick) pending = { ...pending, pick, origin };
-    if (data || range || pick) flush();
+    // Adding up a million events takes several frames, so it waits until a drag rests.
+    if (range && tookMs > SLOW_MS) {
+      clearTimeout(timer);
+      timer = setTimeout(flush, REST_MS);
+    } else if (data || range || pick) flushInFrame();
   });
   show(current);
   const bar = el("div", "toolbar", el("span", { role: "tablist" }, ...buttons), aside, controls);

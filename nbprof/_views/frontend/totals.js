@@ -160,9 +160,10 @@ export class Sum {
     const isUnknown = measure === "device" ? this.#unseen : measure === "count" && this.#uncounted;
     if (!value) return isUnknown ? "unknown" : "";
     const isCount = measure === "calls" || measure === "count";
+    const inferred = this.#inferred + (this.#scaled ? this.parts.device : 0);
     const isEstimate =
       (isCount ? !Number.isInteger(value) : isRough) ||
-      (measure === "cost" && this.#inferred > ESTIMATED_SHARE * value) ||
+      (measure === "cost" && inferred > ESTIMATED_SHARE * value) ||
       (ofKernels && (this.#scaled || isUnknown));
     const sign = ofKernels && lacksKernels ? "≥" : isEstimate ? "~" : "";
     return sign + (isCount ? grouped(value) : duration(value));

@@ -32,9 +32,12 @@ type Sites = Amounts &
   Columns<"kind" | "tone" | "listed" | "nested" | "launcher" | "shortest" | "longest"> &
   Columns<"place" | "callPlace">;
 
-interface Place {
+interface FileLine {
   file: string;
   line: number;
+}
+
+interface Place extends FileLine {
   label: string;
   code: string;
 }

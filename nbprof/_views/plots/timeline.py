@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from nbprof._analysis.coarsen import first_rows, fit_bars, outline
 from nbprof._analysis.lanes import Band, Bars, Role, bands, extent_ns, unknown_stretches
-from nbprof._model import Trace
+from nbprof._model import Kind, Trace
 from nbprof._views.palette import TONES, bar_tones, site_tones
 from nbprof._views.plots import canvas
 
@@ -69,8 +69,8 @@ def _draw_band(ax: Axes, trace: Trace, band: Band, top: float, unit_ns: float) -
     firsts = np.flatnonzero(np.append(True, ~same))
     busy_ns, bars = np.add.reduceat(bars.own_ns, firsts), bars.take(firsts)
     filled = np.where(bars.merged, busy_ns / np.maximum(bars.end_ns - bars.start_ns, 1), 1)
-    tones = np.array(list(TONES))[bar_tones(site_tones(trace), bars)]
-    colours = to_rgba_array(list(TONES.values()))[bar_tones(site_tones(trace), bars)]
+    indices = bar_tones(site_tones(trace), bars)
+    tones, colours = np.array(list(TONES))[indices], to_rgba_array(list(TONES.values()))[indices]
     colours[:, :3] = 1 - (1 - colours[:, :3]) * (_FAINTEST + (1 - _FAINTEST) * filled)[:, None]
     left, right, tops = bars.start_ns / unit_ns, bars.end_ns / unit_ns, top + bars.row
     is_wide = (right - left > 0.008 * ax.get_xlim()[1]) & ~bars.merged
@@ -86,7 +86,8 @@ def _draw_band(ax: Axes, trace: Trace, band: Band, top: float, unit_ns: float) -
 def _label(trace: Trace, bars: Bars, at: int) -> str:
     role = Role(bars.role[at])
     if role in (Role.EVENT, Role.RUNNING):
-        return trace.strings[int(trace.sites.name[bars.site[at]])]
+        name = trace.strings[int(trace.sites.name[bars.site[at]])]
+        return "compile " * bool(trace.sites.kind[bars.site[at]] == Kind.COMPILE) + name
     return f"step {bars.value[at]}" if role is Role.STEP else role.name.lower()
 
 

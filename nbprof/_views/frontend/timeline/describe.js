@@ -19,7 +19,8 @@ export function label(scene, bar) {
   const name = site[bar] < 0 ? role : profile.text("name", site[bar]);
   if (merged[bar]) return `${grouped(count[bar])}× ${role === "wait" ? role : name}`;
   if (role === "step") return `step ${value[bar]}`;
-  if (role === "wait" || role === "pause") return role;
+  if (role === "wait") return role;
+  if (role === "pause") return "not recorded";
   return profile.kind(site[bar]) === "compile" ? `compile ${name}` : name;
 }
 

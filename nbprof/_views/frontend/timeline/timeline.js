@@ -1,6 +1,7 @@
 // The timeline with its search, its buttons and its keys.
 
 import { button, consume, el, fill, isShortcut, searchBox } from "../dom.js";
+import { swatch } from "../meter.js";
 import { counted } from "../units.js";
 import { describe } from "./describe.js";
 import { Lanes } from "./lanes.js";
@@ -21,6 +22,16 @@ const HELP = [
   ["/", "search"],
   ["Esc", "clear, then leave"],
 ];
+const COLOURS = {
+  dispatch: "JAX call",
+  compile: "compile",
+  sync: "sync",
+  transfer: "transfer",
+  wait: "wait, kernel",
+  running: "unfinished work",
+  callback: "callback",
+  span: "span",
+};
 
 export class Timeline {
   #store;
@@ -39,7 +50,15 @@ export class Timeline {
     const lanes = (this.#lanes = new Lanes(store, theme, tooltip));
     const { view } = lanes;
     const keys = HELP.map(([key, use]) => el("span", "", el("kbd", "", key), ` ${use}`));
-    const help = el("div", { class: "help", hidden: true }, ...keys);
+    const colours = Object.entries(COLOURS).map(([tone, meaning]) =>
+      el("span", "", swatch(store.profile.data.tones[tone]), meaning),
+    );
+    const help = el(
+      "div",
+      { class: "help", hidden: true },
+      el("div", "legend", ...keys),
+      el("div", "legend", ...colours),
+    );
     const title = button(
       "Timeline",
       "Show or hide the timeline",
@@ -53,7 +72,7 @@ export class Timeline {
       button("−", "Zoom out (S)", () => view.zoom(2)),
       button("+", "Zoom in (W)", () => view.zoom(0.5)),
       button("all", "Show everything (0)", () => view.show(0, view.limit)),
-      button("?", "Keys and gestures", () => (help.hidden = !help.hidden)),
+      button("?", "Keys, gestures and colours", () => (help.hidden = !help.hidden)),
     );
     const setOpen = (/** @type {boolean} */ isOpen) => {
       title.ariaExpanded = `${isOpen}`;
