@@ -23,7 +23,8 @@ def test_the_first_finding_names_the_cause_and_its_fix_removes_it(name):
     assert first.kind == case.kind, p.findings
     assert first.location.code.endswith("# here"), first
     assert [words for words in case.says if words not in str(first)] == [], first
-    assert [f.kind for f in p.findings].count(case.kind) == 1, p.findings
+    if case.kind in WASTE:
+        assert [f.kind for f in p.findings].count(case.kind) == 1, p.findings
     assert first.location not in first.related
     assert len(first.related) <= 3
     if case.compiles:

@@ -54,7 +54,8 @@ class _Search:
         for region in dict.fromkeys(ledger.regions.of_site):
             if reads_elements(ledger, region):
                 self.calls[region.own] = 0
-        self._small = (self.calls > 0) & (ledger.busy_ns <= SMALL_NS * self.calls)
+        self._work_ns = np.where(np.isnan(ledger.kernel_ns), ledger.busy_ns, ledger.kernel_ns)
+        self._small = (self.calls > 0) & (self._work_ns <= SMALL_NS * self.calls)
         converts = np.array([ledger.text(name) in CONVERTERS for name in sites.name], bool)
         self._eager = sites.eager & ~(
             converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
@@ -158,7 +159,7 @@ class _Search:
         in_loops = [one for one in lines if one.parent and one.parent.is_loop]
         calls, location = int(self.calls[sites].sum()), lines[0].location
         each_ns = table.cost_ns[sites][table.kind[sites] != Kind.COMPILE].sum()
-        work_ns = ledger.busy_ns[sites].sum()
+        work_ns = self._work_ns[sites].sum()
         cause = (
             f"Each takes {duration(each_ns / calls)}, of which "
             f"{duration(work_ns / calls)} is work on the device."

@@ -42,10 +42,10 @@ class Ledger:
         running = trace.running
         polled_ns = np.bincount(running.site, running.end_ns - running.start_ns, len(sites))
         # By launching site: how long it kept the device busy, and how much of that was waited for.
-        device_ns = with_kernels(sites.device_ns)
+        # Polls also see the time that kernels wait for a core, which they may share with the host.
+        self.kernel_ns = with_kernels(sites.device_ns) * self.is_op
         self.waited_ns = with_kernels(self._pools[DEVICE]) * self.is_op
-        busy_ns = np.where(np.isnan(device_ns), polled_ns, device_ns) * self.is_op
-        self.busy_ns = np.maximum(busy_ns, self.waited_ns)
+        self.busy_ns = np.fmax(self.kernel_ns, np.maximum(polled_ns * self.is_op, self.waited_ns))
 
     def left(self, sites: Column, *pools: int) -> float:
         return float(self._pools[np.ix_(pools, sites)].sum())
