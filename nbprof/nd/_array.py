@@ -91,7 +91,9 @@ class NDArray(ArrayState):
 
     def block_until_ready(self) -> Self:
         """Wait until the values have been computed."""
-        jax.block_until_ready(_alive(self._root()._data))
+        data = self._root()._data
+        if not isinstance(data, Tracer):
+            _alive(data).block_until_ready()
         return self
 
     def tolist(self) -> Any:

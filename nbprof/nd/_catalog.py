@@ -91,7 +91,7 @@ class Function(NamedTuple):
         except TypeError as error:
             usage = f"{self.name}{inspect.signature(self.bind)}"
             raise DTypeError(f"{error}. Call it as {usage}.") from None
-        return operands, tuple([(name, _frozen(name, value)) for name, value in options])
+        return operands, options and tuple([(key, _frozen(key, value)) for key, value in options])
 
     def dress(self, wrapper: Any, module: str) -> Any:
         """Give `wrapper` this function's name, signature and documentation."""
@@ -133,7 +133,7 @@ def _binder(name: str, signature: str) -> Any:
     return binder
 
 
-def _clip(a: Any, a_min: Any, a_max: Any, low: Any, high: Any) -> Any:
+def _clip(a: Any, a_min: Any, a_max: Any, low: Any = None, high: Any = None) -> Any:
     if (a_min is not None and low is not None) or (a_max is not None and high is not None):
         raise OptionError("clip got one bound under two names. Give min and max only.")
     return jnp.clip(a, low if a_min is None else a_min, high if a_max is None else a_max)
@@ -177,7 +177,7 @@ FUNCTIONS = {
         name,
         _binder(name, signature),
         _ADAPTED.get(name) or functools.partial(_plain, name),
-        table is _ELEMENTWISE,
+        elementwise=table is _ELEMENTWISE,
     )
     for table in (_ELEMENTWISE, _OTHERS)
     for names, signature in table.items()

@@ -22,6 +22,7 @@ _KINDS: tuple[Any, ...] = (
     jnp.floating,
     jnp.complexfloating,
 )
+_ALWAYS_USABLE = frozenset(map(np.dtype, ("bool", "uint8", "int32", "float32")))
 
 
 class AxisError(ShapeError, np.exceptions.AxisError):
@@ -117,8 +118,10 @@ def check_axes(axes: Any, ndim: int) -> Shape:
     return found
 
 
-def host_copy(value: Any, dtype: DType | None = None, order: Any = "C") -> np.ndarray[Any, Any]:
+def host_copy(value: Any, dtype: DType | None = None) -> np.ndarray[Any, Any]:
     """Copy `value`, because JAX may read a NumPy array after its owner has changed it."""
+    if type(value) is np.ndarray and dtype is None and value.dtype in _ALWAYS_USABLE:
+        return value.copy()
     is_numpy = isinstance(value, np.ndarray | np.generic)
     try:
         host: np.ndarray[Any, Any] = np.asarray(value)
@@ -141,4 +144,4 @@ def host_copy(value: Any, dtype: DType | None = None, order: Any = "C") -> np.nd
             check_fits(int(extreme), target)
     if host.dtype.kind == "c" and not is_numpy and 0 < kind_rank(target) < 4:
         check_cast("A complex number", host.dtype, target)
-    return np.array(host, target, order=order)
+    return np.array(host, target, order="C")

@@ -1,5 +1,6 @@
 """`x[index]`, `x[index] = value` and `x.item(index)`."""
 
+import functools
 import operator
 from typing import Any
 
@@ -17,15 +18,20 @@ from nbprof.nd._kernels import deleted_error, explain, kernel
 from nbprof.nd._ops import result
 from nbprof.nd._regions import Region
 from nbprof.nd._views import view
-from nbprof.nd._window import dense_strides
-from nbprof.nd._writes import assign, fitted, replaced, stored, write
+from nbprof.nd._window import unravel
+from nbprof.nd._writes import assign, fitted, replaced, stored, write, write_number
+
+_REALS = (float, int)
+_MASKS = (NDArray, np.ndarray, jax.Array)
 
 
 def getitem(self: NDArray, index: Any) -> Any:
-    items = _parse(self, index)
-    if _names_an_element(index, items):
+    if (offset := _offset(self, index)) is None:
+        items = _index.parse(index, self.shape)
+        offset = _offset(self, items)
+    if offset is not None:
         # A copy, as NumPy's scalar is: `x[0], x[1] = x[1], x[0]` depends on that.
-        return result(self._root()._gather("getitem", *_element(self, items), None), ())
+        return result(_read_element(self, offset), ())
     if _index.is_basic(items):
         return _slice(self, items)
     pattern, positions = _index.separate(items)
@@ -37,35 +43,50 @@ def getitem(self: NDArray, index: Any) -> Any:
 
 
 def setitem(self: NDArray, index: Any, value: Any) -> None:
-    root = self._root()
-    if _is_whole_mask(self, index) and np.ndim(new := stored(value, root)) == 0:
-        # This needs no count of the mask, so it compiles once and never waits for the device.
-        values = [stored(index, root, np.dtype(bool)), new]
-        write(root, "setitem", self._region(), _masked, values, (), [index, value])
+    offset = _offset(self, index)
+    if offset is not None and type(value) in _REALS and write_number(self, offset, value):
         return
-    items = _parse(self, index)
-    if _names_an_element(index, items):
-        write(root, "setitem", _element(self, items), replaced, [stored(value, root)], (), [value])
+    root = self._root()
+    if offset is None:
+        if _is_whole_mask(self, index) and np.ndim(new := stored(value, root)) == 0:
+            # This needs no count of the mask, so it compiles once and never waits for the device.
+            values = [stored(index, root, np.dtype(bool)), new]
+            write(self, "setitem", self._region(), _masked, values, (), [index, value])
+            return
+        items = _index.parse(index, self.shape)
+        offset = _offset(self, items)
+    if offset is not None:
+        write(self, "setitem", _element(self, offset), replaced, [stored(value, root)], (), [value])
     elif _index.is_basic(items):
         assign(_slice(self, items, keep_wrapped=True), value, "setitem")
     else:
         pattern, positions = _index.separate(items)
         values, options = [stored(value, root), *positions], (("pattern", pattern),)
-        write(root, "setitem", self._region(), _scattered, values, options, [value])
+        write(self, "setitem", self._region(), _scattered, values, options, [value])
 
 
 def item(self: NDArray, *index: Any) -> Any:
     """Return one element as a Python number. A single index counts through the whole array."""
-    root, position = self._root(), _item_position(self, index)
-    data = root._data
+    if self._order is not None and _has_only_cpus():
+        try:
+            return self._data.item(*index)
+        except (IndexError, ValueError, TypeError, OverflowError, RuntimeError):
+            pass  # What follows explains it.
+    root = self._root()
+    offset, data = _offset(self, _item_position(self, index)), root._data
+    assert offset is not None
     if isinstance(data, Tracer):
         return data.item()  # JAX says why it cannot.
     if data.is_deleted():
         raise deleted_error()
     if data.size > 1 and data.device.platform != "cpu":
-        # JAX's own `item` would fetch the whole array.
-        return root._gather("getitem", *_element(self, position), None).item()
-    return data.item(*_in_base(self, position))
+        return _read_element(self, offset).item()  # JAX's own `item` would fetch the whole array.
+    return data.item(*unravel(offset, data.shape, root._layout()))
+
+
+@functools.cache
+def _has_only_cpus() -> bool:
+    return jax.devices()[0].platform == "cpu"
 
 
 def _item_position(array: NDArray, index: tuple[Any, ...]) -> Shape:
@@ -79,41 +100,35 @@ def _item_position(array: NDArray, index: tuple[Any, ...]) -> Shape:
     except TypeError:
         raise DTypeError(f"item takes integers, not {index!r}.") from None
     if len(given) == 1 and len(shape) != 1:
-        return _unravel(_index.check_position(given[0], 0, array.size), shape, "C")
+        return unravel(_index.check_position(given[0], 0, array.size), shape, "C")
     if len(given) != len(shape):
         raise ShapeError(f"item got {len(given)} indices for {len(shape)} dimensions.")
     return tuple(map(_index.check_position, given, range(len(shape)), shape))
 
 
-def _parse(array: NDArray, index: Any) -> tuple[Any, ...]:
-    shape = array.shape
-    if type(index) is int and len(shape) == 1:
-        return (_index.check_position(index, 0, shape[0]),)
-    if type(index) is tuple and len(index) == len(shape) and {int}.issuperset(map(type, index)):
-        return tuple(map(_index.check_position, index, range(len(shape)), shape))
-    return _index.parse(index, shape)
+def _offset(array: NDArray, index: Any) -> int | None:
+    """Return where an element lies in its base's memory, if `index` is a valid int per axis."""
+    offset, shape, strides = array._whole or array._whole_window()
+    position = index if type(index) is tuple else (index,)
+    if len(position) != len(shape):
+        return None
+    axis = 0
+    for at in position:
+        size = shape[axis]
+        if type(at) is not int or not -size <= at < size:
+            return None  # Parsing the whole index says what is wrong with it, if anything.
+        offset += at % size * strides[axis]
+        axis += 1  # noqa: SIM113
+    return offset
 
 
-def _names_an_element(index: Any, items: tuple[Any, ...]) -> bool:
-    return index is not ... and {int}.issuperset(map(type, items))
-
-
-def _unravel(offset: int, shape: Shape, order: str) -> Shape:
-    strides = dense_strides(shape, order)
-    return tuple([offset // stride % size for stride, size in zip(strides, shape, strict=True)])
-
-
-def _in_base(array: NDArray, position: Shape) -> Shape:
-    if array._window is None:
-        return position
+def _element(array: NDArray, offset: int) -> tuple[Region, Shape]:
     root = array._root()
-    return _unravel(array._window.select(position).offset, root._data.shape, root._layout())
+    return _regions.element(offset, root._data.shape, root._order or root._layout())
 
 
-def _element(array: NDArray, position: Shape) -> tuple[Region, Shape]:
-    shape = array._root()._data.shape
-    box = _regions.element(len(shape))
-    return box, _regions.starts_of(_in_base(array, position), box.sizes, shape)
+def _read_element(array: NDArray, offset: int) -> Any:
+    return array._root()._gather("getitem", *_element(array, offset), None)
 
 
 def _slice(array: NDArray, items: tuple[Any, ...], keep_wrapped: bool = False) -> Any:
@@ -122,8 +137,7 @@ def _slice(array: NDArray, items: tuple[Any, ...], keep_wrapped: bool = False) -
 
 
 def _is_whole_mask(array: NDArray, index: Any) -> bool:
-    is_array = type(index) is not int and isinstance(index, NDArray | np.ndarray | jax.Array)
-    return is_array and index.dtype == bool and index.shape == array.shape
+    return isinstance(index, _MASKS) and index.dtype == bool and index.shape == array.shape
 
 
 def select(array: Any, *positions: Any, pattern: Pattern) -> Any:

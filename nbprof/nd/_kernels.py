@@ -24,6 +24,8 @@ from nbprof.nd._catalog import Options
 from nbprof.nd._checks import AxisError
 from nbprof.nd._devices import label
 
+MAX_KERNELS = 4096
+
 _ABOUT_SHAPES = re.compile(r"shape|dimension|broadcast|\brank|\bsize|ndim|\baxes|\baxis", re.I)
 _ABOUT_AXES = re.compile(r"axis .* out of (bounds|range)")
 # JAX 0.10 has only the class, which 0.12 deprecates.
@@ -60,18 +62,24 @@ def order_of(data: Any) -> str:
     return "F" if tuple(layout.major_to_minor) == tuple(range(data.ndim))[::-1] else "C"
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=MAX_KERNELS)
 def kernel(
     name: str,
     compute: Callable[..., Any],
     options: Options = (),
     placement: Placement | None = None,
-    donates: bool = False,
+) -> Any:
+    """Return the one jitted function that calls `compute` with these options."""
+    return jitted(name, functools.partial(compute, **dict(options)), placement)
+
+
+def jitted(
+    name: str, compute: Callable[..., Any], placement: Placement | None, donates: bool = False
 ) -> Any:
     """Return `compute` as a jitted function, whose result shares its buffer with nothing."""
 
     def run(*operands: Any) -> Any:
-        result = jnp.asarray(compute(*operands, **dict(options)))
+        result = jnp.asarray(compute(*operands))
         # A weakly typed array would take the dtype of whatever it next meets.
         result = jax.lax.convert_element_type(result, result.dtype)
         # With jit turned off, a function can return its operand.

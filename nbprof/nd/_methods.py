@@ -23,6 +23,8 @@ def _wrapper(function: Function) -> Callable[..., Any]:
         return _ops.unary(function)
     if function.name in BINARY or function.name in _PRODUCTS:
         return _ops.binary(function)
+    if function.name in ("clip", "where"):
+        return _ops.ternary(function)
     return (_views.viewing if function.name in _views.VIEWING else _ops.with_options)(function)
 
 

@@ -1,5 +1,6 @@
 """Turns the arguments of an op into what its program takes."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ ARRAY_LIKE = (*NUMBERS, ArrayState, jax.Array, np.ndarray, np.generic, list, tup
 SMALL = range(128)
 """Integers that fit in every dtype of 8 bits or more."""
 
+_INT32 = range(-(2**31), 2**31)
 _NEVER_OVERFLOW = {*COMPARISONS.values(), "divide", "true_divide", "isclose", "array_equal"}
 
 
@@ -41,17 +43,32 @@ def operand(value: Any, dtype: DType | None = None) -> Any:
         return jnp.array(value, dtype)
 
 
+@functools.cache
+def exact_integers(dtype: DType) -> range:
+    """Return the Python integers that JAX takes as they are, beside an array of `dtype`."""
+    own = integer_range(dtype) if is_integer(dtype) else _INT32
+    return range(max(own.start, _INT32.start), min(own.stop, _INT32.stop))
+
+
 def settle_integers(
     name: str, values: Sequence[Any], options: Options
 ) -> tuple[list[Any], Options]:
     """Give Python's integers NumPy's treatment. JAX wraps them around to fit an array's dtype."""
-    if name == "power" and type(values[1]) is int and -(2**31) <= values[1] < 2**31:
+    if name == "power" and type(values[1]) is int and values[1] in _INT32:
         # A known exponent compiles to a few multiplications.
         return [values[0]], (("exponent", values[1]),)
-    if not any(type(value) is int and value not in SMALL for value in values):
+    for value in values:
+        if type(value) is int and value not in SMALL:
+            break
+    else:
         return list(values), options
     arrays = values[1:] if name == "where" else values
-    dtype = jnp.result_type(int, *(x for x in arrays if x is not None and type(x) is not int))
+    others = [x for x in arrays if x is not None and type(x) is not int]
+    if len(others) == 1 and hasattr(others[0], "dtype"):
+        exact = exact_integers(others[0].dtype)
+        if all(value in exact for value in values if type(value) is int):
+            return list(values), options
+    dtype = jnp.result_type(int, *others)
 
     def settle(value: int) -> Any:
         if is_inexact(dtype):

@@ -1,26 +1,38 @@
 """Runs the pinned functions on arrays.
 
-A small op takes JAX about 6 µs, so each wrapper handles its usual call by itself: row-major
-arrays that are not views. Everything else goes through `apply`.
+A small op takes JAX about 8 µs, and each Python call around it adds nearly one more. So each
+wrapper handles its usual call inline: arrays that are not views, and numbers. Everything else
+goes through `apply`.
 """
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
+import numpy as np
 from jax.core import Tracer
 
 from nbprof.nd._array import NDArray, holding
 from nbprof.nd._catalog import Function, Options
-from nbprof.nd._checks import check_axes
+from nbprof.nd._checks import check_axes, host_copy
 from nbprof.nd._index import check_positions
-from nbprof.nd._kernels import explain, kernel
-from nbprof.nd._operands import ARRAY_LIKE, SMALL, leave_with_trace, operand, settle_integers
+from nbprof.nd._kernels import Placement, explain, kernel
+from nbprof.nd._operands import (
+    ARRAY_LIKE,
+    SMALL,
+    exact_integers,
+    leave_with_trace,
+    operand,
+    settle_integers,
+)
 from nbprof.nd._state import placed_like
+from nbprof.nd._window import has_order
 from nbprof.nd._writes import store_result
 
 _MAX_REMEMBERED = 256
+_TAKING = ("take", "take_along_axis")
 _new = object.__new__
 
 
@@ -35,25 +47,40 @@ def result(data: Any, arguments: Sequence[Any], order: str = "C") -> Any:
 def apply(function: Function, arguments: Sequence[Any], options: Options, out: Any = None) -> Any:
     name, placement = function.name, None
     values = [None if argument is None else operand(argument) for argument in arguments]
-    arrays = [argument for argument in arguments if type(argument) is NDArray]
-    if function.elementwise:
-        # As in NumPy, the result is column-major if all the operands that have an order are.
-        laid_out = [a for a in arguments if getattr(a, "ndim", 0) > 1]
-        if laid_out and all(type(a) is NDArray and a._layout() == "F" for a in laid_out):
-            ndim = max(getattr(value, "ndim", 0) for value in values)
-            traced = any(isinstance(value, Tracer) for value in values)
-            placement = None if traced else placed_like(laid_out[0]._root()._data, "F", ndim)
-    elif name.startswith("take"):
-        values[1] = checked_positions(values[0], values[1], dict(options)["axis"])
+    if function.elementwise and _all_column_major(arguments):
+        placement = _column_major_beside(arguments, values)
     values, options = settle_integers(name, values, options)
+    if name in _TAKING:
+        values[1] = checked_positions(values[0], values[1], dict(options)["axis"])
     try:
         data = kernel(name, function.compute, options, placement)(*values)
     except Exception as error:
         raise explain(error, name, values) from None
-    if not arrays and not isinstance(data, Tracer) and not data.committed:
+    if not isinstance(data, Tracer) and not data.committed:
         data = jax.device_put(data, data.sharding)  # Or it would follow other arrays around.
-    made = result(data, arrays, placement.order if placement else "C")
+    made = result(data, arguments, placement.order if placement else "C")
     return made if out is None else store_result(out, name, made)
+
+
+def _all_column_major(arguments: Sequence[Any]) -> bool:
+    """As in NumPy, a result is column-major if all the operands that have an order are."""
+    found = False
+    for argument in arguments:
+        if type(argument) is NDArray and argument._layout() == "F":
+            found = True
+        elif has_order(getattr(argument, "shape", ())):
+            return False
+    return found
+
+
+def _column_major_beside(arguments: Sequence[Any], values: Sequence[Any]) -> Placement | None:
+    ndim, beside = 0, None
+    for argument, value in zip(arguments, values, strict=True):
+        if isinstance(value, Tracer):
+            return None
+        ndim = max(ndim, getattr(value, "ndim", 0))
+        beside = value if type(argument) is NDArray else beside
+    return placed_like(beside, "F", ndim)
 
 
 def checked_positions(array: Any, positions: Any, axis: int | None) -> Any:
@@ -84,8 +111,12 @@ def unary(function: Function) -> Callable[..., Any]:
 
 def binary(function: Function, swapped: bool = False, defers: bool = False) -> Callable[..., Any]:
     """With `defers`, return an operator, which leaves unknown types to their own methods."""
-    run = kernel(function.name, function.compute, (), None)
-    small = () if function.name == "power" and not swapped else SMALL
+    row_major = kernel(function.name, function.compute, (), None)
+    takes_integers = function.name != "power" or swapped
+
+    @functools.cache
+    def column_major(sharding: Any, ndim: int) -> Any:
+        return kernel(function.name, function.compute, (), Placement(sharding, ndim))
 
     def in_general(x: Any, y: Any, out: Any) -> Any:
         if defers and not isinstance(y, ARRAY_LIKE):
@@ -93,15 +124,26 @@ def binary(function: Function, swapped: bool = False, defers: bool = False) -> C
         return apply(function, (y, x) if swapped else (x, y), (), out)
 
     def call(x: Any, y: Any, /, *, out: Any = None) -> Any:
-        if type(x) is not NDArray or x._order != "C" or out is not None:
+        if type(x) is not NDArray or (order := x._order) is None or out is not None:
             return in_general(x, y, out)
-        kind = type(y)
-        if kind is NDArray and y._order == "C":
+        kind, run = type(y), row_major
+        if kind is NDArray and y._order == order:
             other = y._data
-        elif kind is float or (kind is int and y in small):
+        elif kind is float or (
+            kind is int and takes_integers and (y in SMALL or y in exact_integers(x._data.dtype))
+        ):
+            other = y
+        elif order == "C" and kind is np.ndarray:
+            other = host_copy(y)
+        elif order == "C" and isinstance(y, jax.Array):
             other = y
         else:
             return in_general(x, y, None)
+        if order == "F":
+            shape = x._data.shape
+            if not function.elementwise or (kind is NDArray and other.shape != shape):
+                return in_general(x, y, None)
+            run = column_major(x._data.sharding, len(shape))
         try:
             data = run(other, x._data) if swapped else run(x._data, other)
         except Exception as error:
@@ -109,6 +151,32 @@ def binary(function: Function, swapped: bool = False, defers: bool = False) -> C
             raise explain(error, function.name, values) from None
         if isinstance(data, Tracer):
             return result(data, (x, y))
+        made = _new(NDArray)
+        made._data, made._order = data, order
+        return made
+
+    return call
+
+
+def ternary(function: Function) -> Callable[..., Any]:
+    run = kernel(function.name, function.compute, (), None)
+
+    def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
+        values = []
+        for arg in args:
+            kind = type(arg)
+            if kind is NDArray and arg._order == "C":
+                values.append(arg._data)
+            elif values and (kind is float or arg is None or (kind is int and arg in SMALL)):
+                values.append(arg)
+        if len(values) != 3 or len(args) != 3 or kwargs or out is not None:
+            return apply(function, *function.split(args, kwargs), out)
+        try:
+            data = run(*values)
+        except Exception as error:
+            raise explain(error, function.name, values) from None
+        if isinstance(data, Tracer):
+            return result(data, args)
         made = _new(NDArray)
         made._data = data
         return made
@@ -123,9 +191,11 @@ def with_options(function: Function) -> Callable[..., Any]:
     def in_general(args: Any, kwargs: Any, out: Any, key: Any) -> Any:
         arguments, options = function.split(args, kwargs)
         made = apply(function, arguments, options, out)
+        if key is None:
+            return made
         # What `float` means as a dtype changes when 64-bit types are turned on.
         lasts = all(name != "dtype" or value is None for name, value in options)
-        if key is not None and lasts and len(arguments) == 1 and arguments[0] is args[0]:
+        if lasts and len(arguments) == 1 and arguments[0] is args[0]:
             if len(programs) >= _MAX_REMEMBERED:
                 programs.clear()
             programs[key] = kernel(function.name, function.compute, options, None)

@@ -1,21 +1,20 @@
 """How XLA reads and writes the part of a base array that a view shows.
 
 A region holds what a program is compiled for. Where it starts is an operand, so that a loop
-over rows compiles once.
+over rows compiles once. Regions are tuples, which are quick to hash.
 """
 
 import functools
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
 from nbprof.nd._checks import Shape
-from nbprof.nd._window import Window, dense_strides
+from nbprof.nd._window import Window, dense_strides, unravel
 
 
 class Region(Hashable, Protocol):
@@ -23,7 +22,6 @@ class Region(Hashable, Protocol):
     def write(self, base: Any, starts: Any, values: Any) -> Any: ...
 
 
-@dataclass(frozen=True)
 class Whole:
     def read(self, base: Any, starts: Any) -> Any:
         return base
@@ -32,8 +30,7 @@ class Whole:
         return values
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """A block of the base, perhaps with its axes swapped or reversed."""
 
     sizes: Shape  # Along each axis of the base.
@@ -56,8 +53,7 @@ class Box:
         return [next(given) if size < whole else 0 for size, whole in pairs]
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """One stretch of the base's memory."""
 
     order: str
@@ -73,8 +69,7 @@ class Run:
         return flat.reshape(base.shape, order=self.order)
 
 
-@dataclass(frozen=True)
-class Scattered:
+class Scattered(NamedTuple):
     """Any strides at all."""
 
     order: str
@@ -98,19 +93,40 @@ class Scattered:
         return base.ravel(self.order).at[sum(steps, starts[0])]
 
 
+class Element(NamedTuple):
+    """One element. A single start is its offset in memory; several are its position."""
+
+    order: str
+
+    def read(self, base: Any, starts: Any) -> Any:
+        return lax.dynamic_slice(base, self._position(base, starts), [1] * base.ndim).reshape(())
+
+    def write(self, base: Any, starts: Any, values: Any) -> Any:
+        block = values.reshape([1] * base.ndim)
+        return lax.dynamic_update_slice(base, block, self._position(base, starts))
+
+    def _position(self, base: Any, starts: Any) -> Any:
+        return starts if len(starts) == base.ndim else unravel(starts[0], base.shape, self.order)
+
+
 WHOLE = Whole()
+_ELEMENTS = {order: Element(order) for order in "CF"}
+_INT32_SIZE = 1 << 31
 
 
-@functools.cache
-def element(ndim: int) -> Box:
-    return Box((1,) * ndim, tuple(range(ndim)), (), ())
+def element(offset: int, shape: Shape, order: str) -> tuple[Region, Shape]:
+    """Return the region of one element of a base, and where it starts."""
+    # Each operand costs a call half as much again as a small op.
+    fits = shape and math.prod(shape) < _INT32_SIZE
+    return _ELEMENTS[order], (offset,) if fits else unravel(offset, shape, order)
 
 
-def starts_of(corner: Shape, sizes: Shape, shape: Shape) -> Shape:
-    """Leave out the axes that a box fills: each operand costs a call some microseconds."""
+def _starts_of(corner: Shape, sizes: Shape, shape: Shape) -> Shape:
+    """Leave out the axes that a box fills."""
     return tuple([at for at, size, whole in zip(corner, sizes, shape, strict=True) if size < whole])
 
 
+@functools.lru_cache(maxsize=1024)
 def locate(window: Window, shape: Shape, order: str) -> tuple[Region, Shape]:
     """Return the region that `window` shows of a base, and where it starts."""
     if 0 in window.shape:
@@ -125,10 +141,10 @@ def locate(window: Window, shape: Shape, order: str) -> tuple[Region, Shape]:
     if all(step in axis_by_stride for step in steps):
         size_of = {axis_by_stride[step]: size for step, size in zip(steps, sizes, strict=True)}
         block = tuple(size_of.get(axis, 1) for axis in range(len(shape)))
-        corner = tuple(lowest // stride % size for stride, size in zip(strides, shape, strict=True))
+        corner = unravel(lowest, shape, order)
         if all(at + size <= whole for at, size, whole in zip(corner, block, shape, strict=True)):
             axes = (*size_of, *(axis for axis in range(len(shape)) if axis not in size_of))
-            return Box(block, axes, window.shape, backwards), starts_of(corner, block, shape)
+            return Box(block, axes, window.shape, backwards), _starts_of(corner, block, shape)
 
     slowest_first = sorted(steps, reverse=True)
     block = tuple(sizes[steps.index(step)] for step in slowest_first)

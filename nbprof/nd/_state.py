@@ -28,6 +28,9 @@ class ArrayState(Operators):
     _view_name = ""  # The op that made a view, under which its reads show in profiles.
     # The JAX trace that an array was created under. None for the result of an op.
     _origin: object = None
+    # Of a base array, kept from one access to an element for the next.
+    _whole: Window | None = None
+    _number_writer: Any = None
     _is_placeholder = False  # JAX's tree functions put anything, even None, in place of the data.
 
     def _root(self) -> "ArrayState":
@@ -49,7 +52,11 @@ class ArrayState(Operators):
         return root._order
 
     def _whole_window(self) -> Window:
-        return self._window or Window.whole(self._root()._data.shape, self._layout())
+        root = self._root()
+        if self._window is not None:
+            return self._window
+        self._whole = Window.whole(root._data.shape, self._layout())
+        return self._whole
 
     def _region(self) -> tuple[Region, Shape]:
         if self._window is None:

@@ -1,5 +1,6 @@
 """The functions that give views. They run nothing until the view is read or written."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +9,7 @@ from jax.core import Tracer
 
 from nbprof._errors import ShapeError
 from nbprof.nd._array import NDArray, holding
-from nbprof.nd._catalog import Function
+from nbprof.nd._catalog import Function, Options
 from nbprof.nd._checks import Shape, check_axes, check_order, integers
 from nbprof.nd._creation import asarray
 from nbprof.nd._ops import apply
@@ -24,12 +25,14 @@ def view(array: NDArray, window: Window, name: str, keep_wrapped: bool = False) 
 
 
 def viewing(function: Function) -> Callable[..., Any]:
-    move = _MOVES[function.name]
+    @functools.lru_cache(maxsize=256)
+    def move(window: Window, options: Options) -> Window | None:
+        return _MOVES[function.name](window, **dict(options))
 
     def call(*args: Any, **kwargs: Any) -> Any:
         (given,), options = function.split(args, kwargs)
-        array = asarray(given)
-        window = move(array._whole_window(), **dict(options))
+        array = given if type(given) is NDArray else asarray(given)
+        window = move(array._whole_window(), options)
         if window is None:
             return apply(function, [array], options)  # NumPy copies in the same cases.
         return view(array, window, function.name)

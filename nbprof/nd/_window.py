@@ -1,15 +1,34 @@
 """Views, as NumPy has them: an offset and strides into the memory of a base array."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 from nbprof.nd._checks import Shape
 
 
+@functools.lru_cache(maxsize=1024)
 def dense_strides(shape: Shape, order: str) -> Shape:
     if order == "F":
         return tuple(math.prod(shape[:axis]) for axis in range(len(shape)))
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def unravel(offset: Any, shape: Shape, order: str) -> Shape:
+    """Return the position of the element that lies at `offset` in memory."""
+    strides = dense_strides(shape, order)
+    return tuple([offset // stride % size for stride, size in zip(strides, shape, strict=True)])
+
+
+def has_order(shape: Shape) -> bool:
+    """Tell whether the two orders lay out an array of this shape differently."""
+    return len(shape) - shape.count(1) > 1 and 0 not in shape
+
+
+@functools.lru_cache(maxsize=1024)
+def _order_of(shape: Shape, strides: Shape) -> str:
+    steps = [abs(step) for size, step in zip(shape, strides, strict=True) if size > 1]
+    return "F" if has_order(shape) and steps == sorted(steps) else "C"
 
 
 class Window(NamedTuple):
@@ -25,8 +44,7 @@ class Window(NamedTuple):
 
     @property
     def order(self) -> str:
-        steps = [abs(step) for size, step in zip(self.shape, self.strides, strict=True) if size > 1]
-        return "F" if len(steps) > 1 and steps == sorted(steps) and 0 not in self.shape else "C"
+        return _order_of(self.shape, self.strides)
 
     def select(self, items: tuple[Any, ...]) -> "Window":
         """Apply a basic index that has been checked, and that names every axis."""
