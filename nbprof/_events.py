@@ -13,6 +13,7 @@ from nbprof._frames import RawFrames, walk, walk_here
 from nbprof._model import Kind
 
 NEVER = 1 << 62
+MIXED_ORDER = " in mixed order"  # Ends the shape of a site whose operands differ in layout.
 
 
 class Role(IntEnum):
@@ -141,6 +142,9 @@ class Subscriber:
     def on_send(self, record: Any, nbytes: int, again: bool) -> None:
         """The host array that `record` describes was sent, perhaps unchanged once more."""
 
+    def on_element(self, site: Site) -> None:
+        """A single element of an array was read or written. Its events have been emitted."""
+
     def on_overhead(self, thread: ThreadState, begin_ns: int) -> None:
         """The time since `begin_ns` was nbprof's own."""
 
@@ -200,6 +204,11 @@ class Hub(Subscriber):
     def site_here(self, thread: ThreadState, kind: Kind, name: str) -> Site:
         return self.site(kind, name, self.whole(self.read_stack()), self.read_scope(thread))
 
+    def count_element(self) -> None:
+        thread = self.local.thread
+        if not thread.callbacks:
+            self.on_element(self.site(Kind.OTHER, "element", self.whole(self.read_stack())))
+
     def whole(self, stack: Hashable) -> Hashable:
         """Return `stack`, which the caller has just read, or a whole one if it was cut short.
 
@@ -245,6 +254,18 @@ def _fan_out(handlers: list[Callable[..., None]]) -> Callable[..., None]:
             handler(*args)
 
     return emit
+
+
+def in_mixed_order(function: Callable[..., Any], *args: Any) -> Any:
+    """Call `function`. This frame on the stack of an op says that its operands differ in layout."""
+    return function(*args)
+
+
+def mixes_orders(site: Site) -> bool:
+    return site.kind is Kind.OP and (
+        site.shape.endswith(MIXED_ORDER)
+        or any(code is in_mixed_order.__code__ for code, _ in raw_frames(site.stack))
+    )
 
 
 def raw_frames(stack: Any) -> RawFrames:

@@ -106,7 +106,11 @@ class Profile:
         return tables.steps(self._trace)
 
     def branches(self, kind: str = "op") -> StackAggregator:
-        """Count the events of one kind by call stack."""
+        """Count the events of one kind by call stack.
+
+        Besides the kinds of `events()`, "scalar" counts the reads and writes of single elements,
+        and "mixed-order" the ops whose operands differ in layout.
+        """
         check_choice("kind", kind, branches.KINDS)
         return StackAggregator._of(*branches.branches(self._trace, kind))
 

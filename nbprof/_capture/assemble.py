@@ -6,7 +6,7 @@ import numpy as np
 
 from nbprof._analysis.findings import review
 from nbprof._capture import log
-from nbprof._capture.evidence_rows import add_compiles, add_sends
+from nbprof._capture.evidence_rows import add_compiles, add_elements, add_sends
 from nbprof._capture.handover import Handover, Shares
 from nbprof._capture.host_time import Split, split
 from nbprof._capture.kernels.estimates import SiteKernels, estimate
@@ -14,7 +14,7 @@ from nbprof._capture.kernels.join import Joined, join
 from nbprof._capture.kernels.rows import KernelRows
 from nbprof._capture.recording import Recording
 from nbprof._capture.step_totals import StepTotals
-from nbprof._events import Site
+from nbprof._events import Site, mixes_orders
 from nbprof._frames import read_source
 from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.table import Column
@@ -67,6 +67,7 @@ class _Assembly:
         self._add_stretches()
         self._add_counters()
         add_compiles(recording, builder)
+        add_elements(recording, builder)
         add_sends(recording, builder, self._row_of)
         for name, text in self._joined.texts:
             builder.program(name, text)
@@ -120,6 +121,7 @@ class _Assembly:
             shape=site.shape,
             listed=recording.lists(site),
             eager=site.eager,
+            mixed_order=mixes_orders(site),
             scalars=site.scalars,
             count=count,
             bytes=round(sums["bytes"]),

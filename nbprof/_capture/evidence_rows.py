@@ -1,9 +1,9 @@
-"""Writes the compiles and the sent arrays of a recording into a Trace."""
+"""Writes the compiles, sent arrays and single elements of a recording into a Trace."""
 
 from nbprof._capture.recording import Recording
 from nbprof._model import Path, TraceBuilder
 from nbprof._model.table import Column
-from nbprof._model.trace import Compiles, Sends, Unrolled
+from nbprof._model.trace import Compiles, Elements, Sends, Unrolled
 
 _SMALLEST_SHARE = 0.01  # Of the wall time, for a compile's ops to be worth their stacks.
 
@@ -59,4 +59,15 @@ def add_sends(recording: Recording, builder: TraceBuilder, row_of: Column) -> No
         )
         for record, count, repeats, nbytes in recording.sends
         if row_of[record.site.id] >= 0
+    )
+
+
+def add_elements(recording: Recording, builder: TraceBuilder) -> None:
+    builder.elements = Elements.from_rows(
+        builder.row(
+            stack=builder.stack(recording.path(site)),
+            count=count,
+            last_ns=last_ns - recording.origin_ns,
+        )
+        for site, count, last_ns in recording.elements
     )

@@ -13,6 +13,7 @@ from typing import Any
 _NAMES = {
     "Array": "jax._src.array:ArrayImpl",
     "ExecuteReplicated": "jax._src.interpreters.pxla:ExecuteReplicated",
+    "IndexUpdateRef": "jax._src.numpy.array_methods:_IndexUpdateRef",
     "KeyArray": "jax._src.random.prng:PRNGKeyArray",
     "PjitFunction": "jax._src.lib:_jax.PjitFunction",
     "Traceback": "jax._src.lib:_jax.Traceback",
@@ -59,6 +60,14 @@ def function_name(function: Any) -> str:
     """Return the name of a compiled function that has no `__name__`, as AOT ones do not."""
     name = str(function.__getstate__()["function_name"])
     return bare_program_name(name)
+
+
+def layout_text(array: Any) -> str:
+    """Return a layout as XLA prints it, as in `{1,0}`, or "". The public `format` takes 2 µs."""
+    try:
+        return "" if array.is_deleted() else str(array._pjrt_layout)
+    except (AttributeError, RuntimeError):
+        return ""
 
 
 def jitted(function: Any) -> Any:

@@ -53,6 +53,7 @@ class Recorder(Subscriber):
         self._unread: deque[int] = deque()  # Samples whose value is still a JAX array.
         self._compiles: list[Compile] = []
         self._sends: dict[Sent, list[int]] = {}  # Count, repeats and bytes.
+        self._elements: dict[Site, list[int]] = {}  # Count, and the time of the latest.
         self._steps: list[Step] = []
         self._step, self._step_begin_ns = 0, 0
 
@@ -110,7 +111,7 @@ class Recorder(Subscriber):
             self._lines.clear()
             self._watcher.clear()
             self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
-            self._compiles, self._sends = [], {}
+            self._compiles, self._sends, self._elements = [], {}, {}
             self._unread.clear()
             self._unrecorded.update(self._hub.sites)
             self._restart()
@@ -164,6 +165,7 @@ class Recorder(Subscriber):
             steps=list(self._steps),
             compiles=list(self._compiles),
             sends=[(record, *totals) for record, totals in list(self._sends.items())],
+            elements=[(site, *totals) for site, totals in list(self._elements.items())],
             busy=np.array(self._in_flight.busy[:], np.int64).reshape(-1, 3),
             finished=finished,
             traced=self._watcher.usable,
@@ -187,6 +189,12 @@ class Recorder(Subscriber):
             totals[0] += 1
             totals[1] += again
             totals[2] += nbytes
+
+    def on_element(self, site: Site) -> None:
+        if self._recording:
+            totals = self._elements.get(site) or self._elements.setdefault(site, [0, 0])
+            totals[0] += 1
+            totals[1] = perf_counter_ns()
 
     def on_overhead(self, thread: ThreadState, begin_ns: int) -> None:
         end_ns = perf_counter_ns()

@@ -48,6 +48,7 @@ class Recording:
     steps: list[Step]
     compiles: list[Compile]
     sends: list[tuple[Any, ...]]  # Each `Sent`, with its count, repeats and bytes.
+    elements: list[tuple[Any, ...]]  # Each `Site`, with its count and the time of its latest.
     busy: Column  # Site, begin and end of each stretch in which a poll saw a launch running.
     finished: dict[int, int]
     traced: bool

@@ -23,7 +23,13 @@ _HloModule = message_class(
             "operand_ids": (36, "int64*"),
             "called_ids": (38, "int64*"),
         },
-        "Shape": {"type": (2, "int64"), "dimensions": (3, "int64*"), "parts": (4, "Shape*")},
+        "Shape": {
+            "type": (2, "int64"),
+            "dimensions": (3, "int64*"),
+            "parts": (4, "Shape*"),
+            "layout": (5, "Layout"),
+        },
+        "Layout": {"minor_to_major": (1, "int64*")},
         "Metadata": {"op_name": (2, "string"), "stack_frame_id": (15, "int64")},
         "Index": {
             "files": (1, "string*"),
@@ -78,6 +84,7 @@ class Origin(NamedTuple):
     shape: str
     borrowed: bool  # The compiler added the instruction, so this is a neighbour's origin.
     copied: str = ""  # The argument that it copies, although little or none of it changes.
+    transposes: bool = False  # It moves elements into another order.
 
 
 NO_ORIGIN = Origin((), "", "", "", "", False)
@@ -104,6 +111,7 @@ class Module:
         operands = self._graph(computation)[0]
         inputs = [operands.get(key & _LOCAL_ID) for key in instruction.operand_ids[:3]]
         takes = ", ".join(_shape(operand.shape) for operand in inputs if operand is not None)
+        transposes = self._transposes(instruction)
         return Origin(
             stack=self._stack(described.metadata.stack_frame_id),
             scope=scope_of(op_name),
@@ -111,8 +119,25 @@ class Module:
             operation=main.opcode,
             shape=f"{takes} -> {_shape(instruction.shape)}".strip(),
             borrowed=not any(op.metadata.stack_frame_id for op in self._parts(instruction)),
-            copied=self._copied_argument(computation, instruction),
+            copied="" if transposes else self._copied_argument(computation, instruction),
+            transposes=transposes,
         )
+
+    def scopes(self, name: str) -> list[str]:
+        """Return the scopes of all the ops that an instruction fuses, in order."""
+        parts = reversed(self._parts(self._instructions[name][1])[1:])
+        found = (scope_of(op.metadata.op_name.partition(";")[0]) for op in parts)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _transposes(self, instruction: Any) -> bool:
+        for op in [instruction, *self._inner(instruction)]:
+            if op.opcode == "transpose":  # One that moves nothing has become a bitcast.
+                return True
+            if op.opcode == "copy":
+                by_id = self._graph(self._instructions[op.name][0])[0]
+                if by_id[op.operand_ids[0] & _LOCAL_ID].shape.layout != op.shape.layout:
+                    return True
+        return False
 
     def _copied_argument(self, computation: Any, instruction: Any) -> str:
         if computation.id in self._callers or self._main_op(instruction).opcode != "copy":

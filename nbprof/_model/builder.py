@@ -7,6 +7,7 @@ from nbprof._model.location import Frame, Path
 from nbprof._model.trace import (
     Compiles,
     Counters,
+    Elements,
     Files,
     Frames,
     Pauses,
@@ -55,6 +56,7 @@ class TraceBuilder:
         self.compiles = Compiles.of(0)
         self.unrolled = Unrolled.of(0)
         self.sends = Sends.of(0)
+        self.elements = Elements.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -107,6 +109,7 @@ class TraceBuilder:
             compiles=self.compiles,
             unrolled=self.unrolled,
             sends=self.sends,
+            elements=self.elements,
             programs=Programs.from_rows(self._programs),
         )
 

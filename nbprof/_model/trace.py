@@ -78,6 +78,7 @@ class Sites(Table):
     listed: Column = column(np.bool_, missing=True)  # False when `mode` leaves it out.
     eager: Column = column(np.bool_)  # One of JAX's own ops, not a function that was jitted.
     scalars: Column = column(np.int32)  # Python numbers among the arguments of its first call.
+    mixed_order: Column = column(np.bool_)  # An op whose operands differ in layout.
     count: Column = column(np.int64)  # -1 when unknown.
     bytes: Column = column(np.int64)
     host_ns: Column = column(np.int64)  # On any thread, less the events inside.
@@ -99,6 +100,7 @@ class Sites(Table):
     phase: Column = text()
     operation: Column = text()
     copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
+    transposes: Column = column(np.bool_)  # It moves elements into another order.
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,6 +226,15 @@ class Sends(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Elements(Table):
+    """The reads and writes of single elements of arrays, by stack."""
+
+    stack: Column = optional("stacks")
+    count: Column = column(np.int64)
+    last_ns: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
 class Programs(Table):
     name: Column = text()
     hlo: Column = text()
@@ -254,6 +265,7 @@ class Trace:
     compiles: Compiles
     unrolled: Unrolled
     sends: Sends
+    elements: Elements
     programs: Programs
 
     def location(self, frame: int) -> Location:
@@ -316,5 +328,6 @@ TABLES: dict[str, type[Table]] = {
     "compiles": Compiles,
     "unrolled": Unrolled,
     "sends": Sends,
+    "elements": Elements,
     "programs": Programs,
 }

@@ -66,7 +66,7 @@ def copied(name: str, value: Any, dtype: Any, order: str | None, device: Any) ->
     data = host_copy(value, dtype) if np.isscalar(value) else operand(value, dtype)
     placement = Placement.on(_device_of(value, device), order, data.ndim)
     options = (("dtype", data.dtype if dtype is None else dtype),)
-    if isinstance(data, np.ndarray) and placement.order == "C":
+    if name == "array" and isinstance(data, np.ndarray) and placement.order == "C":
         data = jax.device_put(data, placement.sharding)  # This compiles nothing.
         made: NDArray = holding(
             data, owned=not isinstance(data, Tracer), origin=get_opaque_trace_state()
@@ -185,7 +185,7 @@ def _from_host(make: Callable[..., Any], args: Any, dtype: Any, order: str, devi
     except (TypeError, ValueError, ArithmeticError) as error:
         kind = DTypeError if isinstance(error, TypeError) else OptionError
         raise kind(f"{make.__name__} cannot take {tuple(numbers)}: {error}.") from None
-    return array(host, dtype, order=order, device=device)
+    return copied(make.__name__, host, dtype, order, device)
 
 
 def arange(

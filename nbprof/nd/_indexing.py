@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.core import Tracer
 
+from nbprof._capture import sources
 from nbprof._errors import DTypeError, ShapeError
 from nbprof.nd import _index, _regions
 from nbprof.nd._array import NDArray
@@ -17,6 +18,7 @@ from nbprof.nd._index import Pattern
 from nbprof.nd._kernels import deleted_error, explain, kernel
 from nbprof.nd._ops import result
 from nbprof.nd._regions import Region
+from nbprof.nd._reports import count_element
 from nbprof.nd._views import view
 from nbprof.nd._window import unravel
 from nbprof.nd._writes import assign, fitted, replaced, stored, write, write_number
@@ -43,26 +45,31 @@ def getitem(self: NDArray, index: Any) -> Any:
 
 
 def setitem(self: NDArray, index: Any, value: Any) -> None:
-    offset = _offset(self, index)
-    if offset is not None and type(value) in _REALS and write_number(self, offset, value):
-        return
-    root = self._root()
-    if offset is None:
+    if (offset := _offset(self, index)) is None:
+        root = self._root()
         if _is_whole_mask(self, index) and np.ndim(new := stored(value, root)) == 0:
             # This needs no count of the mask, so it compiles once and never waits for the device.
             values = [stored(index, root, np.dtype(bool)), new]
             write(self, "setitem", self._region(), _masked, values, (), [index, value])
             return
         items = _index.parse(index, self.shape)
-        offset = _offset(self, items)
-    if offset is not None:
-        write(self, "setitem", _element(self, offset), replaced, [stored(value, root)], (), [value])
-    elif _index.is_basic(items):
-        assign(_slice(self, items, keep_wrapped=True), value, "setitem")
+        if (offset := _offset(self, items)) is None:
+            _set_many(self, items, value)
+            return
+    if type(value) not in _REALS or not write_number(self, offset, value):
+        values = [stored(value, self._root())]
+        write(self, "setitem", _element(self, offset), replaced, values, (), [value])
+    if sources.hub:
+        count_element(self._root()._data)
+
+
+def _set_many(array: NDArray, items: tuple[Any, ...], value: Any) -> None:
+    if _index.is_basic(items):
+        assign(_slice(array, items, keep_wrapped=True), value, "setitem")
     else:
         pattern, positions = _index.separate(items)
-        values, options = [stored(value, root), *positions], (("pattern", pattern),)
-        write(self, "setitem", self._region(), _scattered, values, options, [value])
+        values, options = [stored(value, array._root()), *positions], (("pattern", pattern),)
+        write(array, "setitem", array._region(), _scattered, values, options, [value])
 
 
 def item(self: NDArray, *index: Any) -> Any:
@@ -86,7 +93,7 @@ def item(self: NDArray, *index: Any) -> Any:
 
 @functools.cache
 def _has_only_cpus() -> bool:
-    return jax.devices()[0].platform == "cpu"
+    return bool(jax.devices()[0].platform == "cpu")
 
 
 def _item_position(array: NDArray, index: tuple[Any, ...]) -> Shape:
@@ -128,7 +135,9 @@ def _element(array: NDArray, offset: int) -> tuple[Region, Shape]:
 
 
 def _read_element(array: NDArray, offset: int) -> Any:
-    return array._root()._gather("getitem", *_element(array, offset), None)
+    data = array._root()._gather("getitem", *_element(array, offset), None)
+    count_element(data)
+    return data
 
 
 def _slice(array: NDArray, items: tuple[Any, ...], keep_wrapped: bool = False) -> Any:

@@ -103,5 +103,5 @@ def leave_with_trace(result: Any, arguments: Sequence[Any]) -> bool:
         return False
     for argument in arguments:
         if isinstance(argument, ArrayState):
-            argument._owned = False
+            argument._root()._owned = False
     return True

@@ -27,6 +27,8 @@ from nbprof.nd._operands import (
     operand,
     settle_integers,
 )
+from nbprof.nd._regions import Region
+from nbprof.nd._reports import call_on, wants_layouts
 from nbprof.nd._state import placed_like
 from nbprof.nd._window import has_order
 from nbprof.nd._writes import store_result
@@ -46,20 +48,46 @@ def result(data: Any, arguments: Sequence[Any], order: str = "C") -> Any:
 
 def apply(function: Function, arguments: Sequence[Any], options: Options, out: Any = None) -> Any:
     name, placement = function.name, None
-    values = [None if argument is None else operand(argument) for argument in arguments]
+    values: list[Any] = []
+    views: list[tuple[int, Region, int]] = []
+    starts: list[int] = []
+    for at, argument in enumerate(arguments):
+        if type(argument) is NDArray and argument._base is not None and name not in _TAKING:
+            # The op reads a view from its base, so that `x.T @ y` copies nothing.
+            region, own_starts = argument._region()
+            views.append((at, region, len(own_starts)))
+            starts += own_starts
+            values.append(argument._root()._data)
+        else:
+            values.append(None if argument is None else operand(argument))
     if function.elementwise and _all_column_major(arguments):
         placement = _column_major_beside(arguments, values)
     values, options = settle_integers(name, values, options)
     if name in _TAKING:
         values[1] = checked_positions(values[0], values[1], dict(options)["axis"])
+    compute = function.compute
+    if views:
+        compute = _on_views
+        options = (("compute", function.compute), ("own", options), ("views", tuple(views)))
     try:
-        data = kernel(name, function.compute, options, placement)(*values)
+        data = call_on(arguments, kernel(name, compute, options, placement), *values, *starts)
     except Exception as error:
+        for at, _, _ in views:
+            values[at] = arguments[at]._read()
         raise explain(error, name, values) from None
     if not isinstance(data, Tracer) and not data.committed:
         data = jax.device_put(data, data.sharding)  # Or it would follow other arrays around.
     made = result(data, arguments, placement.order if placement else "C")
     return made if out is None else store_result(out, name, made)
+
+
+def _on_views(*operands: Any, compute: Any, own: Options, views: Any) -> Any:
+    """The operands are followed by where each view starts."""
+    count = len(operands) - sum(start_count for _, _, start_count in views)
+    values, starts = list(operands[:count]), iter(operands[count:])
+    for at, region, start_count in views:
+        values[at] = region.read(values[at], [next(starts) for _ in range(start_count)])
+    return compute(*values, **dict(own))
 
 
 def _all_column_major(arguments: Sequence[Any]) -> bool:
@@ -78,8 +106,10 @@ def _column_major_beside(arguments: Sequence[Any], values: Sequence[Any]) -> Pla
     for argument, value in zip(arguments, values, strict=True):
         if isinstance(value, Tracer):
             return None
-        ndim = max(ndim, getattr(value, "ndim", 0))
-        beside = value if type(argument) is NDArray else beside
+        if type(argument) is NDArray:
+            ndim, beside = max(ndim, argument.ndim), value
+        else:
+            ndim = max(ndim, getattr(value, "ndim", 0))
     return placed_like(beside, "F", ndim)
 
 
@@ -135,7 +165,7 @@ def binary(function: Function, swapped: bool = False, defers: bool = False) -> C
             other = y
         elif order == "C" and kind is np.ndarray:
             other = host_copy(y)
-        elif order == "C" and isinstance(y, jax.Array):
+        elif order == "C" and isinstance(y, jax.Array) and not wants_layouts():
             other = y
         else:
             return in_general(x, y, None)

@@ -25,6 +25,7 @@ from nbprof.nd._operands import (
     storable,
 )
 from nbprof.nd._regions import Region, element
+from nbprof.nd._reports import call_on
 from nbprof.nd._state import ArrayState, placed_like
 
 # Threads that write to different parts of one array take turns with its buffer.
@@ -54,7 +55,7 @@ def write(
             donates = donates and value is not data
         placement = None if traced or order == "C" else placed_like(data, order, data.ndim)
         run = _writer(name, region, change, len(starts), options, placement, donates and not traced)
-        new = _replace(root, name, run, (data, *starts, *values))
+        new = call_on((target, *arguments), _replace, root, name, run, (data, *starts, *values))
         if root._data is not new and leave_with_trace(new, [root, *arguments]):
             _keep_traced(root, new)
 

@@ -17,6 +17,7 @@ from nbprof.nd._array import NDArray
 from nbprof.nd._kernels import explain
 from nbprof.nd._operands import operand
 from nbprof.nd._ops import result
+from nbprof.nd._reports import call_on
 from nbprof.oplib import _binary
 from nbprof.oplib._build import check_file
 from nbprof.oplib._primitives import Attributes, OpRules
@@ -65,7 +66,7 @@ class Operator:
             return symbols[0] if op.outputs == 1 else tuple(symbols)
         if name is not None:
             raise UnknownOptionError(f"name is for nodes of a graph, and {op.name} got no symbol.")
-        outputs = self._run(texts, *map(operand, inputs))
+        outputs = call_on(inputs, self._run, texts, *map(operand, inputs))
         if NDArray not in kinds:
             return outputs
         if op.outputs == 1:

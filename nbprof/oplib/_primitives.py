@@ -83,7 +83,12 @@ class OpRules:
                 cotangent if is_inexact(like.dtype) else jnp.zeros(like.shape, like.dtype)
                 for cotangent, like in zip(cotangents, types, strict=True)
             ]
-            found = gradients(*inputs, *given, *outputs)
+            operands = (*inputs, *given, *outputs)
+            if any(isinstance(operand, Tracer) for operand in operands):
+                # On JAX 0.12, a jit here would keep the line of the first call for all of them.
+                found = self._backward.bind(*operands, attributes=attributes)[:-1]
+            else:
+                found = gradients(*operands)
             return tuple(grad if is_inexact(grad.dtype) else None for grad in found)
 
         differentiable.defvjp(forward, backward)

@@ -97,6 +97,8 @@ class Graph:
             with (
                 jax.named_scope(_RESERVED.sub("_", node.name)),
                 source_info_util.user_context(node.source.traceback),
+                # jax.numpy's own jits would keep the line of whichever node called them first.
+                jax.disable_jit(),
             ):
                 try:
                     values[node] = node.compute(*inputs)

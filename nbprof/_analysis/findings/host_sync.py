@@ -18,7 +18,16 @@ SHARE = 0.15  # Of the wall time.
 READ_PYTHON_NS = 60_000  # The most Python time on its line that one read explains.
 INDEX_PYTHON_NS = 300_000
 
-_INDEXING = {"dynamic_slice", "slice", "squeeze", "gather", "unstack", "_unstack", "_multi_slice"}
+_INDEXING = {
+    "getitem",
+    "dynamic_slice",
+    "slice",
+    "squeeze",
+    "gather",
+    "unstack",
+    "_unstack",
+    "_multi_slice",
+}
 _READS = {
     "bool": "a Python condition",
     "index": "its use as a Python index",

@@ -1,12 +1,15 @@
 """What goes into a call and what comes out. Nothing here reads an array's values."""
 
+import functools
 import inspect
+import re
 from typing import Any
 
 import jax
 import numpy as np
 
 from nbprof._capture import jax_internals
+from nbprof._events import MIXED_ORDER
 
 MAX_SHAPES = 8
 
@@ -69,14 +72,33 @@ def path_of(leaf: object, arguments: dict[str, Any]) -> str:
     return ""
 
 
-def describe_shapes(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+def describe_shapes(args: tuple[Any, ...], kwargs: dict[str, Any], *, layouts: bool = True) -> str:
     arrays = [leaf for leaf in _tree_leaves((args, kwargs)) if is_array(leaf)]
-    shown = [short_type(array.dtype, array.shape) for array in arrays[:MAX_SHAPES]]
+    orders = [_order(array) if layouts else "" for array in arrays]
+    shown = [
+        short_type(array.dtype, array.shape) + "{F}" * (order == "F")
+        for array, order in zip(arrays[:MAX_SHAPES], orders, strict=False)
+    ]
     if len(arrays) > MAX_SHAPES:
         # The largest of the rest, where a batch that follows many parameters usually is.
         rest = max(reversed(arrays[MAX_SHAPES:]), key=lambda array: array.size)
         shown.append(f"{len(arrays) - MAX_SHAPES} more up to {short_type(rest.dtype, rest.shape)}")
-    return ", ".join(shown)
+    return ", ".join(shown) + MIXED_ORDER * ("F" in orders and "C" in orders)
+
+
+def _order(array: Any) -> str:
+    """Return "C" or "F", or "" where the two are the same or JAX has yet to choose."""
+    shape = array.shape
+    if len(shape) - shape.count(1) < 2 or 0 in shape or isinstance(array, jax.core.Tracer):
+        return ""
+    return _order_of_layout(jax_internals.layout_text(array))
+
+
+@functools.lru_cache(maxsize=256)
+def _order_of_layout(text: str) -> str:
+    """XLA lists the axes from the fastest to the slowest."""
+    axes = [int(axis) for axis in re.findall(r"\d+", text.partition(":")[0])]
+    return "" if not axes else "F" if axes == sorted(axes) else "C"
 
 
 def is_array(value: object) -> bool:

@@ -26,6 +26,7 @@ from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, Site, ThreadState
 from nbprof._model import Kind
 
+_EAGER_MODULES = ("jax.", "nbprof.nd.", "nbprof.oplib.")
 _FAILED = object()
 _INTERRUPTED = object()
 
@@ -188,7 +189,11 @@ class _Calls:
         own_name = getattr(function, "__name__", None)
         name = str(own_name or jax_internals.function_name(function))
         scope = hub.read_scope(thread)
-        shape = describe_shapes(tuple(args), kwargs) if hub.wants_shapes else ""
+        shape = ""
+        if hub.wants_shapes:
+            # nd passes the base of a view, so it tells by itself when orders are mixed.
+            is_nd = str(getattr(function, "__module__", "")).startswith("nbprof.nd.")
+            shape = describe_shapes(tuple(args), kwargs, layouts=not is_nd)
         site = hub.site(Kind.OP, name, whole := hub.whole(stack), scope, shape)
         if site.fresh:
             site.eager = _is_eager(function, name, thread.open)
@@ -281,9 +286,9 @@ def _path_in_call(leaf: object, call: Any, kwargs: Any) -> str:
 
 
 def _is_eager(function: Any, name: str, outer: Site | None) -> bool:
-    """Tell JAX's own ops from functions that someone else jitted."""
+    """Tell JAX's and the array layer's own ops from functions that someone else jitted."""
     if hasattr(function, "_fun"):
-        return str(getattr(function, "__module__", "")).startswith("jax.")
+        return str(getattr(function, "__module__", "")).startswith(_EAGER_MODULES)
     if outer is not None and outer.kind is Kind.OP:
         return outer.eager
     # The backward pass of an eager grad calls its pieces by name alone.

@@ -134,6 +134,8 @@ class _Syncs:
                 result = original(array, *args, **kwargs)
                 if reads and site is not None:
                     nbytes = array.dtype.itemsize if name == "item" else _nbytes(array)
+                    if name == "item" and array.aval.shape:
+                        hub.on_element(site)
                 return result
             except BaseException as error:
                 refused = exports and isinstance(error, Exception)

@@ -1,17 +1,19 @@
 """Finds the compiled module of each program that ran, and the source of each kernel."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from nbprof._capture import jax_internals
-from nbprof._events import Site
+from nbprof._events import Site, raw_frames
 from nbprof._formats import hlo
-from nbprof._frames import Classifier
+from nbprof._frames import OWN_DIRECTORY, Classifier
 from nbprof._model import Frame, Path
 
 # JAX's own ops whose programs hold code that the user wrote.
 _HIGHER_ORDER = ("scan", "while", "cond", "remat", "checkpoint", "custom_", "shard_map", "closed_")
+_SYM_DIRECTORY = os.path.join(OWN_DIRECTORY, "sym", "")
 
 
 class Programs:
@@ -51,18 +53,36 @@ def frames_inside(
     """
     if site.eager and not site.name.startswith(_HIGHER_ORDER):
         return ()
-    frames = _after_top_level(
-        tuple(
-            Frame(filename, line, function, library)
-            for filename, line, function in source
-            if (library := classifier.library(filename, function)) is not None
-        )
-    )
+    frames = _after_top_level(_shown(source, classifier))
     for outer in _after_top_level(caller):
         if frames and (frames[0].filename, frames[0].function) == (outer.filename, outer.function):
             frames = frames[1:]
     names = [frame.function.rpartition(".")[2] for frame in frames]
     return frames[names.index(site.name) :] if site.name in names else frames
+
+
+def runs_a_graph(site: Site) -> bool:
+    """Tell whether `site` launches a graph that `sym` has bound."""
+    files = (code.co_filename for code, _ in raw_frames(site.stack))
+    return not site.eager and any(file.startswith(_SYM_DIRECTORY) for file in files)
+
+
+def frames_that_built(source: hlo.SourceStack, caller: Path, classifier: Classifier) -> Path:
+    """Return the frames that built a node of a graph, less those that it shares with `caller`."""
+    frames = _shown(source, classifier)
+    frames = frames[max(len(frames) - len(_after_top_level(frames)) - 1, 0) :]
+    frames = frames[next((at for at, frame in enumerate(frames) if not frame.library), 0) :]
+    while frames and frames[0] in caller:
+        frames = frames[1:]
+    return frames
+
+
+def _shown(source: hlo.SourceStack, classifier: Classifier) -> Path:
+    return tuple(
+        Frame(filename, line, function, library)
+        for filename, line, function in source
+        if (library := classifier.library(filename, function)) is not None
+    )
 
 
 def _after_top_level(path: Path) -> Path:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nbprof._capture.kernels.estimates import KernelKey, SiteKernels
 from nbprof._capture.kernels.join import Joined
-from nbprof._capture.kernels.programs import frames_inside
+from nbprof._capture.kernels.programs import frames_inside, frames_that_built, runs_a_graph
 from nbprof._capture.recording import Recording
 from nbprof._events import Site
 from nbprof._formats import hlo
@@ -14,6 +14,7 @@ from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.trace import Slices
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
+_MAX_NODES = 8
 
 
 class KernelRows:
@@ -30,20 +31,26 @@ class KernelRows:
         """Add the kernels of `site`, which share `cost_ns` by their device time."""
         recording, rows, total_ns = self._recording, {}, max(kernels.total_ns, 1)
         inner: dict[hlo.SourceStack, Path] = {}
+        is_graph, classifier = runs_a_graph(site), recording.classifier
         for key, ns in kernels.ns.items():
             origin = self._origin(key)
             if origin.stack not in inner:
-                inner[origin.stack] = frames_inside(origin.stack, site, path, recording.classifier)
+                inner[origin.stack] = (
+                    frames_that_built(origin.stack, path, classifier)
+                    if is_graph
+                    else frames_inside(origin.stack, site, path, classifier)
+                )
             share_ns = cost_ns * ns / total_ns
             rows[key] = self._builder.site(
                 path + inner[origin.stack],
                 kind=Kind.KERNEL,
-                name=key[2],
+                name=self._nodes(key) if is_graph else key[2],
                 program=key[0],
                 scope="/".join(filter(None, [site.scope, origin.scope])),
                 phase=origin.phase,
                 operation=origin.operation,
                 copied=origin.copied,
+                transposes=origin.transposes,
                 shape=origin.shape,
                 launcher=launcher,
                 listed=recording.lists(site),
@@ -80,6 +87,14 @@ class KernelRows:
             module = self._joined.modules.get(key[:2])
             self._origins[key] = module.origin(key[2]) if module else hlo.NO_ORIGIN
         return self._origins[key]
+
+    def _nodes(self, key: KernelKey) -> str:
+        """Name a kernel of a graph after the nodes that XLA has fused into it."""
+        module = self._joined.modules.get(key[:2])
+        names = module.scopes(key[2]) if module else []
+        if len(names) > _MAX_NODES:
+            names[_MAX_NODES - 1 : -1] = ["…"]
+        return "+".join(names) or self._origin(key).scope or key[2]
 
     def _track(self, device: int) -> int:
         if device not in self._tracks:

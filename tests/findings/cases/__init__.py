@@ -4,7 +4,17 @@ A case sets up, and returns its slow cell and its fixed one. `# here` marks the 
 first finding may point. Each fix is the one that the finding suggests. All are model-labelled.
 """
 
-from tests.findings.cases import compiles, healthy, host, loops, transfers
+from tests.findings.cases import arrays, compiles, healthy, host, loops, transfers
 from tests.findings.cases.registry import CASES, HEALTHY, WASTE
 
-__all__ = ["CASES", "HEALTHY", "WASTE", "compiles", "healthy", "host", "loops", "transfers"]
+__all__ = [
+    "CASES",
+    "HEALTHY",
+    "WASTE",
+    "arrays",
+    "compiles",
+    "healthy",
+    "host",
+    "loops",
+    "transfers",
+]

@@ -5,7 +5,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy")
+WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy", "mixed-order")
 
 
 class Case(NamedTuple):
