@@ -10,7 +10,7 @@ import pytest
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
-from tests.helpers import events, heavy, here, matrix, row
+from tests.helpers import events, heavy, here, matrix, row, run_script
 
 BOTH = pytest.mark.parametrize("kernels", ["auto", "off"])
 
@@ -321,3 +321,23 @@ def test_costs_and_causes_each_sum_to_the_wall_time(kernels):
     assert p.breakdown().sum() == pytest.approx(p.wall_s)
     assert list(p.breakdown().index) == ["python", "compile", "dispatch", "transfer", "wait"]
     assert (p.lines().total_s >= p.lines().cost_s - 1e-9).all()
+
+
+def test_tracing_does_not_strand_the_memory_of_freed_arrays(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import resource, sys, jax, jax.numpy as jnp, nbprof
+        step = jax.jit(lambda x, i: x.at[i].set(1))
+        def run():
+            x = jnp.zeros(2_000_000)
+            for i in range(150):
+                x = step(x, i).block_until_ready()
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            return peak / (1e6 if sys.platform == "darwin" else 1e3)
+        before_mb = run()
+        with nbprof.profile():
+            print(run() - before_mb)
+        """,
+    )
+    assert float(printed) < 300  # Of the 1,200 MB that the results add up to.

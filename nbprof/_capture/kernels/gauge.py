@@ -2,6 +2,9 @@
 
 XLA does not say, and stopping the session to look would lose the kernel that is running.
 Its events live on the C heap, though, which they make grow steadily. Arrays make it jump.
+
+They also fill the scraps beside freed arrays, whose memory glibc before 2.38 then can't use for
+the next ones. Each call takes fresh pages, and runs several times slower, until the session ends.
 """
 
 import ctypes
@@ -15,6 +18,7 @@ _QUIET_BYTES_PER_NS = 0.004
 _TOP_BYTES_PER_NS = 0.5  # No tracer writes faster.
 _STEADY_LOOKS = 3
 _LOOK_SHARE = 0.04  # Of the time; reading the heap's size takes 0.1 to 0.3 ms.
+_GROWTH_BYTES = 1 << 19
 _COMPILER_BYTES = 128 << 20
 
 
@@ -22,12 +26,13 @@ class _Mallinfo(ctypes.Structure):
     _fields_ = (
         ("before", ctypes.c_size_t * 7),
         ("in_use", ctypes.c_size_t),
-        ("after", ctypes.c_size_t * 2),
+        ("free", ctypes.c_size_t),
+        ("after", ctypes.c_size_t),
     )
 
 
 @functools.cache
-def _heap_reader() -> Callable[[], int] | None:
+def _heap_reader() -> Callable[[], _Mallinfo] | None:
     try:
         mallinfo = ctypes.CFUNCTYPE(_Mallinfo)(("mallinfo2", ctypes.CDLL(None)))
     except (AttributeError, OSError, TypeError):
@@ -36,7 +41,7 @@ def _heap_reader() -> Callable[[], int] | None:
         before = mallinfo().in_use
         probe = bytes(50_000)
         if mallinfo().in_use - before >= len(probe):
-            return lambda: int(mallinfo().in_use)
+            return mallinfo
         del probe
     return None
 
@@ -53,6 +58,15 @@ class Gauge:
         self._next_ns = 0
         self._streak: list[tuple[float, int]] = []  # Rate and length of the latest growths.
         self._compile_growth = 0
+        self._sizes: list[tuple[int, int]] = []  # The whole heap and its free part, as it grew.
+
+    @property
+    def stranded_bytes(self) -> int:
+        """By how much the heap keeps growing although that much of it is free."""
+        if len(self._sizes) <= _STEADY_LOOKS:
+            return 0
+        (size_then, free_then), (size, free) = self._sizes[0], self._sizes[-1]
+        return max(min(size - size_then, free - free_then), 0)
 
     @property
     def rechecking(self) -> bool:
@@ -71,12 +85,17 @@ class Gauge:
             return
         if now_ns < self._next_ns and not self.rechecking:
             return
-        before, self._heap = self._heap, self._read()
+        heap = self._read()
+        before, self._heap = self._heap, heap.in_use
+        if compiling:
+            self._sizes.clear()
+        elif not self._sizes or heap.in_use + heap.free > self._sizes[-1][0] + _GROWTH_BYTES:
+            self._sizes.append((heap.in_use + heap.free, heap.free))
         elapsed_ns, self._read_ns = now_ns - self._read_ns, now_ns
         if before is None:
             return
         self._next_ns = now_ns + int((perf_counter_ns() - now_ns) / _LOOK_SHARE)
-        growth = self._heap - before
+        growth = heap.in_use - before
         if compiling:
             # The compiler's heap grows steadily too, so only a flood says anything.
             self._compile_growth += growth

@@ -6,6 +6,7 @@ time, so slow kernels are all traced, while storms of tiny ones are only sampled
 
 import math
 import sys
+from collections import Counter
 from time import perf_counter_ns
 from typing import Any
 
@@ -25,7 +26,10 @@ REOPEN_BYTES = 32_000
 FIRST_RUN_BYTES = 80_000  # For a program not yet seen, whatever is left.
 COMPILE_BYTES = 15_000  # What a compile writes to the trace, which is not held against it.
 MAX_DEBT_BYTES = 16_000_000
+MAX_FIRST_RUNS = 200  # Of one name, on credit.
 MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
+MAX_STRANDED_BYTES = 8_000_000
+PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
 FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
 POLL_S = 0.002
@@ -48,6 +52,7 @@ class Watcher:
         self._enabled = False
         self._start_ns = perf_counter_ns()
         self._spent = 0.0
+        self._first_runs: Counter[str] = Counter()
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
@@ -89,7 +94,10 @@ class Watcher:
                 # Kept, or the program of a throwaway function is gone before it can be read.
                 self.executables[id(executable)] = executable
                 self._spent -= COMPILE_BYTES
-        if self._enabled and self._credit() > -MAX_DEBT_BYTES:
+        self._first_runs[site.name] += 1
+        # In a recursion every call has a new stack, though it runs the same few programs.
+        is_familiar = executable is None and self._first_runs[site.name] > MAX_FIRST_RUNS
+        if self._enabled and self._credit() > (0 if is_familiar else -MAX_DEBT_BYTES):
             try:
                 self._open_for(site)
             except Exception as error:
@@ -224,6 +232,9 @@ class Watcher:
             else:
                 counted = (leaves - self._leaves_at_open) * self._bytes_per_leaf
                 over = max(self._gauge.bytes, counted) > credit
+                if not self._unlimited and self._gauge.stranded_bytes > MAX_STRANDED_BYTES:
+                    self._spent += max(credit, 0) + self._gauge.stranded_bytes / PAGE_BYTES_PER_BYTE
+                    over = True
             if not over and self._enabled and self.usable:
                 return (
                     RECHECK_S if self._gauge.rechecking else POLL_S / 2 if running else 2 * POLL_S
