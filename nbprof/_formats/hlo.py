@@ -90,6 +90,14 @@ class Origin(NamedTuple):
 NO_ORIGIN = Origin((), "", "", "", "", False)
 
 
+def _operation(instruction: Any) -> str:
+    """A call of a library, such as LAPACK, is named after the primitive that made it."""
+    primitive = instruction.metadata.op_name.partition(";")[0].rpartition("/")[2]
+    return str(
+        primitive if instruction.opcode == "custom-call" and primitive else instruction.opcode
+    )
+
+
 class Module:
     def __init__(self, data: bytes) -> None:
         self._proto = _HloModule.FromString(data)
@@ -116,7 +124,7 @@ class Module:
             stack=self._stack(described.metadata.stack_frame_id),
             scope=scope_of(op_name),
             phase=phase_of(op_name),
-            operation=main.opcode,
+            operation=_operation(main),
             shape=f"{takes} -> {_shape(instruction.shape)}".strip(),
             borrowed=not any(op.metadata.stack_frame_id for op in self._parts(instruction)),
             copied="" if transposes else self._copied_argument(computation, instruction),

@@ -15,6 +15,10 @@ MIN_CALLS = 3
 MIN_COPY_NS = 30_000  # Less than this is a call's overhead more than a copy.
 MOSTLY = 0.7
 
+_DONATION = {
+    "equinox": 'Donate it, with `eqx.filter_jit(donate="all")`',
+    "flax": "Donate it, with `donate_argnums` on the jit",
+}
 _UPDATES = ("scatter", "dynamic_update_slice")
 
 
@@ -72,11 +76,9 @@ def _finding(ledger: Ledger, kernels: Column, copied_ns: float, ns: float) -> Fi
         )
         fix = f"Jit it with {code(f'donate_argnames={argument!r}')}, and use only what it returns."
     if library := ledger.library(int(sites.stack[launcher])):
-        cause += f" The call is {library}'s."
-        fix = (
-            "Make this call under a jit that donates the argument that holds the array, and use "
-            "only what it returns."
-        )
+        cause = f"A call through {library} changes little or none of it, but must keep the old one."
+        donate = _DONATION.get(library, "Make this call under a jit with `donate_argnums`")
+        fix = f"{donate}, and use only what it returns."
     others = (ledger.regions.of_site[kernel] for kernel in kernels.tolist())
     inside = trace.location(trace.line_of(int(sites.stack[lead])))
     return Finding(

@@ -17,6 +17,7 @@ MIN_READS = 5
 SHARE = 0.15  # Of the wall time.
 READ_PYTHON_NS = 60_000  # The most Python time on its line that one read explains.
 INDEX_PYTHON_NS = 300_000
+ROUND_TRIP_NS = 100_000
 
 _INDEXING = {
     "getitem",
@@ -64,10 +65,21 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         # Without the reads, the host's other work runs while the device does.
         host_ns = max(min(exposed_ns - own_ns, _other_host_ns(ledger, loop) - own_ns), 0)
         overlap_ns = min(host_ns, sites.wait_ns[reads].sum(), ledger.left(loop.sites, DEVICE))
+        # Calls in a queue follow each other at once, but one that is waited for has to wake twice.
+        late = loop.sites[ledger.is_latency()[loop.sites]]
+        longest_ns = min(ROUND_TRIP_NS * sites.count[reads].max(), sites.wait_ns[reads].sum())
+        delays = [
+            Claim(
+                late[~np.isin(late, np.concatenate([c.sites for c in claims]))],
+                (DEVICE,),
+                longest_ns,
+            )
+        ]
         # Reads of results that are all there already are what the fix would leave.
         launches = sites.count[loop.sites][ledger.is_op[loop.sites]].sum()
-        if launches >= MIN_READS and ledger.matters(min(own_ns, exposed_ns) + overlap_ns, SHARE):
-            own_ns = min(ledger.take(claims), exposed_ns)
+        ns = min(own_ns, exposed_ns) + ledger.price(delays) + overlap_ns
+        if launches >= MIN_READS and ledger.matters(ns, SHARE):
+            own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
             ledger.take([Claim(loop.sites, (PYTHON, DISPATCH, TRANSFER), overlap_ns)])
             yield _finding(ledger, loop, reads, own_ns, overlap_ns)
 

@@ -18,7 +18,13 @@ SHARE = 0.2  # Of the wall time.
 _GENERAL = (
     "This is the work itself. Give it smaller inputs, run it less often, or use a cheaper op."
 )
+_CALLBACKS = ("debug_callback", "debug_print", "pure_callback", "io_callback")
 _FIXES = {
+    **dict.fromkeys(
+        _CALLBACKS,
+        "Each callback stops the program to run Python. Return the values instead, and use them "
+        "after the call.",
+    ),
     "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less often.",
     "while": "Take fewer passes, or use ops on whole arrays where the passes are independent.",
 }
@@ -28,6 +34,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     trace = ledger.trace
     frames = line_frames(trace)[site_frames(trace)]
     left_ns = ledger.left_by_site(DEVICE) * np.isin(trace.sites.kind, (Kind.OP, Kind.KERNEL))
+    left_ns *= ~ledger.is_latency()
     by_line = np.bincount(frames + 1, left_ns)
     for frame in np.flatnonzero(by_line >= SHARE * trace.wall_ns) - 1:
         rows = np.flatnonzero((frames == frame) & (left_ns > 0))
@@ -56,7 +63,7 @@ def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float)
         )
         fix = _FIXES.get(operation, _GENERAL)
     else:
-        cause = f"The host waits for {name}, whose kernels were not seen."
+        cause = f"The host waits for {name}, whose kernels were not all seen."
         fix = 'Profile it with `kernels="all"` to find the line inside it.'
     if library := ledger.main_library(rows, costs):
         cause += f" The ops are {library}'s."

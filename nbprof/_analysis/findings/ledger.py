@@ -14,6 +14,7 @@ PYTHON, COMPILE, DISPATCH, TRANSFER, DEVICE = range(5)
 HOST = (PYTHON, COMPILE, DISPATCH, TRANSFER)
 
 SMALLEST_NS = 5e6
+LATENCY_NS = 500_000  # The longest that handing a call to the device and back can take.
 LONG_NS = 1e9  # A saving this long is worth a fifth of the usual share.
 
 
@@ -46,6 +47,12 @@ class Ledger:
         self.kernel_ns = with_kernels(sites.device_ns) * self.is_op
         self.waited_ns = with_kernels(self._pools[DEVICE]) * self.is_op
         self.busy_ns = np.fmax(self.kernel_ns, np.maximum(polled_ns * self.is_op, self.waited_ns))
+
+    def is_latency(self) -> Column:
+        """Tell for each site whether the waiting that its kernels leave over is only latency."""
+        sites = self.trace.sites
+        is_short = self._pools[DEVICE] <= LATENCY_NS * sites.count
+        return np.asarray(self.is_op & ~np.isnan(self.kernel_ns) & is_short)
 
     def left(self, sites: Column, *pools: int) -> float:
         return float(self._pools[np.ix_(pools, sites)].sum())

@@ -76,12 +76,23 @@ def _judge_jitted(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeate
         pass
     elif 1 < len(rows) <= FEW_VARIANTS and len({row.region for row in rows}) == len(rows):
         pass  # Each line has a variant of its own.
+    elif change in ("shape", "value") and _is_sweep(ledger, rows):
+        pass
     elif len(busy) < max(2, len(rows) / 2):
         sized = change in ("shape", "value") or any(v.startswith(_HALF_PRECISION) for v in values)
         if busy and (sized or not rows[0].earlier):
             changed = [row for row in rows if row.calls < MANY_CALLS]
         return _Repeated(rows, changed, change, False)
     return _Repeated(rows, [], change, True)
+
+
+def _is_sweep(ledger: Ledger, rows: list[Compiled]) -> bool:
+    """Tell whether the variants are a few models, or each ran for longer than it compiled."""
+    if 1 < len(rows) <= FEW_MODES and all(row.discarded for row in rows[:-1]):
+        return True
+    own = np.concatenate([region.own for region in {row.region for row in rows}])
+    calls = own[[ledger.text(name) == rows[0].name for name in ledger.trace.sites.name[own]]]
+    return bool(ledger.busy_ns[calls].sum() > sum(row.ns for row in rows))
 
 
 def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated:

@@ -24,6 +24,7 @@ MANY_SCALARS = 100
 # The most Python time on a line that its conversion can explain.
 PUT_NS = 100_000
 CAST_NS_PER_BYTE = 1.5
+COPY_NS_PER_BYTE = 1.0
 LIST_NS_PER_BYTE = 1_500
 TOLIST_NS_PER_BYTE = 25
 
@@ -37,10 +38,12 @@ class _Cause(NamedTuple):
     cause: str
     fix: str
     site: int
+    other: Region | None = None
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    for cause in (*_sends(ledger), *_scalars(ledger), *_reads(ledger)):
+    causes = _with_round_trips(list(_sends(ledger)), list(_reads(ledger)))
+    for cause in (*causes, *_scalars(ledger)):
         region = cause.region
         ns = ledger.price(cause.claims)
         if loop := region.outer_loop:
@@ -53,13 +56,32 @@ def find(ledger: Ledger) -> Iterator[Finding]:
             yield Finding(
                 kind="transfer",
                 location=region.location,
-                related=related(region.location, region.caller, region.loop),
+                related=related(region.location, cause.other, region.caller, region.loop),
                 seconds=min(ledger.take(cause.claims), ns) / 1e9,
                 count=cause.events,
                 title=cause.title,
                 cause=cause.cause + (f" It happens inside {library}." if library else ""),
                 fix=cause.fix,
             )
+
+
+def _with_round_trips(sends: list[_Cause], reads: list[_Cause]) -> Iterator[_Cause]:
+    """Join the large reads of a loop with its sends of new arrays."""
+    for read in reads:
+        loop = read.region.outer_loop
+        back = [
+            s for s in sends if s.share == read.share == FRESH_SHARE and s.region.outer_loop is loop
+        ]
+        if loop and back:
+            sends = [send for send in sends if send is not back[0]]
+            read = read._replace(
+                claims=read.claims + back[0].claims,
+                cause=f"{back[0].title} Each trip copies all of the data.",
+                fix="Do the step between them with `jax.numpy`, inside the jitted function.",
+                other=back[0].region,
+            )
+        yield read
+    yield from sends
 
 
 def _sends(ledger: Ledger) -> Iterator[_Cause]:
@@ -169,6 +191,7 @@ def _reads(ledger: Ledger) -> Iterator[_Cause]:
             )
             yield _Cause(region, claims, 0.1, count, *words, site)
         elif count >= MIN_SENDS:
+            claims.append(Claim(region.own, (PYTHON,), COPY_NS_PER_BYTE * sites.bytes[site]))
             words = (
                 f"{counted(count, 'array')} came back to the host ({total}).",
                 "Each one is copied whole.",

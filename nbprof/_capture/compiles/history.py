@@ -32,6 +32,7 @@ class Lowered(NamedTuple):
     signature: Signature
     operations: int
     repeated: list[Repeated]
+    digest: int
 
 
 class _Variant(NamedTuple):
@@ -39,6 +40,7 @@ class _Variant(NamedTuple):
     wrapped: Signature | None  # As the user called a library's wrapper.
     target: Callable[[], object]  # A weak reference to the function that was jitted.
     caller: Hashable
+    digest: int
 
 
 @dataclass
@@ -136,10 +138,13 @@ class History:
         record.function = self._numbers.setdefault(identity, len(self._numbers))
         caller = _caller()
         wrapped = wrapper and signatures.of_wrapper(wrapper)
-        new = _Variant(signature, wrapped, _weakly(target), (id(caller[0]), caller[1]))
+        digest = hash(tuple(program.digest for program in programs))
+        new = _Variant(signature, wrapped, _weakly(target), (id(caller[0]), caller[1]), digest)
         variants = self._variants[record.function]
         if variants:
             change = _nearest_change(variants, new, arguments)
+            if change and change.kind in ("function", "hash") and _is_another(variants, new):
+                change = None
         else:
             change = self._change_from_earlier(function, new, arguments) if code else None
             has_body = any(jax_internals.jaxprs_among(signature.statics))
@@ -205,6 +210,11 @@ def _nearest_change(
     return found[0]
 
 
+def _is_another(variants: deque[_Variant], new: _Variant) -> bool:
+    """Tell whether the same code made other ops, as it does for each of a few optimisers."""
+    return len(variants) < KEPT_VARIANTS and all(old.digest != new.digest for old in variants)
+
+
 def _renamed(change: Change, new: _Variant) -> Change:
     """Name a change inside a library's wrapper after the user's own argument, if one fits."""
     assert new.wrapped is not None
@@ -219,7 +229,7 @@ def _renamed(change: Change, new: _Variant) -> Change:
 
 def _made_again(name: str, code: CodeType, new: _Variant) -> Change | None:
     """Tell whether an earlier capture saw this very call compile, with the same arguments."""
-    key = (name, id(code), new.caller, *new.signature.arrays.values())
+    key = (name, id(code), new.caller, new.digest, *new.signature.arrays.values())
     earlier = _compiled_before.pop(key, None)
     _compiled_before[key] = weakref.ref(code, lambda _: _compiled_before.pop(key, None)), new.target
     if earlier is not None and earlier[0]() is code and earlier[1]() is not new.target():

@@ -14,8 +14,8 @@ from nbprof._frames import RawFrames
 MIN_REPEATS = 4
 
 
-def count_operations(jaxpr: Any) -> tuple[int, list[Repeated]]:
-    """Return how many ops `jaxpr` has, and the stacks that wrote theirs again and again."""
+def count_operations(jaxpr: Any) -> tuple[int, list[Repeated], int]:
+    """Return how many ops `jaxpr` has, the stacks that repeat theirs, and a hash of their kinds."""
     counter = _Counter()
     total = counter.visit(jaxpr, counting=True)
     repeated = [
@@ -23,7 +23,7 @@ def count_operations(jaxpr: Any) -> tuple[int, list[Repeated]]:
         for key, repeats in counter.repeats.items()
         if repeats >= MIN_REPEATS and not maps_over_tree(frames := raw_frames(key[0]))
     ]
-    return total, repeated
+    return total, repeated, counter.digest
 
 
 def maps_over_tree(frames: RawFrames) -> bool:
@@ -35,12 +35,14 @@ class _Counter:
     def __init__(self) -> None:
         self.repeats: Counter[tuple[Any, Any]] = Counter()
         self.operations: Counter[tuple[Any, Any]] = Counter()
+        self.digest = 0
         self._sizes: dict[int, int] = {}
 
     def visit(self, jaxpr: Any, *, counting: bool) -> int:
         total = 0
         for equation in jaxpr.eqns:
             own, below = 1, 0
+            self.digest = hash((self.digest, equation.primitive))
             for inner in jax_internals.jaxprs_among(equation.params):
                 if id(inner) in self._sizes:
                     own += self._sizes[id(inner)]

@@ -197,3 +197,26 @@ def every_element_changes():
         return x
 
     return warm(cell)
+
+
+@healthy
+def each_of_three_optimisers_gets_its_own_program():
+    w, x = normal(8, 8), normal(4, 8)
+
+    def train(optimiser):
+        @jax.jit
+        def step(w):
+            return optimiser.update(descend(w, x)[0], optimiser.init(w), w)[0]
+
+        return step(w)
+
+    return lambda: [train(make(0.1)) for make in (optax.sgd, optax.adam, optax.rmsprop)]
+
+
+@healthy
+def a_sweep_over_three_widths():
+    def train(w, xs):
+        return jax.jit(lambda w, xs: jax.lax.scan(descend, w, xs))(w, xs)
+
+    inputs = [(normal(width, width), normal(20, 4, width)) for width in (4, 8, 16)]
+    return lambda: [train(w, xs) for w, xs in inputs]

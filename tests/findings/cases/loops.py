@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import scipy.optimize
+from flax import nnx
 
 from tests.findings.cases.registry import case, descend, normal, on_host
 
@@ -244,3 +245,60 @@ def matrices_multiplied_in_the_costly_order():
         return [np.asarray(function(a, v)) for _ in range(12)]
 
     return partial(run, chain), partial(run, cheaper)
+
+
+@case("copy", 'donate="all"')
+def equinox_memory_bank():
+    def push(bank, at):
+        return bank.at[at].set(1.0)
+
+    def run(push):
+        bank = jnp.zeros((8000, 256))
+        for at in range(60):
+            bank = push(bank, jnp.asarray(at))  # here
+        return bank
+
+    return partial(run, eqx.filter_jit(push)), partial(run, eqx.filter_jit(push, donate="all"))
+
+
+@case("copy", "donate_argnums")
+def nnx_cache():
+    class Cache(nnx.Module):
+        def __init__(self):
+            self.keys = nnx.Variable(jnp.zeros((12_000, 256)))
+
+    def push(cache, at):
+        cache.keys[...] = cache.keys[...].at[at].set(1.0)
+
+    def run(push):
+        cache = Cache()
+        for at in range(60):
+            push(cache, at)  # here
+        return cache.keys[...]
+
+    return partial(run, nnx.jit(push)), partial(run, nnx.jit(push, donate_argnums=0))
+
+
+@case("hot-kernel", "`eigh`", "f32[200,200]")
+def all_eigenvectors_for_one_eigenvalue():
+    a = normal(200, 200)
+
+    @jax.jit
+    def largest(a):
+        square = a + a.T
+        return jnp.linalg.eigh(square)[0][-1]  # here
+
+    bound = jax.jit(lambda a: jnp.abs(a + a.T).sum(1).max())
+    return lambda: [largest(a) for _ in range(8)], lambda: [bound(a) for _ in range(8)]
+
+
+@case("hot-kernel", "`debug_callback`", "Return the values")
+def callback_in_each_pass_of_a_scan():
+    def logged(x, _):
+        jax.debug.callback(float, x)  # here
+        return jnp.cos(x), None
+
+    def run(body):
+        return jax.jit(lambda: jax.lax.scan(body, 1.0, length=1000))
+
+    return run(logged), run(lambda x, _: (jnp.cos(x), x))

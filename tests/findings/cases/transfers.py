@@ -146,3 +146,22 @@ def batches_in_float64():
 
     doubles = [np.full((1000, 1000), i, "float64") for i in range(30)]
     return partial(run, doubles), partial(run, [jnp.asarray(batch) for batch in doubles])
+
+
+@case("transfer", "20 arrays came back", "20 host arrays went", "jax.numpy")
+def round_trip_to_set_one_row():
+    decay, u0 = jax.jit(lambda u: 0.99 * u), normal(1500, 1500)
+
+    def slow():
+        u = u0
+        for t in range(20):
+            host = np.array(u, "float64")  # here
+            host[0] = t
+            u = decay(host)
+        return u
+
+    def fixed():
+        return [step(u0, t) for t in range(20)][-1]
+
+    step = jax.jit(lambda u, t: 0.99 * u.at[0].set(t))
+    return slow, fixed
