@@ -158,11 +158,11 @@ class Notebook:
     def save(self):
         self.page.evaluate(f"{PANEL}.context.save()")
 
-    def reopen(self, **options):
+    def reopen(self):
         path = self.page.evaluate(f"{PANEL}.context.path")
         self.save()
         self.command("application:close-all")
-        self.command("docmanager:open", path=path, **options)
+        self.command("docmanager:open", path=path)
         self.page.evaluate(f"{PANEL}.revealed")
 
     def _activate(self, index):

@@ -15,7 +15,7 @@ from nbprof._model.table import Column, Table, column
 
 # These surround other events or stand for an instant, so their time is not their own.
 SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
-_SHORTEST_PAUSE_NS = 1_000_000  # Shorter ones are nbprof's own work, cut out of the profile.
+_SHORTEST_PAUSE_NS = 1_000_000  # nbprof cuts its own work out too, in many shorter ones.
 _CONTAINER = re.compile(r"(while|call|conditional|cond)([._]|$)")
 
 

@@ -135,6 +135,7 @@ def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
     about, place = "~" * line.estimated, line.location
     parts = [(c, ns / largest_ns, f"{c}: {duration(ns)}") for c, ns in cost_parts(line).items()]
     inside = [] if place.function in ("<module>", "") else [f"  {clip(short_name(place.function))}"]
+    where = clip(str(place)), tag("span", *inside, style=MUTED)
     return [
         cell(tag("b", about + duration(line.cost_ns)), title="Estimated" * line.estimated),
         cell(percent(line.cost_ns, wall_ns), style=MUTED),
@@ -142,9 +143,7 @@ def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
         cell(main_cause(line), left=True),
         cell(about + duration(line.total_ns)),
         cell(f"{line.calls:,}" if line.calls else ""),
-        cell(
-            clip(str(place)), tag("span", *inside, style=MUTED), left=True, title=clip(place.file)
-        ),
+        cell(*where, left=True, style="white-space:normal", title=clip(place.file)),
         cell(clip(place.code), left=True, style=_CODE),
     ]
 

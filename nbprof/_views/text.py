@@ -36,7 +36,7 @@ def _findings(summary: Summary) -> Iterator[str]:
             f"{clip(str(place))}  {clip(place.code, WIDTH - 30)}",
             finding.cause,
             finding.fix and f"Fix: {finding.fix}",
-            amount and f"{amount[0].upper()}{amount[1:]}.",
+            amount and f"{amount}.",
             finding.related and f"See also {', '.join(clip(str(at)) for at in finding.related)}.",
         ]
         body = [_wrap(indent + text, indent) for text in paragraphs if text]

@@ -25,7 +25,7 @@ def worth(finding: Finding, wall_ns: float) -> str:
         return ""
     ns = finding.seconds * 1e9
     amount = f"{duration(ns)} ({percent(ns, wall_ns)})"
-    return f"a fix saves about {amount}" if is_waste(finding) else f"{amount} at stake"
+    return f"A fix saves about {amount}" if is_waste(finding) else f"{amount} at stake"
 
 
 def verdict(trace: Trace, review: Review) -> Verdict | None:

@@ -262,7 +262,10 @@ def test_twenty_reports_outlive_a_reload_and_their_kernel(page, server, folder):
     assert_is_interactive(Reader(notebook.cell(10)))
 
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
-    notebook.reopen(kernelPreference={"shouldStart": False, "canStart": False})
+    page.evaluate(f"{PANEL}.model.setMetadata('kernelspec', {{name: 'gone', display_name: ''}})")
+    page.evaluate(f"{PANEL}.model.deleteMetadata('language_info')")
+    notebook.reopen()
+    page.get_by_role("dialog").get_by_role("button", name="No Kernel").click()
     assert_is_interactive(Reader(notebook.cell(10)))
     assert page.evaluate(f"{PANEL}.sessionContext.session") is None
 

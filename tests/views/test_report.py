@@ -75,7 +75,7 @@ def test_the_report_opens_with_the_findings_in_their_order(with_findings):
         parts = ["1. step compiled 10 times.", "In[2]:4 loss = step(x)", "Its argument lr changed."]
         parts += ["Fix: Pass it as an array.", "See also In[1]:2", "2. One line is hot.", "python"]
         assert [text.index(part) for part in parts] == sorted(map(text.index, parts))
-        assert "fix saves about 250 ms (25%)" in text
+        assert "A fix saves about 250 ms (25%)" in text
         assert "600 ms (60%) at stake" in text
         assert HEALTHY not in text
     assert ">lr</code>" in p._repr_mimebundle_()["text/html"]

@@ -43,10 +43,12 @@ export class SourceView {
     const { select } = this.#showing;
     if (this.#isNew && every.length + files.length > ROWS_IN_VIEW) select.value = "costly lines";
     const byCost = select.value === "lines by cost";
+    const blamed = isRange ? [] : store.profile.data.findings.map(({ places }) => places[0]);
     const matters = (/** @type {Line} */ line) =>
       select.value === "all lines" ||
       Math.max(line.total.cost, weight(line)) >= COSTLY_SHARE * store.totals.time ||
       (line === ranked[0] && weight(line) > 0) ||
+      blamed.some(({ file, line: number }) => file === line.file && number === line.row.line) ||
       this.#isMarked(line);
     const written = files
       .map(({ file, lines }) => ({ file, lines: withHeaders(lines, matters) }))

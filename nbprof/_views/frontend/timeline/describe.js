@@ -36,7 +36,8 @@ export function describe(scene, bar) {
   const when = `${duration(length[bar])} from ${instant(start[bar], length[bar] / 100)}`;
   if (merged[bar]) return describeBlock(scene, bar, when);
   const [site, role] = [sites[bar], profile.role(bar)];
-  if (site < 0) return [el("b", "", label(scene, bar)), when];
+  const why = role === "pause" && "A pause, or nbprof's own work. The wall time leaves it out.";
+  if (site < 0) return [el("b", "", label(scene, bar)), when, why];
   const [name, place, kind] = [profile.text("name", site), profile.place(site), profile.kind(site)];
   const title = { wait: "waiting in", running: "unfinished work of" }[role] ?? kind;
   const details = /** @type {const} */ (["scope", "phase", kind === "kernel" ? "result" : "shape"]);
