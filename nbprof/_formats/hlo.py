@@ -153,10 +153,10 @@ class Module:
         by_id, users = self._graph(computation)
         source = by_id[instruction.operand_ids[0] & _LOCAL_ID]
         size = math.prod(instruction.shape.dimensions)
-        if source.opcode != "parameter" or not all(
-            self._changes_little(computation, user, size)
-            for user in users.get(instruction.id & _LOCAL_ID, [])
-        ):
+        # Besides the op that it was made for, others may read from the copy.
+        readers = users.get(instruction.id & _LOCAL_ID, [])
+        little = [self._changes_little(computation, user, size) for user in readers]
+        if source.opcode != "parameter" or (little and not any(little)):
             return ""
         return str(source.metadata.op_name or source.name).replace("\\'", "'")
 

@@ -35,7 +35,7 @@ _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
     hot_kernel.find,
     python.find,
 ]
-_AT_STAKE_WEIGHT = 1 / 3
+_AT_STAKE_WEIGHT = 0.2  # What a fix may be hoped to recover of it.
 
 
 class Review(NamedTuple):

@@ -173,7 +173,7 @@ def eager_row_update():
 def key_value_cache_is_not_donated():
     def decode(token, cache, at):
         keys = jax.lax.dynamic_update_slice(cache["keys"], token[None], (at, 0))
-        return jnp.tanh(token), {"keys": keys}
+        return jnp.tanh(token + keys[at - 1]), {"keys": keys}
 
     def run(decode):
         token, cache = normal(512), {"keys": jnp.zeros((4096, 512))}
