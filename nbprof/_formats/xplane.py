@@ -34,6 +34,7 @@ _XSpace = message_class(
     },
 )
 _END = "end: "
+_AT_ONCE_NS = 50_000
 
 
 class Kernel(NamedTuple):
@@ -71,9 +72,10 @@ def _read_host_plane(plane: Any, space: Space) -> None:
     hlo_op, consumer = stat_ids.get("hlo_op"), stat_ids.get("_c")
     skipped: set[int] = set()
     by_flow: dict[int, int] = {}
-    late_ends: list[tuple[int, int]] = []
+    late_ends: list[tuple[int, int, Kernel | None]] = []
     for line in plane.lines:
         origin_ns, latest_name, latest_end_ns = line.timestamp_ns, "", 0
+        chain: Kernel | None = None  # The first of the kernels that this thread ran back to back.
         for event in line.events:
             if (key := event.metadata_id) in skipped:
                 continue
@@ -83,7 +85,8 @@ def _read_host_plane(plane: Any, space: Space) -> None:
                 # An asynchronous kernel returns early, and ends here, maybe on another thread.
                 if start_ns > latest_end_ns or name[len(_END) :] != latest_name:
                     flows = [_number(stat) for stat in event.stats if stat.metadata_id == consumer]
-                    late_ends += [(flow, start_ns) for flow in flows]
+                    first = chain if start_ns - latest_end_ns < _AT_ONCE_NS else None
+                    late_ends += [(flow, start_ns, first) for flow in flows]
                 continue
             end_ns = origin_ns + (offset_ps + event.duration_ps) // 1000
             if name in space.host:
@@ -98,10 +101,18 @@ def _read_host_plane(plane: Any, space: Space) -> None:
             by_flow[numbers.pop()] = len(space.kernels)
             program = "" if module is None else _text(module, stat_names)
             space.kernels.append(Kernel._make((name, program, *numbers, start_ns, end_ns, False)))
+            if chain is None or start_ns - latest_end_ns >= _AT_ONCE_NS:
+                chain = space.kernels[-1]
             latest_name, latest_end_ns = name, end_ns
-    for flow, end_ns in late_ends:
-        if (row := by_flow.get(flow)) is not None and end_ns > space.kernels[row].end_ns:
-            space.kernels[row] = space.kernels[row]._replace(end_ns=end_ns, ended_late=True)
+    for flow, end_ns, first in late_ends:
+        if (row := by_flow.get(flow)) is None:
+            continue
+        kernel = space.kernels[row]
+        # The thread that finishes a kernel runs those that waited for it, and marks its end last.
+        if first and first.run_id == kernel.run_id and first.start_ns > kernel.start_ns:
+            end_ns = first.start_ns
+        if end_ns > kernel.end_ns:
+            space.kernels[row] = kernel._replace(end_ns=end_ns, ended_late=True)
 
 
 _NUMBERS = ("program_id", "run_id", "device_ordinal", "_p")

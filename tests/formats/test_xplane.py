@@ -1,0 +1,33 @@
+from nbprof._formats import xplane
+
+STATS = {name: key for key, name in enumerate(["hlo_op", "run_id", "_p", "_c"], 1)}
+
+
+def kernels_of(*threads):
+    """Each thread is a list of a name, a start and an end in µs, and the kernel's flow id."""
+    space = xplane._XSpace()
+    plane, names = space.planes.add(name="/host:CPU"), {}
+    for events in threads:
+        line = plane.lines.add()
+        for name, start, end, flow in events:
+            key = names.setdefault(name, len(names) + 1)
+            event = line.events.add(
+                metadata_id=key, offset_ps=start * 10**6, duration_ps=(end - start) * 10**6
+            )
+            for stat in ["_c"] if name.startswith("end: ") else ["hlo_op", "run_id", "_p"]:
+                event.stats.add(metadata_id=STATS[stat], int64_value=flow if stat[0] == "_" else 1)
+    for entries, keys in ((plane.event_metadata, names), (plane.stat_metadata, STATS)):
+        for name, key in keys.items():
+            entries.add(key=key).value.name = name.encode()
+    kernels = xplane.read(space.SerializeToString()).kernels
+    return {kernel.name: (kernel.start_ns // 1000, kernel.end_ns // 1000) for kernel in kernels}
+
+
+def test_a_parallel_kernel_ends_where_those_that_waited_for_it_begin():
+    waiting = [("dot", 900, 5000, 2), ("sort", 5010, 7000, 3), ("end: sin", 7005, 7006, 1)]
+    assert kernels_of([("sin", 0, 300, 1)], waiting)["sin"] == (0, 900)
+
+
+def test_it_ends_at_its_mark_if_the_thread_went_back_to_work_on_it():
+    independent = [("dot", 100, 500, 2), ("end: sin", 900, 901, 1)]
+    assert kernels_of([("sin", 0, 300, 1)], independent)["sin"] == (0, 900)
