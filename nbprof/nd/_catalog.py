@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from nbprof._errors import DTypeError, OptionError
-from nbprof.nd._checks import check_axes, check_dtype, check_shape
+from nbprof.nd._checks import check_axes, check_dtype, check_shape, is_integer
 
 Options = tuple[tuple[str, Any], ...]
 
@@ -148,6 +148,12 @@ def _power(x1: Any, x2: Any = None, *, exponent: int | None = None) -> Any:
     return jnp.power(x1, x2 if exponent is None else exponent)
 
 
+def _floor_divide(x1: Any, x2: Any) -> Any:
+    quotient = jnp.floor_divide(x1, x2)
+    # XLA's integer division by zero gives -1, where NumPy's gives 0.
+    return jnp.where(x2 == 0, 0, quotient) if is_integer(quotient.dtype) else quotient
+
+
 def _joining(name: str) -> Callable[..., Any]:
     return lambda *arrays, **options: getattr(jnp, name)(arrays, **options)
 
@@ -168,6 +174,7 @@ _ADAPTED: dict[str, Callable[..., Any]] = {
     "astype": lambda x, *, dtype: jnp.astype(x, dtype),
     "clip": _clip,
     "einsum": lambda *arrays, subscripts: jnp.einsum(subscripts, *arrays),
+    "floor_divide": _floor_divide,
     "pad": _pad,
     "power": _power,
     "repeat": _repeat,

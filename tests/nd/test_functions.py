@@ -222,6 +222,7 @@ def test_integers_are_never_wrapped_or_narrowed_silently():
     assert (small == 300).tolist() == [False, False]
     assert (small > -1).tolist() == [True, True]
     assert (small + 200).tolist() == [244, 199]
+    assert (small // 0).tolist() == (small % 0).tolist() == [0, 0]
     same(small / 510, [44 / 510, 0.5])
     same(nd.ones(1) * 10**12, [1e12])
     for make in (

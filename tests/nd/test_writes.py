@@ -275,3 +275,26 @@ def test_an_interrupt_in_a_loop_of_writes_never_loses_the_array():
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
         gc.enable()
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "float16", "complex64"])
+def test_a_number_is_stored_in_an_element_as_numpy_stores_it(dtype, order):
+    ours, theirs = nd.zeros((2, 3), dtype, order=order), np.zeros((2, 3), dtype)
+    for at, value in enumerate([5, 2.7, 255, True, 0.0, np.int8(3)]):
+        ours[at % 2, -1 - at // 2] = theirs[at % 2, -1 - at // 2] = value
+    assert ours.tolist() == theirs.tolist()
+    if dtype == "uint8":
+        for value in (-1, 256):
+            with refused(OverflowError):
+                ours[0, 0] = value
+
+
+def test_an_op_reads_a_view_from_its_base_and_a_trace_keeps_that_base():
+    x = nd.array(GRID) + 0
+    scaled = jax.jit(lambda factor: x.T[1:] * factor)
+    scaled(1.0)
+    x += 1
+    same(scaled(2.0), GRID.T[1:] * 2)
+    with refused(ValueError, r"float32\[3,3\] and float32\[4\]"):
+        x.T[1:] + x[0]
