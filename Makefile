@@ -33,6 +33,7 @@ node_modules/.package-lock.json: package-lock.json
 bench: $(VENV)/.test
 	"$(BIN)/python" benchmarks/capture_cost.py
 	"$(BIN)/python" -m benchmarks.report_speed
+	"$(BIN)/python" benchmarks/array_cost.py
 
 $(VENV)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -58,7 +58,7 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Register `%opprof` and `%%opprof`. IPython calls this on `%load_ext nbprof`."""
+    """Register the magics. IPython calls this on `%load_ext nbprof`."""
     importlib.import_module("nbprof._magics").register(shell)
 
 
