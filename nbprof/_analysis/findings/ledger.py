@@ -34,6 +34,7 @@ class Ledger:
         sites = trace.sites
         host = np.stack([sites.python_ns, sites.compile_ns, sites.dispatch_ns, sites.transfer_ns])
         self._pools = np.vstack([host, np.maximum(sites.cost_ns - host.sum(0), 0)])
+        self._charge_other_threads_compiles()
         self.is_op: Column = (sites.kind == Kind.OP) & (sites.count > 0)
         kernels = np.flatnonzero((sites.kind == Kind.KERNEL) & (sites.launcher >= 0))
 
@@ -47,6 +48,16 @@ class Ledger:
         self.kernel_ns = with_kernels(sites.device_ns) * self.is_op
         self.waited_ns = with_kernels(self._pools[DEVICE]) * self.is_op
         self.busy_ns = np.fmax(self.kernel_ns, np.maximum(polled_ns * self.is_op, self.waited_ns))
+
+    def _charge_other_threads_compiles(self) -> None:
+        """A thread that waits for another one's compiles shows as being in Python meanwhile."""
+        sites, pools = self.trace.sites, self._pools
+        elsewhere = np.maximum(sites.host_ns - sites.compile_ns - 1, 0) * (
+            sites.kind == Kind.COMPILE
+        )
+        if (moved_ns := min(elsewhere.sum(), pools[PYTHON].sum())) > 0:
+            pools[COMPILE] += elsewhere * moved_ns / elsewhere.sum()
+            pools[PYTHON] *= 1 - moved_ns / pools[PYTHON].sum()
 
     def is_latency(self) -> Column:
         """Tell for each site whether the waiting that its kernels leave over is only latency."""

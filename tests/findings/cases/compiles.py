@@ -1,4 +1,5 @@
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import equinox as eqx
@@ -352,6 +353,20 @@ def flax_apply_jitted_for_each_model_object():
         return [apply(params, x) for _ in range(8)]
 
     return slow, fixed
+
+
+@case("recompile", "shape of `x`")
+def requests_served_by_a_worker_thread():
+    w, step = normal(8, 8), jax.jit(descend)
+
+    def serve(rows):
+        return step(w, on_host(rows, 8))  # here
+
+    def run(sizes):
+        with ThreadPoolExecutor(1) as pool:
+            return list(pool.map(serve, sizes))
+
+    return partial(run, range(2, 8)), partial(run, [8] * 6)
 
 
 @case("slow-compile", "`simulate`", "ran 60 times")

@@ -153,7 +153,7 @@ def recursion():
     return lambda: fold(x, 11), lambda: jitted(x)  # here
 
 
-@case("copy", "`f32[4000,256]`", "copied 30 times", "donate_argnums=0")
+@case("copy", "`f32[16000,256]`", "copied 30 times", "donate_argnums=0")
 def eager_row_update():
     row = normal(256)
 
@@ -161,7 +161,7 @@ def eager_row_update():
         return table.at[i].set(row)  # here
 
     def run(write):
-        table = jnp.zeros((4000, 256))
+        table = jnp.zeros((16_000, 256))
         for i in range(30):
             table = write(table, i)
         return table

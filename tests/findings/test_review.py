@@ -1,0 +1,142 @@
+import time
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import nbprof
+from nbprof._analysis import findings
+from nbprof._analysis.findings.loops import Loop, loops_by_line
+from tests.findings.cases import CASES
+from tests.findings.cases.registry import descend, normal
+from tests.helpers import run
+
+
+def profile_of(name, **options):
+    slow, _ = CASES[name].cells()
+    with nbprof.profile(**options) as p:
+        jax.block_until_ready(slow())
+    return p
+
+
+@pytest.mark.parametrize(
+    "name", ["static_float", "time_steps_unrolled", "numpy_parameters", "eager_row_update"]
+)
+def test_findings_survive_save_and_load(name, tmp_path):
+    p = profile_of(name)
+    p.save(tmp_path / "run.nbprof")
+    assert p.findings[0].kind == CASES[name].kind
+    assert nbprof.load(tmp_path / "run.nbprof").findings == p.findings
+
+
+@pytest.mark.parametrize(
+    "options", [{"mode": "api"}, {"kernels": "off"}, {"shapes": True}], ids=str
+)
+@pytest.mark.parametrize("name", ["static_float", "training_without_jit"])
+def test_options_do_not_hide_a_finding(name, options):
+    assert profile_of(name, **options).findings[0].kind == CASES[name].kind
+
+
+def test_the_report_of_a_cell_opens_with_the_finding_at_the_editors_line(shell, capsys):
+    run(shell, "scale = jax.jit(lambda x, by: x * by, static_argnames='by'); x = jnp.ones(3)")
+    run(
+        shell,
+        """
+        %%opprof -o p
+        folder = %pwd
+        for by in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6):
+            y = scale(x, by=by)
+        """,
+    )
+    first = shell.user_ns["p"].findings[0]
+    assert (first.kind, first.count) == ("recompile", 6)
+    assert (first.location.file, first.location.line) == ("In[4]", 4)
+    assert [(at.file, at.line) for at in first.related] == [("In[3]", 1), ("In[4]", 3)]
+    printed = capsys.readouterr().out
+    assert printed.index("compiled 6 times") < printed.index("dispatch")
+
+
+def test_the_note_says_when_a_second_run_would_compile_again(shell):
+    run(shell, "def work(x):\n    return jax.jit(lambda x: jnp.sin(x).sum())(x)\nx = jnp.ones(3)")
+    run(shell, "%opprof -q -o first work(x)")
+    assert shell.user_ns["first"].findings == []
+    assert any("second run compiles it again" in note for note in shell.user_ns["first"].notes)
+
+
+def test_an_ordinary_first_compile_gets_a_note_and_no_finding():
+    step, w, x = jax.jit(lambda w, x: descend(w, x)), normal(8, 8), normal(4, 8)
+    with nbprof.profile() as p:
+        step(w, x)
+    assert p.findings == []
+    assert any("a second run shows the steady state" in note for note in p.notes)
+    assert "No waste found" in repr(p)
+
+
+def test_clearing_the_caches_between_two_profiles_is_not_a_new_function():
+    step, x = jax.jit(lambda x: jnp.cos(x).sum()), jnp.ones(3)
+    for _ in range(2):
+        jax.clear_caches()
+        with nbprof.profile() as p:
+            step(x)
+        assert p.findings == []
+
+
+def test_two_causes_share_the_time_and_rank_by_it():
+    x, scale = jnp.ones(3), jax.jit(lambda x, by: x * by, static_argnums=1)
+    jnp.sin(x)
+    with nbprof.profile() as p:
+        for by in range(1, 9):
+            scale(x, by / 10)
+        compiled_s = p.wall_s
+        until = time.perf_counter() + 3 * compiled_s
+        while time.perf_counter() < until:
+            jnp.sin(jnp.sin(jnp.sin(x)))
+    assert [f.kind for f in p.findings] == ["eager-loop", "recompile"]
+    assert sum(f.seconds for f in p.findings) <= p.wall_s
+
+
+def test_a_loop_around_the_whole_profile_is_not_blamed():
+    def work(x):
+        for _ in range(2000):
+            x = jnp.sin(x)
+        return x
+
+    x = work(jnp.ones(3))
+    for _ in range(2):
+        with nbprof.profile() as p:
+            work(x)
+    assert p.findings[0].location.code == "x = jnp.sin(x)"
+    assert [at.code for at in p.findings[0].related] == ["for _ in range(2000):", "work(x)"]
+
+
+def test_an_array_that_is_refilled_is_not_the_same_array():
+    first, batch = jax.jit(lambda batch: batch[0].sum()), np.zeros((1000, 1000))
+    first(batch)
+    with nbprof.profile() as p:
+        for i in range(20):
+            batch[:] = i
+            first(batch)
+    assert p.branches("transfer").total_events == 20
+    assert not [f for f in p.findings if "same host array" in f.title]
+
+
+def test_a_rule_that_fails_costs_a_note_and_the_claim_of_health(monkeypatch):
+    def broken(ledger):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(findings, "_RULES", [broken])
+    with nbprof.profile() as p:
+        jnp.sin(jnp.ones(3))
+    assert p.findings == []
+    assert any("ZeroDivisionError" in note for note in p.notes)
+    assert "No waste found" not in repr(p)
+
+
+def test_loops_are_found_beside_magics_and_end_at_a_definition():
+    source = "%time x = 1\nfor a in b:\n    !ls\n    def f():\n        return [c\n for c in d]\n"
+    around = loops_by_line(source)
+    assert around[3] == (Loop(2, 6),)
+    assert around[5] == (Loop(5, 6),)
+    assert 1 not in around
+    assert loops_by_line("for ((") == {}
