@@ -16,6 +16,7 @@ class Repeated(NamedTuple):
     frames: RawFrames
     repeats: int
     operations: int
+    asked: bool  # For, with the `unroll` of a scan.
 
 
 @dataclass
@@ -46,20 +47,23 @@ class Compile:
         frame = Frame(code.co_filename, code.co_firstlineno, code.co_qualname, library or "")
         return () if library is None else (frame,)
 
-    def unrolled(self, classifier: Classifier) -> list[tuple[Path, int, int]]:
-        """Return the stacks that wrote the most repeated ops, with their repeats and ops."""
+    def unrolled(self, classifier: Classifier) -> dict[Path, Repeated]:
+        """Return what was repeated, summed by the user's call stack."""
         by_path: defaultdict[Path, list[Repeated]] = defaultdict(list)
         for entry in self.repeated:
             path = classifier.path(entry.frames)
-            while len(path) > 1 and path[-1].library and not path[0].library:
+            # One frame of a library is kept, to tell that it wrote the ops.
+            while len(path) > 2 and path[-2].library and not path[0].library:
                 path = path[:-1]
             by_path[path].append(entry)
-        rows = [
-            # Some ops come twice in a pass, and some skip the first one.
-            (path, median_low(e.repeats for e in entries), sum(e.operations for e in entries))
+        return {
+            path: max(entries, key=lambda entry: entry.operations)._replace(
+                # Some ops come twice in a pass, and some skip the first one.
+                repeats=median_low(entry.repeats for entry in entries),
+                operations=sum(entry.operations for entry in entries),
+            )
             for path, entries in by_path.items()
-        ]
-        return sorted(rows, key=lambda row: -row[2])
+        }
 
 
 class Sent(NamedTuple):

@@ -33,11 +33,9 @@ def add_compiles(recording: Recording, builder: TraceBuilder) -> None:
             )
         )
         if record.duration_ns >= _SMALLEST_SHARE * recording.wall_ns:
-            for inside, repeats, operations in record.unrolled(recording.classifier):
-                stack = builder.stack(_joined(path, inside))
-                unrolled.append(
-                    builder.row(compile=number, stack=stack, repeats=repeats, operations=operations)
-                )
+            for inside, (_, repeats, size, asked) in record.unrolled(recording.classifier).items():
+                row = {"compile": number, "stack": builder.stack(_joined(path, inside))}
+                unrolled.append(row | {"repeats": repeats, "operations": size, "asked": asked})
     builder.compiles, builder.unrolled = Compiles.from_rows(rows), Unrolled.from_rows(unrolled)
 
 

@@ -210,6 +210,7 @@ class Unrolled(Table):
     stack: Column = optional("stacks")
     repeats: Column = column(np.int64)
     operations: Column = column(np.int64)
+    asked: Column = column(np.bool_)  # For, with the `unroll` of a scan.
 
 
 @dataclass(frozen=True, eq=False)

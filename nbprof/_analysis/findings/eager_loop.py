@@ -32,6 +32,7 @@ SMALL_NS = 50_000  # The device time of a small call.
 MIN_REPEATS = 5
 # The most Python time that one call explains. Eager `grad` and Flax come near the first.
 EAGER_PYTHON_NS, JITTED_PYTHON_NS = 600_000, 25_000
+PYTHON_PER_DISPATCH = 6  # On a slow machine, or under several transforms, both grow.
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
@@ -51,16 +52,22 @@ class _Search:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, sites = ledger, ledger.trace.sites
         self.calls: Column = sites.count * ledger.is_op
+        # Under `grad` and `vmap`, the call that dispatches is not the one that launches.
+        self._dispatches: Column = sites.kind == Kind.OP
         for region in dict.fromkeys(ledger.regions.of_site):
             if reads_elements(ledger, region):
-                self.calls[region.own] = 0
+                self.calls[region.own] = self._dispatches[region.own] = 0
         self._work_ns = np.where(np.isnan(ledger.kernel_ns), ledger.busy_ns, ledger.kernel_ns)
         self._small = (self.calls > 0) & (self._work_ns <= SMALL_NS * self.calls)
         converts = np.array([ledger.text(name) in CONVERTERS for name in sites.name], bool)
         self._eager = sites.eager & ~(
             converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
         )
-        self._python_ns = self.calls * np.where(self._eager, EAGER_PYTHON_NS, JITTED_PYTHON_NS)
+        self._python_ns = self._dispatches * np.where(
+            self._eager,
+            np.maximum(EAGER_PYTHON_NS * self.calls, PYTHON_PER_DISPATCH * sites.dispatch_ns),
+            JITTED_PYTHON_NS * self.calls,
+        )
         self._frames = site_frames(ledger.trace)
         self._overhead = cache(self._overhead_ns)
 
@@ -125,7 +132,7 @@ class _Search:
         small = sites[self._small[np.where(launcher >= 0, launcher, sites)]]
         traces = sites[(table.kind[sites] == Kind.OTHER) & (table.count[sites] >= MIN_REPEATS)]
         claims = [
-            Claim(sites[self.calls[sites] > 0], (DISPATCH,)),
+            Claim(sites[self._dispatches[sites]], (DISPATCH,)),
             Claim(traces, (COMPILE,)),  # As when Flax checks the shapes of parameters.
             Claim(small, (TRANSFER,)),
             # Even a small op does some work, but most of its run is starting and ending it.
@@ -158,12 +165,12 @@ class _Search:
         lines = [one for one in path if not one.is_loop]
         in_loops = [one for one in lines if one.parent and one.parent.is_loop]
         calls, location = int(self.calls[sites].sum()), lines[0].location
-        each_ns = table.cost_ns[sites][table.kind[sites] != Kind.COMPILE].sum()
-        work_ns = self._work_ns[sites].sum()
-        cause = (
-            f"Each takes {duration(each_ns / calls)}, of which "
-            f"{duration(work_ns / calls)} is work on the device."
-        )
+        small = sites[self._small[sites]]
+        cause = f"Each spends {duration(ns / calls)} in Python and dispatch"
+        if len(small) and not np.isnan(ledger.kernel_ns[small]).all():
+            work_ns = np.nanmedian(ledger.kernel_ns[small] / self.calls[small])
+            cause += f", and a typical one works for {duration(work_ns)}"
+        cause += "."
         if is_eager:
             title = f"{counted(calls, 'small op')} ran one by one, outside `jit`."
             fix = (

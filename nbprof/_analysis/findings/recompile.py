@@ -11,7 +11,6 @@ from nbprof._analysis.findings import compiled, recompile_advice
 from nbprof._analysis.findings.compiled import Compiled
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import COMPILE, PYTHON, Claim, Ledger
-from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
 from nbprof._model.trace import MANY_CALLS
@@ -107,7 +106,7 @@ def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated
         return _Repeated(rows, changed, "function", False)
     if first.mapped or calls >= MANY_CALLS * len(rows):
         return _Repeated(rows, [], change, True)
-    if change in ("shape", "value") and _reads_values(ledger, first.region):
+    if change in ("shape", "value") and _reads_values(ledger, first):
         needed = 2
     elif _is_series(changed):
         needed = EAGER_SERIES
@@ -136,9 +135,10 @@ def _is_series(changed: list[Compiled]) -> bool:
     return True
 
 
-def _reads_values(ledger: Ledger, region: Region) -> bool:
+def _reads_values(ledger: Ledger, row: Compiled) -> bool:
     """An op whose size depends on values, such as a boolean mask, has to read them first."""
-    return bool((ledger.trace.sites.kind[region.own] == Kind.SYNC).any())
+    sites, own = ledger.trace.sites, row.region.own
+    return bool(((sites.kind[own] == Kind.SYNC) & (sites.stack[own] == row.stack)).any())
 
 
 def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
@@ -180,7 +180,7 @@ def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
     cause, fix = recompile_advice.explain(
         shown,
         library=ledger.library(shown[0].stack),
-        by_value=shown[0].eager and _reads_values(ledger, region),
+        by_value=shown[0].eager and _reads_values(ledger, shown[0]),
     )
     costliest = group[int(np.argmax([one.ns for one in group]))].wasted[0].region
     return Finding(

@@ -40,6 +40,12 @@ def explain(rows: list[Compiled], *, library: str, by_value: bool) -> tuple[str,
     values = listed(code(value) for row in rows for value in (row.before, row.after) if value)
     if first.change == "function" or (first.eager and first.change == "hash"):
         cause, fix = _new_function(first, library)
+    elif first.eager and first.change == "value" and not first.after.startswith("("):
+        cause = f"A Python value is part of this op's program, and it changed: {values}."
+        fix = "Give it as an array, with `jnp.asarray(value)`."
+        if library:
+            cause += f" The op is in {library}."
+            fix = "Move this call into a function that you jit once, outside any loop."
     elif first.eager and first.change in ("shape", "value"):
         cause, fix = _eager_sizes(values, library, by_value)
     elif first.change in ("value", "hash"):

@@ -79,6 +79,9 @@ def _finding(ledger: Ledger, row: Compiled, operations: Counter[int], ns: float)
         else "Write the loop with `jax.lax.scan` or `jax.lax.fori_loop`, or as ops on whole "
         "arrays, or with `jax.vmap` if its passes are independent."
     )
+    if unrolled.asked[at]:
+        cause = f"`unroll` wrote the loop's body {times(repeats)}: {operations.total():,} ops."
+        fix = "Leave `unroll` out, or give it a small number."
     return Finding(
         kind="slow-compile",
         location=region.location,

@@ -136,9 +136,10 @@ def _send_words(ledger: Ledger, origin: str, lead: int, rows: Column) -> tuple[s
         name = ledger.text(sites.name[site])
         what = f"The argument {code(argument)} of {code(name)}, a NumPy array of {typed},"
     if origin == "again":
+        arrays = f"{len(rows):,} host arrays were" if len(rows) > 1 else "host array was"
         cast = ledger.text(sends.origin[lead]) == "cast"
         return (
-            f"The same host array was sent to the device {times(count)} ({total}).",
+            f"The same {arrays} sent to the device {times(count)} ({total}).",
             f"{what} is {'converted and ' if cast else ''}sent anew each time.",
             "Send it once before the loop, with `jnp.asarray` or `jax.device_put`, and use that.",
         )

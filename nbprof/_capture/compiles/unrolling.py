@@ -19,7 +19,7 @@ def count_operations(jaxpr: Any) -> tuple[int, list[Repeated], int]:
     counter = _Counter()
     total = counter.visit(jaxpr, counting=True)
     repeated = [
-        Repeated(frames, repeats, counter.operations[key])
+        Repeated(frames, repeats, counter.operations[key], key in counter.asked)
         for key, repeats in counter.repeats.items()
         if repeats >= MIN_REPEATS and not maps_over_tree(frames := raw_frames(key[0]))
     ]
@@ -31,10 +31,19 @@ def maps_over_tree(frames: RawFrames) -> bool:
     return any(code.co_name in ("tree_map", "tree_map_with_path") for code, _ in frames)
 
 
+def _copies(parameters: dict[str, Any]) -> int:
+    """Return how many times a `scan` has its body written out."""
+    unroll, length = parameters.get("unroll"), parameters.get("length")
+    if not isinstance(unroll, int) or not isinstance(length, int):
+        return 1
+    return max(min(unroll or length, length), 1)
+
+
 class _Counter:
     def __init__(self) -> None:
         self.repeats: Counter[tuple[Any, Any]] = Counter()
         self.operations: Counter[tuple[Any, Any]] = Counter()
+        self.asked: set[tuple[Any, Any]] = set()
         self.digest = 0
         self._sizes: dict[int, int] = {}
 
@@ -50,9 +59,13 @@ class _Counter:
                     below += self.visit(inner, counting=True)
                 else:
                     own += self.visit(inner, counting=False)
+            copies = _copies(equation.params)
+            own = (own + below) * copies - below
             total += own + below
             if counting and (stack := equation.source_info.traceback) is not None:
-                self.repeats[stack, equation.primitive] += 1
+                self.repeats[stack, equation.primitive] += copies
+                if copies > 1:
+                    self.asked.add((stack, equation.primitive))
                 self.operations[stack, equation.primitive] += own
         self._sizes[id(jaxpr)] = total
         return total

@@ -435,3 +435,23 @@ def nested_loops_ahead_of_time():
         return jax.jit(function).lower(x).compile()(x)
 
     return partial(run, distances), partial(run, whole)
+
+
+@case("slow-compile", "`unroll`", "64 times")
+def scan_is_told_to_unroll():
+    w, xs = normal(8, 8), normal(64, 4, 8)
+
+    def run(unroll):
+        return jax.jit(lambda w: jax.lax.scan(descend, w, xs, unroll=unroll))(w)  # here
+
+    return partial(run, True), partial(run, 1)
+
+
+@case("recompile", "A Python value", "`3`, `4`")
+def powers_with_a_python_exponent():
+    x = normal(8)
+
+    def run(wrap):
+        return [x ** wrap(n) for n in range(3, 15)]  # here
+
+    return partial(run, int), partial(run, jnp.asarray)
