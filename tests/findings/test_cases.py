@@ -3,6 +3,7 @@ import pytest
 
 import nbprof
 from tests.findings.cases import CASES, HEALTHY, WASTE
+from tests.findings.cases.registry import forget_compiles
 
 
 def profiled(cell):
@@ -35,7 +36,7 @@ def test_the_first_finding_names_the_cause_and_its_fix_removes_it(name):
 
 @pytest.mark.parametrize("name", HEALTHY)
 def test_healthy_code_gets_no_complaint(name):
-    jax.clear_caches()
+    forget_compiles()
     p = profiled(HEALTHY[name]())
     assert p.ops().calls.sum() > 0
     assert [f for f in p.findings if f.kind in WASTE] == []

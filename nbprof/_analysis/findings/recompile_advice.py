@@ -42,7 +42,7 @@ def explain(rows: list[Compiled], *, library: str, by_value: bool) -> tuple[str,
         cause, fix = _new_function(first, library)
     elif first.eager and first.change == "value" and not first.after.startswith("("):
         cause = f"A Python value is part of this op's program, and it changed: {values}."
-        fix = "Give it as an array, with `jnp.asarray(value)`."
+        fix = "Move the op into a jitted function, and pass the value as an argument."
         if library:
             cause += f" The op is in {library}."
             fix = "Move this call into a function that you jit once, outside any loop."

@@ -451,7 +451,7 @@ def scan_is_told_to_unroll():
 def powers_with_a_python_exponent():
     x = normal(8)
 
-    def run(wrap):
-        return [x ** wrap(n) for n in range(3, 15)]  # here
+    def run(power):
+        return [power(x, n) for n in range(3, 15)]  # here
 
-    return partial(run, int), partial(run, jnp.asarray)
+    return partial(run, pow), partial(run, jax.jit(lambda x, n: x**n))

@@ -5,7 +5,15 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from nbprof._capture.compiles import history
+
 WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy", "mixed-order")
+
+
+def forget_compiles():
+    """Be as in a fresh process."""
+    jax.clear_caches()
+    history._compiled_before.clear()
 
 
 class Case(NamedTuple):
@@ -19,7 +27,7 @@ class Case(NamedTuple):
 
     def cells(self):
         """Return the slow and the fixed cell, compiled unless compiling is the point."""
-        jax.clear_caches()
+        forget_compiles()
         cells = self.set_up()
         if not self.compiles:
             for cell in cells:
