@@ -144,9 +144,10 @@ def output(name, folder):
 
     try:
         run(f"%load_ext nbprof\nimport time, jax, jax.numpy as jnp\n{workload.setup}")
-        run(workload.cell)
+        if workload.peer:  # The others take too long to run more than once.
+            run(workload.cell)
         delays = []
-        for _ in range(min(workload.rounds, ROUNDS) if workload.peer else 2):
+        for _ in range(ROUNDS if workload.peer else 1):
             ((shown_s, data),) = run(f"%%opprof\n{workload.cell}ended = time.time()")
             ((_, ended),) = run("display(ended)")
             delays.append(shown_s - float(ended["text/plain"]))

@@ -100,6 +100,8 @@ class Notebook:
 
     def wait_until_idle(self):
         self.page.wait_for_function(f"{KERNEL_STATUS} === 'idle'")
+        # Until then JupyterLab may still scroll by itself.
+        self.page.evaluate(f"window.jupyterapp.restored.then(() => {PANEL}.revealed)")
 
     def command(self, name, **arguments):
         script = "([name, given]) => window.jupyterapp.commands.execute(name, given).then(() => 0)"

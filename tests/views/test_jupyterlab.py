@@ -38,7 +38,7 @@ def wait_for_test():
         time.sleep(0.02)
     os.remove("go")
 """
-TRAIN = "%%opprof --warmup 1\nfor _ in range(10):\n    params, state = step(params, state)"
+TRAIN = "%%opprof --warmup 1\nfor _ in range(40):\n    params, state = step(params, state)"
 LESS = "This shows less than was recorded"
 
 
@@ -95,7 +95,7 @@ def assert_is_interactive(report):
 
 def test_a_training_cell_shows_its_hot_line_in_both_themes(notebook):
     report = show(notebook, TRAIN)
-    report.root.locator(".finding .title").first.click()
+    report.root.locator(".finding", has_text="jnp.sort").locator(".title").click()
 
     expect(report.marked).to_contain_text(
         "jnp.sort(nn.Dense(256)(x))  # costs $5 or $6 <b>a go</b>"
@@ -151,6 +151,17 @@ def test_a_selection_goes_both_ways_and_links_widgets(notebook):
     expect(table.row("step")).to_contain_text("140 ms")
 
 
+@pytest.mark.parametrize("name", ["Report", "BranchTree"])
+def test_a_widget_fetches_the_events_that_a_range_needs(notebook, name):
+    report = show(notebook, f"widget = nbprof.widgets.{name}(storm(100_000))\nwidget")
+    expect(report.root).to_contain_text(LESS)
+
+    notebook.evaluate("setattr(widget, 'selection', {'end_ns': 1e6})")
+    expect(report.root).not_to_contain_text(LESS)
+    count = notebook.evaluate("int((storm(100_000).events().start_ns < 1e6)[::2].sum())")
+    expect(report.row("x = op0(x)").locator(".short")).to_have_text(count)
+
+
 def test_a_widget_starts_with_what_was_selected_in_the_report(notebook):
     show(notebook, "p = training()\np").row("jnp.sort").click()
     notebook.wait_for("nbprof.widgets.BranchTree(p).selection == {'file': 'In[1]', 'line': 3}")
@@ -163,7 +174,7 @@ def test_a_large_report_zooms_while_the_kernel_is_busy_and_gets_the_rest_after(n
     notebook.start(1)
     expect(notebook.cell(1).locator(".jp-OutputArea")).to_contain_text("busy")
 
-    for _ in range(10):
+    for _ in range(40):
         report.root.get_by_role("button", name="Zoom in").click()
     start, end = report.view_ms()
     assert end - start < 1
