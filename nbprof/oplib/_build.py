@@ -31,6 +31,11 @@ def build(source_path: str | os.PathLike[str], flags: Iterable[str] = ()) -> str
     """
     source = Path(absolute_path(source_path))
     check_file(source)
+    with contextlib.suppress(OSError), open(source, "rb") as file:
+        if b"\0" in file.read(1024):
+            raise BuildError(
+                f"{source} is not source code in UTF-8. If it is a library, give it to oplib.load."
+            )
     words = shlex.split(flags) if isinstance(flags, str) else list(flags)
     if not all(isinstance(word, str | os.PathLike) for word in words):
         raise OptionError(f"flags is a list of strings, such as ['-O2'], not {flags!r}.")
@@ -41,8 +46,8 @@ def build(source_path: str | os.PathLike[str], flags: Iterable[str] = ()) -> str
     print(warnings, end="", file=sys.stderr)
     # By content, so that a path that was returned earlier still means what it did.
     target = _cache_folder(hashlib.sha256(content).hexdigest()[:16]) / built.name
-    with atomic.replacing(os.fspath(target)) as file:
-        file.write(content)
+    with atomic.replacing(os.fspath(target)) as copy:
+        copy.write(content)
     return os.fspath(target)
 
 
@@ -55,14 +60,17 @@ def check_file(path: Path) -> None:
 
 def compile_library(source: Path, output: Path, flags: Sequence[str], label: str = "") -> str:
     """Return the compiler's warnings. Its messages call the source `label`, if there is one."""
-    if source.suffix == ".cu":
+    inputs = [os.fspath(source)]
+    if source.suffix.lower() == ".cu":
         command = [*_compiler("NVCC", ["nvcc"], "the CUDA toolkit"), "-Xcompiler", "-fPIC"]
+        command += ["-x", "cu"] * (source.suffix != ".cu")
     else:
         command = [*_compiler("CXX", ["c++", "g++", "clang++"], "g++ or clang++"), "-fPIC"]
+        inputs = ["-x", "c++", *inputs, "-x", "none"]  # Whatever its name ends with.
         if sys.platform == "linux":
             command.append("-Wl,--no-undefined")  # Or the mistake shows only on loading.
     command += ["-std=c++17", "-O3", "-shared", "-I", include_dir()]
-    command += ["-isystem", jax.ffi.include_dir(), "-o", os.fspath(output), os.fspath(source)]
+    command += ["-isystem", jax.ffi.include_dir(), "-o", os.fspath(output), *inputs]
     status, printed = _run([*command, *flags])
     if label:
         printed = printed.replace(os.fspath(source), label)

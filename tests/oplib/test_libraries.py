@@ -58,12 +58,14 @@ def test_a_library_can_be_overwritten_while_it_is_in_use(gemm_path, tmp_path, mo
     ],
 )
 def test_a_library_that_cannot_work_is_refused(tmp_path, code, said):
-    (source := tmp_path / "bad.cc").write_text(f"#include <nbprof/op.h>\n{code}\n")
+    (source := tmp_path / "bad.CC").write_text(f"#include <nbprof/op.h>\n{code}\n")
     with refused(OSError, said):
         oplib.load(oplib.build(source, ["-O0"]))
 
 
-def test_build_says_what_is_missing_or_wrong(tmp_path, monkeypatch):
+def test_build_says_what_is_missing_or_wrong(gemm_path, tmp_path, monkeypatch):
+    with refused(RuntimeError, "not source code.*oplib.load"):
+        oplib.build(gemm_path)
     (source := tmp_path / "my op.cc").write_text("\nint broken = ;\n")
     with refused(RuntimeError, r"(?s)does not compile.*my op.cc:2:"):
         oplib.build(source)
