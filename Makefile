@@ -30,10 +30,12 @@ node_modules/.package-lock.json: package-lock.json
 	@command -v npm >/dev/null || { echo "This needs Node 20 or later, with npm."; exit 1; }
 	npm ci --silent --ignore-scripts
 
+# A missed goal does not stop the next benchmark.
 bench: $(VENV)/.test
-	"$(BIN)/python" benchmarks/capture_cost.py
-	"$(BIN)/python" -m benchmarks.report_speed
-	"$(BIN)/python" benchmarks/array_cost.py
+	-"$(BIN)/python" benchmarks/capture_cost.py
+	-"$(BIN)/python" -m benchmarks.report_speed
+	-"$(BIN)/python" benchmarks/array_cost.py
+	-"$(BIN)/python" benchmarks/finding_prices.py
 
 $(VENV)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

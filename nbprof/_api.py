@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from types import TracebackType
 from typing import Any
 
-from nbprof._capture import sources
+# With `annotations` loaded now, no profile is charged for the first use of `span`.
+from nbprof._capture import annotations, sources  # noqa: F401
 from nbprof._capture.assemble import assemble
 from nbprof._capture.progress import Progress, progress
 from nbprof._capture.recorder import Recorder

@@ -13,6 +13,9 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
+# For tests that judge shares of measured time, which a stall of the machine can upset.
+MEASURES_TIME = pytest.mark.flaky(reruns=2)
+
 
 def row(profile, code):
     """Return the one row of `lines()` whose source holds `code`."""

@@ -18,6 +18,7 @@ DISPATCH_LIMIT_NS = 60_000
 DISPATCH_LIMIT_PER_LEAF_NS = 3_000
 SLOWEST_SEND_NS_PER_BYTE = 4.0
 _SEND_SETUP_NS = 5_000
+_COLD = 5  # How many times the limit a cold dispatch can take.
 _UNBLOCKED_CALLS = 8  # No queue is full before this many calls.
 
 
@@ -57,7 +58,13 @@ def split(rows: Rows, sites: list[Site], measured: Measured) -> Split:
         quick = launch & ((left <= limit) | rows.tiny)
         count = np.bincount(site_of, quick)
         usual = (np.bincount(site_of, left * quick) / np.maximum(count, 1))[site_of]
-        waited = np.where(launch & ~quick, left - np.where(usual > 0, usual, limit / 2), 0)
+        # Between long steps every dispatch is cold, and the fastest one is the best measure.
+        fastest = np.full(len(ids), np.inf)
+        np.minimum.at(fastest, site_of[queued := role == Role.QUEUED], left[queued])
+        cold = np.where(fastest[site_of] <= _COLD * limit, fastest[site_of], limit / 2)
+        waited = np.where(
+            launch & ~quick, np.maximum(left - np.where(usual > 0, usual, cold), 0), 0
+        )
         inline = np.array([measured.typical_inline_ns.get(key, 0) for key in ids.tolist()])
         waited = np.maximum(waited, inline[site_of] * (role == Role.LAUNCH))
         if len(measured.inline_ns):

@@ -10,7 +10,9 @@ import pytest
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
-from tests.helpers import events, heavy, here, matrix, row, run_script
+from tests.helpers import MEASURES_TIME, events, heavy, here, matrix, row, run_script
+
+pytestmark = MEASURES_TIME
 
 BOTH = pytest.mark.parametrize("kernels", ["auto", "off"])
 

@@ -331,3 +331,24 @@ def test_deleting_results_that_are_still_being_computed_is_safe():
             result.delete(), total.delete()
 
     assert calls(p)["heavy"] == len(p.counters()) == 500
+
+
+def test_sampling_survives_collections_that_let_other_threads_run(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import faulthandler, gc, time, nbprof
+        faulthandler.dump_traceback_later(60, exit=True)
+        def down(depth):
+            return [down(depth - 1)] if depth else []
+        gc.callbacks.append(lambda phase, details: time.sleep(0))
+        with nbprof.profile() as p:
+            gc.set_threshold(1)
+            until = time.perf_counter() + 1
+            while time.perf_counter() < until:
+                down(20)
+            gc.set_threshold(700)
+        print(gc.isenabled(), p.wall_s > 1)
+        """,
+    )
+    assert printed == "True True\n"

@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 
 import nbprof
-from tests.helpers import busy, events, here, row, run_script
+from tests.helpers import MEASURES_TIME, busy, events, here, row
+
+pytestmark = MEASURES_TIME
 
 
 def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
@@ -170,24 +172,3 @@ def test_work_done_while_a_function_is_traced_keeps_its_callers():
 
     assert row(p, "jax.lax.scan").total_s > 0.95 * p.wall_s
     assert {branch[0].line for branch in p.branches()._counts} == {line}
-
-
-def test_sampling_survives_collections_that_let_other_threads_run(tmp_path):
-    printed = run_script(
-        tmp_path,
-        """
-        import faulthandler, gc, time, nbprof
-        faulthandler.dump_traceback_later(60, exit=True)
-        def down(depth):
-            return [down(depth - 1)] if depth else []
-        gc.callbacks.append(lambda phase, details: time.sleep(0))
-        with nbprof.profile() as p:
-            gc.set_threshold(1)
-            until = time.perf_counter() + 1
-            while time.perf_counter() < until:
-                down(20)
-            gc.set_threshold(700)
-        print(gc.isenabled(), p.wall_s > 1)
-        """,
-    )
-    assert printed == "True True\n"

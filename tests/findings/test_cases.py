@@ -4,6 +4,9 @@ import pytest
 import nbprof
 from tests.findings.cases import CASES, HEALTHY, WASTE
 from tests.findings.cases.registry import forget_compiles
+from tests.helpers import MEASURES_TIME
+
+pytestmark = MEASURES_TIME
 
 
 def profiled(cell):

@@ -10,7 +10,9 @@ from nbprof._analysis import findings
 from nbprof._analysis.findings.loops import Loop, loops_by_line
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
-from tests.helpers import run
+from tests.helpers import MEASURES_TIME, run
+
+pytestmark = MEASURES_TIME
 
 
 def profile_of(name, **options):

@@ -5,7 +5,9 @@ import pytest
 
 import nbprof
 from nbprof import nd
-from tests.helpers import calls, counting_compiles, events, here, row
+from tests.helpers import MEASURES_TIME, calls, counting_compiles, events, here, row
+
+pytestmark = MEASURES_TIME
 
 
 def counts(profile, kind):

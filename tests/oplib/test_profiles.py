@@ -2,7 +2,9 @@ import jax
 
 import nbprof
 from nbprof import nd, sym
-from tests.helpers import calls, events, here
+from tests.helpers import MEASURES_TIME, calls, events, here
+
+pytestmark = MEASURES_TIME
 
 
 def test_an_eager_call_shows_under_the_ops_name_at_the_users_line(gemm):

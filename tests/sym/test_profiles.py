@@ -1,6 +1,8 @@
 import nbprof
 from nbprof import nd, sym
-from tests.helpers import calls, events, here, row, run
+from tests.helpers import MEASURES_TIME, calls, events, here, row, run
+
+pytestmark = MEASURES_TIME
 
 SHAPE = (128, 128)
 

@@ -30,8 +30,8 @@ EAGER_SHARE, JITTED_SHARE = 0.5, 0.65
 SHARE = 0.15  # Of the wall time.
 SMALL_NS = 50_000  # The device time of a small call.
 MIN_REPEATS = 5
-# The most Python time that one call explains. Eager `grad` and Flax come near the first.
-EAGER_PYTHON_NS, JITTED_PYTHON_NS = 600_000, 25_000
+# The most Python time that one call explains. Eager `grad` and Flax take a third of theirs.
+JITTED_PYTHON_NS, EAGER_PYTHON_NS, LIBRARY_PYTHON_NS = 25_000, 800_000, 2_500_000
 PYTHON_PER_DISPATCH = 6  # On a slow machine, or under several transforms, both grow.
 
 
@@ -63,9 +63,11 @@ class _Search:
         self._eager = sites.eager & ~(
             converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
         )
+        in_library = np.array([bool(ledger.library(stack)) for stack in sites.stack.tolist()], bool)
+        each_ns = np.where(in_library, LIBRARY_PYTHON_NS, EAGER_PYTHON_NS)
         self._python_ns = self._dispatches * np.where(
             self._eager,
-            np.maximum(EAGER_PYTHON_NS * self.calls, PYTHON_PER_DISPATCH * sites.dispatch_ns),
+            np.maximum(each_ns * self.calls, PYTHON_PER_DISPATCH * sites.dispatch_ns),
             JITTED_PYTHON_NS * self.calls,
         )
         self._frames = site_frames(ledger.trace)
