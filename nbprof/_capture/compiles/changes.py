@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import jax
 
 from nbprof._capture import jax_internals
+from nbprof._capture.arguments import is_array, short_type
 from nbprof._capture.compiles.signatures import ArrayType, Signature, code_of
-from nbprof._capture.hooks.arguments import is_array, short_type
 
 _MAX_DEPTH = 12
 _MAX_SEARCHED = 2000

@@ -10,12 +10,12 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from nbprof._capture import jax_internals
+from nbprof._capture.arguments import name_arguments
 from nbprof._capture.compiles import signatures
 from nbprof._capture.compiles.changes import Change, changes
 from nbprof._capture.compiles.signatures import Signature
 from nbprof._capture.compiles.unrolling import count_operations, maps_over_tree
 from nbprof._capture.evidence import Compile, Repeated
-from nbprof._capture.hooks.arguments import name_arguments
 from nbprof._events import Hub, Site, ThreadState, raw_frames
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._model.trace import MANY_CALLS

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 
 from nbprof._capture import jax_internals
-from nbprof._capture.hooks.arguments import is_array, name_arguments
+from nbprof._capture.arguments import is_array, name_arguments
 
 _SCALARS = (bool, int, float, complex)
 _WRAPPER_DEPTH = 14  # Frames between a library's wrapper and the call that it makes.

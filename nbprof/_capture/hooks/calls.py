@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 import jax
 
 from nbprof._capture import cpython, jax_internals
-from nbprof._capture.compiles.history import history_of
-from nbprof._capture.hooks.arguments import (
+from nbprof._capture.arguments import (
     Arrays,
     count_leaves,
     describe_shapes,
     name_arguments,
     path_of,
 )
+from nbprof._capture.compiles.history import history_of
 from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, Site, ThreadState

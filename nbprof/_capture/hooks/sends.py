@@ -9,8 +9,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from nbprof._capture.arguments import short_type
 from nbprof._capture.evidence import Sent
-from nbprof._capture.hooks.arguments import short_type
 from nbprof._events import Hub, Site
 from nbprof._model.trace import CONVERTERS
 

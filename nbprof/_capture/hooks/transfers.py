@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nbprof._capture import jax_internals
-from nbprof._capture.hooks.arguments import Arrays
+from nbprof._capture.arguments import Arrays
 from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role
