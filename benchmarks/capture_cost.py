@@ -98,7 +98,7 @@ WORKLOADS = {
     ),
     "100,000 eager ops": Workload(EAGER_SETUP, eager(100_000), 1.3, extra_s=3, peer=False),
     "1M eager ops": Workload(
-        EAGER_SETUP, eager(1_000_000), 1.3, extra_s=3, megabytes=200, rounds=5, peer=False
+        EAGER_SETUP, eager(1_000_000), 1.3, extra_s=3, megabytes=200, rounds=3, peer=False
     ),
     "pure Python for 1 s": Workload(PYTHON_SETUP, "spin(count)\n", 1.3, extra_s=0.3, rounds=7),
 }

@@ -37,7 +37,17 @@ class Site:
     """One thing done from one call stack. Sources make each site once and reuse it."""
 
     __slots__ = (
-        *("devices", "eager", "fresh", "id", "inline_in", "inline_out", "kind", "leaves"),
+        *(
+            "devices",
+            "eager",
+            "fresh",
+            "function",
+            "id",
+            "inline_in",
+            "inline_out",
+            "kind",
+            "leaves",
+        ),
         *("name", "scalars", "scope", "shape", "stack"),
     )
 
@@ -46,6 +56,7 @@ class Site:
         self.scope, self.shape = scope, shape
         self.fresh = True  # No subscriber has seen a launch from here yet.
         self.eager = False
+        self.function: object = None  # The eager op that it last ran.
         # The types of the output, and of the first operand if it differs, when it ran inline.
         self.inline_in: object = None
         self.inline_out: object = None
@@ -83,8 +94,9 @@ class ThreadState:
         self.phases: list[Any] = []  # The running phases of compiles.
         self.callbacks = 0  # How many host callbacks are running.
         self.spans: tuple[str, ...] = ()
-        # The sites of calls by name and stack. They hold for as long as `context` is current.
-        self.sites: dict[str, dict[Hashable, Site]] = {}
+        # The sites of calls by name and then stack, and those of eager ops by stack alone too.
+        # They hold for as long as `context` is current.
+        self.sites: dict[Hashable, Any] = {}
         self.context: object = None
         self.wake_at_ns = NEVER  # The first event to end after this calls `wake`.
         self.wake: Callable[[Site], None] = lambda site: None

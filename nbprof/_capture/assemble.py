@@ -21,6 +21,7 @@ from nbprof._model.table import Column
 from nbprof._model.trace import Counters, Pauses, Running, Slices, Waits, Windows
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
+_POLL_ERROR_NS = 10_000_000
 _SHORTEST_WAIT_NS = 50_000
 
 
@@ -50,6 +51,8 @@ class _Assembly:
         self._track_of = np.full(len(recording.threads), -1, np.int32)
         self._sends: list[tuple[log.Rows, Column, Column]] = []
         self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
+        polled, begin, end = recording.busy.T
+        self._polled_ns = np.bincount(polled, end - begin, len(recording.sites))
         self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
 
     def trace(self) -> Trace:
@@ -104,7 +107,11 @@ class _Assembly:
         handed_ns = float(shares.handed[site.id]) * scale
         kernels = SiteKernels()
         if pairs := self._joined.runs.get(site.id):
-            limit_ns = recording.wall_ns if sums["queued"] else sums["host"]
+            limit_ns = sums["host"]
+            if sums["queued"]:
+                # Traced runs can be slower than the others. Polls and waits have seen them all.
+                seen_ns = max(limit_ns + self._polled_ns[site.id], handed_ns) + _POLL_ERROR_NS
+                limit_ns = min(seen_ns * max(len(site.devices), 1), recording.wall_ns)
             kernels = estimate(pairs, recording.windows, count, limit_ns)
         # What the kernels do not explain stays with the call.
         to_kernels_ns = min(handed_ns, kernels.total_ns)

@@ -3,6 +3,7 @@
 import functools
 import struct
 import threading
+from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -15,9 +16,8 @@ MAX_EVENTS = 10_000_000
 CHUNK_BYTES = 1 << 19
 
 # Tiny eager ops on the profiled thread are nearly all events, so they have a short record.
-LAUNCH = struct.Struct("<IqI")
+_LAUNCH_FIELDS = 3  # Site, begin and own time.
 EVENT = struct.Struct("<IIBqqqq")
-_LAUNCH = np.dtype([("site", "<i4"), ("begin", "<i8"), ("own", "<u4")])
 _EVENT = np.dtype(
     [
         *[("site", "<i4"), ("thread", "<i4"), ("role", "u1")],
@@ -46,11 +46,13 @@ class Rows:
         return self.role <= Role.QUEUED
 
 
+_Chunk = tuple[bytes, Callable[[bytes], Rows]]
+
+
 def _decode_launches(thread: int, data: bytes) -> Rows:
-    rows = np.frombuffer(data, _LAUNCH)
-    begin, own = rows["begin"], rows["own"].astype(np.int64)
-    threads, roles, sizes = (np.broadcast_to(v, len(rows)) for v in (thread, Role.LAUNCH, -1))
-    return Rows(rows["site"], threads, roles, begin, begin + own, own, sizes, tiny=True)
+    site, begin, own = np.frombuffer(data, np.int64).reshape(-1, _LAUNCH_FIELDS).T
+    threads, roles, sizes = (np.broadcast_to(v, len(site)) for v in (thread, Role.LAUNCH, -1))
+    return Rows(site, threads, roles, begin, begin + own, own, sizes, tiny=True)
 
 
 def decode_events(data: bytes) -> Rows:
@@ -62,28 +64,29 @@ class EventLog:
     """Any thread may extend the two buffers. Someone has to call `seal` now and then."""
 
     def __init__(self, profiled_thread: int, fold: Callable[[Rows], None]) -> None:
-        self.launches, self.events = bytearray(), bytearray()
+        # Packing these numbers later and together costs a fifth of packing each launch.
+        self.launches: list[int] = []
+        self.events = bytearray()
         self.dropped = 0
         self._fold = fold
-        decode_launches = functools.partial(_decode_launches, profiled_thread)
-        self._buffers = (self.launches, decode_launches), (self.events, decode_events)
-        self._chunks: list[tuple[bytes, Callable[[bytes], Rows]]] = []
-        self._kept = self._sealed_launch_bytes = 0
+        self._decode_launches = functools.partial(_decode_launches, profiled_thread)
+        self._chunks: list[_Chunk] = []
+        self._kept = self._sealed_launches = 0
         self._lock = threading.RLock()
 
     @property
     def short_records(self) -> int:
-        return (self._sealed_launch_bytes + len(self.launches)) // LAUNCH.size
+        return self._sealed_launches + len(self.launches) // _LAUNCH_FIELDS
 
     def seal(self) -> None:
         """Put large buffers away, or fold them into the totals if the log is full."""
-        if len(self.launches) + len(self.events) < CHUNK_BYTES:
+        if 8 * len(self.launches) + len(self.events) < CHUNK_BYTES:
             return
         with self._lock:
-            self._sealed_launch_bytes += len(self.launches)
-            for buffer, decode in self._buffers:
-                data = bytes(buffer)
-                del buffer[: len(data)]
+            launches, events = chunks = self._open_chunks()
+            del self.launches[: len(launches[0]) // 8], self.events[: len(events[0])]
+            self._sealed_launches += len(launches[0]) // 8 // _LAUNCH_FIELDS
+            for data, decode in chunks:
                 rows = decode(data)
                 count = int(np.count_nonzero(rows.is_event))
                 if self._kept >= MAX_EVENTS:
@@ -102,5 +105,9 @@ class EventLog:
     def reader(self) -> Callable[[], Iterator[Rows]]:
         """Return a function that reads the log as it is now, any number of times."""
         with self._lock:
-            chunks = self._chunks + [(bytes(buffer), decode) for buffer, decode in self._buffers]
+            chunks = [*self._chunks, *self._open_chunks()]
         return lambda: (decode(data) for data, decode in chunks if data)
+
+    def _open_chunks(self) -> tuple[_Chunk, _Chunk]:
+        launches = array("q", self.launches).tobytes()
+        return (launches, self._decode_launches), (bytes(self.events), decode_events)

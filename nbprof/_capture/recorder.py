@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import math
-import struct
 import sys
 import threading
 from collections import deque
@@ -28,7 +27,7 @@ from nbprof._options import Options
 _OUTSIDE_STEPS = "outside the steps"
 _EXCUSED_NS = 200_000  # nbprof's own delays above this are cut out of the profile.
 _SURELY_INLINE_NS = 20_000  # No other thread can have started and finished the work by then.
-_pack_launch, _pack_event = log.LAUNCH.pack, log.EVENT.pack
+_pack_event = log.EVENT.pack
 
 
 class Recorder(Subscriber):
@@ -216,11 +215,8 @@ class Recorder(Subscriber):
             and thread is self._logged_thread
             and (site.inline_in is None or site.inline_in is _operand_type(call))
         ):
-            try:
-                self._launches += _pack_launch(site.id, begin_ns, own_ns)
-                return
-            except struct.error:
-                pass  # Too long for the short record.
+            self._launches += site.id, begin_ns, own_ns
+            return
         self._watcher.leaves += site.leaves
         role = self._follow(Launch(site, begin_ns, output, False), begin_ns + own_ns)
         if role is Role.LAUNCH and site.eager and own_ns < _SURELY_INLINE_NS:

@@ -5,9 +5,9 @@ and every call that misses JAX's fast path, run through `ExecuteReplicated`.
 """
 
 import contextlib
+import threading
 from collections.abc import Callable, Hashable
 from time import perf_counter_ns
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import jax
@@ -40,6 +40,11 @@ class Child(NamedTuple):
     name: str = ""
 
 
+class _NoScopes(threading.local):
+    def __init__(self) -> None:
+        self.context = object()
+
+
 def attach(hub: Hub, patches: Patches) -> None:
     function_type = jax_internals.find("PjitFunction")
     calls = _Calls(hub)
@@ -62,11 +67,11 @@ class _Calls:
         self._arrays = Arrays()
         self._history, self._sends = history_of(hub), Sends(hub)
         self._not_tracing = jax_internals.find("trace_state_clean")
-        self._sites_by_scope: dict[str, dict[str, dict[Hashable, Site]]] = {}
+        self._sites_by_scope: dict[str, dict[Hashable, Any]] = {}
         try:
             self._source = jax_internals.find("source_info", "_source_info_context")
         except jax_internals.MissingName:
-            self._source = SimpleNamespace(context=object())
+            self._source = _NoScopes()
 
     def wrap_call(self, original: Callable[..., Any]) -> Callable[..., Any]:
         hub, source, not_tracing = self._hub, self._source, self._not_tracing
@@ -74,24 +79,29 @@ class _Calls:
         array_type = self._arrays.array_type
         plain = self._arrays.plain | {jax_internals.find("PjitFunction")}
 
+        latest = [local.thread]
+
         # This runs for every op, whose bare cost is 6 µs, so the usual case is written inline.
+        # JAX's dispatch leaves the CPU's caches cold, so each kind of lookup costs 3% of that.
         # The function is `args[0]`: naming it would cost a copy of the arguments.
         def call(*args: Any, **kwargs: Any) -> Any:
             site: Any
             unusual: object
             try:
-                thread = local.thread
+                # Each thread has contexts of its own, so one look tells both thread and scope.
+                thread = latest[0]
+                if not (is_current := source.context is thread.context):
+                    thread = latest[0] = local.thread
+                    is_current = source.context is thread.context
                 outer = thread.open
                 if outer is not None and outer.kind is Kind.COMPILE and not not_tracing():
                     site = None  # Being traced: it launches nothing.
                 else:
                     stack = read_stack()
-                    try:
-                        site = thread.sites[args[0].__name__][stack]
-                    except (KeyError, AttributeError):
-                        site = None
-                    if site is None or source.context is not thread.context:
-                        site = self._find_site(thread, stack, args, kwargs)
+                    site = thread.sites.get(stack) if is_current else None
+                    if site is None or site.function is not args[0]:
+                        site = self._site_by_name(thread, stack, args[0]) if is_current else None
+                        site = site or self._find_site(thread, stack, args, kwargs)
                     sent = self._arrays.on_host(args[1:], kwargs) if kwargs else None
                     for arg in args:
                         if type(arg) not in plain:
@@ -182,6 +192,13 @@ class _Calls:
                     hub.fail(error)
 
         return execute
+
+    def _site_by_name(self, thread: ThreadState, stack: Hashable, function: Any) -> Site | None:
+        by_stack = thread.sites.get(getattr(function, "__name__", None))
+        site: Site | None = by_stack and by_stack.get(stack)
+        if site and site.eager:  # JAX keeps its own functions alive anyway.
+            site.function, thread.sites[stack] = function, site
+        return site or None
 
     def _find_site(self, thread: ThreadState, stack: Hashable, call: Any, kwargs: Any) -> Site:
         function, *args = call

@@ -32,6 +32,7 @@ MAX_STRANDED_BYTES = 8_000_000
 PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
 FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
+STORM_PRICE = 4
 POLL_S = 0.002
 IDLE_S = 0.05
 
@@ -57,6 +58,7 @@ class Watcher:
         self._gauge = Gauge(self._bytes_per_ns)
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
         self._leaves_at_open = self._leaves_at_tick = self._queued_ns = 0
+        self._short_records_at_open = 0
         self._follow_up_ns, self._follow_up_gap_ns = NEVER, FOLLOW_UP_NS
 
     def start(self) -> None:
@@ -120,7 +122,11 @@ class Watcher:
                 return
             size = len(window.xspace)
             self.windows.append(window)
-            self._spent += size
+            tiny = LEAVES_PER_TINY_OP * (self._log.short_records - self._short_records_at_open)
+            # Another look at a storm of tiny ops tells little, and costs them the most.
+            self._spent += size * (
+                STORM_PRICE if self.windows[1:] and tiny > 0.9 * leaves > 50 else 1
+            )
             self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
             if leaves > 50:
                 self._bytes_per_leaf = min(max(size / leaves, 50), 2000)
@@ -151,6 +157,7 @@ class Watcher:
             self._in_flight.traced_ns = NEVER
             self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
             self._leaves_at_open = self._finished_leaves()
+            self._short_records_at_open = self._log.short_records
             return True
 
     def _prepare(self) -> bool:

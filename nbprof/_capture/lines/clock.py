@@ -27,6 +27,7 @@ OVERHEAD_SHARE = 0.025
 MAX_CREDIT_NS = 2_000_000
 RESERVE_NS = 400_000  # Kept for looking at what follows a hot loop.
 MIN_CREDIT_NS = -600_000
+COLD_SURCHARGE = 2  # An event costs this much more after JAX has emptied the CPU's caches.
 BATCH = 20  # Events between two looks at the credit.
 # A sample costs the thread about 0.1 ms, so it is rare where other means find a long line.
 SAMPLE_PERIOD_S = 0.002
@@ -221,6 +222,8 @@ class LineClock:
             batch = self._book()
             self._dispatching = self._thread.inside_ns != self._batch_inside_ns
             self._batch_inside_ns = self._thread.inside_ns
+            if hot and self._dispatching:
+                self._credit_ns -= COLD_SURCHARGE * cost_ns
             # The first hot batch may still hold the lines that led into the loop.
             loops = len(batch) > 2 * len({path for path, _ in batch})
             if hot and self._hot_batch is not None and self._credit_ns < RESERVE_NS * loops:
