@@ -11,6 +11,7 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 
 from nbprof._capture import jax_internals
 from nbprof._capture.arguments import is_array, short_type
@@ -118,7 +119,7 @@ def _static_change(path: str, before: object, after: object) -> Change:
     if (
         type(before) is type(after)
         and (_equals_by_identity(after) or _show(before) == _show(after))
-        and not isinstance(after, (type, Enum, float, str, *_FUNCTIONS))
+        and not isinstance(after, (type, Enum, float, str, np.generic, *_FUNCTIONS))
     ):
         return Change("hash", path, "", type(after).__name__)
     return Change("value", path, _show(before), _show(after))
@@ -144,7 +145,8 @@ def _equals_by_identity(value: Any) -> bool:
 
 
 def _is_flat(value: Any) -> bool:
-    return type(value) is tuple and len(value) <= 6 and {*map(type, value)} == {int}
+    is_short = type(value) is tuple and 0 < len(value) <= 6
+    return is_short and all(type(part) is int or isinstance(part, np.integer) for part in value)
 
 
 def _equal(a: Any, b: Any) -> bool:
@@ -188,7 +190,11 @@ def _path_of(wanted: object, root: object, name: str) -> str:
     return name
 
 
-def _show(value: object) -> str:
+def _show(value: Any) -> str:
+    if _is_flat(value):
+        value = tuple(map(int, value))
+    elif isinstance(value, np.number | np.bool_):
+        value = value.item()
     if isinstance(value, float):
         return f"{value:.6g}" if value % 1 else repr(float(value))
     if isinstance(value, (type, FunctionType, MethodType)):

@@ -234,7 +234,7 @@ def concatenate_grows():
     return slow, lambda: jnp.concatenate([row] + [row * 2 for _ in range(12)])
 
 
-@case("recompile", "each new size")
+@case("recompile", "each new size", "`(2,)`, `(3,)`")
 def prefixes_of_an_array():
     series = normal(40)
 
