@@ -18,6 +18,7 @@ SHARE = 0.15  # Of the wall time.
 READ_PYTHON_NS = 60_000  # The most Python time on its line that one read explains.
 INDEX_PYTHON_NS = 300_000
 ROUND_TRIP_NS = 100_000
+COLD_PASS_NS = 1_500_000  # What a launch and a read alone can take after a long step.
 
 _INDEXING = {
     "getitem",
@@ -78,6 +79,8 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         # Reads of results that are all there already are what the fix would leave.
         launches = sites.count[loop.sites][ledger.is_op[loop.sites]].sum()
         ns = min(own_ns, exposed_ns) + ledger.price(delays) + overlap_ns
+        if ns < COLD_PASS_NS * sites.count[reads].max() and sites.wait_ns[reads].sum() > 2 * ns:
+            continue  # The loop is bound by its compute.
         if launches >= MIN_READS and ledger.matters(ns, SHARE):
             own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
             ledger.take([Claim(loop.sites, (PYTHON, DISPATCH, TRANSFER), overlap_ns)])

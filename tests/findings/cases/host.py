@@ -12,7 +12,7 @@ from tests.findings.cases.registry import case, descend, normal, on_host
 
 def step_and_its_seconds():
     """Return a step of a few milliseconds, its weights and how long it takes."""
-    step, w, x = jax.jit(descend), normal(512, 512), normal(256, 512)
+    step, w, x = jax.jit(descend), normal(512, 512), normal(512, 512)
     times = []
     for _ in range(6):
         begin = time.perf_counter()
