@@ -20,6 +20,7 @@ INDEX_PYTHON_NS = 300_000
 ROUND_TRIP_NS = 100_000
 COLD_PASS_NS = 1_500_000  # What a launch and a read alone can take after a long step.
 
+_OVERLAPPABLE = (PYTHON, DISPATCH, TRANSFER)
 _INDEXING = {
     "getitem",
     "dynamic_slice",
@@ -60,15 +61,16 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         by_loop[region.outer_loop or _repeating(ledger, region)].append(site)
     for loop, rows in by_loop.items():
         reads = np.array(rows)
+        passes, waited_ns = sites.count[reads].max(), sites.wait_ns[reads].sum()
         lines = dict.fromkeys(ledger.regions.of_site[site] for site in rows)
         claims = [claim for line in lines for claim in _own_cost(ledger, line, reads)]
         exposed_ns, own_ns = ledger.exposed(loop), ledger.price(claims)
         # Without the reads, the host's other work runs while the device does.
-        host_ns = max(min(exposed_ns - own_ns, _other_host_ns(ledger, loop) - own_ns), 0)
-        overlap_ns = min(host_ns, sites.wait_ns[reads].sum(), ledger.left(loop.sites, DEVICE))
+        host_ns = max(min(exposed_ns, ledger.left(loop.sites, *_OVERLAPPABLE)) - own_ns, 0)
+        overlap_ns = min(host_ns, waited_ns, ledger.left(loop.sites, DEVICE))
         # Calls in a queue follow each other at once, but one that is waited for has to wake twice.
         late = loop.sites[ledger.is_latency()[loop.sites]]
-        longest_ns = min(ROUND_TRIP_NS * sites.count[reads].max(), sites.wait_ns[reads].sum())
+        longest_ns = min(ROUND_TRIP_NS * passes, waited_ns)
         delays = [
             Claim(
                 late[~np.isin(late, np.concatenate([c.sites for c in claims]))],
@@ -79,16 +81,12 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         # Reads of results that are all there already are what the fix would leave.
         launches = sites.count[loop.sites][ledger.is_op[loop.sites]].sum()
         ns = min(own_ns, exposed_ns) + ledger.price(delays) + overlap_ns
-        if ns < COLD_PASS_NS * sites.count[reads].max() and sites.wait_ns[reads].sum() > 2 * ns:
+        if ns < COLD_PASS_NS * passes and waited_ns > 2 * ns:
             continue  # The loop is bound by its compute.
         if launches >= MIN_READS and ledger.matters(ns, SHARE):
             own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
-            ledger.take([Claim(loop.sites, (PYTHON, DISPATCH, TRANSFER), overlap_ns)])
+            ledger.take([Claim(loop.sites, _OVERLAPPABLE, overlap_ns)])
             yield _finding(ledger, loop, reads, own_ns, overlap_ns)
-
-
-def _other_host_ns(ledger: Ledger, loop: Region) -> float:
-    return ledger.left(loop.sites, PYTHON, DISPATCH, TRANSFER)
 
 
 def _repeating(ledger: Ledger, region: Region) -> Region:
