@@ -102,6 +102,12 @@ class Sites(Table):
     copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
     transposes: Column = column(np.bool_)  # It moves elements into another order.
 
+    @property
+    def handed_ns(self) -> Column:
+        """The part of the cost that was waited for, here or elsewhere."""
+        host_ns = self.python_ns + self.compile_ns + self.dispatch_ns + self.transfer_ns
+        return np.asarray(np.maximum(self.cost_ns - host_ns, 0))
+
 
 @dataclass(frozen=True, eq=False)
 class Slices(Table):

@@ -124,7 +124,7 @@ class _Document:
         own = {cause: getattr(sites, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
         times = {
             **own,
-            "waited": np.maximum(sites.cost_ns - sum(own.values()), 0),
+            "waited": sites.handed_ns,
             "inferred": sites.inferred_ns,
             "host": np.where(sites.kind == Kind.PYTHON, sites.python_ns, sites.host_ns),
             "device": np.nan_to_num(sites.device_ns),

@@ -32,8 +32,8 @@ class Ledger:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.regions = trace, Regions(trace)
         sites = trace.sites
-        host = np.stack([sites.python_ns, sites.compile_ns, sites.dispatch_ns, sites.transfer_ns])
-        self._pools = np.vstack([host, np.maximum(sites.cost_ns - host.sum(0), 0)])
+        host = [sites.python_ns, sites.compile_ns, sites.dispatch_ns, sites.transfer_ns]
+        self._pools = np.stack([*host, sites.handed_ns])
         self._charge_other_threads_compiles()
         self.is_op: Column = (sites.kind == Kind.OP) & (sites.count > 0)
         kernels = np.flatnonzero((sites.kind == Kind.KERNEL) & (sites.launcher >= 0))

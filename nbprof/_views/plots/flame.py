@@ -19,7 +19,7 @@ def draw(trace: Trace, ax: Axes | None) -> Axes:
     tree, sites = call_tree(trace), trace.sites
     own = np.array([getattr(sites, f"{cause}_ns") for cause in _PARTS[:-1]])
     parts = np.zeros((len(tree.parents) + 1, len(_PARTS)))  # The last row is the root's.
-    by_site = np.vstack([own, np.maximum(sites.cost_ns - own.sum(axis=0), 0)]).T
+    by_site = np.vstack([own, sites.handed_ns]).T
     np.add.at(parts, np.array(tree.site_nodes, int), by_site)
     children = defaultdict(list)
     for node, parent in reversed(list(enumerate(tree.parents))):
