@@ -4,21 +4,20 @@ import dataclasses
 import json
 import zipfile
 import zlib
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, get_origin
 
 import numpy as np
 
 from nbprof._errors import TraceFormatError
 from nbprof._model import Kind, Trace
-from nbprof._model.table import Column, Table
+from nbprof._model.table import Column
 from nbprof._model.trace import TABLES
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 8 << 30
 
 _MANIFEST = "manifest.json"
-_FIELDS = {"wall_ns": int, "notes": list, "strings": list}
-_FIELDS |= {"has_kernels": bool, "has_shapes": bool, "has_gaps": bool}
+_FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in TABLES]
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
     *(NotImplementedError, RuntimeError, OSError, OverflowError),
@@ -27,7 +26,8 @@ _DAMAGE = (
 
 def write(trace: Trace, file: BinaryIO) -> None:
     manifest = {"format": "nbprof", "version": FORMAT_VERSION}
-    manifest |= {name: getattr(trace, name) for name in _FIELDS}
+    manifest |= {field.name: getattr(trace, field.name) for field in _FIELDS}
+    manifest["tables"] = {table: list(getattr(trace, table).columns()) for table in TABLES}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
         for table in TABLES:
@@ -70,25 +70,37 @@ def _read_archive(archive: zipfile.ZipFile, name: str) -> Trace:
             f"{name} has format version {manifest['version']}, which is newer than this nbprof "
             f"reads ({FORMAT_VERSION}). Upgrade nbprof."
         )
-    for field, expected in _FIELDS.items():
-        value = manifest.get(field)
-        items = value if isinstance(value, list) else []
-        if not isinstance(value, expected) or not all(isinstance(item, str) for item in items):
-            raise ValueError(f"its manifest has no valid {field}")
-    tables: dict[str, Any] = {key: _read_table(archive, key, cls) for key, cls in TABLES.items()}
-    trace = Trace(**{field: manifest[field] for field in _FIELDS}, **tables)
+    # What the file does not declare was added after it was written, and so was not recorded.
+    declared = manifest["tables"]
+    if not isinstance(declared, dict):
+        raise ValueError("its manifest has no valid tables")
+    trace = Trace(
+        **{field.name: _read_field(manifest, field) for field in _FIELDS},
+        **{table: _read_table(archive, table, declared.get(table, [])) for table in TABLES},
+    )
     _check_references(trace)
     return trace
 
 
-def _read_table(archive: zipfile.ZipFile, table: str, cls: type[Table]) -> Table:
+def _read_field(manifest: dict[str, Any], field: dataclasses.Field[Any]) -> Any:
+    value = manifest.get(field.name, field.default)
+    items = value if isinstance(value, list) else []
+    expected: Any = get_origin(field.type) or field.type
+    if not isinstance(value, expected) or not all(isinstance(item, str) for item in items):
+        raise ValueError(f"its manifest has no valid {field.name}")
+    return value
+
+
+def _read_table(archive: zipfile.ZipFile, table: str, declared: list[str]) -> Any:
     columns = {
         field.name: _read_column(archive, f"{table}/{field.name}.npy", field.metadata["dtype"])
-        for field in dataclasses.fields(cls)
+        for field in dataclasses.fields(TABLES[table])
+        if field.name in declared
     }
-    if len({len(values) for values in columns.values()}) > 1:
+    lengths = {len(values) for values in columns.values()}
+    if len(lengths) > 1:
         raise ValueError(f"the columns of {table} differ in length")
-    return cls(**columns)
+    return TABLES[table].of(max(lengths, default=0), **columns)
 
 
 def _read_column(archive: zipfile.ZipFile, name: str, expected: Any) -> Column:

@@ -247,9 +247,12 @@ class Programs(Table):
     hlo: Column = text()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Trace:
-    """An immutable recording. Track 0 is the profiled thread."""
+    """An immutable recording. Track 0 is the profiled thread.
+
+    Files that are older than a column hold its `missing` value, and its default for a field.
+    """
 
     wall_ns: int
     has_kernels: bool

@@ -100,6 +100,22 @@ def test_a_newer_format_is_refused_with_that_reason(saved, tmp_path):
         nbprof.load(rewritten(saved[1], tmp_path / "x", newer))
 
 
+def test_a_file_from_before_a_table_or_column_was_added_opens_without_it(saved, tmp_path):
+    def older(name, data):
+        if name == "manifest.json":
+            manifest = json.loads(data)
+            del manifest["tables"]["counters"]
+            manifest["tables"]["slices"].remove("bytes")
+            return json.dumps(manifest)
+        return None if name.startswith(("counters/", "slices/bytes")) else data
+
+    loaded = nbprof.load(rewritten(saved[1], tmp_path / "x", older))
+
+    assert loaded.counters().empty
+    assert loaded.events().bytes.isna().all()
+    assert list(loaded.events().name) == list(saved[0].events().name)
+
+
 def npy(values, **options):
     np.save(buffer := io.BytesIO(), values, **options)
     return buffer.getvalue()
