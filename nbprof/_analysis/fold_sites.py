@@ -45,7 +45,7 @@ def fold_sites(trace: Trace, limit: int) -> tuple[Trace, Column]:
             columns[name] = gathered(ufunc or np.add, values, start)
     columns["count"][row_of[sites.count < 0]] = -1
     summed = np.bincount(row_of) > 1
-    for name in ("scope", "shape", "program", "phase", "operation", "copied"):
+    for name in ("scope", "shape", "program", "phase", "operation", "collective", "copied"):
         columns[name][summed] = 0
     columns["name"][summed & (columns["kind"] != Kind.PYTHON)] = len(trace.strings)
     columns["stack"] = stack[firsts]

@@ -99,6 +99,7 @@ class Sites(Table):
     program: Column = text()
     phase: Column = text()
     operation: Column = text()
+    collective: Column = text()  # Such as all-reduce. Empty for a kernel that computes.
     copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
     transposes: Column = column(np.bool_)  # It moves elements into another order.
 
