@@ -43,9 +43,11 @@ def ops(trace: Trace, by: str = "name") -> list[Op]:
     for row, kind in enumerate(sites["kind"]):
         if kind not in (Kind.OP, Kind.KERNEL) or not sites["listed"][row]:
             continue
-        call = sites["launcher"][row] if kind == Kind.KERNEL else row
+        call = (
+            launcher if kind == Kind.KERNEL and (launcher := sites["launcher"][row]) >= 0 else row
+        )
         group = {"name": 0, "shape": sites["shape"][call], "scope": sites["scope"][row]}[by]
-        name = sites["name"][call]
+        name = sites["program"][call] or sites["name"][call]  # A kernel's launch may be unknown.
         op = groups.setdefault((name, group), Op(strings[name], strings[group]))
         op.cost_ns += sites["cost_ns"][row]
         op.estimated |= sites["scaled"][row]

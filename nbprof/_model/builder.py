@@ -61,11 +61,17 @@ class TraceBuilder:
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
 
+    def strings(self) -> list[str]:
+        return list(self._strings)
+
+    def called_from(self, stack: int, frame: Frame) -> int:
+        return self._nodes.setdefault((stack, self._frame(frame)), len(self._nodes))
+
     def stack(self, path: Path) -> int:
         if (stack := self._stacks.get(path)) is None:
             stack = -1
             for frame in path:
-                stack = self._nodes.setdefault((stack, self._frame(frame)), len(self._nodes))
+                stack = self.called_from(stack, frame)
             self._stacks[path] = stack
         return stack
 

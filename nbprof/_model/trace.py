@@ -94,6 +94,7 @@ class Sites(Table):
     # A kernel holds its own time. Its op holds 0, or NaN when its kernels were never seen.
     device_ns: Column = column(np.float64)
     scaled: Column = column(np.bool_)  # Device time was scaled up from some of the calls.
+    parent: Column = optional("sites")  # In a foreign trace, what it lies in or was launched by.
     # Of kernels only.
     launcher: Column = optional("sites")
     program: Column = text()
@@ -259,6 +260,9 @@ class Trace:
     has_kernels: bool
     has_shapes: bool
     has_gaps: bool  # A hook was missing or failed, so no finding proves nothing.
+    # The kind of file that a foreign trace was read from. It has no time split, and its sites'
+    # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
+    origin: str = ""
     notes: list[str]
     strings: list[str]
     files: Files

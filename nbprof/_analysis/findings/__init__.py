@@ -35,6 +35,8 @@ _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
     hot_kernel.find,
     python.find,
 ]
+# Those that need no time split, which another tool's file lacks.
+_FOREIGN_RULES: list[Callable[[Ledger], Iterable[Finding]]] = []
 _AT_STAKE_WEIGHT = 0.2  # What a fix may be hoped to recover of it.
 
 
@@ -58,7 +60,7 @@ def review(trace: Trace) -> Review:
         is_complete = not trace.has_gaps
         try:
             ledger = Ledger(trace)
-            for rule in _RULES:
+            for rule in _FOREIGN_RULES if trace.origin else _RULES:
                 found += rule(ledger)
             notes = slow_compile.notes(ledger)
         except Exception as error:
