@@ -9,6 +9,7 @@ from time import perf_counter_ns
 from types import CodeType
 from typing import Any
 
+from nbprof import _crowding
 from nbprof._frames import RawFrames, walk, walk_here
 from nbprof._model import Kind
 
@@ -121,6 +122,19 @@ class ThreadState:
 class Subscriber:
     """Hears events, on the thread that caused them. Times are from `perf_counter_ns`."""
 
+    def join(self, hub: "Hub") -> None:
+        """It is about to hear `hub`. One that outlasts a capture hears several in turn."""
+
+    def leave(self) -> None:
+        """The hub that it has outlasted is closing: undo what lies on top of its hooks."""
+
+    def around_calls(self, call: Callable[..., Any]) -> Callable[..., Any]:
+        """Return what runs in place of `call(function, *args, **kwargs)`, JAX's every call.
+
+        It runs outside the call's event, under tracing too, and has to catch its own faults.
+        """
+        return call
+
     def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
         """A launch is about to be made from a fresh site, or of a new `executable`."""
 
@@ -163,6 +177,9 @@ class Subscriber:
     def on_step(self) -> None:
         """A step has ended."""
 
+    def on_gap(self, note: str) -> None:
+        """Some events will be missing, for the reason in `note`."""
+
 
 _TOPICS = [name for name in vars(Subscriber) if name.startswith("on_")]
 
@@ -188,14 +205,24 @@ class Hub(Subscriber):
         self.local = _Local(self.threads, self._lock)
         self.open_spans: dict[object, tuple[ThreadState, Site, int]] = {}
         self.notes: list[str] = []
-        self.has_gaps = False
+        self.gaps: list[str] = []  # The notes that tell of missing events.
+        self.has_capture = False
+        self.heard: set[str] = set()  # The topics that someone listens to.
+        self.layer_calls: Callable[[], None] = lambda: None  # Applies each `around_calls`.
+        # Each gets a call's site, arguments, keywords, result (None if it raised) and end.
+        self.result_readers: list[Callable[[Site, Any, Any, Any, int], None]] = []
         self.shared: dict[type, object] = {}  # State that several sources need.
         self.wants_shapes = False
         # JAX's hooks swap in faster or richer ones once JAX is imported.
         self.read_stack: Callable[[], Hashable] = walk_here
         self.read_scope: Callable[[ThreadState], str] = lambda thread: "/".join(thread.spans)
 
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.gaps)
+
     def subscribe(self, subscriber: Subscriber) -> None:
+        subscriber.join(self)
         self.subscribers.append(subscriber)
         self._route()
 
@@ -207,6 +234,10 @@ class Hub(Subscriber):
         self, kind: Kind, name: str, stack: Hashable, scope: str = "", shape: str = ""
     ) -> Site:
         if (site := self._site_of.get(key := (kind, name, stack, scope, shape))) is None:
+            if len(self.sites) >= _crowding.MAX_SITES:
+                given, key = key, _crowding.generalised(key, len(self.sites))
+                if key != given:
+                    self.note(_crowding.NOTE)
             with self._lock:
                 if (site := self._site_of.get(key)) is None:
                     site = self._site_of[key] = Site(len(self.sites), *key)
@@ -237,8 +268,10 @@ class Hub(Subscriber):
 
     def lack(self, text: str) -> None:
         """Note that something which findings rely on was not recorded."""
-        self.has_gaps = True
         self.note(text)
+        if text not in self.gaps:
+            self.gaps.append(text)
+            self.on_gap(text)
 
     def fail(self, error: Exception) -> None:
         """Report a fault of nbprof's own, which must not reach the profiled code."""
@@ -254,10 +287,18 @@ class Hub(Subscriber):
             self.fail(error)
 
     def _route(self) -> None:
-        # A lone subscriber is called directly: a loop would cost each op another 100 ns.
+        # A lone listener is called directly: a loop would cost each op another 100 ns.
         for topic in _TOPICS:
-            handlers = [getattr(subscriber, topic) for subscriber in self.subscribers]
+            handlers = self.handlers(topic)
             setattr(self, topic, handlers[0] if len(handlers) == 1 else _fan_out(handlers))
+        self.heard = set(filter(self.handlers, _TOPICS))
+        self.layer_calls()
+
+    def handlers(self, name: str) -> list[Callable[..., Any]]:
+        """Return the method `name` of each subscriber that has one of its own."""
+        methods = [getattr(subscriber, name) for subscriber in self.subscribers]
+        unheard = getattr(Subscriber, name)
+        return [method for method in methods if getattr(method, "__func__", None) is not unheard]
 
 
 def _fan_out(handlers: list[Callable[..., None]]) -> Callable[..., None]:

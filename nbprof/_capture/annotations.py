@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from time import perf_counter_ns
 from typing import Any, TypeVar, cast
 
-from nbprof._capture import jax_internals, sources
+from nbprof._capture import jax_internals, observers, sources
 from nbprof._capture.spans import OpenSpan, is_compiling
 from nbprof._errors import OptionError
 from nbprof._events import Role
@@ -60,6 +60,8 @@ def mark(name: str) -> None:
             thread, now_ns = hub.local.thread, perf_counter_ns()
             site = hub.site_here(thread, Kind.MARK, name)
             hub.on_event(thread, site, Role.TIMELESS, now_ns, now_ns, 0)
+        if section := observers.begin(Kind.MARK, name):
+            section.end()
 
 
 def counter(name: str, value: Any) -> None:
@@ -80,7 +82,9 @@ def counter(name: str, value: Any) -> None:
             thread = hub.local.thread
             on_device = jax is not None and isinstance(value, jax.Array)
             site = hub.site_here(thread, Kind.OTHER, name)
-            hub.on_counter(thread, site, value if on_device else float(value))
+            number = value if on_device else float(value)
+            hub.on_counter(thread, site, number)
+            observers.count(name, number)
 
 
 def step() -> None:

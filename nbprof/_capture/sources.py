@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import os
 import sys
+import threading
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from typing import Any
@@ -14,34 +15,84 @@ from nbprof._events import Hub, Subscriber
 
 hub: Hub | None = None
 _patches = Patches()
+_standing: list[Subscriber] = []  # Those that listen with or without a capture.
+_lock = threading.RLock()
 
 
 def open_hub() -> Hub:
-    """Return the hub of this process, attaching the hooks if this makes it."""
-    global hub
-    if hub is None:
-        opened = hub = Hub()
+    """Return the hub of the capture that is starting.
 
-        def attach() -> None:
-            importlib.import_module("nbprof._capture.hooks").attach(opened, _patches)
-
-        garbage.attach(opened, _patches)
-        when_jax_is_imported(attach, _patches, opened.fail)
-    return hub
+    A hub remembers what it has seen, so each capture gets a new one, whoever was listening.
+    """
+    with _lock:
+        return hub if hub is not None and hub.has_capture else _replace_hub(has_capture=True)
 
 
 def disconnect(subscriber: Subscriber) -> None:
     """Unsubscribe. The last one to leave puts JAX back as it was."""
-    if hub is not None and subscriber in hub.subscribers:
-        hub.unsubscribe(subscriber)
-    close_if_unused()
+    with _lock:
+        if hub is not None and subscriber in hub.subscribers:
+            hub.unsubscribe(subscriber)
+        close_if_unused()
 
 
 def close_if_unused() -> None:
+    """End the capture's hub, once the capture has no subscriber left on it."""
+    with _lock:
+        if hub is not None and hub.has_capture and all(s in _standing for s in hub.subscribers):
+            if _standing:
+                _replace_hub(has_capture=False)
+            else:
+                _close_hub()
+
+
+def add_standing(subscriber: Subscriber) -> None:
+    """Subscribe to the present hub and to each later one, until `remove_standing`."""
+    with _lock:
+        current = hub or _replace_hub(has_capture=False)
+        _standing.append(subscriber)
+        _connect(subscriber, current)
+
+
+def remove_standing(subscriber: Subscriber) -> None:
+    with _lock:
+        if subscriber in _standing:
+            _standing.remove(subscriber)
+            if hub is not None:
+                hub.unsubscribe(subscriber)
+                if not hub.has_capture and not _standing:
+                    _close_hub()
+
+
+def _connect(subscriber: Subscriber, to: Hub) -> None:
+    to.subscribe(subscriber)
+    for note in to.gaps:
+        subscriber.on_gap(note)
+
+
+def _replace_hub(*, has_capture: bool) -> Hub:
     global hub
-    if hub is not None and not hub.subscribers:
-        hub = None
-        _patches.undo()
+    for subscriber in reversed(_standing):
+        subscriber.leave()
+    # The old hub keeps its subscribers, for the calls that other threads are still in.
+    _patches.undo()
+    opened = hub = Hub()
+    opened.has_capture = has_capture
+
+    def attach() -> None:
+        importlib.import_module("nbprof._capture.hooks").attach(opened, _patches)
+
+    for subscriber in _standing:
+        _connect(subscriber, opened)
+    garbage.attach(opened, _patches)
+    when_jax_is_imported(attach, _patches, opened.fail)
+    return opened
+
+
+def _close_hub() -> None:
+    global hub
+    hub = None
+    _patches.undo()
 
 
 def when_jax_is_imported(
@@ -103,9 +154,10 @@ class _JaxImportWatcher:
 
 def _leave_child_alone() -> None:
     """A forked child, such as a data loader's worker, is not profiled."""
-    global hub
-    hub = None
-    _patches.undo()
+    global _lock
+    _lock = threading.RLock()
+    _standing.clear()
+    _close_hub()
 
 
 if hasattr(os, "register_at_fork"):

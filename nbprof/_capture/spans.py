@@ -3,6 +3,7 @@
 from time import perf_counter_ns
 from typing import Self
 
+from nbprof._capture import observers
 from nbprof._events import Hub, Role, ThreadState
 from nbprof._model import Kind
 
@@ -11,6 +12,7 @@ class OpenSpan:
     def __init__(self, hub: Hub, thread: ThreadState, name: str, scopes: bool) -> None:
         self._hub, self._scope = hub, name if scopes else None
         site = hub.site_here(thread, Kind.SPAN, name)
+        self._section = observers.begin(Kind.SPAN, name)
         if scopes:
             thread.spans, thread.context = (*thread.spans, name), None
         hub.open_spans[self] = thread, site, perf_counter_ns()
@@ -36,6 +38,9 @@ class OpenSpan:
             self._hub.on_event(thread, site, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns)
         except Exception as error:
             self._hub.fail(error)
+        finally:
+            if self._section:
+                self._section.end()
 
 
 def is_compiling(thread: ThreadState) -> bool:

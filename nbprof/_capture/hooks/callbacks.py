@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter_ns
 from typing import Any
 
-from nbprof._capture import jax_internals
+from nbprof._capture import jax_internals, observers
 from nbprof._capture.patches import Patches
 from nbprof._events import Hub, Role
 from nbprof._model import Kind
@@ -24,6 +24,7 @@ def attach(hub: Hub, patches: Patches) -> None:
 def _wrap(hub: Hub, original: Callable[..., Any], name: str) -> Callable[..., Any]:
     def run_callback(*args: Any, **kwargs: Any) -> Any:
         thread = hub.local.thread
+        section = observers.begin(Kind.CALLBACK, name)
         thread.callbacks += 1
         begin_ns = perf_counter_ns()
         try:
@@ -36,5 +37,7 @@ def _wrap(hub: Hub, original: Callable[..., Any], name: str) -> Callable[..., An
                 hub.on_event(thread, site, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns)
             except Exception as error:
                 hub.fail(error)
+            if section:
+                section.end()
 
     return run_callback

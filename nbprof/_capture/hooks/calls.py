@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import jax
 
-from nbprof._capture import cpython, jax_internals
+from nbprof._capture import cpython, jax_internals, observers
 from nbprof._capture.arguments import (
     Arrays,
     count_leaves,
@@ -54,6 +54,26 @@ def attach(hub: Hub, patches: Patches) -> None:
     patches.on_undo(lambda: _restore_vectorcall(function_type, had_vectorcall))
     patches.wrap(function_type, "__call__", calls.wrap_call)
     cpython.set_vectorcall(function_type, False)
+    _attach_layers(hub, patches, function_type)
+
+
+def _attach_layers(hub: Hub, patches: Patches, function_type: type) -> None:
+    """What subscribers put around calls lies on top of the hook, and so costs others nothing."""
+    layers = Patches()
+
+    def layer_calls() -> None:
+        layers.undo()
+        with hub.guard():
+            for around in hub.handlers("around_calls"):
+                layers.wrap(function_type, "__call__", around)
+
+    def detach() -> None:
+        hub.layer_calls = lambda: None
+        layers.undo()
+
+    patches.on_undo(detach)
+    hub.layer_calls = layer_calls
+    layer_calls()
 
 
 def _restore_vectorcall(function_type: type, enabled: bool) -> None:
@@ -76,7 +96,7 @@ class _Calls:
     def wrap_call(self, original: Callable[..., Any]) -> Callable[..., Any]:
         hub, source, not_tracing = self._hub, self._source, self._not_tracing
         local, read_stack, clock = hub.local, hub.read_stack, perf_counter_ns
-        array_type = self._arrays.array_type
+        array_type, readers = self._arrays.array_type, hub.result_readers
         plain = self._arrays.plain | {jax_internals.find("PjitFunction")}
 
         latest = [local.thread]
@@ -131,6 +151,10 @@ class _Calls:
                     thread.open = outer
                     thread.ended_ns = end_ns = clock()
                     try:
+                        if readers:
+                            result = None if out is _FAILED or out is _INTERRUPTED else out
+                            for read in readers:
+                                read(site, args, kwargs, result, end_ns)
                         output = out if type(out) is array_type else self._arrays.last(out)
                         if (
                             unusual
@@ -155,7 +179,7 @@ class _Calls:
         hub = self._hub
 
         def execute(program: Any, /, *args: Any) -> Any:
-            site = entered = None
+            site = entered = section = None
             try:
                 thread = hub.local.thread
                 site = thread.open
@@ -165,6 +189,7 @@ class _Calls:
                     stack = hub.whole(hub.read_stack())
                     site = hub.site(Kind.OP, name, stack, hub.read_scope(thread), shape)
                     self._announce(thread, site, program.xla_executable)
+                    section = observers.begin(Kind.OP, name)
                     entered = thread.enter(site)
                 else:
                     hub.on_new_program(thread, site, program.xla_executable)
@@ -190,6 +215,9 @@ class _Calls:
                             self._finish(thread, site, entered, arguments, sent, out, output)
                 except Exception as error:
                     hub.fail(error)
+                finally:
+                    if section:
+                        section.end()
 
         return execute
 
@@ -216,7 +244,7 @@ class _Calls:
             site.eager = _is_eager(function, name, thread.open)
         counted = self._history.counts(name, call, kwargs)
         if whole is stack and not hub.wants_shapes and not counted:
-            thread.sites = self._sites_by_scope.setdefault(scope, {})
+            thread.sites = self._sites_by_scope.setdefault(site.scope, {})
             thread.sites.setdefault(name, {})[stack] = site
             thread.context = self._source.context
         return site
@@ -272,6 +300,7 @@ class _Calls:
         if launch_ns:
             output = output if concrete else None
             if site.fresh:
+                site.fresh = self._hub.has_capture  # A capture says when it has seen enough.
                 site.leaves = 1 + count_leaves((call[1:], kwargs, out))
                 site.scalars = _count_scalars(call, kwargs)
                 if concrete:
@@ -280,7 +309,7 @@ class _Calls:
             self._hub.on_event(
                 thread, site, Role.LAUNCH, begin_ns, end_ns, launch_ns, nbytes, output
             )
-            if sent:
+            if sent and "on_send" in self._hub.heard:
                 self._sends.note(site, sent, lambda leaf: _path_in_call(leaf, call, kwargs))
         if self._history.has_news(thread) and (outer is None or outer.kind is not Kind.OP):
             times = entered[2], (executed.begin_ns if executed else end_ns) - entered[2]

@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 
-from nbprof._capture import jax_internals
+from nbprof._capture import jax_internals, observers
 from nbprof._capture.compiles.history import history_of
 from nbprof._capture.hooks.calls import Child
 from nbprof._capture.patches import Patches, hide_frame
@@ -31,6 +31,7 @@ def attach(hub: Hub, patches: Patches) -> None:
                     site = hub.site(Kind.COMPILE, caller.name, caller.stack, caller.scope)
                 else:
                     site = hub.site_here(thread, Kind.COMPILE, name)
+                observers.begin_phase(_VERBS[event], name)
                 thread.phases.append((site, thread.enter(site)))
             except Exception as error:
                 hub.fail(error)
@@ -41,6 +42,8 @@ def attach(hub: Hub, patches: Patches) -> None:
                 _end_phase(hub, hub.local.thread, _VERBS[event])
             except Exception as error:
                 hub.fail(error)
+            finally:
+                observers.end_phase()
 
     def detach() -> None:
         monitoring = jax.monitoring
@@ -61,8 +64,9 @@ def attach_lowering(hub: Hub, patches: Patches) -> None:
 
     def wrap(original: Callable[..., Any]) -> Callable[..., Any]:
         def lower(*args: Any, **kwargs: Any) -> Any:
-            with hub.guard():
-                history.on_lowering(hub.local.thread, args[1] if args[1:] else kwargs["jaxpr"])
+            if "on_compile" in hub.heard:
+                with hub.guard():
+                    history.on_lowering(hub.local.thread, args[1] if args[1:] else kwargs["jaxpr"])
             try:
                 return original(*args, **kwargs)
             except BaseException as error:
@@ -93,7 +97,7 @@ def _end_phase(hub: Hub, thread: ThreadState, verb: str) -> None:
     elif role is Role.PHASE and caller is None:
         role, site = Role.STAGE, hub.site(Kind.OTHER, f"{verb} {site.name}", site.stack, site.scope)
     hub.on_event(thread, site, role, begin_ns, end_ns, own_ns)
-    if role is Role.COMPILED:
+    if role is Role.COMPILED and "on_compile" in hub.heard:
         history = history_of(hub)
         history.on_compiled(thread)
         if (caller is None or caller.kind is not Kind.OP) and history.has_news(thread):

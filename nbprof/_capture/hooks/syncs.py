@@ -9,7 +9,7 @@ from threading import get_ident
 from time import perf_counter_ns
 from typing import Any
 
-from nbprof._capture import cpython, jax_internals
+from nbprof._capture import cpython, jax_internals, observers
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._capture.readiness import deletion_lock, is_ready
 from nbprof._events import Hub, Role
@@ -108,12 +108,13 @@ class _Syncs:
         local = hub.local
 
         def sync(array: Any, /, *args: Any, **kwargs: Any) -> Any:
-            site, waited_ns, nbytes = None, 0, -1
+            site, section, waited_ns, nbytes = None, None, 0, -1
             try:
                 thread = local.thread
                 outer = thread.open
                 if not thread.callbacks and (outer is None or outer.kind not in _ENCLOSING):
                     label = name or _reader_name()
+                    section = observers.begin(Kind.SYNC, label)
                     pending = _is_pending(array)
                     site = hub.site_here(thread, Kind.SYNC, label)
                     entered = thread.enter(site)
@@ -161,6 +162,8 @@ class _Syncs:
                         )
                     except Exception as error:
                         hub.fail(error)
+                if section:
+                    section.end()
 
         vars(sync)["__wrapped__"] = original
         return sync

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from nbprof._capture import jax_internals
+from nbprof._capture import jax_internals, observers
 from nbprof._capture.arguments import Arrays
 from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
@@ -49,13 +49,14 @@ def _wrap(
     hub: Hub, arrays: Arrays, sends: Sends, original: Any, moved: Moved
 ) -> Callable[..., Any]:
     def put(*args: Any, **kwargs: Any) -> Any:
-        site = out = None
+        site = out = section = None
         try:
             thread = hub.local.thread
             outer = thread.open
             alone = not thread.callbacks and (outer is None or outer.kind is Kind.COMPILE)
             if alone and (values := moved(args, kwargs)):
                 site = hub.site_here(thread, Kind.TRANSFER, "device_put")
+                section = observers.begin(Kind.TRANSFER, site.name)
                 entered = thread.enter(site)
         except Exception as error:
             hub.fail(error)
@@ -75,9 +76,12 @@ def _wrap(
                     else:
                         nbytes = sum(map(_nbytes, values))
                         hub.on_event(thread, site, Role.PUT, *times, nbytes, arrays.last(out))
-                        sends.note(site, values, lambda value: "")
+                        if "on_send" in hub.heard:
+                            sends.note(site, values, lambda value: "")
                 except Exception as error:
                     hub.fail(error)
+            if section:
+                section.end()
 
     return put
 
