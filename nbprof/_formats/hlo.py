@@ -1,68 +1,18 @@
-"""Reads XLA's HloModuleProto: where each instruction of a compiled program came from."""
+"""Reads XLA's HloModuleProto: where each instruction of a program came from, and what it costs."""
 
 import math
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from nbprof._formats.protos import message_class
+from nbprof._formats.hlo_cost import UNKNOWN, Costs
+from nbprof._formats.hlo_graph import Graph, shape_text, size_in_bytes
 
-_HloModule = message_class(
-    "Module",
-    {
-        "Module": {"computations": (3, "Computation*"), "id": (5, "int64"), "index": (17, "Index")},
-        "Computation": {"instructions": (2, "Instruction*"), "id": (5, "int64")},
-        "Instruction": {
-            "name": (1, "string"),
-            "opcode": (2, "string"),
-            "shape": (3, "Shape"),
-            "metadata": (7, "Metadata"),
-            "id": (35, "int64"),
-            "operand_ids": (36, "int64*"),
-            "called_ids": (38, "int64*"),
-        },
-        "Shape": {
-            "type": (2, "int64"),
-            "dimensions": (3, "int64*"),
-            "parts": (4, "Shape*"),
-            "layout": (5, "Layout"),
-        },
-        "Layout": {"minor_to_major": (1, "int64*")},
-        "Metadata": {"op_name": (2, "string"), "stack_frame_id": (15, "int64")},
-        "Index": {
-            "files": (1, "string*"),
-            "functions": (2, "string*"),
-            "locations": (3, "FileLocation*"),
-            "frames": (4, "StackFrame*"),
-        },
-        "FileLocation": {"file": (1, "int64"), "function": (2, "int64"), "line": (3, "int64")},
-        "StackFrame": {"location": (1, "int64"), "parent": (2, "int64")},
-    },
-)
-_TYPES = {
-    1: "bool",
-    2: "i8",
-    3: "i16",
-    4: "i32",
-    5: "i64",
-    6: "u8",
-    7: "u16",
-    8: "u32",
-    9: "u64",
-    10: "f16",
-    11: "f32",
-    12: "f64",
-    15: "c64",
-    16: "bf16",
-    18: "c128",
-}
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
 _UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
 _LITTLE = 0.25
-_LOCAL_ID = 0xFFFF_FFFF
 _MAX_NEIGHBOURS = 200
 
 _CALL = re.compile(r"\bp?jit\([^()]*\)")
@@ -98,42 +48,71 @@ def _operation(instruction: Any) -> str:
     )
 
 
+def _has_source(instruction: Any) -> bool:
+    return bool(instruction.metadata.stack_frame_id or instruction.metadata.source_file)
+
+
 class Module:
     def __init__(self, data: bytes) -> None:
-        self._proto = _HloModule.FromString(data)
-        self.id: int = self._proto.id
+        self._graph = Graph(data)
+        self._costs = Costs(self._graph)
+        self.id: int = self._graph.proto.id
         self._stacks: dict[int, SourceStack] = {0: ()}
-        self._graphs: dict[int, tuple[dict[int, Any], dict[int, list[Any]]]] = {}
 
     def has(self, names: set[str]) -> bool:
-        return names <= self._instructions.keys()
+        return names <= self._graph.instructions.keys()
 
     def origin(self, name: str) -> Origin:
-        computation, instruction = self._instructions[name]
+        computation, instruction = self._graph.instructions[name]
         main = self._main_op(instruction)
-        described = next(
-            (op for op in self._relatives(computation, instruction) if op.metadata.stack_frame_id),
-            main,
-        )
+        described = next(filter(_has_source, self._relatives(computation, instruction)), main)
         op_name = described.metadata.op_name.partition(";")[0]
-        operands = self._graph(computation)[0]
-        inputs = [operands.get(key & _LOCAL_ID) for key in instruction.operand_ids[:3]]
-        takes = ", ".join(_shape(operand.shape) for operand in inputs if operand is not None)
+        inputs = self._graph.operands(computation, instruction)[:3]
+        takes = ", ".join(shape_text(operand.shape) for operand in inputs)
         transposes = self._transposes(instruction)
         return Origin(
-            stack=self._stack(described.metadata.stack_frame_id),
+            stack=self._stack(described.metadata),
             scope=scope_of(op_name),
             phase=phase_of(op_name),
             operation=_operation(main),
-            shape=f"{takes} -> {_shape(instruction.shape)}".strip(),
-            borrowed=not any(op.metadata.stack_frame_id for op in self._parts(instruction)),
+            shape=f"{takes} -> {shape_text(instruction.shape)}".strip(),
+            borrowed=not any(map(_has_source, self._parts(instruction))),
             copied="" if transposes else self._copied_argument(computation, instruction),
             transposes=transposes,
         )
 
+    def work(self, name: str, calls: float, runs: float = math.nan) -> dict[str, Any]:
+        """Return the columns of Sites that say how much an instruction did in all its `calls`.
+
+        Where those are NaN, they follow from its loops and the `runs` of the program.
+        Both counts are summed over the devices.
+        """
+        try:
+            if math.isnan(calls):
+                calls = runs * self._costs.repeats(name)
+            cost = self._costs.of_kernel(name).times(calls)
+        except (LookupError, ValueError, TypeError, ArithmeticError, RecursionError):
+            cost = UNKNOWN  # Another XLA may write an op in another way.
+        return {"flops": cost.flops, "moved_bytes": cost.bytes, "precision": cost.precision}
+
+    def parts(self, name: str) -> list[tuple[str, str, int]]:
+        """Return the opcode, op name and operand bytes of an instruction, then of what it wraps."""
+        graph = self._graph
+        pairs = [graph.instructions[name]]
+        computation, start = pairs[0]
+        while start.opcode in ("async-done", "async-update"):
+            start = graph.operands(computation, start)[0]
+        if start.opcode in ("fusion", "async-start"):
+            pairs += [(inner, op) for inner in graph.called(start) for op in inner.instructions]
+        sizes = (sum(size_in_bytes(x.shape) for x in graph.operands(*pair)) for pair in pairs)
+        return [
+            (op.opcode, op.metadata.op_name, 0 if math.isnan(size) else round(size))
+            for (_, op), size in zip(pairs, sizes, strict=True)
+        ]
+
     def scopes(self, name: str) -> list[str]:
         """Return the scopes of all the ops that an instruction fuses, in order."""
-        parts = reversed(self._parts(self._instructions[name][1])[1:])
+        parts = reversed(self._parts(self._graph.instructions[name][1])[1:])
         found = (scope_of(op.metadata.op_name.partition(";")[0]) for op in parts)
         return list(dict.fromkeys(filter(None, found)))
 
@@ -142,19 +121,18 @@ class Module:
             if op.opcode == "transpose":  # One that moves nothing has become a bitcast.
                 return True
             if op.opcode == "copy":
-                by_id = self._graph(self._instructions[op.name][0])[0]
-                if by_id[op.operand_ids[0] & _LOCAL_ID].shape.layout != op.shape.layout:
+                source = self._graph.operands(*self._graph.instructions[op.name])[0]
+                if source.shape.layout != op.shape.layout:
                     return True
         return False
 
     def _copied_argument(self, computation: Any, instruction: Any) -> str:
-        if computation.id in self._callers or self._main_op(instruction).opcode != "copy":
+        if computation.id in self._graph.callers or self._main_op(instruction).opcode != "copy":
             return ""
-        by_id, users = self._graph(computation)
-        source = by_id[instruction.operand_ids[0] & _LOCAL_ID]
+        source = self._graph.operands(computation, instruction)[0]
         size = math.prod(instruction.shape.dimensions)
         # Besides the op that it was made for, others may read from the copy.
-        readers = users.get(instruction.id & _LOCAL_ID, [])
+        readers = self._graph.users(computation, instruction)
         little = [self._changes_little(computation, user, size) for user in readers]
         if source.opcode != "parameter" or (little and not any(little)):
             return ""
@@ -169,37 +147,14 @@ class Module:
             update = next((op for op in self._inner(instruction) if op.opcode in _UPDATES), None)
         if update is None:
             return False
-        inside = computation if update is instruction else self._instructions[update.name][0]
-        piece = self._graph(inside)[0][update.operand_ids[_UPDATES[update.opcode]] & _LOCAL_ID]
+        inside = computation if update is instruction else self._graph.instructions[update.name][0]
+        piece = self._graph.operands(inside, update)[_UPDATES[update.opcode]]
         return bool(math.prod(piece.shape.dimensions) <= size * _LITTLE)
-
-    @cached_property
-    def _instructions(self) -> dict[str, tuple[Any, Any]]:
-        return {op.name: (c, op) for c in self._proto.computations for op in c.instructions}
-
-    @cached_property
-    def _computations(self) -> dict[int, Any]:
-        return {computation.id: computation for computation in self._proto.computations}
-
-    @cached_property
-    def _callers(self) -> dict[int, tuple[Any, Any]]:
-        return {key: pair for pair in self._instructions.values() for key in pair[1].called_ids}
-
-    def _graph(self, computation: Any) -> tuple[dict[int, Any], dict[int, list[Any]]]:
-        """Return the instructions of a computation by id, and the users of each."""
-        if computation.id not in self._graphs:
-            users = defaultdict(list)
-            for op in computation.instructions:
-                for key in op.operand_ids:
-                    users[key & _LOCAL_ID].append(op)
-            by_id = {op.id & _LOCAL_ID: op for op in computation.instructions}
-            self._graphs[computation.id] = by_id, users
-        return self._graphs[computation.id]
 
     def _inner(self, instruction: Any) -> list[Any]:
         if instruction.opcode not in ("fusion", "call"):
             return []
-        called = [self._computations[key] for key in instruction.called_ids]
+        called = self._graph.called(instruction)
         return [op for computation in called for op in computation.instructions][::-1]
 
     def _main_op(self, instruction: Any) -> Any:
@@ -218,25 +173,21 @@ class Module:
     def _relatives(self, computation: Any, instruction: Any) -> Iterator[Any]:
         """Yield an instruction's parts, then its consumers, its producers and what encloses it."""
         yield from self._parts(instruction)
-        by_id, users = self._graph(computation)
-        for towards_users in (True, False):
+        for neighbours in (self._graph.users, self._graph.operands):
             todo, seen = deque([instruction]), {instruction.id}
             while todo and len(seen) < _MAX_NEIGHBOURS:
-                op = todo.popleft()
-                if towards_users:
-                    neighbours = users.get(op.id & _LOCAL_ID, [])
-                else:
-                    neighbours = [by_id[key & _LOCAL_ID] for key in op.operand_ids]
-                for neighbour in neighbours:
+                for neighbour in neighbours(computation, todo.popleft()):
                     if neighbour.id not in seen:
                         seen.add(neighbour.id)
                         todo.append(neighbour)
                         yield from self._parts(neighbour)
-        if computation.id in self._callers:
-            yield from self._relatives(*self._callers[computation.id])
+        if computation.id in self._graph.callers:
+            yield from self._relatives(*self._graph.callers[computation.id])
 
-    def _stack(self, frame_id: int) -> SourceStack:
-        index, at = self._proto.index, frame_id
+    def _stack(self, metadata: Any) -> SourceStack:
+        if metadata.source_file and not metadata.stack_frame_id:  # As older XLAs write it.
+            return ((metadata.source_file, metadata.source_line, ""),)
+        index, at = self._graph.proto.index, metadata.stack_frame_id
         chain: list[int] = []
         while at not in self._stacks and len(chain) <= len(index.frames):
             chain.append(at)
@@ -264,10 +215,3 @@ def phase_of(op_name: str) -> str:
     if "transpose(" in _CALL.sub("", op_name):
         return "backward"
     return "forward" if op_name else ""
-
-
-def _shape(shape: Any) -> str:
-    if shape.parts:
-        shown = [_shape(part) for part in shape.parts[:3]] + ["..."] * (len(shape.parts) > 3)
-        return f"({', '.join(shown)})"
-    return f"{_TYPES.get(shape.type, '')}[{','.join(map(str, shape.dimensions))}]"

@@ -1,0 +1,127 @@
+"""The textbook FLOP counts of products, convolutions and library calls. Unknown is NaN."""
+
+import json
+import math
+import re
+from typing import Any
+
+from nbprof._formats.hlo_graph import elements, first_array, type_name
+
+_DECLARED = re.compile(rb'nbprof_flops = "([\d.e+]+)"')
+_FACTORISATION = re.compile(r"(?:lapack_[sdcz]|(?:cu|hip)solver_)(potrf|getrf|geqrf|trsm)(?:_ffi)?")
+_REAL_FFTS = (2, 3)
+
+
+def is_complex(shape: Any) -> bool:
+    return type_name(shape).startswith("c")
+
+
+def _per_term(shape: Any) -> int:
+    """Return the FLOPs of one multiply and add."""
+    return 8 if is_complex(shape) else 2
+
+
+def dot(op: Any, left: Any) -> float:
+    terms = math.prod(left.dimensions[axis] for axis in op.dot.contracting)
+    return float(_per_term(op.shape) * elements(op.shape) * terms)
+
+
+def convolution(op: Any, image: Any, kernel: Any, *, flipped: bool) -> float:
+    """Count the taps on padding, as textbooks do, but not those between dilated inputs.
+
+    `flipped` says that the kernel was reversed, as it is for the gradient of an input.
+    """
+    axes, result = op.convolution, op.shape.dimensions
+    terms = result[axes.output_batch] * result[axes.output_feature]
+    terms *= kernel.dimensions[axes.kernel_input]
+    spatial = zip(op.window.axes, axes.input_spatial, axes.output_spatial, strict=True)
+    for window, source, target in spatial:
+        terms *= _taps(op, window, image.dimensions[source], result[target], flipped)
+    return float(_per_term(op.shape) * terms)
+
+
+def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: bool) -> int:
+    """Return the products along one axis. A gradient has as many as its forward pass."""
+    size: int = window.size
+    if window.base_dilation > 1:
+        # XLA writes a loop over groups as an axis on which one tap of each window hits.
+        over_groups = inputs == outputs == size == window.base_dilation == window.stride + 1
+        return inputs if over_groups and not window.low else inputs * min(size, outputs)
+    if window.stride == 1:
+        op_name = op.metadata.op_name
+        if (flipped or window.reversed) and (outputs > inputs or "transpose(" in op_name):
+            return inputs * size
+        # Outside jit the kernel was reversed by another program, and only the padding tells.
+        is_full = window.low == window.high == (size - 1) * window.dilation
+        if is_full and (inputs == 1 or op_name.startswith("jit(conv_general_dilated)")):
+            return inputs * size
+    return outputs * size
+
+
+def fft(op: Any, source: Any) -> float:
+    """By convention 5 N log2 N, and half of that for real data."""
+    points = max(elements(source), elements(op.shape))
+    rate = 2.5 if op.fft_type in _REAL_FFTS else 5
+    return rate * points * math.log2(max(math.prod(op.fft_length), 1))
+
+
+def factorisation(routine: str, operands: list[Any]) -> float:
+    """Return the leading term for one of LAPACK's direct methods."""
+    *batch, rows, columns = operands[0].dimensions
+    long, short = max(rows, columns), min(rows, columns)
+    if routine == "trsm":
+        real = elements(operands[1]) * rows
+    else:
+        lu = long * short**2 - short**3 / 3
+        real = math.prod(batch) * lu * {"potrf": 0.5, "getrf": 1, "geqrf": 2}[routine]
+    return float(round(real * _per_term(operands[0]) / 2))
+
+
+def custom_call(op: Any, operands: list[Any]) -> float:
+    target, result = op.target, first_array(op.shape)
+    if target.startswith("nbprof_"):
+        return float(declared[1]) if (declared := _DECLARED.search(op.config)) else math.nan
+    if routine := _FACTORISATION.fullmatch(target):
+        return factorisation(routine[1], operands)
+    if target == "__cublas$triangularSolve":
+        return factorisation("trsm", operands)
+    if target.startswith(("__cublas$gemm", "__cublas$lt$matmul")):
+        axes = setting(op, "dot_dimension_numbers", "lhs_contracting_dimensions")
+        if axes is None:
+            return math.nan
+        terms = math.prod(operands[0].dimensions[int(axis)] for axis in axes)
+        return float(_per_term(result) * elements(result) * terms)
+    if target == "__onednn$matmul":
+        terms = operands[0].dimensions[-2 if setting(op, "transpose_a") else -1]
+        return float(2 * elements(result) * terms)
+    if target.startswith("__cudnn$conv") and "Reorder" not in target:
+        # All three passes are described by the forward one.
+        output, kernel = {
+            "__cudnn$convBackwardInput": (operands[0], operands[1]),
+            "__cudnn$convBackwardFilter": (operands[1], result),
+        }.get(target, (result, operands[1]))
+        features = output.dimensions[op.convolution.output_feature]
+        return float(2 * elements(output) * elements(kernel) / features)
+    if target == "tpu_custom_call":  # A Pallas kernel, whose author may have declared its cost.
+        return float(setting(op, "cost_estimate", "flops") or math.nan)
+    return math.nan
+
+
+def has_workspace(op: Any) -> bool:
+    """Tell whether the last result of a library call is scratch memory, which may go unused."""
+    libraries = ("nbprof_", "__cublas$", "__cudnn$", "__onednn$")
+    parts = op.shape.parts
+    return op.target.startswith(libraries) and len(parts) > 1 and type_name(parts[-1])[1:] == "8"
+
+
+def setting(op: Any, first: str, *inner: str) -> Any:
+    """Return a value of an op's backend config, or None. `first` may lie in a wrapper."""
+    try:
+        config = json.loads(op.config)
+    except ValueError:
+        return None
+    holders = [config, *config.values()] if isinstance(config, dict) else []
+    value = next((h[first] for h in holders if isinstance(h, dict) and first in h), None)
+    for key in inner:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
