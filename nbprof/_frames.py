@@ -65,8 +65,10 @@ class Classifier:
             elif code.co_name == "run_code" and filename.endswith("interactiveshell.py"):
                 inside_cell = len(frames)  # Whatever drives the shell is not part of the cell.
         frames = frames[:inside_cell][::-1]
-        first_user = next((i for i, frame in enumerate(frames) if not frame.library), 0)
-        return tuple(frames[first_user:])
+        users = [i for i, frame in enumerate(frames) if not frame.library]
+        # multiprocessing and pytest-xdist start their workers with `python -c`.
+        in_files = [i for i in users if frames[i].filename != "<string>"]
+        return tuple(frames[(in_files or users or [0])[0] :])
 
     def _classify(self, filename: str, function: str) -> str | None:
         if filename.startswith((OWN_DIRECTORY, *_GENERATED)):

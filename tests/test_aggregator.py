@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import jax
 import jax.numpy as jnp
 import pytest
@@ -54,6 +57,15 @@ def test_a_branch_in_a_cell_holds_the_users_frames_alone(shell):
 def test_a_bad_count_is_refused(count):
     with pytest.raises(nbprof.Error, match="whole number"):
         nbprof.StackAggregator().increment(count)
+
+
+def test_the_command_that_started_a_worker_is_on_no_branch(tmp_path):
+    (tmp_path / "work.py").write_text(
+        "import nbprof\ntree = nbprof.StackAggregator()\ntree.increment()\n"
+        "print([at.line for at in tree.last_branch])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", "\nimport work"], cwd=tmp_path)
+    assert printed == b"[3]\n"
 
 
 def test_a_profile_gives_the_branches_of_each_kind():
