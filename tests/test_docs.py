@@ -5,16 +5,17 @@ import pytest
 from tests.helpers import ROOT, require_program, run_script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = {
+    page.stem: re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    for page in PAGES
+}
 
 
-@pytest.mark.parametrize("name", ["profiling", "findings", "files", "arrays", "operators"])
+@pytest.mark.parametrize("name", [name for name, examples in EXAMPLES.items() if examples])
 def test_the_examples_of_a_page_run_in_order(name, tmp_path):
-    text = (ROOT / "docs" / f"{name}.md").read_text()
-    examples = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    assert examples
     if name == "operators":
         require_program("g++", "clang++")
-    script = "\n".join([*examples, "print('ran')"])
+    script = "\n".join([*EXAMPLES[name], "print('ran')"])
     assert run_script(tmp_path, script, {"XDG_CACHE_HOME": str(tmp_path)}).endswith("ran\n")
 
 
