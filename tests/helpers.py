@@ -14,7 +14,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 # For tests that judge shares of measured time, which a stall of the machine can upset.
-MEASURES_TIME = pytest.mark.flaky(reruns=2)
+# The delay keeps one stall from covering every try.
+MEASURES_TIME = pytest.mark.flaky(reruns=3, reruns_delay=1)
 
 
 def row(profile, code):

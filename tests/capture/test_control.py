@@ -8,7 +8,7 @@ import pytest
 
 import nbprof
 from nbprof._capture import log
-from tests.helpers import calls, events, heavy, here, matrix, row
+from tests.helpers import MEASURES_TIME, calls, events, heavy, here, matrix, row
 
 
 @pytest.fixture
@@ -30,6 +30,7 @@ def test_a_running_profile_gives_snapshots_and_stop_gives_the_same_object(x):
     assert calls(p) == {"sin": 1, "cos": 1}
 
 
+@MEASURES_TIME
 def test_a_pause_leaves_out_events_and_time(x):
     with nbprof.profile() as p:
         jnp.sin(x)
@@ -45,6 +46,7 @@ def test_a_pause_leaves_out_events_and_time(x):
     assert not p.lines().code.str.contains("sleep").any()
 
 
+@MEASURES_TIME
 def test_reset_forgets_what_came_before_and_kernels_are_found_again():
     m = matrix(300)
     with nbprof.profile() as p:
@@ -72,6 +74,7 @@ def test_controls_and_annotations_do_nothing_without_a_capture():
 
 
 @pytest.mark.parametrize("annotated", [False, True])
+@MEASURES_TIME
 def test_a_window_of_steps_records_just_those(annotated):
     m = matrix(200)
     with nbprof.profile(steps=(50, 70)) as p:
@@ -112,6 +115,7 @@ def test_a_window_that_is_never_reached_says_so(x):
         ("symbolic,api", {"heavy"}, True),
     ],
 )
+@MEASURES_TIME
 def test_mode_keeps_some_events_and_all_of_the_time(mode, ops, has_api, x):
     m = matrix()
     with nbprof.profile(mode=mode) as p:

@@ -27,9 +27,11 @@ def test_the_launch_is_blamed_and_not_the_later_read(kernels, read):
         z = (y + 1).sum()
         read(z)
 
-    assert row(p, "y = heavy(m)").total_s > 0.7 * p.wall_s
-    assert row(p, "read(z)").wait_s > 0.7 * p.wall_s
-    assert row(p, "read(z)").total_s < 0.1 * p.wall_s
+    # Not shares of the wall time: XLA's threads can keep Python off the CPU for milliseconds.
+    reading, waited_s = row(p, "read(z)"), p.breakdown()["wait"]
+    assert row(p, "y = heavy(m)").total_s > 0.8 * waited_s > 0.01
+    assert reading.wait_s > 0.7 * waited_s
+    assert reading.total_s - reading.python_s - reading.transfer_s < 0.1 * waited_s
 
 
 @BOTH

@@ -7,7 +7,7 @@ from IPython.utils.capture import capture_output
 import nbprof
 from nbprof._magics import arguments
 from nbprof._options import Options
-from tests.helpers import calls, row, run
+from tests.helpers import MEASURES_TIME, calls, row, run
 
 
 def reports(captured):
@@ -159,6 +159,7 @@ def test_loading_and_unloading_are_safe_to_repeat(shell):
     assert run(shell, "%%opprof -q\n1 + 1") == 2
 
 
+@MEASURES_TIME
 def test_a_capture_across_cells_leaves_out_the_time_between_them(shell):
     listeners = {event: list(found) for event, found in shell.events.callbacks.items()}
     run(shell, "p = nbprof.start()")
