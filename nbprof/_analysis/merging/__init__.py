@@ -1,0 +1,1 @@
+"""One trace from those of several processes."""

@@ -1,0 +1,1 @@
+"""What a capture does as one process of a `jax.distributed` job."""
