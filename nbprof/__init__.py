@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from nbprof._model import Location as Location
     from nbprof._profile import Profile as Profile
     from nbprof._profile import load as load
+    from nbprof._profile import merge as merge
 
 # Names load on first use, so that importing nbprof imports neither JAX nor pandas.
 _EXPORTS = {
@@ -36,7 +37,7 @@ _EXPORTS = {
     "_capture.annotations": ["counter", "mark", "span", "step"],
     "_errors": ["Error"],
     "_model": ["Location"],
-    "_profile": ["Profile", "load"],
+    "_profile": ["Profile", "load", "merge"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = ("nd", "oplib", "sym", "widgets")

@@ -11,10 +11,11 @@ from typing import Any
 # With `annotations` loaded now, no profile is charged for the first use of `span`.
 from nbprof._capture import annotations, sources  # noqa: F401
 from nbprof._capture.assemble import assemble
+from nbprof._capture.cluster.checkpoints import Checkpoints
 from nbprof._capture.progress import Progress, progress
 from nbprof._capture.recorder import Recorder
 from nbprof._errors import Error, StateError
-from nbprof._formats import files
+from nbprof._formats import files, folder
 from nbprof._frames import running_shell
 from nbprof._model import Trace, TraceBuilder
 from nbprof._options import Options, check_options
@@ -36,8 +37,9 @@ class Capture:
         self._recorder: Recorder | None = None
         self._profile: Profile | None = None
         self._listeners = contextlib.ExitStack()
+        self._checkpoints = Checkpoints(options.save, self._snapshot)
         if options.save:
-            files.check_target(options.save)
+            (folder if folder.is_meant(options.save) else files).check_target(options.save)
 
     def __enter__(self) -> Profile:
         global _running
@@ -47,6 +49,7 @@ class Capture:
             self._profile = Profile(self._snapshot)
             try:
                 self._recorder = Recorder(self._options)
+                self._recorder.member.on_join = self._checkpoints.start
                 self._recorder.start()
             except BaseException as error:
                 self._abort()
@@ -68,16 +71,22 @@ class Capture:
             warnings.warn(str(failure), stacklevel=2)  # The user's own error comes first.
 
     def finish(self, *, interrupted: bool = False) -> Profile:
+        with contextlib.closing(self._checkpoints):
+            return self._finish(interrupted)
+
+    def _finish(self, interrupted: bool) -> Profile:
         global _running, _last
         with _lock:
             recorder, profile = self._recorder, self._profile
             assert profile is not None
-            _running, _last, self._recorder = None, profile, None
+            _running, _last = None, profile
             if recorder is not None:
                 try:
                     try:
                         recorder.stop(wait=not interrupted)
                     finally:
+                        self._checkpoints.stop()  # Not sooner: the wait above may never end.
+                        self._recorder = None
                         self._listeners.close()
                         profile._settle(assemble(recorder.recording()))
                 except Exception as error:
@@ -124,6 +133,7 @@ class Capture:
 
     def _abort(self) -> None:
         global _running
+        self._checkpoints.close()
         recorder, self._recorder, _running = self._recorder, None, None
         if recorder is not None:
             with contextlib.suppress(Exception):
@@ -169,6 +179,7 @@ def profile(
         steps: Record only from step `begin` up to, but without, step `end`. See `step`.
         include: Packages whose lines count as your own.
         save: A file to write when the block ends. It is checked before the block runs.
+            A name that ends in a slash is a folder, which gets a file for each process.
     """
     return Capture(
         check_options(

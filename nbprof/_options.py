@@ -55,7 +55,7 @@ def check_options(
         shapes=bool(shapes),
         steps=None if steps is None else _window(steps),
         include=packages,
-        save=None if save is None else absolute_path(save),
+        save=None if save is None else target_path(save),
     )
 
 
@@ -75,6 +75,12 @@ def absolute_path(path: object) -> str:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise OptionError(f"Give a file name, such as 'run.nbprof', not {path!r}.")
     return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
+
+
+def target_path(path: Any) -> str:
+    """Like `absolute_path`, but keep a final slash, which asks for a file for each process."""
+    absolute = absolute_path(path)
+    return os.path.join(absolute, "") if os.fsdecode(path).endswith(("/", os.sep)) else absolute
 
 
 def _names(option: str, value: object) -> tuple[str, ...]:

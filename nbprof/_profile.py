@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable
+import reprlib
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from nbprof._aggregator import StackAggregator
 from nbprof._analysis import branches
 from nbprof._analysis.findings import Finding, findings
+from nbprof._analysis.merging.merge import merge as merge_traces
 from nbprof._analysis.ops import GROUPINGS
 from nbprof._errors import OptionError
-from nbprof._formats import files
+from nbprof._formats import files, folder
 from nbprof._model import Trace
-from nbprof._options import absolute_path, check_choice, choices
+from nbprof._options import absolute_path, check_choice, choices, target_path
 from nbprof._views import text
 from nbprof._views.summary import summarise
 
@@ -91,13 +93,13 @@ class Profile:
         """Return the single events in time order. Kernels are those that a window saw."""
         from nbprof._analysis import tables
 
-        return tables.events(self._trace)
+        return tables.per_process(self._trace, tables.events)
 
     def counters(self) -> "pd.DataFrame":
         """Return the values that were given to `counter`."""
         from nbprof._analysis import tables
 
-        return tables.counters(self._trace)
+        return tables.per_process(self._trace, tables.counters)
 
     def steps(self) -> "pd.DataFrame":
         """Return the time split of each finished step."""
@@ -136,7 +138,10 @@ class Profile:
         """
         from nbprof._views.interactive import write_page
 
-        files.save(self._trace, absolute_path(path), format, write_page)
+        if folder.is_meant(target := target_path(path)) and format in (None, "nbprof"):
+            folder.save(self._trace, target)
+        else:
+            files.save(self._trace, absolute_path(path), format, write_page)
 
     def plot(self, what: str = "timeline", ax: "Axes | None" = None) -> "Axes":
         """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops" with matplotlib.
@@ -146,6 +151,9 @@ class Profile:
         from nbprof._views import plots
 
         return plots.plot(self._trace, what, ax)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Profile, (self._trace,)  # A running capture travels as a snapshot.
 
     def __repr__(self) -> str:
         return text.render(summarise(self._trace))
@@ -163,4 +171,21 @@ class Profile:
 
 def load(path: str | os.PathLike[str]) -> Profile:
     """Open a profile that `Profile.save` wrote."""
-    return Profile(files.load(absolute_path(path)))
+    if folder.find(name := absolute_path(path)):
+        return Profile(folder.load(name))
+    return Profile(files.load(name))
+
+
+def merge(profiles: Iterable[Profile]) -> Profile:
+    """Join the profiles of a run's processes. Times and counts become their means.
+
+    The timeline has all of them on one clock, and `notes` states its error.
+    """
+    many = isinstance(profiles, Iterable) and not isinstance(profiles, str)
+    given = list(profiles) if many else []
+    if not given or not all(isinstance(one, Profile | None) for one in given) or not any(given):
+        raise OptionError(
+            f"merge takes a list of Profiles, not {reprlib.repr(given or profiles)}. "
+            "For files, use nbprof.load, which also takes a folder."
+        )
+    return Profile(merge_traces(one._trace for one in given if one))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
+from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 

@@ -31,7 +31,7 @@ def assemble(recording: Recording) -> Trace:
     except Exception as error:
         recording.traced = False
         joined = Joined(notes=[f"Kernels could not be read: nbprof failed with {error!r}."])
-    trace = _Assembly(recording, joined).trace()
+    trace = recording.member.stamp(_Assembly(recording, joined).trace(), recording.origin_ns)
     trace.notes.extend(review(trace).notes)
     return trace
 

@@ -22,6 +22,7 @@ _NAMES = {
     "config": "jax._src.config:",
     "debugging": "jax._src.debugging:",
     "dispatch": "jax._src.dispatch:",
+    "distributed_state": "jax._src.distributed:global_state",
     "mlir": "jax._src.interpreters.mlir:",
     "pjit": "jax._src.pjit:",
     "profile_state": "jax._src.profiler:_profile_state",

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from nbprof._capture import jax_internals, log, sources
+from nbprof._capture.cluster.member import Member
 from nbprof._capture.evidence import Compile, Sent
 from nbprof._capture.host_time import Measured, SiteTotals, split
 from nbprof._capture.in_flight import InFlight, Launch
@@ -41,6 +42,7 @@ class Recorder(Subscriber):
         self._in_flight = InFlight()
         self._watcher = Watcher(self._hub, self._in_flight, self._log, options.kernels)
         self._lines = LineClock(self._hub, self._classifier)
+        self.member = Member(self._hub)
         self._lock = threading.RLock()
         self._recording = False
         self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
@@ -59,6 +61,7 @@ class Recorder(Subscriber):
     def start(self) -> None:
         self._hub.wants_shapes = self.options.shapes
         _wait_for_earlier_work()
+        self.member.start()
         self._hub.subscribe(self)
         self._watcher.start()
         self._lines.start()
@@ -67,6 +70,7 @@ class Recorder(Subscriber):
     def stop(self, *, wait: bool = True) -> None:
         """Stop, after the launched work has finished unless `wait` is False."""
         with contextlib.ExitStack() as steps:  # Each step runs, whatever the others do.
+            steps.callback(self.member.stop)
             steps.callback(self._in_flight.pending.clear)
             steps.callback(self._watcher.stop)
             steps.callback(sources.disconnect, self)
@@ -91,6 +95,7 @@ class Recorder(Subscriber):
         """Go quiet in a forked child, which has none of our threads."""
         self._recording, self._logged_thread = False, None
         self._lines.abandon()
+        self.member.abandon()
 
     def hold(self, reason: str) -> None:
         """Stop recording until `release` is called with the same reason."""
@@ -148,6 +153,7 @@ class Recorder(Subscriber):
         return Recording(
             options=self.options,
             classifier=self._classifier,
+            member=self.member,
             notes=self._hub.notes + self._notes(),
             has_gaps=self._hub.has_gaps,
             sites=list(self._hub.sites),

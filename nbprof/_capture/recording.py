@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from nbprof._capture.cluster.member import Member
 from nbprof._capture.evidence import Compile
 from nbprof._capture.host_time import SiteTotals
 from nbprof._capture.kernels.session import Window
@@ -34,6 +35,7 @@ class Recording:
 
     options: Options
     classifier: Classifier
+    member: Member
     notes: list[str]
     has_gaps: bool
     sites: list[Site]

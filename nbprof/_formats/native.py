@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, get_origin
 
 import numpy as np
 
+from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
@@ -17,7 +18,7 @@ FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 8 << 30
 
 _MANIFEST = "manifest.json"
-_FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in TABLES]
+_FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in (*TABLES, "parts")]
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
     *(NotImplementedError, RuntimeError, OSError, OverflowError),
@@ -25,15 +26,27 @@ _DAMAGE = (
 
 
 def write(trace: Trace, file: BinaryIO) -> None:
-    manifest = {"format": "nbprof", "version": FORMAT_VERSION}
-    manifest |= {field.name: getattr(trace, field.name) for field in _FIELDS}
-    manifest["tables"] = {table: list(getattr(trace, table).columns()) for table in TABLES}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        manifest: dict[str, Any] = {"format": "nbprof", "version": FORMAT_VERSION}
+        if trace.parts:  # They are merged again when they are read.
+            parts = [
+                _write_tables(archive, part.trace, f"parts/{at}/")
+                for at, part in enumerate(trace.parts)
+            ]
+            manifest |= {"parts": parts, "notes": trace.notes}
+        else:
+            manifest |= _write_tables(archive, trace, "")
         archive.writestr(_MANIFEST, json.dumps(manifest))
-        for table in TABLES:
-            for name, values in getattr(trace, table).columns().items():
-                with archive.open(f"{table}/{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, values, version=(1, 0), allow_pickle=False)
+
+
+def _write_tables(archive: zipfile.ZipFile, trace: Trace, prefix: str) -> dict[str, Any]:
+    """Return what the manifest has to say of `trace`."""
+    for table in TABLES:
+        for name, values in getattr(trace, table).columns().items():
+            with archive.open(f"{prefix}{table}/{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, values, version=(1, 0), allow_pickle=False)
+    tables = {table: list(getattr(trace, table).columns()) for table in TABLES}
+    return {field.name: getattr(trace, field.name) for field in _FIELDS} | {"tables": tables}
 
 
 def read(file: BinaryIO, name: str) -> Trace:
@@ -70,13 +83,20 @@ def _read_archive(archive: zipfile.ZipFile, name: str) -> Trace:
             f"{name} has format version {manifest['version']}, which is newer than this nbprof "
             f"reads ({FORMAT_VERSION}). Upgrade nbprof."
         )
+    if "parts" not in manifest:
+        return _read_trace(archive, manifest, "")
+    parts = [_read_trace(archive, own, f"parts/{at}/") for at, own in enumerate(manifest["parts"])]
+    return dataclasses.replace(merge(parts), notes=[str(note) for note in manifest["notes"]])
+
+
+def _read_trace(archive: zipfile.ZipFile, manifest: dict[str, Any], prefix: str) -> Trace:
     # What the file does not declare was added after it was written, and so was not recorded.
     declared = manifest["tables"]
     if not isinstance(declared, dict):
         raise ValueError("its manifest has no valid tables")
     trace = Trace(
         **{field.name: _read_field(manifest, field) for field in _FIELDS},
-        **{table: _read_table(archive, table, declared.get(table, [])) for table in TABLES},
+        **{table: _read_table(archive, prefix, table, declared.get(table, [])) for table in TABLES},
     )
     _check_references(trace)
     return trace
@@ -91,9 +111,11 @@ def _read_field(manifest: dict[str, Any], field: dataclasses.Field[Any]) -> Any:
     return value
 
 
-def _read_table(archive: zipfile.ZipFile, table: str, declared: list[str]) -> Any:
+def _read_table(archive: zipfile.ZipFile, prefix: str, table: str, declared: list[str]) -> Any:
     columns = {
-        field.name: _read_column(archive, f"{table}/{field.name}.npy", field.metadata["dtype"])
+        field.name: _read_column(
+            archive, f"{prefix}{table}/{field.name}.npy", field.metadata["dtype"]
+        )
         for field in dataclasses.fields(TABLES[table])
         if field.name in declared
     }

@@ -77,7 +77,11 @@ def _make_parser() -> _Parser:
         default=[],
         help="Count this package's lines as your own. Join several with commas.",
     )
-    add("--save", metavar="PATH", help="Write the profile to this .nbprof or .html file.")
+    add(
+        "--save",
+        metavar="PATH",
+        help="Write the profile to this .nbprof or .html file. FOLDER/ gets one for each process.",
+    )
     return parser
 
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from nbprof._model.location import UNKNOWN_LOCATION, Location
+from nbprof._model.processes import Processes, Tickets
 from nbprof._model.table import Column, Table, column, optional, text
 
 CAUSES = ("python", "compile", "dispatch", "transfer", "wait")
@@ -249,6 +251,17 @@ class Programs(Table):
     hlo: Column = text()
 
 
+class Part(NamedTuple):
+    """One process of a merged trace."""
+
+    trace: "Trace"  # As it was recorded.
+    process: int
+    host: str
+    offset_ns: int  # Where its time 0 lies in the merged trace.
+    sites: Column  # The merged trace's row for each of its sites, and then -1 for none.
+    is_counted: bool  # In the means.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trace:
     """An immutable recording. Track 0 is the profiled thread.
@@ -282,6 +295,9 @@ class Trace:
     sends: Sends
     elements: Elements
     programs: Programs
+    processes: Processes = Processes.of(0)
+    tickets: Tickets = Tickets.of(0)
+    parts: tuple[Part, ...] = ()  # What a merged trace was made from.
 
     def location(self, frame: int) -> Location:
         if frame < 0:
@@ -345,4 +361,6 @@ TABLES: dict[str, type[Table]] = {
     "sends": Sends,
     "elements": Elements,
     "programs": Programs,
+    "processes": Processes,
+    "tickets": Tickets,
 }

@@ -1,10 +1,11 @@
 """What is worth fixing in a profile. Each kind of finding has a file of its own."""
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from nbprof._analysis.findings import (
+    across,
     copy,
     eager_loop,
     host_sync,
@@ -59,16 +60,23 @@ def review(trace: Trace) -> Review:
         found: list[Finding] = []
         is_complete = not trace.has_gaps
         try:
-            ledger = Ledger(trace)
-            for rule in _FOREIGN_RULES if trace.origin else _RULES:
-                found += rule(ledger)
-            notes = slow_compile.notes(ledger)
+            if trace.parts:
+                found, notes = across.find(trace, _apply_rules), []
+            else:
+                ledger = Ledger(trace)
+                found += _apply_rules(ledger)
+                notes = slow_compile.notes(ledger)
         except Exception as error:
             notes = [f"Some findings are missing because nbprof itself failed: {error!r}."]
             is_complete = False
         found.sort(key=_value, reverse=True)
         known = _reviews[trace] = Review(found, notes, is_complete)
     return known
+
+
+def _apply_rules(ledger: Ledger) -> Iterator[Finding]:
+    for rule in _FOREIGN_RULES if ledger.trace.origin else _RULES:
+        yield from rule(ledger)
 
 
 def _value(finding: Finding) -> float:
