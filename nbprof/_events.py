@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum
 from time import perf_counter_ns
@@ -79,6 +80,7 @@ class ThreadState:
             "index",
             "inside_ns",
             "name",
+            "native_id",
             "open",
         ),
         *("phases", "sites", "spans", "wake", "wake_at_ns"),
@@ -86,7 +88,7 @@ class ThreadState:
 
     def __init__(self) -> None:
         self.index = 0
-        self.ident = threading.get_ident()
+        self.ident, self.native_id = threading.get_ident(), threading.get_native_id()
         self.name = threading.current_thread().name
         self.open: Site | None = None  # The innermost running event.
         self.inside_ns = 0  # The sum of the own times of finished events; the rest is Python.
@@ -177,6 +179,9 @@ class Subscriber:
     def on_step(self) -> None:
         """A step has ended."""
 
+    def on_thread_end(self, thread: ThreadState) -> None:
+        """A thread that caused events is ending. It can cause no more, nor use `hub.local`."""
+
     def on_gap(self, note: str) -> None:
         """Some events will be missing, for the reason in `note`."""
 
@@ -185,11 +190,24 @@ _TOPICS = [name for name in vars(Subscriber) if name.startswith("on_")]
 
 
 class _Local(threading.local):
-    def __init__(self, threads: list[ThreadState], lock: Any) -> None:
+    def __init__(self, threads: list[ThreadState], lock: Any, hub: "weakref.ref[Hub]") -> None:
         self.thread = ThreadState()
+        self.farewell = _Farewell(self.thread, hub)
         with lock:
             self.thread.index = len(threads)
             threads.append(self.thread)
+
+
+class _Farewell:
+    """Python frees a thread's own variables on that thread, just before it ends."""
+
+    def __init__(self, thread: ThreadState, hub: "weakref.ref[Hub]") -> None:
+        self._thread, self._hub = thread, hub
+
+    def __del__(self) -> None:
+        if (hub := self._hub()) is not None and hub.subscribers:
+            with hub.guard():
+                hub.on_thread_end(self._thread)
 
 
 class Hub(Subscriber):
@@ -202,7 +220,7 @@ class Hub(Subscriber):
         self.subscribers: list[Subscriber] = []
         self.sites: list[Site] = []
         self.threads: list[ThreadState] = []
-        self.local = _Local(self.threads, self._lock)
+        self.local = _Local(self.threads, self._lock, weakref.ref(self))
         self.open_spans: dict[object, tuple[ThreadState, Site, int]] = {}
         self.notes: list[str] = []
         self.gaps: list[str] = []  # The notes that tell of missing events.

@@ -12,9 +12,8 @@ from typing import Any, Self
 from nbprof._capture import jax_internals, sources
 from nbprof._capture.patches import hide_frame
 from nbprof._events import Hub, Subscriber, raw_frames
-from nbprof._frames import Classifier, locate
-from nbprof._model import Kind, Location, Path
-from nbprof._model.location import UNKNOWN_LOCATION
+from nbprof._frames import Classifier
+from nbprof._model import Kind, Location
 
 
 class Observer:
@@ -119,7 +118,7 @@ class _Relay(Subscriber):
         hub = self._hub
         if (location := self._locations.get(stack := hub.read_stack())) is None:
             whole = hub.whole(stack)
-            location = line_of(self._classifier.path(raw_frames(whole)))
+            location = self._classifier.locate(raw_frames(whole))
             if whole is stack:
                 self._locations[stack] = location
         return location
@@ -220,12 +219,6 @@ def tell(observer: Observer, method: Callable[..., None], *args: Any) -> None:
         observer._drop(error)
     finally:
         _telling.now = was_telling
-
-
-def line_of(path: Path) -> Location:
-    """Return the user's innermost line, or else the innermost one."""
-    frames = [frame for frame in path if not frame.library] or path
-    return locate(frames[-1]) if frames else UNKNOWN_LOCATION
 
 
 def warn(message: str) -> None:

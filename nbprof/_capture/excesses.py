@@ -1,0 +1,105 @@
+"""Says which lines broke a bound of `expect`, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+
+from nbprof._analysis.findings import recompile_advice
+from nbprof._analysis.findings.recompile_advice import Recompile
+from nbprof._analysis.findings.wording import code, listed
+from nbprof._capture.evidence import Compile
+from nbprof._events import Site, raw_frames
+from nbprof._frames import Classifier, locate
+from nbprof._model import Location
+from nbprof._units import counted, size
+
+MAX_LINES = 5
+
+_NOT_COMPILED_BEFORE = (
+    "No earlier compile of it is known. Run it once before the block, with the same shapes."
+)
+_ADVICE = {
+    "syncs": "A sync makes the host wait for the device. Keep values there, and read them later.",
+    "ops": "Ops outside `jit` are launched one by one. A jitted function counts once a call.",
+}
+
+
+class Excesses:
+    def __init__(self, compiles: list[Compile]) -> None:
+        self._classifier = Classifier()
+        self._compiles = compiles
+
+    def of_events(self, name: str, bound: int, counts: Mapping[Site, int]) -> str:
+        """`name` is compiles, syncs or ops."""
+        noun, total = name.removesuffix("s"), sum(counts.values())
+        heading = f"Expected at most {counted(bound, noun)}, but the block made {total:,}."
+        why = self._why_compiled if name == "compiles" else lambda line: []
+        lines = self._lines(counts, lambda count: counted(count, noun), why)
+        return "\n".join(filter(None, [heading, *lines, _ADVICE.get(name)]))
+
+    def of_memory(self, bound: int, peak: int, holders: Mapping[Site, int]) -> str:
+        # Rounded sizes can look equal.
+        form = size if size(bound) != size(peak) else lambda count: counted(count, "byte")
+        heading = (
+            f"Expected at most {form(bound)} of new arrays at once, but the block held "
+            f"{form(peak)}. At that peak these were alive:"
+        )
+        return "\n".join([heading, *self._lines(holders, size, lambda line: [])])
+
+    def _lines(
+        self,
+        amounts: Mapping[Site, int],
+        form: Callable[[int], str],
+        why: Callable[[Location], list[str]],
+    ) -> list[str]:
+        by_line: defaultdict[Location, Counter[str]] = defaultdict(Counter)
+        for site, amount in list(amounts.items()):
+            by_line[self._line_of(site)][site.name] += amount
+        ranked = sorted(by_line.items(), key=lambda item: -item[1].total())
+        text = []
+        for line, names in ranked[:MAX_LINES]:
+            makers = listed(code(name) for name, _ in names.most_common())
+            text.append(f"  {_place(line)}: {form(names.total())} from {makers}")
+            text += [f"    {part}" for part in [line.code, *why(line)] if part]
+        if rest := ranked[MAX_LINES:]:
+            amount = sum(names.total() for _, names in rest)
+            text.append(f"  And {form(amount)} on {counted(len(rest), 'other line')}.")
+        return text
+
+    def _line_of(self, site: Site) -> Location:
+        return self._classifier.locate(raw_frames(site.stack))
+
+    def _why_compiled(self, line: Location) -> list[str]:
+        here = [record for record in self._compiles if self._line_of(record.site) == line]
+        # A jitted function says more than the eager ops that feed it.
+        here = [record for record in here if not record.site.eager] or here
+        changes = Counter((record.function, record.change) for record in here if record.change)
+        if changes:
+            commonest = changes.most_common(1)[0][0]
+            records = [one for one in here if (one.function, one.change) == commonest]
+        elif not (records := [one for one in here if one.target and one.target() is None]):
+            return [_NOT_COMPILED_BEFORE]
+        path = self._classifier.path(raw_frames(records[0].site.stack))
+        cause, fix = recompile_advice.explain(
+            list(map(self._as_row, records)),
+            library=path[-1].library if path else "",
+            by_value=False,
+        )
+        return [cause, f"Fix: {fix}"]
+
+    def _as_row(self, record: Compile) -> Recompile:
+        (defined,) = record.definition_path(self._classifier) or (None,)
+        return Recompile(
+            name=record.site.name,
+            change=record.change or "function",  # One that is gone already was made for this call.
+            argument=record.argument,
+            before=record.before,
+            after=record.after,
+            eager=record.site.eager,
+            definition=locate(defined) if defined and not defined.library else None,
+            author=defined.library if defined else "",
+        )
+
+
+def _place(line: Location) -> str:
+    """The whole path, which editors and terminals make a link of."""
+    return f"{line.file}:{line.line} in {line.function}" if line.line else line.file

@@ -1,0 +1,51 @@
+"""The commands that read saved profiles. They need no JAX."""
+
+import argparse
+import os
+import sys
+from typing import TextIO
+
+import nbprof
+from nbprof._errors import OptionError
+
+
+def report(words: list[str]) -> int:
+    """print the report of a saved profile or a trace, or convert it"""
+    parser = argparse.ArgumentParser(
+        prog="nbprof report",
+        description="Print the report of a saved profile, or of any trace that nbprof.load opens.",
+    )
+    parser.add_argument("file", metavar="FILE", help="A file, or a log folder of jax.profiler.")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="Also write it in the format that OUT ends with."
+    )
+    parser.add_argument("--format", help="The format of OUT, where its name does not tell.")
+    parser.add_argument("-q", "--quiet", action="store_true", help="Print no report.")
+    given = parser.parse_args(words)
+    if given.output is not None:
+        _check_output(given.file, given.output, given.format)
+    elif given.format:
+        parser.error("--format needs -o OUT")
+    profile = nbprof.load(given.file)
+    if given.output is not None:  # First, so that a reader who leaves early does not stop it.
+        profile.save(given.output, given.format)
+    if not given.quiet:
+        show(profile, sys.stdout)
+    return 0
+
+
+def _check_output(source: str, output: str, format: str | None) -> None:
+    """Refuse before a long load what would be refused after it."""
+    from nbprof._formats import atomic, files
+    from nbprof._options import absolute_path
+
+    source, output = absolute_path(source), absolute_path(output)
+    (files.check_target if format is None else atomic.check_writable)(output)
+    if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+        raise OptionError(f"{output} is the input, which would be lost. Give OUT another name.")
+
+
+def show(result: object, stream: TextIO) -> None:
+    """Print a report, even to a stream whose encoding lacks some of its characters."""
+    encoding = stream.encoding or "utf-8"
+    print(repr(result).encode(encoding, "replace").decode(encoding), file=stream, flush=True)

@@ -1,0 +1,92 @@
+"""Runs a script or a module in this process, as the `python` command would."""
+
+import builtins
+import os
+import pkgutil
+import runpy
+import sys
+import threading
+from importlib.machinery import SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+from nbprof._errors import OptionError
+from nbprof._frames import OWN_DIRECTORY
+
+# The `python` command calls these private names of the standard library itself.
+_runpy: Any = runpy
+_threading: Any = threading
+
+
+class Script:
+    def __init__(self, target: str, arguments: list[str], *, is_module: bool) -> None:
+        self._argv = ["-m" if is_module else target, *arguments]
+        self._module = target if is_module else None
+        self._path = os.path.join(os.getcwd(), target)
+        self._code: CodeType | None = None
+        if is_module:
+            folder = os.getcwd()
+        elif pkgutil.get_importer(self._path) is not None:  # A folder or a zip file.
+            folder, self._module = self._path, "__main__"
+        else:
+            folder = os.path.dirname(os.path.realpath(self._path))
+        if not sys.flags.safe_path:
+            sys.path[0] = folder  # In place of the launcher's.
+        elif self._module == "__main__":
+            sys.path.insert(0, folder)
+
+    def load(self) -> None:
+        """Compile a file, so that its faults show before a profile starts."""
+        if self._module is None:
+            try:
+                with open(self._path, "rb") as file:
+                    source = file.read()
+            except OSError as error:
+                raise OptionError(
+                    f"Cannot open {self._path}: {error.strerror}. Give a script, or -m MODULE."
+                ) from None
+            self._code = compile(source, self._path, "exec", dont_inherit=True)
+
+    def run_body(self) -> None:
+        """Stacks are cut at this method, by name."""
+        # A real module, which stays: pickle and multiprocessing look for it, even at exit.
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        vars(main).update(__builtins__=builtins, __annotations__={})
+        sys.argv = list(self._argv)
+        if self._code is None:
+            _runpy._run_module_as_main(self._module, self._module != "__main__")
+        else:
+            loader = SourceFileLoader("__main__", self._path)
+            vars(main).update(__file__=self._path, __cached__=None, __loader__=loader)
+            exec(self._code, vars(main))
+
+
+def was_not_found(error: BaseException | None) -> bool:
+    return isinstance(error, SystemExit) and isinstance(error.__context__, _runpy._Error)
+
+
+def wait_for_threads() -> None:
+    """A script is not over until its threads are. This also ends those of idle executors."""
+    if any(not t.daemon and t is not threading.main_thread() for t in threading.enumerate()):
+        _threading._shutdown()
+
+
+def announce(error: BaseException) -> int:
+    """Print what Python prints of the error that ends a script, and return the exit status."""
+    if isinstance(error, SystemExit):
+        if error.code is None or isinstance(error.code, int):
+            return error.code or 0
+        print(error.code, file=sys.stderr)
+        return 1
+    traceback = error.__traceback__
+    while traceback and traceback.tb_frame.f_code.co_filename.startswith(OWN_DIRECTORY):
+        traceback = traceback.tb_next
+    details = type(error), error.with_traceback(traceback), traceback
+    sys.last_type, sys.last_value, sys.last_traceback = details
+    try:
+        sys.excepthook(*details)
+    except SystemExit as exit:
+        return announce(exit)
+    except Exception:
+        sys.__excepthook__(*details)
+    return 1
