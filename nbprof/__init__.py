@@ -5,6 +5,7 @@ Elsewhere, use `with nbprof.profile() as p:`.
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from nbprof._capture.annotations import mark as mark
     from nbprof._capture.annotations import span as span
     from nbprof._capture.annotations import step as step
+    from nbprof._capture.atrace import atrace as atrace
+    from nbprof._capture.expect import expect as expect
+    from nbprof._capture.subscription import Event as Event
+    from nbprof._capture.subscription import subscribe as subscribe
     from nbprof._errors import Error as Error
     from nbprof._model import Location as Location
     from nbprof._profile import Profile as Profile
@@ -35,6 +40,9 @@ _EXPORTS = {
     "_analysis.findings": ["Finding"],
     "_api": ["last", "pause", "profile", "reset", "resume", "start", "stop"],
     "_capture.annotations": ["counter", "mark", "span", "step"],
+    "_capture.atrace": ["atrace"],
+    "_capture.expect": ["expect"],
+    "_capture.subscription": ["Event", "subscribe"],
     "_errors": ["Error"],
     "_model": ["Location"],
     "_profile": ["Profile", "load", "merge"],
@@ -66,3 +74,7 @@ def load_ipython_extension(shell: Any) -> None:
 def unload_ipython_extension(shell: Any) -> None:
     """Remove the magics. IPython calls this on `%unload_ext nbprof`."""
     importlib.import_module("nbprof._magics").unregister(shell)
+
+
+if _atrace := os.environ.get("NBPROF_ATRACE"):
+    importlib.import_module("nbprof._capture.atrace").start_from_environment(_atrace)

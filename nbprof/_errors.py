@@ -17,6 +17,10 @@ class StateError(Error, RuntimeError):
     """A call needs a capture to be running, or not to be."""
 
 
+class ExpectationError(Error, AssertionError):
+    """A block did more than `expect` allowed."""
+
+
 class FileError(Error, OSError):
     """A file cannot be read or written."""
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from nbprof._errors import OptionError
 from nbprof._model import Frame, Location, Path
+from nbprof._model.location import UNKNOWN_LOCATION
 
 RawFrames = tuple[tuple[CodeType, int], ...]
 """Code objects with their instruction offsets, innermost first."""
@@ -69,6 +70,12 @@ class Classifier:
         # multiprocessing and pytest-xdist start their workers with `python -c`.
         in_files = [i for i in users if frames[i].filename != "<string>"]
         return tuple(frames[(in_files or users or [0])[0] :])
+
+    def locate(self, raw: RawFrames) -> Location:
+        """Return the user's innermost line, or else the innermost one that is worth showing."""
+        path = self.path(raw)
+        frames = [frame for frame in path if not frame.library] or path
+        return locate(frames[-1]) if frames else UNKNOWN_LOCATION
 
     def _classify(self, filename: str, function: str) -> str | None:
         if filename.startswith((OWN_DIRECTORY, *_GENERATED)):

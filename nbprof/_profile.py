@@ -101,6 +101,12 @@ class Profile:
 
         return tables.per_process(self._trace, tables.counters)
 
+    def threads(self) -> "pd.DataFrame":
+        """Return how long each thread ran, and how long it waited for a core. Linux only."""
+        from nbprof._analysis import tables
+
+        return tables.threads(self._trace)
+
     def steps(self) -> "pd.DataFrame":
         """Return the time split of each finished step."""
         from nbprof._analysis import tables

@@ -24,6 +24,13 @@ def private_settings(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def notes_ignore_the_machines_load():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("nbprof._capture.run_queue.BUSY_NS", float("inf"))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def nothing_is_left_running():
     switch_interval = sys.getswitchinterval()

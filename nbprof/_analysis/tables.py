@@ -117,6 +117,17 @@ def counters(trace: Trace) -> pd.DataFrame:
     )
 
 
+def threads(trace: Trace) -> pd.DataFrame:
+    table = trace.threads
+    columns = {
+        "name": _text([trace.strings[name] for name in table.name.tolist()]),
+        "process": table.process.copy(),
+        "running_s": _seconds(table.running_ns),
+        "run_queue_s": _seconds(table.run_queue_ns),
+    }
+    return pd.DataFrame(columns).sort_values("running_s", ascending=False, ignore_index=True)
+
+
 def steps(trace: Trace) -> pd.DataFrame:
     table = trace.steps
     return pd.DataFrame(

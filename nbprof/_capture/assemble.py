@@ -18,7 +18,7 @@ from nbprof._events import Site, mixes_orders
 from nbprof._frames import read_source
 from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.table import Column
-from nbprof._model.trace import Counters, Pauses, Running, Slices, Waits, Windows
+from nbprof._model.trace import Counters, Pauses, Running, Slices, Threads, Waits, Windows
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
 _POLL_ERROR_NS = 10_000_000
@@ -71,6 +71,9 @@ class _Assembly:
         self._add_counters()
         add_compiles(recording, builder)
         add_elements(recording, builder)
+        builder.threads = Threads.from_rows(
+            builder.row(**times._asdict()) for times in recording.thread_times
+        )
         add_sends(recording, builder, self._row_of)
         for name, text in self._joined.texts:
             builder.program(name, text)

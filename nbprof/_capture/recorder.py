@@ -21,6 +21,7 @@ from nbprof._capture.kernels.watcher import Watcher
 from nbprof._capture.lines.clock import LineClock
 from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._capture.recording import Recording, Sample, Step
+from nbprof._capture.run_queue import RunQueue
 from nbprof._events import Role, Site, Subscriber, ThreadState
 from nbprof._frames import Classifier
 from nbprof._options import Options
@@ -43,6 +44,7 @@ class Recorder(Subscriber):
         self._watcher = Watcher(self._hub, self._in_flight, self._log, options.kernels)
         self._lines = LineClock(self._hub, self._classifier)
         self.member = Member(self._hub)
+        self._run_queue = RunQueue()
         self._lock = threading.RLock()
         self._recording = False
         self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
@@ -113,6 +115,7 @@ class Recorder(Subscriber):
             self._in_flight.drain()
             self._log.clear()
             self._lines.clear()
+            self._run_queue.clear()
             self._watcher.clear()
             self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
             self._compiles, self._sends, self._elements = [], {}, {}
@@ -150,14 +153,16 @@ class Recorder(Subscriber):
         finished = self._in_flight.finished | {
             launch.begin_ns: now_ns for launch in self._in_flight.launches()
         }
+        thread_times, busy_notes = self._run_queue.totals()
         return Recording(
             options=self.options,
             classifier=self._classifier,
             member=self.member,
-            notes=self._hub.notes + self._notes(),
+            notes=busy_notes + self._hub.notes + self._notes(),
             has_gaps=self._hub.has_gaps,
             sites=list(self._hub.sites),
             threads=list(self._hub.threads),
+            thread_times=thread_times,
             profiled_thread=self._thread.index,
             active=np.array(active, np.int64).reshape(-1, 2),
             read_log=lambda: iter([*read_log(), log.decode_events(open_spans)]),
@@ -265,6 +270,9 @@ class Recorder(Subscriber):
                 self._samples.append(Sample(site, thread.index, perf_counter_ns(), value))
             self._read_samples()
 
+    def on_thread_end(self, thread: ThreadState) -> None:
+        self._run_queue.on_thread_end(thread)
+
     def on_step(self) -> None:
         begin, end = self.options.steps or (0, None)
         if self._step + 1 == end and self._recording:
@@ -296,6 +304,7 @@ class Recorder(Subscriber):
         if recording:
             while self._unrecorded:
                 self._unrecorded.pop().fresh = True
+            self._run_queue.count(True)
             self._watcher.enable(True)
             self._lines.count(True)
             self._active.append([perf_counter_ns()])
@@ -303,6 +312,7 @@ class Recorder(Subscriber):
             self._active[-1].append(perf_counter_ns())
             self._lines.count(False)
             self._watcher.enable(False)
+            self._run_queue.count(False)
         self._recording = recording
         self._logged_thread = self._thread if recording else None
 

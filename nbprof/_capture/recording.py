@@ -9,6 +9,7 @@ from nbprof._capture.evidence import Compile
 from nbprof._capture.host_time import SiteTotals
 from nbprof._capture.kernels.session import Window
 from nbprof._capture.log import Rows
+from nbprof._capture.run_queue import ThreadTimes
 from nbprof._events import Site, ThreadState, raw_frames
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path
@@ -40,6 +41,7 @@ class Recording:
     has_gaps: bool
     sites: list[Site]
     threads: list[ThreadState]
+    thread_times: list[ThreadTimes]
     profiled_thread: int
     active: Column  # Begin and end of each stretch in which the capture was not paused.
     read_log: Callable[[], Iterator[Rows]]

@@ -11,8 +11,8 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.getipython import get_ipython
 
+from nbprof._flags import parse
 from nbprof._frames import cell_label
-from nbprof._magics.arguments import parse
 
 _CALL = re.compile(
     r"(\s*(?:[\w, ]+= *)?)(get_ipython\(\)\.run_(cell|line)_magic\('opprof', .*\))\s*"

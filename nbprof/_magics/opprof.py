@@ -16,9 +16,8 @@ from IPython.core.magic import (
 )
 from IPython.display import display
 
-from nbprof import _api
+from nbprof import _api, _flags
 from nbprof._errors import Error
-from nbprof._magics import arguments
 from nbprof._magics.body import Body, compile_cell, compile_statement
 from nbprof._magics.status import LiveStatus
 
@@ -41,7 +40,10 @@ class OpProfMagics(Magics):
     def opprof(self, line: str, cell: str | None = None, local_ns: Any = None) -> Any:
         __tracebackhide__ = True
         shell: Any = self.shell
-        options, statement = arguments.parse(line, takes_statement=cell is None)
+        try:
+            options, statement = _flags.parse(line, takes_statement=cell is None)
+        except Error as error:
+            raise UsageError(str(error)) from None
         if cell is None and not statement:
             raise UsageError(
                 "Give a statement, as in `%opprof f(x)`, or put %%opprof above a cell."
@@ -52,7 +54,7 @@ class OpProfMagics(Magics):
         )
         return run.run_body_async(body) if body.is_async else run.run_body(body)
 
-    opprof.__doc__ = _HELP + arguments.options_help()
+    opprof.__doc__ = _HELP + _flags.options_help()
 
 
 class _Run:

@@ -18,6 +18,7 @@ from nbprof._model.trace import (
     Slices,
     Stacks,
     Steps,
+    Threads,
     Trace,
     Tracks,
     Unrolled,
@@ -57,6 +58,7 @@ class TraceBuilder:
         self.unrolled = Unrolled.of(0)
         self.sends = Sends.of(0)
         self.elements = Elements.of(0)
+        self.threads = Threads.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -116,6 +118,7 @@ class TraceBuilder:
             unrolled=self.unrolled,
             sends=self.sends,
             elements=self.elements,
+            threads=self.threads,
             programs=Programs.from_rows(self._programs),
         )
 

@@ -246,6 +246,16 @@ class Elements(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Threads(Table):
+    """What the scheduler gave each thread that ran, XLA's own too. Empty where it is unknown."""
+
+    name: Column = text()
+    process: Column = column(np.int32)
+    running_ns: Column = column(np.int64)
+    run_queue_ns: Column = column(np.int64)  # Ready to run, but with no core.
+
+
+@dataclass(frozen=True, eq=False)
 class Programs(Table):
     name: Column = text()
     hlo: Column = text()
@@ -294,6 +304,7 @@ class Trace:
     unrolled: Unrolled
     sends: Sends
     elements: Elements
+    threads: Threads
     programs: Programs
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
@@ -360,6 +371,7 @@ TABLES: dict[str, type[Table]] = {
     "unrolled": Unrolled,
     "sends": Sends,
     "elements": Elements,
+    "threads": Threads,
     "programs": Programs,
     "processes": Processes,
     "tickets": Tickets,

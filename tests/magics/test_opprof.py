@@ -5,7 +5,7 @@ from IPython.core.error import UsageError
 from IPython.utils.capture import capture_output
 
 import nbprof
-from nbprof._magics import arguments
+from nbprof import _flags
 from nbprof._options import Options
 from tests.helpers import MEASURES_TIME, calls, row, run
 
@@ -143,7 +143,7 @@ def test_a_nested_magic_is_refused(shell):
 
 def test_the_help_explains_every_option(shell):
     text = shell.object_inspect("%opprof")["docstring"]
-    for flag in [*arguments._ACTIONS, *(f"--{f.name}" for f in dataclasses.fields(Options))]:
+    for flag in [*_flags._ACTIONS, *(f"--{f.name}" for f in dataclasses.fields(Options))]:
         assert flag in text
 
 

@@ -1,9 +1,12 @@
 """Says in words why a function compiled again, and how to stop it."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled import Compiled
 from nbprof._analysis.findings.wording import code, listed
+from nbprof._model import Location
 
 _PAD = "Pad it to one size, or to a few sizes, and mask the padding."
 _CAUSES = {
@@ -29,7 +32,24 @@ _FIXES = {
 }
 
 
-def explain(rows: list[Compiled], *, library: str, by_value: bool) -> tuple[str, str]:
+class Recompile(NamedTuple):
+    """As much of a `Compiled` as its explanation needs, for one that is in no trace."""
+
+    name: str
+    change: str
+    argument: str
+    before: str
+    after: str
+    eager: bool
+    definition: Location | None
+    author: str
+    earlier: bool = False
+
+
+Row = Compiled | Recompile
+
+
+def explain(rows: Sequence[Row], *, library: str, by_value: bool) -> tuple[str, str]:
     """Return the cause and the fix for `rows`, compiles of one function with one kind of change.
 
     `library` is the one that made the call. `by_value` says that the line read an array's values.
@@ -63,7 +83,7 @@ def explain(rows: list[Compiled], *, library: str, by_value: bool) -> tuple[str,
     return cause, fix
 
 
-def _new_function(row: Compiled, library: str) -> tuple[str, str]:
+def _new_function(row: Row, library: str) -> tuple[str, str]:
     if library and row.definition is None:
         return (
             f"{library} makes a new function on each call, and JAX compiles each one anew.",
@@ -96,7 +116,7 @@ def _eager_sizes(values: str, library: str, by_value: bool) -> tuple[str, str]:
     )
 
 
-def _static(row: Compiled, values: str) -> tuple[str, str]:
+def _static(row: Row, values: str) -> tuple[str, str]:
     named = f"Its static argument {code(row.argument)}" if row.argument else "A static argument"
     in_tree = any(mark in row.argument for mark in ".[")
     if in_tree:

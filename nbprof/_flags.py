@@ -1,4 +1,4 @@
-"""The options of the magics. One parser reads them and writes their help."""
+"""The options of `%%opprof` and `nbprof run`. One parser reads them and writes their help."""
 
 import argparse
 import keyword
@@ -6,8 +6,7 @@ import re
 import shlex
 from typing import Any, NoReturn
 
-from IPython.core.error import UsageError
-
+from nbprof._errors import OptionError
 from nbprof._options import KERNEL_SETTINGS, MODES, choices
 
 _WORD = re.compile(r"""\s*((?:"[^"]*"|'[^']*'|\S)+)""")
@@ -15,7 +14,7 @@ _WORD = re.compile(r"""\s*((?:"[^"]*"|'[^']*'|\S)+)""")
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See %opprof? for help.")
+        raise OptionError(f"{message}. See %opprof? for help.")
 
 
 def _variable(name: str) -> str:
@@ -36,8 +35,7 @@ def _window(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _make_parser() -> _Parser:
-    parser = _Parser(usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     add = parser.add_argument
     add("-o", "--output", metavar="NAME", type=_variable, help="Keep the Profile in this variable.")
     add("-q", "--quiet", action="store_true", help="Show no report. nbprof.last() has it.")
@@ -85,7 +83,7 @@ def _make_parser() -> _Parser:
     return parser
 
 
-_PARSER = _make_parser()
+_PARSER = add_options(_Parser(usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False))
 _ACTIONS = {flag: action for action in _PARSER._actions for flag in action.option_strings}
 
 
@@ -102,7 +100,7 @@ def parse(line: str, *, takes_statement: bool) -> tuple[dict[str, Any], str]:
             break
         flag, equals, value = word[1].partition("=")
         if flag not in _ACTIONS:
-            raise UsageError(f"There is no option {flag}. {choices(flag, _ACTIONS)}")
+            raise OptionError(f"There is no option {flag}. {choices(flag, _ACTIONS)}")
         if _ACTIONS[flag].nargs != 0 and not equals:
             value, at = _value(line, at, flag)
             equals = "="
@@ -110,12 +108,15 @@ def parse(line: str, *, takes_statement: bool) -> tuple[dict[str, Any], str]:
         words.append(f"{long_flag}={_unquote(value)}" if equals else long_flag)
     rest = line[at:].strip()
     if not takes_statement and rest and not rest.startswith("#"):
-        raise UsageError(
+        raise OptionError(
             f"{rest!r} is not an option; put code on the lines below %%opprof. "
             + choices(rest.split()[0], _ACTIONS)
         )
-    options = vars(_PARSER.parse_args(words))
-    return options | {"mode": options["mode"] or "all"}, rest if takes_statement else ""
+    return options_of(_PARSER.parse_args(words)), rest if takes_statement else ""
+
+
+def options_of(parsed: argparse.Namespace) -> dict[str, Any]:
+    return vars(parsed) | {"mode": parsed.mode or "all"}
 
 
 def _value(line: str, at: int, flag: str) -> tuple[str, int]:
@@ -123,7 +124,7 @@ def _value(line: str, at: int, flag: str) -> tuple[str, int]:
     pair = re.compile(r"\s*([(\[]?\d+(?:, *| +)\d+[)\]]?)(?!\S)")
     word = (flag == "--steps" and pair.match(line, at)) or _WORD.match(line, at)
     if not word or word[1] in _ACTIONS:
-        raise UsageError(f"{flag} needs a value: {flag} {_ACTIONS[flag].metavar}")
+        raise OptionError(f"{flag} needs a value: {flag} {_ACTIONS[flag].metavar}")
     return word[1], word.end()
 
 
@@ -133,4 +134,4 @@ def _unquote(value: str) -> str:
     try:
         return "".join(lexer)
     except ValueError:
-        raise UsageError(f"{value} has a quote that is not closed.") from None
+        raise OptionError(f"{value} has a quote that is not closed.") from None
