@@ -191,8 +191,8 @@ class Costs:
             case "dot":
                 return hlo_flops.dot(op, shapes[0])
             case "convolution":
-                flipped = self._is_reversed(computation, operands[1])
-                return hlo_flops.convolution(op, *shapes, flipped=flipped)
+                flipped = [self._is_reversed(computation, operand) for operand in operands]
+                return hlo_flops.convolution(op, shapes[0], shapes[1], flipped)
             case "custom-call":
                 return hlo_flops.custom_call(op, shapes)
             case "fft":

@@ -7,7 +7,7 @@ from typing import Any
 
 from nbprof._formats.hlo_graph import elements, first_array, type_name
 
-_DECLARED = re.compile(rb'nbprof_flops = "([\d.e+]+)"')
+_DECLARED = re.compile(rb'nbprof_flops = "(\d+)"')
 _FACTORISATION = re.compile(r"(?:lapack_[sdcz]|(?:cu|hip)solver_)(potrf|getrf|geqrf|trsm)(?:_ffi)?")
 _REAL_FFTS = (2, 3)
 
@@ -26,10 +26,10 @@ def dot(op: Any, left: Any) -> float:
     return float(_per_term(op.shape) * elements(op.shape) * terms)
 
 
-def convolution(op: Any, image: Any, kernel: Any, *, flipped: bool) -> float:
+def convolution(op: Any, image: Any, kernel: Any, flipped: list[bool]) -> float:
     """Count the taps on padding, as textbooks do, but not those between dilated inputs.
 
-    `flipped` says that the kernel was reversed, as it is for the gradient of an input.
+    `flipped` says which of the two were reversed, as the kernel is for the gradient of an input.
     """
     axes, result = op.convolution, op.shape.dimensions
     terms = result[axes.output_batch] * result[axes.output_feature]
@@ -40,16 +40,18 @@ def convolution(op: Any, image: Any, kernel: Any, *, flipped: bool) -> float:
     return float(_per_term(op.shape) * terms)
 
 
-def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: bool) -> int:
+def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: list[bool]) -> int:
     """Return the products along one axis. A gradient has as many as its forward pass."""
     size: int = window.size
+    if window.reversed and flipped[0]:  # XLA swaps a kernel with an image that is smaller.
+        return size * min(inputs, outputs) if window.dilation > 1 else outputs * inputs
     if window.base_dilation > 1:
         # XLA writes a loop over groups as an axis on which one tap of each window hits.
         over_groups = inputs == outputs == size == window.base_dilation == window.stride + 1
         return inputs if over_groups and not window.low else inputs * min(size, outputs)
     if window.stride == 1:
         op_name = op.metadata.op_name
-        if (flipped or window.reversed) and (outputs > inputs or "transpose(" in op_name):
+        if (flipped[1] or window.reversed) and (outputs > inputs or "transpose(" in op_name):
             return inputs * size
         # Outside jit the kernel was reversed by another program, and only the padding tells.
         is_full = window.low == window.high == (size - 1) * window.dilation
@@ -94,6 +96,11 @@ def custom_call(op: Any, operands: list[Any]) -> float:
     if target == "__onednn$matmul":
         terms = operands[0].dimensions[-2 if setting(op, "transpose_a") else -1]
         return float(2 * elements(result) * terms)
+    if target == "__onednn$convolution":
+        layout = setting(op, "kernel", "filter")  # The operand itself may have been packed.
+        sizes = [int(size) for size in layout["shape"]]
+        features = sizes[int(layout.get("output_feature_dim", 0))]
+        return 2 * elements(result) * math.prod(sizes) / features
     if target.startswith("__cudnn$conv") and "Reorder" not in target:
         # All three passes are described by the forward one.
         output, kernel = {

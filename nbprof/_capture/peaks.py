@@ -1,0 +1,102 @@
+"""Keeps each device's measured peaks, for this process and on disk."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nbprof import _units
+from nbprof._capture import jax_internals
+from nbprof._formats import atomic
+from nbprof._model import TraceBuilder
+from nbprof._model.trace import Peaks
+
+_METHOD = 1  # Changes when a new way to measure makes the old figures wrong.
+_MAX_FILE_BYTES = 10_000
+_unsaved: dict[Path, "Calibration"] = {}  # What the cache could not take.
+
+
+class Calibration(NamedTuple):
+    """The most that a device was measured to do."""
+
+    device: str
+    flops_per_s: dict[str, float]  # By type, such as "f32".
+    bytes_per_s: float
+
+    def __repr__(self) -> str:
+        rates = (f"{_units.rate(v, 'FLOP')} in {name}" for name, v in self.flops_per_s.items())
+        return f"{self.device}: {', '.join(rates)}; memory {_units.rate(self.bytes_per_s, 'B')}"
+
+
+def recall(device: Any) -> Calibration | None:
+    """Return what was measured on this kind of device. A damaged file counts as none."""
+    path = _path(device)
+    if path in _unsaved:
+        return _unsaved[path]
+    try:
+        if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
+            return None
+        saved = json.loads(path.read_bytes())
+        found = Calibration(device.device_kind, saved["flops_per_s"], saved["bytes_per_s"])
+        rates = [found.flops_per_s["f32"], *found.flops_per_s.values(), found.bytes_per_s]
+        return found if all(type(x) in (int, float) and 1 < x < 1e30 for x in rates) else None
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def remember(device: Any, calibration: Calibration) -> None:
+    """Keep `calibration` for this process, and then on disk, which may raise an OSError."""
+    path = _path(device)
+    _unsaved[path] = calibration
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic.replacing(os.fspath(path)) as file:
+        file.write(json.dumps(calibration._asdict() | _identity(device), indent=1).encode())
+    del _unsaved[path]
+
+
+def add_peaks(builder: TraceBuilder) -> None:
+    """Record the peaks of the backends that are up, where they have been measured."""
+    rows = []
+    with contextlib.suppress(jax_internals.MissingName):
+        for client in jax_internals.started_backends() if "jax" in sys.modules else []:
+            for device in client.local_devices()[:1]:
+                if known := recall(device):
+                    shared = {"platform": device.platform, "bytes_per_s": known.bytes_per_s}
+                    rows += [
+                        builder.row(precision=precision, flops_per_s=rate, **shared)
+                        for precision, rate in known.flops_per_s.items()
+                    ]
+    builder.peaks = Peaks.from_rows(rows)
+
+
+def _path(device: Any) -> Path:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    digest = hashlib.sha256(json.dumps(_identity(device)).encode()).hexdigest()[:16]
+    return Path(cache, "nbprof", "peaks", f"{device.platform}-{digest}.json")
+
+
+def _identity(device: Any) -> dict[str, object]:
+    """Return what the peaks depend on. Machines that share a home folder may differ in it."""
+    identity = {
+        "method": _METHOD,
+        "kind": device.device_kind,
+        "jax": sys.modules["jax"].__version__,
+    }
+    if device.platform == "cpu":
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        identity |= {"processor": _processor(), "cores": cores}
+    return identity
+
+
+@functools.cache
+def _processor() -> str:
+    with contextlib.suppress(OSError), open("/proc/cpuinfo", errors="replace") as lines:
+        for line in lines:
+            if line.startswith(("model name", "CPU part")):
+                return line.partition(":")[2].strip()
+    return platform.machine()

@@ -1,0 +1,209 @@
+"""FLOPs and bytes, from programs that are compiled but need not run."""
+
+import math
+import re
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax import lax
+from jax._src import lib
+
+from nbprof._formats import hlo
+
+NHWC = ("NHWC", "HWIO", "NHWC")
+
+
+def compiled(function, *shapes, dtype=jnp.float32, flags=None):
+    """Return the module of `function`, and the kernels that a trace of it would show."""
+    given = [x if hasattr(x, "dtype") else jax.ShapeDtypeStruct(x, dtype) for x in shapes]
+    executable = jax.jit(function).lower(*given).compile(flags).runtime_executable()
+    module = hlo.Module(executable.hlo_modules()[0].as_serialized_hlo_module_proto())
+    graph = module._graph
+
+    def shows(computation):
+        if computation.id not in graph.callers:
+            return True
+        outer, caller = graph.callers[computation.id]
+        encloses = caller.opcode in ("while", "call", "conditional")
+        return encloses and b"small_call" not in caller.attributes and shows(outer)
+
+    return module, [name for name, (holder, _) in graph.instructions.items() if shows(holder)]
+
+
+def total(function, *shapes, only=None, **options):
+    module, names = compiled(function, *shapes, **options)
+    chosen = [name for name in names if only in (None, module.origin(name).operation)]
+    works = [module.work(name, math.nan, runs=1) for name in chosen]
+    return sum(work["flops"] for work in works), sum(work["moved_bytes"] for work in works)
+
+
+@pytest.mark.parametrize(
+    ("formula", "left", "right", "terms"),
+    [
+        ("ij,jk->ik", (96, 128), (128, 80), 96 * 128 * 80),
+        ("ji,kj->ik", (128, 96), (80, 128), 96 * 128 * 80),
+        ("ij,j->i", (256, 128), (128,), 256 * 128),
+        ("bhqd,bhkd->bhqk", (2, 3, 40, 16), (2, 3, 24, 16), 2 * 3 * 40 * 24 * 16),
+        ("abc,cbd->ad", (30, 5, 7), (7, 5, 20), 30 * 35 * 20),
+    ],
+)
+def test_a_product_has_two_flops_a_term(formula, left, right, terms):
+    assert total(lambda a, b: jnp.einsum(formula, a, b), left, right)[0] == 2 * terms
+
+
+@pytest.mark.parametrize(("dtype", "per_term"), [("bfloat16", 2), ("int8", 2), ("complex64", 8)])
+def test_products_of_other_types(dtype, per_term):
+    assert total(jnp.matmul, (64, 32), (32, 48), dtype=dtype)[0] == per_term * 64 * 32 * 48
+
+
+def test_a_product_moves_each_of_its_arrays_once():
+    assert total(jnp.matmul, (96, 128), (128, 80))[1] == 4 * (96 * 128 + 128 * 80 + 96 * 80)
+
+
+@pytest.mark.parametrize(
+    ("size", "kernel", "options"),
+    [
+        (12, 3, {}),
+        (12, 3, {"padding": "VALID"}),
+        (12, 5, {"padding": [(1, 1), (1, 1)]}),
+        (12, 3, {"padding": [(2, 2), (2, 2)]}),
+        (2, 3, {}),
+        (12, 3, {"window_strides": (2, 2)}),
+        (13, 3, {"window_strides": (3, 2), "padding": "VALID"}),
+        (12, 1, {"window_strides": (2, 2)}),
+        (12, 3, {"rhs_dilation": (2, 2), "padding": "VALID"}),
+        (12, 3, {"feature_group_count": 2}),
+        (12, 3, {"feature_group_count": 8, "window_strides": (2, 2)}),
+    ],
+    ids=str,
+)
+def test_a_convolution_and_each_of_its_gradients_have_the_textbook_count(size, kernel, options):
+    options = {"window_strides": (1, 1), "padding": "SAME", "dimension_numbers": NHWC} | options
+    image, weights = (
+        (3, size, size, 8),
+        (kernel, kernel, 8 // options.get("feature_group_count", 1), 16),
+    )
+
+    def passes(x, w):
+        y, pull = jax.vjp(lambda x, w: lax.conv_general_dilated(x, w, **options), x, w)
+        return y, pull(y)
+
+    result = jax.eval_shape(passes, jnp.zeros(image), jnp.zeros(weights))[0]
+    textbook = 2 * result.size * math.prod(weights[:3])
+    module, names = compiled(passes, image, weights)
+    products = [name for name in names if module.origin(name).operation in ("convolution", "dot")]
+    assert [module.work(name, 1)["flops"] for name in products] == [textbook] * 3
+
+
+def test_calls_of_onednn_have_the_same_counts():
+    flags = {"xla_cpu_experimental_onednn_custom_call": True}
+
+    def convolve(x, w):
+        return lax.conv_general_dilated(x, w, (2, 2), "SAME", dimension_numbers=NHWC)
+
+    flops, size = total(convolve, (4, 32, 32, 8), (3, 3, 8, 16), flags=flags)
+    assert flops == 2 * (4 * 16 * 16 * 16) * (3 * 3 * 8)
+    assert size == 4 * (4 * 32 * 32 * 8 + 3 * 3 * 8 * 16 + 4 * 16 * 16 * 16)
+    for right, turned in [((128, 64), False), ((64, 128), True)]:
+        product = lambda a, b: a @ (b.T if turned else b)  # noqa: B023, E731
+        assert total(product, (256, 128), right, flags=flags)[0] == 2 * 256 * 128 * 64
+
+
+@pytest.mark.parametrize(
+    ("call", "flops"),
+    [
+        (
+            """a = f32[5,8,16] parameter(0)
+            b = f32[5,8,4] parameter(1)
+            ROOT c = (f32[5,16,4], s8[4096]) custom-call(a, b), custom_call_target="__cublas$gemm",
+              backend_config={"gemm_backend_config":
+                {"dot_dimension_numbers":{"lhs_contracting_dimensions":["1"]}}}""",
+            2 * 5 * 16 * 4 * 8,
+        ),
+        *[
+            (
+                f"""a = f32[{a}] parameter(0)
+                b = f32[{b}] parameter(1)
+                ROOT c = (f32[{c}], u8[4096]) custom-call(a, b), window={{size=3x3 stride=2x2}},
+                  dim_labels=bf01_oi01->bf01, custom_call_target="__cudnn$conv{name}" """,
+                2 * (2 * 16 * 4 * 4) * (8 * 3 * 3),
+            )
+            for name, a, b, c in [
+                ("Forward", "2,8,9,9", "16,8,3,3", "2,16,4,4"),
+                ("BackwardInput", "2,16,4,4", "16,8,3,3", "2,8,9,9"),
+                ("BackwardFilter", "2,8,9,9", "2,16,4,4", "16,8,3,3"),
+            ]
+        ],
+    ],
+    ids=["gemm", "forward", "input", "filter"],
+)
+def test_calls_of_a_gpus_libraries_are_counted_without_their_workspace(call, flops):
+    parser = lib._jax if hasattr(lib._jax, "hlo_module_from_text") else lib.hlo  # 0.10, 0.12
+    parsed = parser.hlo_module_from_text(f"HloModule m\nENTRY main {{\n{call}\n}}")
+    work = hlo.Module(parsed.as_serialized_hlo_module_proto()).work("c", calls=3)
+    arrays = [math.prod(map(int, x.split(","))) for x in re.findall(r"f32\[(.*?)]", call)]
+    assert work == {"flops": 3 * flops, "moved_bytes": 3 * 4 * sum(arrays), "precision": "f32"}
+
+
+def test_a_transposed_convolution_counts_each_input_once_a_tap():
+    def passes(x, w):
+        y, pull = jax.vjp(lambda x, w: lax.conv_transpose(x, w, (2, 2), "SAME"), x, w)
+        return y, pull(y)
+
+    flops, _ = total(passes, (2, 6, 6, 8), (3, 3, 8, 4), only="convolution")
+    assert flops == 3 * 2 * (2 * 6 * 6 * 8) * (3 * 3 * 4)
+
+
+@pytest.mark.parametrize("size", [4, 128], ids=["fused by JAX 0.12", "not fused"])
+def test_nested_loops_count_every_pass(size):
+    def loops(a):
+        inner = lambda x, _: (lax.fori_loop(0, 7, lambda _, y: jnp.tanh(y @ a), x), None)  # noqa: E731
+        return lax.scan(inner, a, length=5)[0]
+
+    assert total(loops, (size, size))[0] == 5 * 7 * (2 * size**3 + size**2)
+
+
+def test_a_scan_reads_and_writes_only_a_row_in_each_pass():
+    rows, width = 200, 1000
+    flops, size = total(lambda xs: lax.map(jnp.sin, xs), (rows, width))
+    assert flops == rows * width
+    assert size == pytest.approx(3 * 4 * rows * width, rel=0.01)  # The result is first zeroed.
+
+
+def test_fused_ops_count_each_and_move_only_their_inputs_and_results():
+    assert total(lambda a, b: jnp.tanh(a * b + a), (500,), (500,)) == (3 * 500, 3 * 4 * 500)
+    assert total(lambda a: jnp.exp(a)[:100] * 2, (5000,)) == (2 * 100, 2 * 4 * 100)
+    assert total(lambda a: a.T.copy(), (50, 60))[0] == 0
+
+
+def test_lookups_and_updates_move_only_the_rows_that_they_touch():
+    table, rows = (10_000, 16), jax.ShapeDtypeStruct((20,), jnp.int32)
+    assert total(lambda a, i: a[i], table, rows)[1] < 4 * 4 * 20 * 16
+    assert total(lambda a, i: a.at[i].add(1), table, rows, only="scatter")[1] < 4 * 4 * 20 * 16
+
+
+def test_a_sum_has_about_one_flop_an_element():
+    assert total(jnp.sum, (300, 400))[0] == pytest.approx(300 * 400, rel=0.15)
+
+
+def test_direct_solvers_and_transforms_have_their_usual_counts():
+    assert total(lax.linalg.cholesky, (60, 60), only="cholesky")[0] == 60**3 / 3
+    assert total(lax.linalg.lu, (60, 60), only="lu")[0] == 2 * 60**3 / 3
+    assert total(jnp.fft.fft, (3, 256), only="fft", dtype="complex64")[0] == 3 * 5 * 256 * 8
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        jnp.sort,
+        jnp.linalg.eigvalsh,
+        lambda a: jax.pure_callback(np.sin, jax.ShapeDtypeStruct(a.shape, a.dtype), a),
+        lambda a: lax.while_loop(lambda x: x[0, 0] < 9, lambda x: x * 2, a),
+        lambda a: lax.fori_loop(0, 3, lambda _, x: lax.cond(x[0, 0] > 0, jnp.sin, jnp.copy, x), a),
+    ],
+    ids=["sort", "eigenvalues", "callback", "while", "cond"],
+)
+def test_what_depends_on_the_data_is_unknown(function):
+    assert math.isnan(total(function, (4, 4))[0])
