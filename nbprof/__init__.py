@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from nbprof._aggregator import StackAggregator as StackAggregator
     from nbprof._analysis.findings import Finding as Finding
+    from nbprof._api import calibrate as calibrate
     from nbprof._api import last as last
     from nbprof._api import pause as pause
     from nbprof._api import profile as profile
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "_aggregator": ["StackAggregator"],
     "_analysis.findings": ["Finding"],
-    "_api": ["last", "pause", "profile", "reset", "resume", "start", "stop"],
+    "_api": ["calibrate", "last", "pause", "profile", "reset", "resume", "start", "stop"],
     "_capture.annotations": ["counter", "mark", "span", "step"],
     "_capture.atrace": ["atrace"],
     "_capture.expect": ["expect"],

@@ -12,6 +12,7 @@ from typing import Any
 from nbprof._capture import annotations, sources  # noqa: F401
 from nbprof._capture.assemble import assemble
 from nbprof._capture.cluster.checkpoints import Checkpoints
+from nbprof._capture.peaks import Calibration
 from nbprof._capture.progress import Progress, progress
 from nbprof._capture.recorder import Recorder
 from nbprof._errors import Error, StateError
@@ -234,6 +235,21 @@ def reset() -> None:
     """Forget what the running capture has recorded, and count steps from 0 again."""
     if recorder := _recorder():
         recorder.reset()
+
+
+def calibrate(device: Any = None, *, force: bool = False) -> Calibration:
+    """Measure a device's peak compute and bandwidth, and return them. Later profiles carry them.
+
+    It takes a few seconds, on a machine that should be idle, and then comes from a cache.
+
+    Args:
+        device: A JAX device, or a platform such as "cpu". The default is JAX's.
+        force: Measure again, although the peaks are cached.
+    """
+    with recorder.held() if (recorder := _recorder()) else contextlib.nullcontext():
+        from nbprof._capture import calibration
+
+        return calibration.calibrate(device, force)
 
 
 def _forget_in_child() -> None:

@@ -84,7 +84,10 @@ class Profile:
         return tables.ops(trace, by)
 
     def kernels(self) -> "pd.DataFrame":
-        """Return the kernels with their source lines, by device time."""
+        """Return the kernels with their source lines, by device time.
+
+        `flops` and `bytes` are those of all the calls, and NaN where they are unknown.
+        """
         from nbprof._analysis import tables
 
         return tables.kernels(self._trace)
@@ -150,9 +153,9 @@ class Profile:
             files.save(self._trace, absolute_path(path), format, write_page)
 
     def plot(self, what: str = "timeline", ax: "Axes | None" = None) -> "Axes":
-        """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops" with matplotlib.
+        """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops", or a "roofline".
 
-        Draws into `ax`, or else into a new figure, and returns the axes.
+        Draws with matplotlib into `ax`, or else into a new figure, and returns the axes.
         """
         from nbprof._views import plots
 

@@ -27,3 +27,12 @@ def percent(part: float, whole: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rate(per_second: float, unit: str) -> str:
+    for prefix, step in (("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if per_second >= 0.9995 * step:
+            return (
+                f"{per_second / step:,.{0 if per_second >= 9.95 * step else 1}f} {prefix}{unit}/s"
+            )
+    return f"{per_second:.0f} {unit}/s"

@@ -17,10 +17,15 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session", autouse=True)
 def private_settings(tmp_path_factory):
-    """Keep the user's IPython and Jupyter settings out, and leave them untouched."""
+    """Keep the user's settings and cached peaks out, and leave them untouched."""
     with pytest.MonkeyPatch.context() as patch:
         for name in ("IPYTHONDIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
             patch.setenv(name, os.fspath(tmp_path_factory.mktemp("settings")))
+        # Playwright looks for its browsers in the cache that is about to be swapped.
+        if sys.platform == "linux" and "PLAYWRIGHT_BROWSERS_PATH" not in os.environ:
+            cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+            patch.setenv("PLAYWRIGHT_BROWSERS_PATH", os.path.join(cache, "ms-playwright"))
+        patch.setenv("XDG_CACHE_HOME", os.fspath(tmp_path_factory.mktemp("cache")))
         yield
 
 

@@ -32,6 +32,8 @@ class Kernel:
     location: Location
     calls: float = 0  # NaN when unknown.
     device_ns: float = 0
+    flops: float = 0  # Of all the calls, as are the bytes. NaN when unknown.
+    bytes: float = 0
     estimated: bool = False
 
 
@@ -84,5 +86,7 @@ def kernels(trace: Trace) -> list[Kernel]:
         kernel = groups[key]
         kernel.calls += int(sites.count[row]) if sites.count[row] >= 0 else math.nan
         kernel.device_ns += float(sites.device_ns[row])
+        kernel.flops += float(sites.flops[row])
+        kernel.bytes += float(sites.moved_bytes[row])
         kernel.estimated |= bool(sites.scaled[row])
     return sorted(groups.values(), key=lambda kernel: -kernel.device_ns)

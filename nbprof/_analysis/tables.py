@@ -57,7 +57,6 @@ def ops(trace: Trace, by: str) -> pd.DataFrame:
 
 def kernels(trace: Trace) -> pd.DataFrame:
     rows = by_op.kernels(trace)
-    unknown = np.full(len(rows), np.nan)
     return pd.DataFrame(
         {
             "name": _text([kernel.name for kernel in rows]),
@@ -68,8 +67,8 @@ def kernels(trace: Trace) -> pd.DataFrame:
             "line": np.array([kernel.location.line for kernel in rows], np.int64),
             "calls": np.array([kernel.calls for kernel in rows], np.float64),
             "device_s": _seconds([kernel.device_ns for kernel in rows]),
-            "flops": unknown,
-            "bytes": unknown,
+            "flops": np.array([kernel.flops for kernel in rows], np.float64),
+            "bytes": np.array([kernel.bytes for kernel in rows], np.float64),
             "estimated": np.array([kernel.estimated for kernel in rows], bool),
         }
     )

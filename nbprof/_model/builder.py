@@ -11,6 +11,7 @@ from nbprof._model.trace import (
     Files,
     Frames,
     Pauses,
+    Peaks,
     Programs,
     Running,
     Sends,
@@ -59,6 +60,7 @@ class TraceBuilder:
         self.sends = Sends.of(0)
         self.elements = Elements.of(0)
         self.threads = Threads.of(0)
+        self.peaks = Peaks.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -119,6 +121,7 @@ class TraceBuilder:
             sends=self.sends,
             elements=self.elements,
             threads=self.threads,
+            peaks=self.peaks,
             programs=Programs.from_rows(self._programs),
         )
 

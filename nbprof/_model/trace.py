@@ -105,6 +105,9 @@ class Sites(Table):
     collective: Column = text()  # Such as all-reduce. Empty for a kernel that computes.
     copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
     transposes: Column = column(np.bool_)  # It moves elements into another order.
+    flops: Column = column(np.float64, missing=np.nan)  # Of all its calls, as is the next.
+    moved_bytes: Column = column(np.float64, missing=np.nan)  # From and to memory.
+    precision: Column = text()  # The type that most of the FLOPs are in, such as f32.
 
     @property
     def handed_ns(self) -> Column:
@@ -256,6 +259,16 @@ class Threads(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Peaks(Table):
+    """The most that one device of a platform, such as cpu, can do in each precision."""
+
+    platform: Column = text()
+    precision: Column = text()  # Empty if it holds for all.
+    flops_per_s: Column = column(np.float64)
+    bytes_per_s: Column = column(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
 class Programs(Table):
     name: Column = text()
     hlo: Column = text()
@@ -305,6 +318,7 @@ class Trace:
     sends: Sends
     elements: Elements
     threads: Threads
+    peaks: Peaks
     programs: Programs
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
@@ -372,6 +386,7 @@ TABLES: dict[str, type[Table]] = {
     "sends": Sends,
     "elements": Elements,
     "threads": Threads,
+    "peaks": Peaks,
     "programs": Programs,
     "processes": Processes,
     "tickets": Tickets,

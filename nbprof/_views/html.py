@@ -5,6 +5,7 @@ from nbprof._analysis.findings import Finding
 from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
 from nbprof._units import counted, duration, percent
+from nbprof._views import efficiency_html
 from nbprof._views.markup import (
     COLOURS,
     MONO,
@@ -29,6 +30,7 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _lines, _ops)]
+    sections.append(efficiency_html.render(summary.efficiency))
     sections += [tag("div", prose(note), style=f"font-size:12px;{MUTED}") for note in summary.notes]
     return str(
         tag(

@@ -108,6 +108,17 @@ class _Document:
                 }
                 for finding in summary.findings
             ],
+            "efficiency": {
+                **summary.efficiency._asdict(),
+                "rows": [
+                    {
+                        name: clip(getattr(row, name))
+                        for name in ("device", "compute", "memory", "verdict")
+                    }
+                    | {"share": row.share if row.bound else -1, "place": _located(row.location)}
+                    for row in summary.efficiency.rows
+                ],
+            },
             "otherFindings": summary.other_findings,
             "hasKernels": self._trace.has_kernels,
             "hasShapes": self._trace.has_shapes,

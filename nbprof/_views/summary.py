@@ -10,6 +10,7 @@ from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
+from nbprof._views.efficiency import Efficiency, efficiency
 from nbprof._views.verdict import Verdict, verdict
 
 MAX_FINDINGS = 10
@@ -40,6 +41,7 @@ class Summary(NamedTuple):
     other_ns: float
     ops: list[Op]
     other_ops: int
+    efficiency: Efficiency
     notes: list[str]
 
 
@@ -64,6 +66,7 @@ def summarise(trace: Trace) -> Summary:
         other_ns=sum(line.cost_ns for line in rest),
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
+        efficiency=efficiency(trace),
         notes=notes,
     )
 

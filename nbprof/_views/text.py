@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from nbprof._units import counted, duration, percent
+from nbprof._views.efficiency import HEADINGS, Efficiency
 from nbprof._views.summary import Summary, clip, main_cause
 from nbprof._views.verdict import worth
 
@@ -22,6 +23,7 @@ def render(summary: Summary) -> str:
         *_findings(summary),
         "   ".join(split),
         _lines(summary),
+        _efficiency(summary.efficiency),
         _ops(summary),
         "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
@@ -71,6 +73,15 @@ def _lines(summary: Summary) -> str:
         rows.append([duration(summary.other_ns), share, "", "", "", "", f"({others})"])
     legend = "\n~ is estimated." * any(line.estimated for line, _ in summary.lines)
     return _table(rows, numbers=4) + legend if summary.lines else ""
+
+
+def _efficiency(efficiency: Efficiency) -> str:
+    rows = [
+        [row.device, row.compute, row.memory, row.verdict, str(row.location), row.location.code]
+        for row in efficiency.rows
+    ]
+    shown = [f"Roofline: {efficiency.peaks}", _table([[*HEADINGS], *rows], numbers=3)] * bool(rows)
+    return "\n".join([*shown, *(_wrap(remark, "") for remark in efficiency.remarks)])
 
 
 def _ops(summary: Summary) -> str:

@@ -37,6 +37,7 @@ _ERRORS = {"shape": ShapeError, "dtype": DTypeError, "attr": OptionError}
 class Inferred(NamedTuple):
     outputs: list[Any]
     workspace_bytes: Sequence[int]  # For forward and for backward.
+    flops: Sequence[int]  # The same; -1 where the op declares none.
 
 
 class Programs(NamedTuple):
@@ -114,7 +115,11 @@ class OpRules:
             if (platform, backward) not in op.passes:
                 raise self._missing(platform, backward)
             lowering = jax.ffi.ffi_lowering(self._binary.target(op.name, platform))
-            return lowering(context, *operands, call=pack([op.number, *attributes, int(backward)]))
+            call = pack([op.number, *attributes, int(backward)])
+            flops = self._infer(attributes, context.avals_in[: op.inputs]).flops[backward]
+            # Profiles read the count from the program. The library takes the first by name.
+            declared = {"nbprof_flops": str(flops)} if flops >= 0 else {}
+            return lowering(context, *operands, call=call, **declared)
 
         def no_derivative(*args: Any, **options: Any) -> Any:
             raise OperatorError(f"{op.name} has only first derivatives, and only by reverse mode.")
@@ -148,6 +153,7 @@ class OpRules:
             raise _ERRORS.get(status, OperatorError)(f"{refusal}: {reply[0].rstrip('.')}.")
         numbers = map(int, reply)
         workspace_bytes = next(numbers), next(numbers)
+        flops = next(numbers), next(numbers)
         outputs = []
         for number in numbers:
             shape = tuple([next(numbers) for _ in range(next(numbers))])
@@ -160,7 +166,7 @@ class OpRules:
                     f"{op.name} gives {dtype}, which is turned off. Call {ENABLE_X64}."
                 )
             outputs.append(jax.ShapeDtypeStruct(shape, dtype))
-        return Inferred(outputs, workspace_bytes)
+        return Inferred(outputs, workspace_bytes, flops)
 
 
 def _jitted(primitive: Any, attributes: Attributes) -> Any:

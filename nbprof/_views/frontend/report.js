@@ -3,6 +3,7 @@
 import { BranchView } from "./branches.js";
 import { Branching } from "./branching.js";
 import { consume, el } from "./dom.js";
+import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
 import { findings, headline, split } from "./header.js";
@@ -69,6 +70,7 @@ export function mount(host, store, layout) {
     branching.onChange = refresh;
     root.append(element);
   }
+  if (isWhole) root.append(efficiency(store));
   root.append(footer(store, isWhole), tooltip.element);
 }
 

@@ -51,6 +51,12 @@ interface Finding {
   places: Place[];
 }
 
+interface Efficiency extends Record<"device" | "compute" | "memory" | "verdict", string> {
+  /** Of the peak that bounds the line. */
+  share: number;
+  place: Place;
+}
+
 interface CallTree extends Columns<"parent" | "step" | "ofSite"> {
   steps: Columns<"name" | "library" | "place" | "kind">;
 }
@@ -89,6 +95,7 @@ interface Data {
   notes: string[];
   leftOut: string[];
   findings: Finding[];
+  efficiency: { peaks: string; rows: Efficiency[]; remarks: string[] };
   hasKernels: boolean;
   hasShapes: boolean;
   tones: Record<string, string>;

@@ -5,13 +5,14 @@ from matplotlib.axes import Axes
 from nbprof._errors import OptionError
 from nbprof._model import Trace
 from nbprof._options import check_choice
-from nbprof._views.plots import flame, rankings, timeline
+from nbprof._views.plots import flame, rankings, roofline, timeline
 
 _PLOTS = {
     "timeline": timeline.draw,
     "flame": flame.draw,
     "lines": rankings.draw_lines,
     "ops": rankings.draw_ops,
+    "roofline": roofline.draw,
 }
 
 

@@ -40,6 +40,8 @@ void infer(nbprof::Inference& op) {
     op.backward_workspace<T>(b.size());
   });
   op.output(0) = {{a.shape[0], b.shape[1]}, a.dtype};
+  op.flops(2.0 * a.size() * b.shape[1]);
+  op.backward_flops(4.0 * a.size() * b.shape[1]);
 }
 
 void forward(nbprof::Call& call) {

@@ -182,6 +182,9 @@ class Inference : public Attrs {
   void workspace(int64_t count) { bytes_[0] += room<T>(count); }
   template <class T>
   void backward_workspace(int64_t count) { bytes_[1] += room<T>(count); }
+  // The arithmetic of one pass, which puts it on the roofline. A multiply and an add are two.
+  void flops(double count) { flops_[0] = whole(count); }
+  void backward_flops(double count) { flops_[1] = whole(count); }
 
  private:
   friend struct detail::Runtime;
@@ -193,8 +196,12 @@ class Inference : public Attrs {
     }
     return (count * int64_t{sizeof(T)} + 63) / 64 * 64;
   }
+  static int64_t whole(double flops) {
+    if (!(flops >= 0 && flops < 9e18)) throw std::out_of_range("flops must be from 0 to 9e18");
+    return static_cast<int64_t>(flops);
+  }
   std::vector<Spec> inputs_, outputs_;
-  int64_t bytes_[2] = {0, 0};
+  int64_t bytes_[2] = {0, 0}, flops_[2] = {-1, -1};
 };
 
 // One run of `forward` or `backward`. Outputs, gradients and workspace start as garbage.

@@ -91,6 +91,7 @@ struct Runtime {
       if (op.infer) op.infer(inference);
       reply.put("ok");
       for (int64_t bytes : inference.bytes_) reply.put(bytes);
+      for (int64_t flops : inference.flops_) reply.put(flops);
       for (const Spec& output : inference.outputs_) reply.put(output);
     } catch (...) {
       const auto [kind, message] = failure();
