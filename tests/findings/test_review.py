@@ -8,9 +8,12 @@ import pytest
 import nbprof
 from nbprof._analysis import findings
 from nbprof._analysis.findings.loops import Loop, loops_by_line
+from nbprof._model import Kind, TraceBuilder
+from nbprof._model.trace import Threads
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
 from tests.helpers import MEASURES_TIME, run
+from tests.views.traces import MS, cell
 
 pytestmark = MEASURES_TIME
 
@@ -38,6 +41,20 @@ def test_findings_survive_save_and_load(name, tmp_path):
 @pytest.mark.parametrize("name", ["static_float", "training_without_jit"])
 def test_options_do_not_hide_a_finding(name, options):
     assert profile_of(name, **options).findings[0].kind == CASES[name].kind
+
+
+def test_a_kernel_that_mixes_orders_is_not_also_a_hot_kernel():
+    assert [f.kind for f in profile_of("transposed_view_in_a_loop").findings] == ["mixed-order"]
+
+
+@pytest.mark.parametrize(("queued_ms", "kinds"), [(0, ["python"]), (400, [])])
+def test_a_launching_line_is_not_blamed_for_having_lost_its_core(queued_ms, kinds):
+    builder, line = TraceBuilder(), (cell(1),)
+    builder.track("MainThread")
+    builder.site(line, kind=Kind.PYTHON, python_ns=450 * MS, cost_ns=450 * MS)
+    builder.site(line, kind=Kind.OP, name="step", count=1, dispatch_ns=MS, cost_ns=MS)
+    builder.threads = Threads.of(1, name=builder.string("MainThread"), run_queue_ns=queued_ms * MS)
+    assert [f.kind for f in findings.findings(builder.build(451 * MS))] == kinds
 
 
 def test_the_report_of_a_cell_opens_with_the_finding_at_the_editors_line(shell, capsys):

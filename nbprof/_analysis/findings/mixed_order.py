@@ -29,6 +29,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     if ledger.matters(ledger.price(claims)):
         order = np.argsort([-ledger.price([claim]) for claim in claims])
         yield _finding(ledger, kernels[order], ledger.take(claims))
+        ledger.take([Claim(kernels, (DEVICE,))])  # The rest of them is no second finding.
 
 
 def _claim(ledger: Ledger, kernel: int) -> Claim:

@@ -9,6 +9,7 @@ from nbprof._analysis.findings.ledger import HOST, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import related
 from nbprof._model import Kind
+from nbprof._model.table import Column
 from nbprof._units import duration, percent
 
 SHARE = 0.2  # Of the wall time.
@@ -21,10 +22,19 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         if ledger.matters(ns := ledger.left(sites, PYTHON), SHARE):
             around = lines[0].outer_loop or root
             ns *= ledger.exposed(around) / ledger.left(around.sites, *HOST)
-            if ns >= SHARE * ledger.trace.wall_ns and ledger.matters(ns, SHARE):
+            sure_ns = ns - _preempted_ns(ledger, sites)
+            if sure_ns >= SHARE * ledger.trace.wall_ns and ledger.matters(sure_ns, SHARE):
                 lines = sorted(lines, key=lambda line: -ledger.left(line.own, PYTHON))
                 yield _finding(ledger, lines, ns)
                 ledger.take([Claim(sites, (PYTHON,), ns)])
+
+
+def _preempted_ns(ledger: Ledger, sites: Column) -> float:
+    """A launch wakes XLA's threads, which may take the core from the line that made it."""
+    trace = ledger.trace
+    if not ledger.is_op[sites].any():
+        return 0
+    return float(trace.threads.run_queue_ns[trace.threads.name == trace.tracks.name[0]].sum())
 
 
 def _pieces(ledger: Ledger, region: Region) -> Iterator[list[Region]]:
