@@ -64,8 +64,6 @@ class Capture:
     ) -> None:
         if _running is not self:
             return  # The block called stop().
-        if self._recorder is not None:
-            self._recorder.note_error(error)
         try:
             self.finish(interrupted=isinstance(error, KeyboardInterrupt))
         except Error as failure:
@@ -120,7 +118,6 @@ class Capture:
         def after_cell(result: Any) -> None:
             nonlocal depth
             if not (depth := max(depth - 1, 0)):
-                recorder.note_error(getattr(result, "error_in_exec", None))
                 recorder.drain()
                 recorder.hold(_BETWEEN_CELLS)
 
@@ -168,7 +165,6 @@ def profile(
     mode: str | Iterable[str] = "all",
     kernels: str = "auto",
     shapes: bool = False,
-    memory: bool = False,
     steps: tuple[int, int] | None = None,
     include: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
@@ -181,7 +177,6 @@ def profile(
             (compiled functions) and "api" (compiles, syncs and transfers). Times are the same.
         kernels: "auto" traces kernels on a budget, "all" traces every one, "off" none.
         shapes: Record the shapes of each call's arguments.
-        memory: Follow every array, to tell which lines hold the devices' memory.
         steps: Record only from step `begin` up to, but without, step `end`. See `step`.
         include: Packages whose lines count as your own.
         save: A file to write when the block ends. It is checked before the block runs.
@@ -190,7 +185,7 @@ def profile(
     return Capture(
         check_options(
             mode=mode, kernels=kernels, shapes=shapes, steps=steps, include=include, save=save,
-            memory=memory, **unknown,
+            **unknown,
         )
     )  # fmt: skip
 

@@ -98,17 +98,6 @@ class Profile:
 
         return tables.per_process(self._trace, tables.events)
 
-    def memory(self, by: str = "line") -> "pd.DataFrame":
-        """Return the bytes of arrays by the "line" that made them, or by "device".
-
-        A line's `peak_bytes` were alive at the profile's peak, and its `live_bytes` at the end.
-        "program" gives the temporary memory of each compiled program. It needs `memory=True`.
-        """
-        from nbprof._analysis import memory, memory_tables
-
-        check_choice("by", by, memory.GROUPINGS)
-        return memory_tables.table(self._trace, by)
-
     def counters(self) -> "pd.DataFrame":
         """Return the values that were given to `counter`."""
         from nbprof._analysis import tables

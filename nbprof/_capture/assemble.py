@@ -12,7 +12,6 @@ from nbprof._capture.host_time import Split, split
 from nbprof._capture.kernels.estimates import SiteKernels, estimate
 from nbprof._capture.kernels.join import Joined, join
 from nbprof._capture.kernels.rows import KernelRows
-from nbprof._capture.memory.rows import add_memory
 from nbprof._capture.peaks import add_peaks
 from nbprof._capture.recording import Recording
 from nbprof._capture.step_totals import StepTotals
@@ -77,7 +76,6 @@ class _Assembly:
             builder.row(**times._asdict()) for times in recording.thread_times
         )
         add_peaks(builder)
-        add_memory(recording, self._joined, builder)
         add_sends(recording, builder, self._row_of)
         for name, text in self._joined.texts:
             builder.program(name, text)

@@ -30,7 +30,6 @@ class InFlight:
         self._lock = threading.RLock()
         self._polled_ns = 0
         self._polls = 0
-        self._lost: list[Launch] = []  # The latest launch, if its result was dropped unfinished.
 
     def add(self, launch: Launch) -> None:
         with self._lock:
@@ -75,17 +74,12 @@ class InFlight:
         with self._lock:
             return list(self.pending)
 
-    def unfinished(self) -> list[Launch]:
-        with self._lock:
-            return [*self.pending] or self._lost
-
     def drain(self) -> None:
         """Wait for everything. A failed computation is left for the user's own read to raise."""
-        for launch in self.unfinished():
+        for launch in self.launches():
             with contextlib.suppress(Exception):
                 wait_quietly(launch.output)
         self.release()
-        self._lost = []
 
     def note_finished(self, launch: Launch) -> None:
         if launch.begin_ns <= self.traced_ns:
@@ -93,5 +87,4 @@ class InFlight:
 
     def _finish(self, count: int) -> None:
         for _ in range(count):
-            self.note_finished(launch := self.pending.popleft())
-            self._lost = [launch] if getattr(launch.output, "is_lost", False) else []
+            self.note_finished(self.pending.popleft())

@@ -19,9 +19,6 @@ from nbprof._capture.host_time import Measured, SiteTotals, split
 from nbprof._capture.in_flight import InFlight, Launch
 from nbprof._capture.kernels.watcher import Watcher
 from nbprof._capture.lines.clock import LineClock
-from nbprof._capture.memory.failure import Failure, out_of_memory
-from nbprof._capture.memory.outputs import WeakOutput, prepare_barrier
-from nbprof._capture.memory.tracker import Tracker
 from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._capture.recording import Recording, Sample, Step
 from nbprof._capture.run_queue import RunQueue
@@ -48,8 +45,6 @@ class Recorder(Subscriber):
         self._lines = LineClock(self._hub, self._classifier)
         self.member = Member(self._hub)
         self._run_queue = RunQueue()
-        self._memory = Tracker(self._hub) if options.memory else None
-        self._failure: Failure | None = None
         self._lock = threading.RLock()
         self._recording = False
         self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
@@ -69,9 +64,6 @@ class Recorder(Subscriber):
         self._hub.wants_shapes = self.options.shapes
         _wait_for_earlier_work()
         self.member.start()
-        if self._memory:
-            prepare_barrier()
-            self._memory.start(counting=False)
         self._hub.subscribe(self)
         self._watcher.start()
         self._lines.start()
@@ -84,8 +76,6 @@ class Recorder(Subscriber):
             steps.callback(self._in_flight.pending.clear)
             steps.callback(self._watcher.stop)
             steps.callback(sources.disconnect, self)
-            if self._memory:
-                steps.callback(self._memory.stop)
             steps.callback(self._lines.stop)
             steps.callback(self.hold, "stopped")
             if wait and self._recording:
@@ -94,7 +84,7 @@ class Recorder(Subscriber):
     def drain(self) -> None:
         """Wait for the launched work, as a wait of the call that launched the last of it."""
         self._in_flight.release()
-        if launches := self._in_flight.unfinished():
+        if launches := self._in_flight.launches():
             thread, site = self._hub.local.thread, launches[-1].site
             del launches
             entered = thread.enter(site)
@@ -103,18 +93,11 @@ class Recorder(Subscriber):
             finally:
                 self.on_event(thread, site, Role.WAIT, *thread.leave(site, entered))
 
-    def note_error(self, error: BaseException | None) -> None:
-        """Hear of an error that has ended the profiled code, or one of its cells."""
-        with self._hub.guard():
-            self._failure = out_of_memory(error) or self._failure
-
     def abandon(self) -> None:
         """Go quiet in a forked child, which has none of our threads."""
         self._recording, self._logged_thread = False, None
         self._lines.abandon()
         self.member.abandon()
-        if self._memory:
-            self._memory.detach()
 
     def hold(self, reason: str) -> None:
         """Stop recording until `release` is called with the same reason."""
@@ -137,9 +120,6 @@ class Recorder(Subscriber):
             self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
             self._compiles, self._sends, self._elements = [], {}, {}
             self._unread.clear()
-            self._failure = None
-            if self._memory:
-                self._memory.restart()
             self._unrecorded.update(self._hub.sites)
             self._restart()
 
@@ -158,7 +138,6 @@ class Recorder(Subscriber):
         """Return what there is so far."""
         self._watcher.cut()
         self._read_samples()
-        memory = self._memory.read() if self._memory else None
         with self._lock:
             now_ns = perf_counter_ns()
             active = [[*stretch, now_ns][:2] for stretch in self._active]
@@ -202,8 +181,6 @@ class Recorder(Subscriber):
             traced=self._watcher.usable,
             windows=list(self._watcher.windows),
             executables=list(self._watcher.executables.values()),
-            memory=memory,
-            failure=self._failure,
         )
 
     def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
@@ -324,8 +301,6 @@ class Recorder(Subscriber):
     def _update(self) -> None:
         if self._recording == (recording := not self._holds):
             return
-        if self._memory:
-            self._memory.count(recording)
         if recording:
             while self._unrecorded:
                 self._unrecorded.pop().fresh = True
@@ -349,8 +324,6 @@ class Recorder(Subscriber):
         """Watch a launch until it finishes, and return whether it had when its call returned."""
         if is_ready(launch.output) is False:
             self._in_flight.release()
-            if self._hub.result_readers:
-                launch = launch._replace(output=WeakOutput(launch.output))
             self._in_flight.add(launch)
             if self._watcher.asleep:
                 self._watcher.wake()

@@ -9,8 +9,6 @@ from nbprof._capture.evidence import Compile
 from nbprof._capture.host_time import SiteTotals
 from nbprof._capture.kernels.session import Window
 from nbprof._capture.log import Rows
-from nbprof._capture.memory.failure import Failure
-from nbprof._capture.memory.usage import Usage
 from nbprof._capture.run_queue import ThreadTimes
 from nbprof._events import Site, ThreadState, raw_frames
 from nbprof._frames import Classifier
@@ -60,8 +58,6 @@ class Recording:
     traced: bool
     windows: list[Window]
     executables: list[Any]
-    memory: Usage | None
-    failure: Failure | None  # An out-of-memory error that ended the profiled code.
 
     @property
     def origin_ns(self) -> int:

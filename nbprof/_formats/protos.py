@@ -9,6 +9,7 @@ Schema = dict[str, dict[str, tuple[int, str]]]
 
 _Field = descriptor_pb2.FieldDescriptorProto
 _SCALARS = {
+    "double": _Field.TYPE_DOUBLE,
     "int64": _Field.TYPE_INT64,
     "uint64": _Field.TYPE_UINT64,
     "string": _Field.TYPE_STRING,

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from nbprof._model import memory
 from nbprof._model.location import Frame, Path
 from nbprof._model.trace import (
     Compiles,
@@ -49,7 +48,6 @@ class TraceBuilder:
         self._programs: list[dict[str, int]] = []
         self.notes: list[str] = []
         self.has_gaps = False
-        self.has_memory = False
         self.slices: list[Slices] = []
         self.waits = Waits.of(0)
         self.windows = Windows.of(0)
@@ -63,12 +61,6 @@ class TraceBuilder:
         self.elements = Elements.of(0)
         self.threads = Threads.of(0)
         self.peaks = Peaks.of(0)
-        self.memory_devices = memory.MemoryDevices.of(0)
-        self.memory_levels = memory.MemoryLevels.of(0)
-        self.holders = memory.Holders.of(0)
-        self.holdings = memory.Holdings.of(0)
-        self.workspaces = memory.Workspaces.of(0)
-        self.exhaustions = memory.Exhaustions.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -110,7 +102,6 @@ class TraceBuilder:
             has_kernels=has_kernels,
             has_shapes=has_shapes,
             has_gaps=self.has_gaps,
-            has_memory=self.has_memory,
             notes=list(dict.fromkeys(self.notes)),
             strings=list(self._strings),
             files=Files.from_rows(self._file_rows),
@@ -131,12 +122,6 @@ class TraceBuilder:
             elements=self.elements,
             threads=self.threads,
             peaks=self.peaks,
-            memory_devices=self.memory_devices,
-            memory_levels=self.memory_levels,
-            holders=self.holders,
-            holdings=self.holdings,
-            workspaces=self.workspaces,
-            exhaustions=self.exhaustions,
             programs=Programs.from_rows(self._programs),
         )
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._model import memory
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
 from nbprof._model.table import Column, Table, column, optional, text
@@ -300,7 +299,6 @@ class Trace:
     # The kind of file that a foreign trace was read from. It has no time split, and its sites'
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
-    has_memory: bool = False
     notes: list[str]
     strings: list[str]
     files: Files
@@ -321,12 +319,6 @@ class Trace:
     elements: Elements
     threads: Threads
     peaks: Peaks
-    memory_devices: memory.MemoryDevices
-    memory_levels: memory.MemoryLevels
-    holders: memory.Holders
-    holdings: memory.Holdings
-    workspaces: memory.Workspaces
-    exhaustions: memory.Exhaustions
     programs: Programs
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
@@ -395,12 +387,6 @@ TABLES: dict[str, type[Table]] = {
     "elements": Elements,
     "threads": Threads,
     "peaks": Peaks,
-    "memory_devices": memory.MemoryDevices,
-    "memory_levels": memory.MemoryLevels,
-    "holders": memory.Holders,
-    "holdings": memory.Holdings,
-    "workspaces": memory.Workspaces,
-    "exhaustions": memory.Exhaustions,
     "programs": Programs,
     "processes": Processes,
     "tickets": Tickets,

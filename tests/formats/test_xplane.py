@@ -1,12 +1,13 @@
-from nbprof._formats import xplane
+from nbprof._formats.xplane import cpu
+from nbprof._formats.xplane.space import XSpace, parse
 
 STATS = {name: key for key, name in enumerate(["hlo_op", "run_id", "_p", "_c"], 1)}
 
 
 def kernels_of(*threads):
     """Each thread is a list of a name, a start and an end in µs, and the kernel's flow id."""
-    space = xplane._XSpace()
-    plane, names = space.planes.add(name="/host:CPU"), {}
+    space = XSpace()
+    plane, names = space.planes.add(name=b"/host:CPU"), {}
     for events in threads:
         line = plane.lines.add()
         for name, start, end, flow in events:
@@ -15,11 +16,13 @@ def kernels_of(*threads):
                 metadata_id=key, offset_ps=start * 10**6, duration_ps=(end - start) * 10**6
             )
             for stat in ["_c"] if name.startswith("end: ") else ["hlo_op", "run_id", "_p"]:
-                event.stats.add(metadata_id=STATS[stat], int64_value=flow if stat[0] == "_" else 1)
+                value = {"int64_value": flow if stat[0] == "_" else 1}
+                value = {"str_value": name.encode()} if stat == "hlo_op" else value
+                event.stats.add(metadata_id=STATS[stat], **value)
     for entries, keys in ((plane.event_metadata, names), (plane.stat_metadata, STATS)):
         for name, key in keys.items():
             entries.add(key=key).value.name = name.encode()
-    kernels = xplane.read(space.SerializeToString()).kernels
+    kernels = cpu.read(parse(space.SerializeToString()).planes[0])[0]
     return {kernel.name: (kernel.start_ns // 1000, kernel.end_ns // 1000) for kernel in kernels}
 
 

@@ -10,7 +10,6 @@ from nbprof._analysis.findings import (
     eager_loop,
     host_sync,
     hot_kernel,
-    memory,
     mixed_order,
     python,
     recompile,
@@ -27,7 +26,6 @@ AT_STAKE = ("hot-kernel", "python")  # The kinds whose time no known fix is sure
 
 # Each claims its time from the ledger, so the more specific causes go first.
 _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
-    memory.find,
     recompile.find,
     slow_compile.find,
     copy.find,
@@ -82,6 +80,4 @@ def _apply_rules(ledger: Ledger) -> Iterator[Finding]:
 
 
 def _value(finding: Finding) -> float:
-    if finding.kind in memory.KINDS:
-        return 1e12  # Whoever asks about memory cares less about time.
     return (finding.seconds or 0) * (_AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1)

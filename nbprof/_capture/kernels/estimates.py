@@ -1,14 +1,11 @@
 """From the runs that the windows saw to each site's time by kernel."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from nbprof._capture.kernels.runs import Call, Piece, Run
+from nbprof._capture.kernels.runs import Call, KernelKey, Piece, Run
 from nbprof._capture.kernels.session import Window
-
-KernelKey = tuple[str, int, str]
-"""A program's name and id, and the name of one of its kernels."""
 
 _PROMPT_NS = 1_000_000
 
@@ -17,6 +14,7 @@ _PROMPT_NS = 1_000_000
 class SiteKernels:
     ns: defaultdict[KernelKey, float] = field(default_factory=lambda: defaultdict(float))
     calls: defaultdict[KernelKey, float] = field(default_factory=lambda: defaultdict(float))
+    launches: int = 0
     scaled: bool = False
     calls_known: bool = True
 
@@ -55,7 +53,7 @@ def estimate(
     # A short run that was cut says less than the whole ones do.
     longest_ns = max((run.total_ns for run in whole), default=0)
     known = whole + [run for run in cut if run.total_ns > 2 * longest_ns]
-    total = SiteKernels()
+    total = SiteKernels(launches=launches)
     for kernels in known:
         total.add(kernels)
     if known and (unseen := launches - len(known)) > 0:
@@ -74,7 +72,7 @@ def _sum_pieces(run: Run, stretches: list[float]) -> SiteKernels:
     for piece, stretch in zip(run.pieces, stretches, strict=True):
         for name, ns in zip(piece.names, piece.own_ns.tolist(), strict=True):
             total.ns[run.program, run.program_id, name] += ns * stretch
-        for name, count in Counter(piece.names).items():
+        for name, count in piece.calls.items():
             total.calls[run.program, run.program_id, name] += count
     return total
 

@@ -9,18 +9,21 @@ import numpy as np
 
 from nbprof._capture.host_time import Measured
 from nbprof._capture.kernels.estimates import is_whole
+from nbprof._capture.kernels.matching import match
 from nbprof._capture.kernels.programs import Programs
-from nbprof._capture.kernels.runs import Call, Run, match, read_runs
+from nbprof._capture.kernels.runs import Call, KernelKey, Run, Seen, read_runs, share_time
 from nbprof._capture.recording import Recording
 from nbprof._events import Role
-from nbprof._formats import hlo
+from nbprof._formats.xplane.descriptions import Description, describe
+from nbprof._formats.xplane.kernel import Lane
 from nbprof._model.table import Column
 
 
 @dataclass
 class Joined:
     runs: dict[int, list[tuple[Run, Call]]] = field(default_factory=dict)  # By site id.
-    modules: dict[tuple[str, int], hlo.Module] = field(default_factory=dict)
+    descriptions: dict[KernelKey, Description] = field(default_factory=dict)
+    lanes: list[Lane] = field(default_factory=list)
     texts: list[tuple[str, str]] = field(default_factory=list)
     measured: Measured = field(default_factory=Measured)
     # Site, begin and end of each run that was seen whole.
@@ -31,9 +34,9 @@ class Joined:
 def join(recording: Recording) -> Joined:
     if not recording.windows:
         return Joined()
-    runs, puts = read_runs(recording.windows)
+    seen = read_runs(recording.windows)
     windows = np.array([(window.open_ns, window.close_ns) for window in recording.windows])
-    pairs = match(runs, _calls_near(recording, windows))
+    pairs = match(seen.runs.values(), _calls_near(recording, windows))
     whole = [(run, call) for run, call in pairs if is_whole(run, call, recording.windows)]
     by_site, inline_by_site, inline = defaultdict(list), defaultdict(list), {}
     for run, call in pairs:
@@ -42,10 +45,12 @@ def join(recording: Recording) -> Joined:
         if call.inline:
             inline[call.begin_ns] = run.end_ns - run.start_ns
             inline_by_site[call.site.id].append(run.end_ns - run.start_ns)
-    sent = np.array(sorted(puts), np.int64).reshape(-1, 2)
+    sent = np.array(sorted(seen.puts), np.int64).reshape(-1, 2)
     sent[1:, 0] = np.maximum(sent[1:, 0], np.maximum.accumulate(sent[:, 1])[:-1])
     joined = Joined(
         runs=by_site,
+        lanes=list(seen.lanes),
+        notes=seen.notes,
         measured=Measured(
             inline_begin_ns=np.array(sorted(inline), np.int64),
             inline_ns=np.array([inline[begin] for begin in sorted(inline)], np.float64),
@@ -57,7 +62,8 @@ def join(recording: Recording) -> Joined:
             [(call.site.id, run.start_ns, run.end_ns) for run, call in whole], np.int64
         ).reshape(-1, 3),
     )
-    _find_modules(recording, [run for run, _ in pairs], joined)
+    _describe(recording, [run for run, _ in pairs], seen, joined)
+    share_time(seen, {key for key, known in joined.descriptions.items() if known.collective})
     return joined
 
 
@@ -77,18 +83,23 @@ def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
             yield Call(begin_ns, finished_ns, recording.sites[site], is_inline)
 
 
-def _find_modules(recording: Recording, runs: list[Run], joined: Joined) -> None:
+def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined) -> None:
     kernels = defaultdict(set)
     for run in runs:
         for piece in run.pieces:
             kernels[run.program, run.program_id].update(piece.names)
     programs, gone = Programs(recording.executables), set()
     for (name, program_id), names in kernels.items():
-        if found := programs.find(name, program_id, names):
-            joined.modules[name, program_id] = found[0]
+        samples = {op: seen.samples[name, program_id, op] for op in names}
+        platform = next(iter(samples.values())).lane.platform
+        if found := programs.find(name, program_id, names, platform):
             joined.texts.append((name, found[1]))
         else:
             gone.add(name)
+        for op, kernel in samples.items():
+            joined.descriptions[name, program_id, op] = describe(
+                kernel, found[0] if found else None
+            )
     if gone:
         joined.notes.append(
             f"{', '.join(sorted(gone))} had been freed by the end, so its kernels are on the "

@@ -26,22 +26,28 @@ class Programs:
             for module in executable.hlo_modules()[:1]:
                 self._by_name[module.name].append(module)
 
-    def find(self, name: str, program_id: int, kernels: set[str]) -> tuple[hlo.Module, str] | None:
+    def find(
+        self, name: str, program_id: int, kernels: set[str], platform: str
+    ) -> tuple[hlo.Module, str] | None:
         """Return a program's module and its text, or None if it is gone."""
-        fallback = None
+        # Only on the CPU is each kernel named after an instruction.
+        fewest = len(kernels) if platform == "cpu" else 0
+        ranked = []
         for candidate in self._by_name[name]:
             if id(candidate) not in self._parsed:
                 self._parsed[id(candidate)] = hlo.Module(candidate.as_serialized_hlo_module_proto())
             module = self._parsed[id(candidate)]
-            if module.id == program_id and module.has(kernels):
-                return module, candidate.to_string()
-            if fallback is None and module.has(kernels):
-                fallback = module, candidate
-        if fallback is None:
+            if (held := sum(module.has({kernel}) for kernel in kernels)) >= fewest:
+                if module.id == program_id:
+                    return module, candidate.to_string()
+                ranked.append((held, module, candidate))
+        if not any(held for held, *_ in ranked):
             return None
+        _, module, candidate = max(ranked, key=lambda row: row[0])
         # A program from the persistent cache reports the id that it had when it was compiled.
-        self.matched_by_names = True
-        return fallback[0], fallback[1].to_string()
+        # A TPU always reports a fingerprint.
+        self.matched_by_names |= platform != "tpu"
+        return module, candidate.to_string()
 
 
 def frames_inside(

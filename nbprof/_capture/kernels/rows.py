@@ -1,15 +1,19 @@
 """Writes the kernels of each launching site into a Trace."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
 
-from nbprof._capture.kernels.estimates import KernelKey, SiteKernels
+from nbprof._capture import jax_internals
+from nbprof._capture.kernels.estimates import SiteKernels
 from nbprof._capture.kernels.join import Joined
 from nbprof._capture.kernels.programs import frames_inside, frames_that_built, runs_a_graph
+from nbprof._capture.kernels.runs import KernelKey
 from nbprof._capture.recording import Recording
 from nbprof._events import Site
 from nbprof._formats import hlo
+from nbprof._formats.xplane.kernel import Lane
 from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.trace import Slices
 
@@ -20,8 +24,7 @@ _MAX_NODES = 8
 class KernelRows:
     def __init__(self, recording: Recording, joined: Joined, builder: TraceBuilder) -> None:
         self._recording, self._joined, self._builder = recording, joined, builder
-        self._origins: dict[KernelKey, hlo.Origin] = {}
-        self._tracks: dict[int, int] = {}
+        self._tracks: dict[Lane, int] = {}
         self._fused_loops: defaultdict[str, float] = defaultdict(float)
         self._borrowed_ns = 0.0
 
@@ -32,8 +35,12 @@ class KernelRows:
         recording, rows, total_ns = self._recording, {}, max(kernels.total_ns, 1)
         inner: dict[hlo.SourceStack, Path] = {}
         is_graph, classifier = runs_a_graph(site), recording.classifier
+        # Without the calls, an op's work follows from the runs, if they are all of one program.
+        is_one = len({key[:2] for key in kernels.ns}) == 1
+        runs = kernels.launches * max(len(site.devices), 1) if is_one else math.nan
         for key, ns in kernels.ns.items():
-            origin = self._origin(key)
+            known = self._joined.descriptions[key]
+            origin, calls = known.origin, kernels.calls[key] if kernels.calls_known else math.nan
             if origin.stack not in inner:
                 inner[origin.stack] = (
                     frames_that_built(origin.stack, path, classifier)
@@ -47,25 +54,37 @@ class KernelRows:
                 name=self._nodes(key) if is_graph else key[2],
                 program=key[0],
                 scope="/".join(filter(None, [site.scope, origin.scope])),
-                phase=origin.phase,
-                operation=origin.operation,
-                copied=origin.copied,
-                transposes=origin.transposes,
-                shape=origin.shape,
                 launcher=launcher,
                 listed=recording.lists(site),
                 eager=site.eager,
-                count=round(kernels.calls[key]) if kernels.calls_known else -1,
+                count=round(calls) if kernels.calls_known else -1,
+                bytes=round(calls * max(known.bytes, 0)) if kernels.calls_known else 0,
                 device_ns=ns,
                 scaled=kernels.scaled,
                 cost_ns=share_ns,
                 inferred_ns=share_ns * kernels.scaled,
+                **known.columns(),
+                **known.work(calls, runs),
             )
             if origin.operation == "while" and key[2].startswith("call"):
                 self._fused_loops[site.name] += ns
             self._borrowed_ns += ns * (origin.borrowed and not site.eager)
         if recording.lists(site):
             self._add_slices(site, rows)
+
+    def add_unseen_devices(self) -> None:
+        """Give a track to each device that calls have used, but no window saw at work."""
+        used = {key for site in self._recording.sites for key in site.devices}
+        seen = {lane.device for lane in self._tracks}
+        platforms = {lane.platform for lane in self._tracks}
+        for key, platform, ordinal in jax_internals.default_devices() if used else ():
+            if key in used and (name := f"{platform}:{ordinal}") not in seen:
+                self._track(Lane(name, name, ordinal))
+                if platform not in {"cpu", *platforms} and self._recording.windows:
+                    self._builder.notes.append(
+                        f"XLA's tracer reported no kernels of the {platform.upper()}, so each wait "
+                        "is on the call that launched the work. Its log may say why."
+                    )
 
     def notes(self) -> list[str]:
         enough_ns = _WORTH_A_NOTE * self._recording.wall_ns
@@ -82,47 +101,41 @@ class KernelRows:
             )
         return notes
 
-    def _origin(self, key: KernelKey) -> hlo.Origin:
-        if key not in self._origins:
-            module = self._joined.modules.get(key[:2])
-            self._origins[key] = module.origin(key[2]) if module else hlo.NO_ORIGIN
-        return self._origins[key]
-
     def _nodes(self, key: KernelKey) -> str:
         """Name a kernel of a graph after the nodes that XLA has fused into it."""
-        module = self._joined.modules.get(key[:2])
-        names = module.scopes(key[2]) if module else []
+        known = self._joined.descriptions[key]
+        names = known.module.scopes(known.instruction) if known.module else []
         if len(names) > _MAX_NODES:
             names[_MAX_NODES - 1 : -1] = ["…"]
-        return "+".join(names) or self._origin(key).scope or key[2]
+        return "+".join(names) or known.origin.scope or key[2]
 
-    def _track(self, device: int) -> int:
-        if device not in self._tracks:
-            self._tracks[device] = self._builder.track(f"cpu:{device}", device=f"cpu:{device}")
-        return self._tracks[device]
+    def _track(self, lane: Lane) -> int:
+        if lane not in self._tracks:
+            self._tracks[lane] = self._builder.track(lane.name, device=lane.device)
+        return self._tracks[lane]
 
     def _add_slices(self, site: Site, rows: dict[KernelKey, int]) -> None:
         pieces = [(run, call, p) for run, call in self._joined.runs[site.id] for p in run.pieces]
-        sites = np.array(
-            [
-                rows.get((run.program, run.program_id, n), -1)
-                for run, _, p in pieces
-                for n in p.names
-            ]
-        )
+        keys = [(run.program, run.program_id, name) for run, _, p in pieces for name in p.names]
+        sites = np.array([rows.get(key, -1) for key in keys])
         starts = np.concatenate([piece.start_ns for _, _, piece in pieces])
         ends = np.concatenate([piece.end_ns for _, _, piece in pieces])
-        devices = np.concatenate([piece.devices for _, _, piece in pieces])
+        lanes = np.concatenate([piece.lanes for _, _, piece in pieces])
         begins = np.repeat([c.begin_ns for _, c, _ in pieces], [len(p.names) for _, _, p in pieces])
         known, origin_ns = sites >= 0, self._recording.origin_ns
-        ids, device_of = np.unique(devices[known], return_inverse=True)
+        ids, lane_of = np.unique(lanes[known], return_inverse=True)
+        tracks = np.array([self._track(self._joined.lanes[lane]) for lane in ids.tolist()])
+        described, sizes = self._joined.descriptions, np.array(-1)
+        if any(described[key].collective for key in rows):
+            sizes = np.array([described[key].bytes for key in keys])[known]
         self._builder.slices.append(
             Slices.of(
                 int(known.sum()),
                 site=sites[known],
-                track=np.array([self._track(device) for device in ids.tolist()])[device_of],
+                track=tracks[lane_of],
                 start_ns=starts[known] - origin_ns,
                 duration_ns=(ends - starts)[known],
+                bytes=sizes,
                 launch_ns=begins[known] - origin_ns,
             )
         )

@@ -1,21 +1,23 @@
-"""Puts the kernels of all windows on our clock, and finds the call that launched each run."""
+"""Puts the kernels of all windows on our clock, and groups them into runs of programs."""
 
-import re
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.intervals import exclusive_ns
+from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._capture.kernels.session import CLOCK_MARK, MARKS, Window
 from nbprof._events import Site
-from nbprof._formats import xplane
+from nbprof._formats.xplane import accelerators, cpu
+from nbprof._formats.xplane.host import HOST_PLANE, Host
+from nbprof._formats.xplane.kernel import Kernel, Lane
+from nbprof._formats.xplane.space import parse
 from nbprof._model.table import Column
 
-_CLOCK_ERROR_NS = 3_000
-_CONTAINER = re.compile(r"(while|call|conditional|cond)([._]|$)")
+KernelKey = tuple[str, int, str]
+"""A program's name and id, and the name of one of its instructions."""
 
 
 class Call(NamedTuple):
@@ -31,10 +33,11 @@ class Piece:
 
     window: int
     names: list[str]
+    calls: Counter[str]  # Of each op. A GPU may launch several kernels for one.
     start_ns: Column
     end_ns: Column
-    own_ns: Column  # With overlaps and nesting counted once.
-    devices: Column
+    own_ns: Column  # With overlaps and nesting counted once. `share_time` fills it in.
+    lanes: Column  # Indices into the lanes of `Seen`.
     first_on_device: bool
     last_on_device: bool
 
@@ -43,6 +46,8 @@ class Piece:
 class Run:
     program: str
     program_id: int
+    device: int  # The first to begin.
+    launch_ns: int  # A time inside the call that launched it, or -1. Only GPUs and TPUs tell.
     pieces: list[Piece] = field(default_factory=list)
 
     @property
@@ -54,21 +59,39 @@ class Run:
         return int(self.pieces[-1].end_ns.max())
 
 
-def read_runs(windows: list[Window]) -> tuple[list[Run], list[tuple[int, int]]]:
-    """Return the runs by their start, and the stretches in which calls sent their arguments."""
-    runs: dict[tuple[str, int, int], Run] = {}
-    puts: list[tuple[int, int]] = []
+@dataclass
+class Seen:
+    """What all the windows saw."""
+
+    runs: dict[tuple[object, ...], Run] = field(default_factory=dict)
+    puts: list[tuple[int, int]] = field(default_factory=list)  # When calls sent their arguments.
+    lanes: dict[Lane, int] = field(default_factory=dict)
+    samples: dict[KernelKey, Kernel] = field(default_factory=dict)  # One run of each kernel.
+    notes: list[str] = field(default_factory=list)
+
+
+def read_runs(windows: list[Window]) -> Seen:
+    seen = Seen()
     for index, window in enumerate(windows):
-        space = xplane.read(window.xspace, host_events=(CLOCK_MARK, "DevicePut"))
-        marks = np.sort([start for start, _ in space.host[CLOCK_MARK]])
+        space = parse(window.xspace)
+        seen.notes += space.notes
+        kernels, events = cpu.read(plane := space.plane(HOST_PLANE), (CLOCK_MARK, "DevicePut"))
+        marks = np.sort([start for start, _ in events[CLOCK_MARK]])
         if len(marks) != len(window.marks_ns):
             continue  # Another session took over, and this one recorded nothing.
-        sent = np.array(space.host["DevicePut"], np.int64).reshape(-1, 2)
-        puts += map(tuple, _on_our_clock(sent, marks, window).tolist())
-        if space.kernels:
-            times = np.array([(kernel.start_ns, kernel.end_ns) for kernel in space.kernels])
-            _add_pieces(runs, index, space.kernels, _on_our_clock(times, marks, window))
-    return sorted(runs.values(), key=lambda run: run.start_ns), puts
+        sent = np.array(events["DevicePut"], np.int64).reshape(-1, 2)
+        seen.puts += map(tuple, _on_our_clock(sent, marks, window).tolist())
+        launches: dict[int, int] = {}
+        if any(map(accelerators.device_of, space.planes)):
+            host = Host(plane)
+            # What belongs to no program is a copy, whose time the transfer has.
+            kernels += [kernel for kernel in accelerators.read(space, host) if kernel.program]
+            middles = _on_our_clock((host.start_ns + host.end_ns) // 2, marks, window)
+            launches = {k.launch: int(middles[k.launch]) for k in kernels if k.launch >= 0}
+        if kernels:
+            times = np.array([(kernel.start_ns, kernel.end_ns) for kernel in kernels])
+            _add_pieces(seen, index, kernels, _on_our_clock(times, marks, window), launches)
+    return seen
 
 
 def _on_our_clock(times: Column, marks: Column, window: Window) -> Column:
@@ -81,62 +104,54 @@ def _on_our_clock(times: Column, marks: Column, window: Window) -> Column:
 
 
 def _add_pieces(
-    runs: dict[tuple[str, int, int], Run], window: int, kernels: list[xplane.Kernel], times: Column
+    seen: Seen, window: int, kernels: list[Kernel], times: Column, launches: dict[int, int]
 ) -> None:
     starts, ends = times.T
-    devices = np.array([kernel.device for kernel in kernels])
-    containers = {name for name in {kernel.name for kernel in kernels} if _CONTAINER.match(name)}
+    lanes = np.array([seen.lanes.setdefault(kernel.lane, len(seen.lanes)) for kernel in kernels])
     members = defaultdict(list)
-    latest: dict[int, tuple[int, tuple[str, int, int]]] = {}  # By device, a row and its run.
+    latest: dict[str, tuple[int, tuple[object, ...]]] = {}  # By device, a row and its run.
     first_runs = set()
     for row in np.argsort(starts, kind="stable").tolist():
         kernel = kernels[row]
-        key = kernel.program, kernel.program_id, kernel.run_id
-        if kernel.device not in latest:
+        device = kernel.lane.device
+        # Only the CPU's ids of runs hold from one window to the next.
+        key = kernel.program, kernel.program_id, kernel.run_id, -1 if "cpu" in device else window
+        if device not in latest:
             first_runs.add(key)
-        elif key not in members and kernels[before := latest[kernel.device][0]].ended_late:
+        elif key not in members and kernels[before := latest[device][0]].ended_late:
             # The thread that marks such an end can lose its core to the run that it set free.
             ends[before] = min(ends[before], starts[row])
-        latest[kernel.device] = row, key
+        latest[device] = row, key
         members[key].append(row)
-    own_ns = exclusive_ns(starts, ends, np.array([kernel.name in containers for kernel in kernels]))
+    seen.samples |= {(kernel.program, kernel.program_id, kernel.op): kernel for kernel in kernels}
     last_runs = {key for _, key in latest.values()}
     for key, rows in members.items():
-        names = [kernels[row].name for row in rows]
-        columns = starts[rows], ends[rows], own_ns[rows], devices[rows]
-        piece = Piece(window, names, *columns, key in first_runs, key in last_runs)
-        runs.setdefault(key, Run(*key[:2])).pieces.append(piece)
+        first, names = kernels[rows[0]], [kernels[row].op for row in rows]
+        calls = Counter([kernels[row].op for row in rows if not kernels[row].continues])
+        columns = starts[rows], ends[rows], np.zeros(len(rows)), lanes[rows]
+        piece = Piece(window, names, calls, *columns, key in first_runs, key in last_runs)
+        run = Run(
+            first.program, first.program_id, first.lane.ordinal, launches.get(first.launch, -1)
+        )
+        seen.runs.setdefault(key, run).pieces.append(piece)
 
 
-def match(runs: list[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
-    """Pair each run with the oldest call of its name that had begun and not yet finished.
-
-    This is exact, except when threads or devices run functions of one name at the same time.
-    """
-    ran = {_plain(run.program.removeprefix("jit_")) for run in runs}
-    queues: defaultdict[str, deque[Call]] = defaultdict(deque)
-    for call in sorted(calls, key=lambda call: call.begin_ns):
-        name = _plain(call.site.name)
-        queues[name if name in ran else ""].append(call)
-    pairs = []
-    for run in runs:
-        # A program that was renamed on its way to XLA is among the calls that match nothing.
-        queue = queues.get(_plain(run.program.removeprefix("jit_"))) or queues[""]
-        start_ns, device = run.start_ns, int(run.pieces[0].devices[0])
-        while queue and queue[0].finished_ns + _CLOCK_ERROR_NS < start_ns:
-            queue.popleft()
-        possible: list[Call] = []
-        for call in queue:
-            if call.begin_ns > start_ns + _CLOCK_ERROR_NS or len(possible) > 16:
-                break
-            if call.finished_ns + _CLOCK_ERROR_NS >= start_ns:
-                possible.append(call)
-        if possible:
-            call = next((call for call in possible if device in call.site.devices), possible[0])
-            queue.remove(call)
-            pairs.append((run, call))
-    return pairs
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "", name)
+def share_time(seen: Seen, collectives: Collection[KernelKey]) -> None:
+    """Give each kernel its part of the time, so that four devices do not make it four times."""
+    pieces = [(run, piece) for run in seen.runs.values() for piece in run.pieces]
+    if not pieces:
+        return
+    starts, ends, lanes = (
+        np.concatenate([getattr(piece, name) for _, piece in pieces])
+        for name in ("start_ns", "end_ns", "lanes")
+    )
+    containers = {name for *_, name in seen.samples if is_container(name)}
+    may_hold = np.array([name in containers for _, piece in pieces for name in piece.names])
+    communicates = np.zeros(len(starts), bool)
+    if collectives:
+        keys = ((r.program, r.program_id, name) for r, piece in pieces for name in piece.names)
+        communicates = np.array([key in collectives for key in keys])
+    own_ns = shared_ns(starts, ends, holds_others(starts, ends, lanes, may_hold), communicates)
+    edges = np.cumsum([len(piece.names) for _, piece in pieces])[:-1]
+    for (_, piece), own in zip(pieces, np.split(own_ns, edges), strict=True):
+        piece.own_ns = own

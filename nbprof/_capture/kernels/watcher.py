@@ -33,8 +33,11 @@ PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced 
 FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
 STORM_PRICE = 4
+NS_PER_BYTE = 100
+MAX_EXECUTABLES = 500
 POLL_S = 0.002
 IDLE_S = 0.05
+_GPUS = ("gpu", "cuda", "rocm")
 
 
 class Watcher:
@@ -53,6 +56,8 @@ class Watcher:
         self._enabled = False
         self._start_ns = perf_counter_ns()
         self._spent = 0.0
+        # The tracer of a GPU or a TPU is slow to start and stop: as slow as this many bytes.
+        self._has_accelerator, self._window_bytes = False, 0.0
         self._first_runs: Counter[str] = Counter()
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
@@ -92,13 +97,14 @@ class Watcher:
         if executable is not None:
             if id(executable) in self.executables and not site.fresh:
                 return
-            if id(executable) not in self.executables:
+            if id(executable) not in self.executables and len(self.executables) < MAX_EXECUTABLES:
                 # Kept, or the program of a throwaway function is gone before it can be read.
                 self.executables[id(executable)] = executable
                 self._spent -= COMPILE_BYTES
         self._first_runs[site.name] += 1
         # In a recursion every call has a new stack, though it runs the same few programs.
-        is_familiar = executable is None and self._first_runs[site.name] > MAX_FIRST_RUNS
+        is_kept = id(executable) in self.executables
+        is_familiar = not is_kept and self._first_runs[site.name] > MAX_FIRST_RUNS
         if self._enabled and self._credit() > (0 if is_familiar else -MAX_DEBT_BYTES):
             try:
                 self._open_for(site)
@@ -114,7 +120,7 @@ class Watcher:
                 return
             self._in_flight.release()
             leaves = self._finished_leaves() - self._leaves_at_open
-            self._in_flight.traced_ns = perf_counter_ns()
+            self._in_flight.traced_ns = closing_ns = perf_counter_ns()
             try:
                 window = self._session.close()
             except Exception as error:
@@ -122,6 +128,7 @@ class Watcher:
                 return
             size = len(window.xspace)
             self.windows.append(window)
+            self._pay_for_tracer(closing_ns)
             tiny = LEAVES_PER_TINY_OP * (self._log.short_records - self._short_records_at_open)
             # Another look at a storm of tiny ops tells little, and costs them the most.
             self._spent += size * (
@@ -151,26 +158,30 @@ class Watcher:
             if self._session.is_open:
                 return True
             self._in_flight.release()
+            opening_ns = perf_counter_ns()
             if not self._session.open():
                 self._note_users_trace()
                 return False
+            self._window_bytes = self._pay_for_tracer(opening_ns)
             self._in_flight.traced_ns = NEVER
             self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
             self._leaves_at_open = self._finished_leaves()
             self._short_records_at_open = self._log.short_records
             return True
 
+    def _pay_for_tracer(self, since_ns: int) -> float:
+        """Charge the time that an accelerator's tracer took to start or stop, and return it."""
+        price = (perf_counter_ns() - since_ns) / NS_PER_BYTE * self._has_accelerator
+        self._spent += price * (not self._unlimited)
+        return price
+
     def _prepare(self) -> bool:
         backends = jax_internals.started_backends() if "jax" in sys.modules else []
         if not backends:
             return False
-        if others := {backend.platform for backend in backends} - {"cpu"}:
-            self.usable = False
-            self._hub.note(
-                f"Kernels are read on the CPU only, not on {'/'.join(sorted(others))}. "
-                "Each wait is charged to the call that launched the work."
-            )
-            return False
+        self._has_accelerator = any(backend.platform != "cpu" for backend in backends)
+        if any(backend.platform in _GPUS for backend in backends):
+            self._hub.note("While it runs, XLA's tracer turns CUDA graphs off, which can add time.")
         self._session = Session(self._patches, self._step_aside)
         return True
 
@@ -208,7 +219,8 @@ class Watcher:
             sleep_s = self._watch_window(session)
         elif session is not None and self.usable and self._enabled:
             following = perf_counter_ns() > self._follow_up_ns and self._first_run_goes_on()
-            if (following or self._credit() > REOPEN_BYTES) and self._open():
+            following &= not self._has_accelerator  # Its tracer sees only what is launched later.
+            if (following or self._credit() > REOPEN_BYTES + self._window_bytes) and self._open():
                 sleep_s = RECHECK_S
             elif self._first_run_goes_on():
                 sleep_s = 2 * POLL_S
@@ -234,6 +246,9 @@ class Watcher:
         self._gauge.look(running=running, compiling=Kind.COMPILE in kinds)
         with session.lock:
             credit = self._credit()
+            if self._has_accelerator:
+                # Closing sooner would save less than the next window costs to open.
+                credit = max(credit, self._window_bytes)
             if first_run := self._first_run_goes_on():
                 over = self._gauge.bytes > max(credit, self._first_run_from) + FIRST_RUN_BYTES
             else:

@@ -1,0 +1,142 @@
+"""What each device did: compute, communicate or nothing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nbprof._analysis.intervals import overlap_ns
+from nbprof._analysis.kernel_kinds import holds_others, is_container
+from nbprof._analysis.lanes import unknown_stretches
+from nbprof._model import Kind, Trace
+from nbprof._model.table import Column
+
+_POLL_NS = 3_000_000  # Work may go on for this long after the last poll that saw it.
+
+
+class Activity(NamedTuple):
+    """The kernels of one device, on all its streams. Stretches are sorted rows of begin and end."""
+
+    process: int
+    name: str
+    slices: Column
+    holds: Column  # For each slice: it is a loop around others.
+    communicates: Column
+    computing: Column  # The stretches in which it computed.
+    unknown: Column  # Those in which no window saw it, and pauses.
+
+
+class Device(NamedTuple):
+    """Busy, idle and unknown add up to the wall time. A device that was never seen has NaN."""
+
+    process: int
+    name: str
+    busy_ns: float
+    idle_ns: float
+    unknown_ns: float
+    compute_ns: float
+    collective_ns: float  # With the waiting for the other devices.
+    overlap_ns: float  # Both at once.
+    sent_bytes: float
+
+
+def united(starts: Column, ends: Column) -> Column:
+    """Return the stretches that any of the intervals covers."""
+    order = np.argsort(starts, kind="stable")
+    starts, reach = starts[order], np.maximum.accumulate(ends[order])
+    is_first = np.append(True, starts[1:] > reach[:-1])[: len(starts)]
+    return np.stack([starts[is_first], reach[np.roll(is_first, -1)]], axis=1)
+
+
+def activities(trace: Trace) -> list[Activity]:
+    """Return the devices in order: cpu:9 comes before cpu:10."""
+    slices, sites, tracks = trace.slices, trace.sites, trace.tracks
+    keys = list(
+        zip(tracks.process.tolist(), map(trace.strings.__getitem__, tracks.device), strict=True)
+    )
+    named = sorted({key for key in keys if key[1]}, key=lambda key: (key[0], len(key[1]), key[1]))
+    if not named:
+        return []
+    place = {key: at for at, key in enumerate(named)}
+    device = np.array([place.get(key, -1) for key in keys], np.int32)[slices.track]
+    rows = np.flatnonzero((device >= 0) & (sites.kind == Kind.KERNEL)[slices.site])
+    rows = rows[np.argsort(device[rows], kind="stable")]
+    may_hold = np.array([is_container(trace.strings[name]) for name in sites.name.tolist()], bool)
+    found = []
+    for key, own in zip(
+        named, np.split(rows, np.searchsorted(device[rows], range(1, len(named)))), strict=True
+    ):
+        starts, ends = times_of(trace, own)
+        holds = holds_others(starts, ends, slices.track[own], may_hold[slices.site[own]])
+        communicates = sites.collective[slices.site[own]] != 0
+        works = ~holds & ~communicates
+        stretches = united(starts[works], ends[works]), _unknown(trace, starts, ends)
+        found.append(Activity(*key, own, holds, communicates, *stretches))
+    return found
+
+
+def times_of(trace: Trace, rows: Column) -> tuple[Column, Column]:
+    starts = trace.slices.start_ns[rows]
+    return starts, starts + np.maximum(trace.slices.duration_ns[rows], 0)
+
+
+def devices(trace: Trace) -> list[Device]:
+    end_ns, found = _end_ns(trace), []
+    for device in activities(trace):
+        if not len(device.slices):
+            unseen = math.nan, math.nan, trace.wall_ns, *[math.nan] * 4
+            found.append(Device(device.process, device.name, *unseen))
+            continue
+        starts, ends = np.clip(times_of(trace, device.slices), 0, end_ns)
+        talks = device.communicates
+        talking = united(starts[talks], ends[talks])
+        working = united(*np.clip(np.concatenate([talking, device.computing]), 0, end_ns).T)
+        busy_ns, talking_ns, working_ns, computing_ns = (
+            _length(part) - float(overlap_ns(device.unknown, *part.T).sum())
+            for part in (united(starts, ends), talking, working, device.computing.clip(0, end_ns))
+        )
+        seen_ns = end_ns - _length(device.unknown)
+        sizes = trace.slices.bytes[device.slices[talks]]
+        found.append(
+            Device(
+                process=device.process,
+                name=device.name,
+                busy_ns=busy_ns,
+                idle_ns=seen_ns - busy_ns,
+                unknown_ns=max(trace.wall_ns - seen_ns, 0),
+                compute_ns=computing_ns,
+                collective_ns=talking_ns,
+                overlap_ns=computing_ns + talking_ns - working_ns,
+                sent_bytes=math.nan if (sizes < 0).any() else float(sizes.sum()),
+            )
+        )
+    return found
+
+
+def _length(stretches: Column) -> float:
+    return float((stretches[:, 1] - stretches[:, 0]).sum())
+
+
+def _end_ns(trace: Trace) -> int:
+    return trace.wall_ns + int((trace.pauses.end_ns - trace.pauses.start_ns).sum())
+
+
+def _unknown(trace: Trace, starts: Column, ends: Column) -> Column:
+    """Return when a device with these kernels was not seen.
+
+    A window misses the kernel that runs across its edge. So if work was in flight there, the
+    time between the edge and the nearest kernel is unknown too.
+    """
+    end_ns, running = _end_ns(trace), trace.running
+    begins, stops = unknown_stretches(trace, end_ns, len(trace.windows) + 1).T
+    in_flight = united(running.start_ns, running.end_ns + _POLL_NS)
+    before = np.append(0, np.sort(ends))[np.searchsorted(np.sort(ends), begins, side="right")]
+    after = np.append(np.sort(starts), end_ns)[np.searchsorted(np.sort(starts), stops)]
+    # Work that was launched after that kernel, or that had finished before it, says nothing more.
+    if len(in_flight):
+        at = np.searchsorted(in_flight[:, 0], [begins, stops], side="right") - 1
+        is_cut = (at >= 0) & (in_flight[at, 1] > [begins, stops])
+        begins = np.where(is_cut[0], np.maximum(before, in_flight[at[0], 0]), begins)
+        stops = np.where(is_cut[1], np.minimum(after, in_flight[at[1], 1]), stops)
+    edges = np.append(begins, trace.pauses.start_ns), np.append(stops, trace.pauses.end_ns)
+    return united(*np.clip(edges, 0, end_ns).astype(np.int64))

@@ -1,0 +1,81 @@
+"""The kernels that ran on the CPU. XLA writes them among the events of the host's threads."""
+
+import functools
+import re
+from collections.abc import Collection
+from typing import Any
+
+from nbprof._formats.xplane.kernel import Kernel, Lane
+from nbprof._formats.xplane.space import Plane, identifier, number
+
+END = "end: "
+_AT_ONCE_NS = 50_000
+_INSTRUCTION = re.compile(r"[\w.-]+")
+_NUMBERS = ("run_id", "device_ordinal", "_p")
+
+
+def read(
+    plane: Plane, host_events: Collection[str] = ()
+) -> tuple[list[Kernel], dict[str, list[tuple[int, int]]]]:
+    """Return the kernels, and the start and end of the host events with the given names."""
+    kernels: list[Kernel] = []
+    host: dict[str, list[tuple[int, int]]] = {name: [] for name in host_events}
+    ids = plane.stat_ids
+    names = {
+        key: name
+        for key, name in plane.event_names.items()
+        if name in host or _INSTRUCTION.fullmatch(name.removeprefix(END))
+    }
+    consumer, numbered = ids.get("_c", -1), [ids.get(stat, -1) for stat in _NUMBERS]
+    by_flow: dict[int, int] = {}
+    late_ends: list[tuple[int, int, Kernel | None]] = []
+    for line in plane.lines:
+        origin_ns, latest_name, latest_end_ns = line.timestamp_ns, "", 0
+        chain: Kernel | None = None  # The first of the kernels that this thread ran back to back.
+        for event in line.events:
+            if (name := names.get(event.metadata_id)) is None:
+                continue
+            offset_ps = event.offset_ps
+            start_ns = origin_ns + offset_ps // 1000
+            if name.startswith(END):
+                # An asynchronous kernel returns early, and ends here, maybe on another thread.
+                if start_ns > latest_end_ns or name[len(END) :] != latest_name:
+                    flows = [number(stat) for stat in event.stats if stat.metadata_id == consumer]
+                    first = chain if start_ns - latest_end_ns < _AT_ONCE_NS else None
+                    late_ends += [(flow, start_ns, first) for flow in flows]
+                continue
+            end_ns = origin_ns + (offset_ps + event.duration_ps) // 1000
+            if name in host:
+                host[name].append((start_ns, end_ns))
+                continue
+            stats = {stat.metadata_id: stat for stat in event.stats}
+            if end_ns < start_ns or not is_kernel(plane, name, stats):
+                continue
+            run_id, ordinal, flow = [number(stats.get(key)) for key in numbered]
+            by_flow[flow] = len(kernels)
+            program = plane.text(stats.get(ids.get("hlo_module")))
+            run = program, identifier(stats.get(ids.get("program_id"))), run_id
+            kernels.append(Kernel(name, name, *run, _lane(ordinal), start_ns, end_ns))
+            if chain is None or start_ns - latest_end_ns >= _AT_ONCE_NS:
+                chain = kernels[-1]
+            latest_name, latest_end_ns = name, end_ns
+    for flow, end_ns, first in late_ends:
+        if (row := by_flow.get(flow)) is None:
+            continue
+        kernel = kernels[row]
+        # The thread that finishes a kernel runs those that waited for it, and marks its end last.
+        if first and first.run_id == kernel.run_id and first.start_ns > kernel.start_ns:
+            end_ns = first.start_ns
+        if end_ns > kernel.end_ns:
+            kernels[row] = kernel._replace(end_ns=end_ns, ended_late=True)
+    return kernels, host
+
+
+def is_kernel(plane: Plane, name: str, stats: dict[int, Any]) -> bool:
+    """The call that launches a GPU's kernel names an op too, but is not named after it."""
+    return plane.text(stats.get(plane.stat_ids.get("hlo_op", -1))) == name != ""
+
+
+@functools.lru_cache(maxsize=1024)
+def _lane(ordinal: int) -> Lane:
+    return Lane(f"cpu:{ordinal}", f"cpu:{ordinal}", ordinal)

@@ -1,0 +1,70 @@
+"""The compiled programs that a file holds, and the sites that its kernels make."""
+
+import math
+from collections import Counter, defaultdict
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from nbprof._formats import hlo
+from nbprof._formats.protos import message_class
+from nbprof._formats.xplane.accelerators import split_program
+from nbprof._formats.xplane.descriptions import Description, describe
+from nbprof._formats.xplane.kernel import Kernel
+from nbprof._formats.xplane.space import Space
+
+_Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes")}})
+# What following the references of a damaged module can raise.
+_DAMAGE = (DecodeError, LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
+
+KernelKey = tuple[str, int, str, str]
+"""A program's name and id, an op, and a kernel of that op."""
+
+
+def key_of(kernel: Kernel) -> KernelKey:
+    return kernel.program, kernel.program_id, kernel.op, kernel.name
+
+
+class Programs:
+    def __init__(self, space: Space) -> None:
+        plane = space.plane("/host:metadata")
+        self.damaged: set[str] = set()
+        self._data: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
+        self._modules: dict[tuple[str, int], hlo.Module | None] = {}
+        for key, metadata in plane.metadata.items():
+            if (stat := plane.stats(metadata).get("Hlo Proto")) is not None:
+                name, program_id = split_program(plane.event_names[key])
+                self._data[name][program_id] = stat.bytes_value
+
+    def describe(self, kernel: Kernel) -> Description:
+        try:
+            return describe(kernel, self._module(kernel.program, kernel.program_id))
+        except _DAMAGE:
+            self.damaged.add(kernel.program)
+            return describe(kernel, None)
+
+    def _module(self, name: str, program_id: int) -> hlo.Module | None:
+        if (name, program_id) not in self._modules:
+            self._modules[name, program_id] = None
+            named = self._data[name]
+            # A program from the persistent cache runs under another id.
+            data = next(iter(named.values())) if len(named) == 1 else named.get(program_id)
+            if data:
+                self._modules[name, program_id] = hlo.Module(_Hlo.FromString(data).module)
+        return self._modules[name, program_id]
+
+
+def work_of_each(
+    kernels: list[Kernel], descriptions: dict[KernelKey, Description]
+) -> dict[KernelKey, dict[str, Any]]:
+    """Return the FLOPs and bytes of one run. Of an op's several kernels, the longest has them."""
+    counts, total_ns, ops = Counter[KernelKey](), Counter[KernelKey](), Counter[object]()
+    for kernel in kernels:
+        counts[key := key_of(kernel)] += 1
+        total_ns[key] += kernel.end_ns - kernel.start_ns
+        ops[key[:3]] += not kernel.continues
+    work: dict[KernelKey, dict[str, Any]] = {}
+    for key, _ in total_ns.most_common():
+        calls = ops.pop(key[:3], math.nan)
+        work[key] = descriptions[key].work(calls / counts[key])
+    return work

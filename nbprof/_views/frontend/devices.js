@@ -1,0 +1,40 @@
+// The tables of devices and of collectives, which Python has worded.
+
+import { el } from "./dom.js";
+import { Grid } from "./grid.js";
+
+/** @import {Store} from "./store.js" */
+
+export class DeviceView {
+  #store;
+  #grids;
+  /** @type {HTMLElement[]} */
+  controls = [];
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.#store = store;
+    this.#grids = store.profile.data.deviceTables.map(({ title }) => new Grid(title));
+    this.note = el("div", "hint", "These tables are of the whole profile, not of the range.");
+    this.element = el("div", "devices", ...this.#grids.map((grid) => grid.element), this.note);
+  }
+
+  update() {
+    const store = this.#store;
+    this.note.hidden = !store.range;
+    store.profile.data.deviceTables.forEach(({ meanings, rows, places }, table) => {
+      const headings = Object.entries(meanings).map(([title, meaning], at, all) => ({
+        title,
+        meaning,
+        style: at === all.length - 1 ? "code" : at ? "number" : "number strong",
+      }));
+      const shown = rows.map((cells, row) => {
+        const place = places[row];
+        if (!place) return { cells: () => cells };
+        const choose = () => store.toggle({ place }, this);
+        return { cells: () => cells, marked: store.isPicked(place), choose };
+      });
+      this.#grids[table].show(headings, shown, "");
+    });
+  }
+}
