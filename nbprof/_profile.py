@@ -92,6 +92,12 @@ class Profile:
 
         return tables.kernels(self._trace)
 
+    def devices(self) -> "pd.DataFrame":
+        """Return how long each device was busy, idle and unseen, and what collectives took."""
+        from nbprof._analysis import tables
+
+        return tables.per_process(self._trace, tables.devices)
+
     def events(self) -> "pd.DataFrame":
         """Return the single events in time order. Kernels are those that a window saw."""
         from nbprof._analysis import tables

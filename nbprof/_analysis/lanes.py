@@ -1,6 +1,5 @@
 """The timeline: a lane for each thread and device, made of rows of bars."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -9,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nbprof._analysis.intervals import exclusive_ns, overlap_ns
+from nbprof._analysis.kernel_kinds import is_container
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column, Table, column
@@ -16,7 +16,6 @@ from nbprof._model.table import Column, Table, column
 # These surround other events or stand for an instant, so their time is not their own.
 SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
 _SHORTEST_PAUSE_NS = 1_000_000  # nbprof cuts its own work out too, in many shorter ones.
-_CONTAINER = re.compile(r"(while|call|conditional|cond)([._]|$)")
 
 
 class Role(IntEnum):
@@ -187,7 +186,7 @@ def _running(trace: Trace) -> Band:
 def _device(trace: Trace, track: int) -> Band:
     bars = _stacked(_slices(trace, trace.slices.track == track))
     names = trace.sites.name.tolist()
-    contains = np.array([bool(_CONTAINER.match(trace.strings[name])) for name in names], bool)
+    contains = np.array([is_container(trace.strings[name]) for name in names], bool)
     if len(bars):
         own = exclusive_ns(bars.start_ns, bars.end_ns, contains[bars.site])
         bars = replace(bars, own_ns=np.rint(own).astype(np.int64))

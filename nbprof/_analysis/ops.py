@@ -1,7 +1,7 @@
 """Time by op and by kernel."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind, Location, Trace
@@ -35,6 +35,7 @@ class Kernel:
     flops: float = 0  # Of all the calls, as are the bytes. NaN when unknown.
     bytes: float = 0
     estimated: bool = False
+    sites: list[int] = field(default_factory=list)
 
 
 def ops(trace: Trace, by: str = "name") -> list[Op]:
@@ -84,6 +85,7 @@ def kernels(trace: Trace) -> list[Kernel]:
         if key not in groups:
             groups[key] = Kernel(name, program, scope, phase, trace.location(frames[row]))
         kernel = groups[key]
+        kernel.sites.append(row)
         kernel.calls += int(sites.count[row]) if sites.count[row] >= 0 else math.nan
         kernel.device_ns += float(sites.device_ns[row])
         kernel.flops += float(sites.flops[row])

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nbprof._analysis import devices as by_device
 from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
+from nbprof._analysis.collectives import traffic
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
@@ -57,6 +59,7 @@ def ops(trace: Trace, by: str) -> pd.DataFrame:
 
 def kernels(trace: Trace) -> pd.DataFrame:
     rows = by_op.kernels(trace)
+    between = traffic(trace, [kernel.sites for kernel in rows])
     return pd.DataFrame(
         {
             "name": _text([kernel.name for kernel in rows]),
@@ -70,6 +73,22 @@ def kernels(trace: Trace) -> pd.DataFrame:
             "flops": np.array([kernel.flops for kernel in rows], np.float64),
             "bytes": np.array([kernel.bytes for kernel in rows], np.float64),
             "estimated": np.array([kernel.estimated for kernel in rows], bool),
+            "collective": _text([each.name or None for each in between]),
+            "sent_bytes": np.array([each.sent_bytes for each in between], np.float64),
+            "overlap": np.array([each.overlap for each in between], np.float64),
+        }
+    )
+
+
+def devices(trace: Trace) -> pd.DataFrame:
+    rows = by_device.devices(trace)
+    times = ("busy", "idle", "unknown", "compute", "collective", "overlap")
+    return pd.DataFrame(
+        {
+            "device": _text([row.name for row in rows]),
+            "process": np.array([row.process for row in rows], np.int64),
+            **{f"{t}_s": _seconds([getattr(row, f"{t}_ns") for row in rows]) for t in times},
+            "sent_bytes": np.array([row.sent_bytes for row in rows], np.float64),
         }
     )
 

@@ -68,6 +68,7 @@ class _Assembly:
             self._add_site(recording.sites[key], shares, scale)
         self._add_python(recording.wall_ns - in_events_ns * scale)
         self._add_slices()
+        self._kernel_rows.add_unseen_devices()
         self._add_stretches()
         self._add_counters()
         add_compiles(recording, builder)

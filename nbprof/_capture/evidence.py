@@ -67,9 +67,10 @@ class Compile:
 
 
 class Sent(NamedTuple):
-    """One argument of a site that came from the host. See `Sends` in the model."""
+    """One argument of a site that had to be sent. See `Sends` in the model."""
 
     site: Site
     argument: str
     type: str
     origin: str
+    route: str = ""

@@ -51,6 +51,7 @@ def add_sends(recording: Recording, builder: TraceBuilder, row_of: Column) -> No
             argument=record.argument,
             type=record.type,
             origin=record.origin,
+            route=record.route,
             count=count,
             repeats=repeats,
             bytes=nbytes,

@@ -57,6 +57,13 @@ def started_backends() -> list[Any]:
     return list(find("backends").values())
 
 
+def default_devices() -> list[tuple[int, str, int]]:
+    """Return the id, platform and tracer's number of this process's devices, starting none."""
+    clients = sorted(started_backends(), key=lambda client: client.platform == "cpu")
+    devices = clients[0].local_devices() if clients else []
+    return [(device.id, device.platform, number) for number, device in enumerate(devices)]
+
+
 def function_name(function: Any) -> str:
     """Return the name of a compiled function that has no `__name__`, as AOT ones do not."""
     name = str(function.__getstate__()["function_name"])
@@ -74,6 +81,15 @@ def layout_text(array: Any) -> str:
 def jitted(function: Any) -> Any:
     """Return the function that a `PjitFunction` compiles, or None for one of JAX's inner ones."""
     return getattr(function, "_fun", None)
+
+
+def pmapped_name(function: Any) -> str:
+    """Return the name of the function that `pmap` made `function` of, or "" if it did not."""
+    if getattr(function, "__module__", "") != "jax._src.pmap":
+        return ""
+    mapped = inspect.getclosurevars(inspect.unwrap(function)).nonlocals.get("fun")
+    mapped = getattr(mapped, "f", None)
+    return str(getattr(getattr(mapped, "func", mapped), "__name__", "pmap"))
 
 
 def jit_parameters(function: Any) -> tuple[Any, tuple[int, ...], tuple[str, ...]]:

@@ -228,12 +228,13 @@ class Unrolled(Table):
 
 @dataclass(frozen=True, eq=False)
 class Sends(Table):
-    """The host arrays that a site sent, by argument."""
+    """The arrays that a site sent to devices, by argument."""
 
     site: Column = column(np.int32, refers="sites")
     argument: Column = text()
     type: Column = text()  # Of the first one.
-    origin: Column = text()  # list, cast (its dtype had to change) or array.
+    origin: Column = text()  # list, cast (its dtype had to change), array or device.
+    route: Column = text()  # Of one that was on a device already: from where to where.
     count: Column = column(np.int64)
     repeats: Column = column(np.int64)  # Sends of an array that was sent before, unchanged.
     bytes: Column = column(np.int64)

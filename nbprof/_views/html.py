@@ -6,6 +6,7 @@ from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
 from nbprof._units import counted, duration, percent
 from nbprof._views import efficiency_html
+from nbprof._views.device_tables import TextTable
 from nbprof._views.markup import (
     COLOURS,
     MONO,
@@ -31,6 +32,7 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _lines, _ops)]
     sections.append(efficiency_html.render(summary.efficiency))
+    sections += map(_device_table, summary.device_tables)
     sections += [tag("div", prose(note), style=f"font-size:12px;{MUTED}") for note in summary.notes]
     return str(
         tag(
@@ -189,6 +191,18 @@ def _ops(summary: Summary) -> Html:
     return tag(
         "details",
         tag("summary", f"Ops{more}", style="cursor:pointer;font-size:12px"),
+        table(header, rows, "auto"),
+        style="margin-bottom:6px",
+    )
+
+
+def _device_table(shown: TextTable) -> Html:
+    *numbers, (name, _) = shown.meanings.items()
+    header = [*(heading(*each) for each in numbers), heading(name, left=True)]
+    rows = [[*map(cell, row[:-1]), cell(row[-1], left=True, style=MONO)] for row in shown.rows]
+    return tag(
+        "details",
+        tag("summary", shown.title, style="cursor:pointer;font-size:12px"),
         table(header, rows, "auto"),
         style="margin-bottom:6px",
     )

@@ -11,6 +11,7 @@ from nbprof._views.markup import COLOURS, VERMILION
 TONES = COLOURS | {
     "sync": VERMILION,
     "callback": "#F0E442",
+    "collective": "#7E57C2",
     "span": "#A6A6A6",
     "mark": "#7A7A7A",
     "step": "#C4C4C4",
@@ -39,6 +40,7 @@ def site_tones(trace: Trace) -> Column:
     by_kind = np.array([_INDEX[_OF_KIND[kind]] for kind in Kind])[sites.kind]
     largest = np.argmax([getattr(sites, f"{cause}_ns") for cause in CAUSES], axis=0)
     by_cause = np.array([_INDEX[cause] for cause in CAUSES])[largest]
+    by_kind[sites.collective != 0] = _INDEX["collective"]
     return np.where(sites.kind == Kind.OTHER, by_cause, by_kind)
 
 

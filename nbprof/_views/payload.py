@@ -120,6 +120,10 @@ class _Document:
                 ],
             },
             "otherFindings": summary.other_findings,
+            "deviceTables": [
+                each._asdict() | {"places": [at and _located(at) for at in each.places]}
+                for each in summary.device_tables
+            ],
             "hasKernels": self._trace.has_kernels,
             "hasShapes": self._trace.has_shapes,
             "tones": palette.TONES,

@@ -10,6 +10,7 @@ from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
+from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
 from nbprof._views.verdict import Verdict, verdict
 
@@ -42,6 +43,7 @@ class Summary(NamedTuple):
     ops: list[Op]
     other_ops: int
     efficiency: Efficiency
+    device_tables: list[TextTable]
     notes: list[str]
 
 
@@ -67,6 +69,7 @@ def summarise(trace: Trace) -> Summary:
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
         efficiency=efficiency(trace),
+        device_tables=device_tables(trace),
         notes=notes,
     )
 

@@ -25,6 +25,7 @@ def render(summary: Summary) -> str:
         _lines(summary),
         _efficiency(summary.efficiency),
         _ops(summary),
+        *(_table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in summary.device_tables),
         "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -10,9 +10,11 @@ from nbprof._analysis.findings import (
     eager_loop,
     host_sync,
     hot_kernel,
+    imbalance,
     mixed_order,
     python,
     recompile,
+    reshard,
     slow_compile,
     transfer,
 )
@@ -30,6 +32,8 @@ _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
     slow_compile.find,
     copy.find,
     mixed_order.find,
+    reshard.find,
+    imbalance.find,
     transfer.find,
     eager_loop.find,
     host_sync.find,
@@ -37,7 +41,7 @@ _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
     python.find,
 ]
 # Those that need no time split, which another tool's file lacks.
-_FOREIGN_RULES: list[Callable[[Ledger], Iterable[Finding]]] = []
+_FOREIGN_RULES: list[Callable[[Ledger], Iterable[Finding]]] = [reshard.find, imbalance.find]
 _AT_STAKE_WEIGHT = 0.2  # What a fix may be hoped to recover of it.
 
 

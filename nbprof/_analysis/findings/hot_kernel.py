@@ -65,6 +65,11 @@ def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float)
     else:
         cause = f"The host waits for {name}, whose kernels were not all seen."
         fix = 'Profile it with `kernels="all"` to find the line inside it.'
+    if sites.collective[lead]:
+        fix = (
+            "This is communication. Shard so that less data crosses between the devices, or do "
+            "more work for each exchange."
+        )
     if library := ledger.main_library(rows, costs):
         cause += f" The ops are {library}'s."
     location, call = trace.location(frame), ledger.regions.of_site[lead]

@@ -89,6 +89,8 @@ def _sends(ledger: Ledger) -> Iterator[_Cause]:
     groups: defaultdict[tuple[str, Hashable], list[int]] = defaultdict(list)
     for row, site in enumerate(sends.site.tolist()):
         origin, region = ledger.text(sends.origin[row]), ledger.regions.of_site[site]
+        if origin == "device":
+            continue
         if sends.repeats[row] >= max(MIN_REPEATS, sends.count[row] / 3):
             origin = "again"
         groups[origin, region.outer_loop or region].append(row)

@@ -2,6 +2,7 @@
 
 import { BranchView } from "./branches.js";
 import { Branching } from "./branching.js";
+import { DeviceView } from "./devices.js";
 import { consume, el } from "./dom.js";
 import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
@@ -17,7 +18,7 @@ import { Tooltip } from "./tooltip.js";
 
 /** @import {Store} from "./store.js" */
 
-const EVERYTHING = ["Timeline", "Source", "Branches", "Flame", "Ops", "Kernels"];
+const EVERYTHING = ["Timeline", "Source", "Branches", "Flame", "Ops", "Kernels", "Devices"];
 
 /** @type {Record<string, string[]>} */
 const LAYOUTS = {
@@ -46,6 +47,7 @@ export function mount(host, store, layout) {
   const hasEvents = store.profile.ends.length > 0 || data.timeline.counters.length > 0;
   const names = LAYOUTS[layout].filter((name) => {
     if (!isWhole) return true;
+    if (name === "Devices") return data.deviceTables.length > 0;
     return name === "Timeline" ? hasEvents : data.source.length > 0 || hasEvents;
   });
 
@@ -57,6 +59,7 @@ export function mount(host, store, layout) {
     Flame: () => new FlameView(store, branching, tooltip),
     Ops: () => new TableView(store, "ops"),
     Kernels: () => new TableView(store, "kernels"),
+    Devices: () => new DeviceView(store),
   };
   const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
 

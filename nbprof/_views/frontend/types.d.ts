@@ -96,6 +96,12 @@ interface Data {
   leftOut: string[];
   findings: Finding[];
   efficiency: { peaks: string; rows: Efficiency[]; remarks: string[] };
+  deviceTables: {
+    title: string;
+    meanings: Record<string, string>;
+    rows: string[][];
+    places: (Place | null)[];
+  }[];
   hasKernels: boolean;
   hasShapes: boolean;
   tones: Record<string, string>;
