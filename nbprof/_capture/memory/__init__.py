@@ -1,0 +1,1 @@
+"""Who made each array that is alive, for `memory=True`."""

@@ -1,0 +1,75 @@
+"""The tables of a profile that was made with `memory=True`. Each buffer counts once in them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbprof._model.table import Column, Table, column, optional, text
+
+EARLIER = "<before the profile>"
+UNSEEN = "<unknown>"
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryDevices(Table):
+    """The allocator's figures are from the end, and are -1 where a device has none."""
+
+    name: Column = text()
+    peak_bytes: Column = column(np.int64)  # Its own.
+    peak_ns: Column = column(np.int64)  # When all the devices together held most.
+    allocator_bytes: Column = column(np.int64, missing=-1)
+    allocator_peak_bytes: Column = column(np.int64, missing=-1)  # Since the process began.
+    limit_bytes: Column = column(np.int64, missing=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryLevels(Table):
+    """Live bytes, in time order for each device. Thinning has kept the peaks and the dips."""
+
+    device: Column = column(np.int32, refers="memory_devices")
+    time_ns: Column = column(np.int64)
+    bytes: Column = column(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Holders(Table):
+    """The buffers that one op or function made from one stack on one device."""
+
+    device: Column = column(np.int32, refers="memory_devices")
+    stack: Column = optional("stacks")
+    name: Column = text()
+    origin: Column = text()  # EARLIER or UNSEEN, for buffers that have no stack.
+    type: Column = text()  # Of its largest array.
+    allocated_bytes: Column = column(np.int64)
+    live_bytes: Column = column(np.int64)  # At the end.
+    peak_bytes: Column = column(np.int64)  # At the peak of all devices together.
+    peak_arrays: Column = column(np.int64)
+    most_arrays: Column = column(np.int64)  # That were alive at once.
+    read_bytes: Column = column(np.int64)  # That calls have taken since it last made one.
+
+
+@dataclass(frozen=True, eq=False)
+class Holdings(Table):
+    """What a holder had, in time order and thinned like the levels."""
+
+    holder: Column = column(np.int32, refers="holders")
+    time_ns: Column = column(np.int64)
+    live_bytes: Column = column(np.int64)
+    allocated_bytes: Column = column(np.int64)  # Until then.
+
+
+@dataclass(frozen=True, eq=False)
+class Workspaces(Table):
+    """What a program needs on each of its devices while it runs, besides arguments and results."""
+
+    program: Column = text()
+    stack: Column = optional("stacks")
+    bytes: Column = column(np.int64, missing=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Exhaustions(Table):
+    """Out-of-memory errors."""
+
+    message: Column = text()
+    stack: Column = optional("stacks")
