@@ -47,7 +47,7 @@ class Capture:
         with _lock:
             check_none_runs()
             _running = self
-            self._profile = Profile(self._snapshot)
+            self._profile = Profile(self._snapshot, self._held)
             try:
                 self._recorder = Recorder(self._options)
                 self._recorder.member.on_join = self._checkpoints.start
@@ -64,6 +64,8 @@ class Capture:
     ) -> None:
         if _running is not self:
             return  # The block called stop().
+        if self._recorder is not None:
+            self._recorder.note_error(error)
         try:
             self.finish(interrupted=isinstance(error, KeyboardInterrupt))
         except Error as failure:
@@ -118,6 +120,7 @@ class Capture:
         def after_cell(result: Any) -> None:
             nonlocal depth
             if not (depth := max(depth - 1, 0)):
+                recorder.note_error(getattr(result, "error_in_exec", None))
                 recorder.drain()
                 recorder.hold(_BETWEEN_CELLS)
 
@@ -128,9 +131,15 @@ class Capture:
     def _snapshot(self) -> Trace:
         recorder = self._recorder
         if recorder is None:
+            with _lock:  # Another thread may be putting the profile together just now.
+                if self._profile is not None and isinstance(whole := self._profile._source, Trace):
+                    return whole
             return _only_a_note("The profile was interrupted before it could be put together.")
         with recorder.held():
             return assemble(recorder.recording())
+
+    def _held(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext() if (recorder := self._recorder) is None else recorder.held()
 
     def _abort(self) -> None:
         global _running
@@ -165,6 +174,7 @@ def profile(
     mode: str | Iterable[str] = "all",
     kernels: str = "auto",
     shapes: bool = False,
+    memory: bool = False,
     steps: tuple[int, int] | None = None,
     include: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
@@ -177,6 +187,7 @@ def profile(
             (compiled functions) and "api" (compiles, syncs and transfers). Times are the same.
         kernels: "auto" traces kernels on a budget, "all" traces every one, "off" none.
         shapes: Record the shapes of each call's arguments.
+        memory: Follow every array, to tell which lines hold the devices' memory.
         steps: Record only from step `begin` up to, but without, step `end`. See `step`.
         include: Packages whose lines count as your own.
         save: A file to write when the block ends. It is checked before the block runs.
@@ -185,7 +196,7 @@ def profile(
     return Capture(
         check_options(
             mode=mode, kernels=kernels, shapes=shapes, steps=steps, include=include, save=save,
-            **unknown,
+            memory=memory, **unknown,
         )
     )  # fmt: skip
 

@@ -62,6 +62,7 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
         "ones (all), or none (off).",
     )
     add("--shapes", action="store_true", help="Record the shapes of each call's arguments.")
+    add("--memory", action="store_true", help="Tell which lines hold the devices' memory.")
     add(
         "--steps",
         metavar="BEGIN:END",

@@ -19,6 +19,7 @@ class Options:
     mode: frozenset[str]
     kernels: str
     shapes: bool
+    memory: bool
     steps: tuple[int, int] | None
     include: tuple[str, ...]
     save: str | None
@@ -32,6 +33,7 @@ def check_options(
     mode: Any = "all",
     kernels: Any = "auto",
     shapes: Any = False,
+    memory: Any = False,
     steps: Any = None,
     include: Any = (),
     save: Any = None,
@@ -44,8 +46,9 @@ def check_options(
     for name in modes or [""]:
         check_choice("mode", name, MODES)
     check_choice("kernels", kernels, KERNEL_SETTINGS)
-    if shapes not in (True, False):
-        raise OptionError(f"shapes must be True or False, not {shapes!r}.")
+    for name, value in {"shapes": shapes, "memory": memory}.items():
+        if value not in (True, False):
+            raise OptionError(f"{name} must be True or False, not {value!r}.")
     packages = _names("include", include)
     for package in packages:
         package_prefixes(package)
@@ -53,6 +56,7 @@ def check_options(
         mode=frozenset(modes),
         kernels=kernels,
         shapes=bool(shapes),
+        memory=bool(memory),
         steps=None if steps is None else _window(steps),
         include=packages,
         save=None if save is None else target_path(save),

@@ -4,6 +4,7 @@ import os
 import re
 import reprlib
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from nbprof._aggregator import StackAggregator
@@ -30,12 +31,17 @@ class Profile:
     each read takes a snapshot.
     """
 
-    def __init__(self, source: Trace | Callable[[], Trace]) -> None:
+    def __init__(
+        self,
+        source: Trace | Callable[[], Trace],
+        held: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
         self._source = source
+        self._held = held  # Keeps what is done inside it out of a running capture.
         self._selection: dict[str, Any] = {}  # What was last selected in a report of it.
 
     def _settle(self, trace: Trace) -> None:
-        self._source = trace
+        self._source, self._held = trace, nullcontext
 
     @property
     def _trace(self) -> Trace:
@@ -104,6 +110,17 @@ class Profile:
 
         return tables.per_process(self._trace, tables.events)
 
+    def memory(self, by: str = "line") -> "pd.DataFrame":
+        """Return the bytes of arrays by the "line" that made them, or by "device".
+
+        A line's `peak_bytes` were alive at the profile's peak, and its `live_bytes` at the end.
+        "program" gives the temporary memory of each compiled program. It needs `memory=True`.
+        """
+        from nbprof._analysis import memory, memory_tables
+
+        check_choice("by", by, memory.GROUPINGS)
+        return memory_tables.table(self._trace, by)
+
     def counters(self) -> "pd.DataFrame":
         """Return the values that were given to `counter`."""
         from nbprof._analysis import tables
@@ -117,7 +134,7 @@ class Profile:
         return tables.threads(self._trace)
 
     def steps(self) -> "pd.DataFrame":
-        """Return the time split of each finished step."""
+        """Return the time split of each finished step, and the cause and line of each outlier."""
         from nbprof._analysis import tables
 
         return tables.steps(self._trace)
@@ -149,14 +166,16 @@ class Profile:
         """Write the profile to a file, in the format that its name ends with.
 
         A `.nbprof` file opens with `load`, even without JAX. A `.html` file is the interactive
-        report as one page that works offline.
+        report as one page that works offline. While the capture runs, any thread can save what
+        there is so far.
         """
-        from nbprof._views.interactive import write_page
+        with self._held():
+            from nbprof._views.interactive import write_page
 
-        if folder.is_meant(target := target_path(path)) and format in (None, "nbprof"):
-            folder.save(self._trace, target)
-        else:
-            files.save(self._trace, absolute_path(path), format, write_page)
+            if folder.is_meant(target := target_path(path)) and format in (None, "nbprof"):
+                folder.save(self._trace, target)
+            else:
+                files.save(self._trace, absolute_path(path), format, write_page)
 
     def plot(self, what: str = "timeline", ax: "Axes | None" = None) -> "Axes":
         """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops", or a "roofline".

@@ -9,6 +9,7 @@ import pandas as pd
 from nbprof._analysis import devices as by_device
 from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
+from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._model import CAUSES, Kind, Trace
@@ -155,8 +156,26 @@ def steps(trace: Trace) -> pd.DataFrame:
             "wall_s": _seconds(table.wall_ns),
             "calls": table.calls.copy(),
             **{f"{cause}_s": _seconds(getattr(table, f"{cause}_ns")) for cause in CAUSES},
+            **_outliers(trace),
         }
     )
+
+
+def _outliers(trace: Trace) -> dict[str, Any]:
+    series = step_series.series(trace)
+    plain = [step_series.plain_cause(kind) for kind in range(-1, len(CAUSES))]
+    explained = [": ".join(filter(None, [one.cause, one.detail])) for one in series.explained]
+    which = np.zeros(len(trace.steps), np.int32)
+    which[series.outliers] = 2 + series.kinds
+    which[[one.row for one in series.explained]] = 1 + len(plain) + np.arange(len(explained))
+    frames = [-1] * (1 + len(plain)) + [one.frame for one in series.explained]
+    places = [trace.location(frame) for frame in frames]
+    return {
+        "outlier": which > 0,
+        "cause": _text(["", *plain, *explained]).take(which),
+        "file": _text([place.file * bool(place.line) for place in places]).take(which),
+        "line": np.array([place.line for place in places], np.int64)[which],
+    }
 
 
 def _seconds(ns: Sequence[float] | Column) -> Column:
@@ -180,5 +199,5 @@ def _steps_at(trace: Trace, times_ns: Column) -> Column:
     table = trace.steps
     if not len(table):
         return np.full(len(times_ns), np.nan)
-    numbers = np.append(table.number, table.number[-1] + 1)
+    numbers = np.append(table.number, np.nan if trace.unlisted_steps else table.number[-1] + 1)
     return np.asarray(numbers[np.searchsorted(table.end_ns, times_ns, side="right")])

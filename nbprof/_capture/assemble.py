@@ -6,12 +6,13 @@ import numpy as np
 
 from nbprof._analysis.findings import review
 from nbprof._capture import log
-from nbprof._capture.evidence_rows import add_compiles, add_elements, add_sends
+from nbprof._capture.evidence_rows import add_compiles, add_delays, add_elements, add_sends
 from nbprof._capture.handover import Handover, Shares
 from nbprof._capture.host_time import Split, split
 from nbprof._capture.kernels.estimates import SiteKernels, estimate
 from nbprof._capture.kernels.join import Joined, join
 from nbprof._capture.kernels.rows import KernelRows
+from nbprof._capture.memory.rows import add_memory
 from nbprof._capture.peaks import add_peaks
 from nbprof._capture.recording import Recording
 from nbprof._capture.step_totals import StepTotals
@@ -50,7 +51,7 @@ class _Assembly:
         self._row_of = np.full(len(recording.sites), -1, np.int32)
         self._send_row_of = np.full(len(recording.sites), -1, np.int32)
         self._track_of = np.full(len(recording.threads), -1, np.int32)
-        self._sends: list[tuple[log.Rows, Column, Column]] = []
+        self._sends: list[tuple[log.Rows, Column]] = []
         self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
         polled, begin, end = recording.busy.T
         self._polled_ns = np.bincount(polled, end - begin, len(recording.sites))
@@ -72,11 +73,13 @@ class _Assembly:
         self._add_stretches()
         self._add_counters()
         add_compiles(recording, builder)
+        add_delays(recording, builder)
         add_elements(recording, builder)
         builder.threads = Threads.from_rows(
             builder.row(**times._asdict()) for times in recording.thread_times
         )
         add_peaks(builder)
+        add_memory(recording, self._joined, builder)
         add_sends(recording, builder, self._row_of)
         for name, text in self._joined.texts:
             builder.program(name, text)
@@ -89,7 +92,7 @@ class _Assembly:
         recording = self._recording
         unplaced_ns = self._totals.sums["wait"].copy()
         handover = Handover(len(unplaced_ns), recording.profiled_thread)
-        steps = StepTotals(recording)
+        steps = StepTotals(recording.steps, recording.profiled_thread)
         for rows in recording.read_log():
             parts: Split = split(rows, recording.sites, self._joined.measured)
             self._totals.add(rows, parts, recording.profiled_thread)
@@ -101,8 +104,8 @@ class _Assembly:
                     np.stack([rows.site[long], rows.thread[long], begin, rows.end[long]])
                 )
             if (sends := np.flatnonzero(rows.is_launch & (rows.bytes > 0))).size:
-                self._sends.append((rows, sends, parts.transfer[sends]))
-        self._builder.steps = steps.table()
+                self._sends.append((rows.take(sends), parts.transfer[sends]))
+        self._builder.steps = steps.table(recording.active, recording.origin_ns)
         return handover.resolve([self._joined.evidence, recording.busy], unplaced_ns)
 
     def _add_site(self, site: Site, shares: Shares, scale: float) -> None:
@@ -196,9 +199,9 @@ class _Assembly:
                 rows, kept, self._row_of, rows.end[kept], size if size.max(initial=-1) >= 0 else -1
             )
         if recording.options.keeps("api"):
-            for rows, sends, ns in self._sends:
-                ends = rows.begin[sends] + ns.astype(np.int64)
-                self._add_rows(rows, sends, self._send_row_of, ends, rows.bytes[sends])
+            for rows, ns in self._sends:
+                ends = rows.begin + ns.astype(np.int64)
+                self._add_rows(rows, np.arange(len(ns)), self._send_row_of, ends, rows.bytes)
 
     def _add_rows(
         self, rows: log.Rows, chosen: Column, row_of: Column, ends: Column, size: Column | int
@@ -238,14 +241,15 @@ class _Assembly:
 
     def _add_counters(self) -> None:
         recording, builder, samples = self._recording, self._builder, self._recording.samples
-        stacks = {site: builder.stack(recording.path(site)) for site in {s.site for s in samples}}
+        ids, at = np.unique(samples.site, return_inverse=True)
+        sites = [recording.sites[key] for key in ids.tolist()]
         builder.counters = Counters.of(
-            len(samples),
-            name=[builder.string(sample.site.name) for sample in samples],
-            track=self._track(np.array([sample.thread for sample in samples], np.int32)),
-            stack=[stacks[sample.site] for sample in samples],
-            time_ns=[sample.time_ns - recording.origin_ns for sample in samples],
-            value=[sample.value for sample in samples],
+            len(at),
+            name=np.array([builder.string(site.name) for site in sites], np.int32)[at],
+            track=self._track(samples.thread),
+            stack=np.array([builder.stack(recording.path(site)) for site in sites], np.int32)[at],
+            time_ns=samples.time_ns - recording.origin_ns,
+            value=samples.value,
         )
 
     def _notes(self) -> list[str]:
@@ -254,8 +258,17 @@ class _Assembly:
         if recording.dropped:
             notes.append(
                 f"events() lacks the last {recording.dropped:,} events, which came after the "
-                f"limit of {log.MAX_EVENTS:,}. Counts and totals include them."
+                f"limit of {log.MAX_EVENTS:,} or {log.MAX_BYTES // 10**6} MB. Counts, totals and "
+                "steps() include them."
             )
+        if unlisted := recording.steps.unlisted:
+            self._builder.unlisted_steps = unlisted
+            notes.append(
+                f"steps() lacks the last {unlisted:,} steps, which came after the limit of "
+                f"{len(recording.steps.ends):,}. Counts and totals include them."
+            )
+        if thinned := recording.samples.thinned:
+            notes.append(f"counters() lacks {thinned:,} values. Their peaks and dips were kept.")
         if recording.options.kernels == "off":
             notes.append(
                 "Kernels were off, so device times are unknown, and waiting inside a call is "

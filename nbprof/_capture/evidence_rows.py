@@ -1,9 +1,12 @@
-"""Writes the compiles, sent arrays and single elements of a recording into a Trace."""
+"""Writes the compiles, delays, sent arrays and single elements of a recording into a Trace."""
+
+import functools
 
 from nbprof._capture.recording import Recording
-from nbprof._model import Path, TraceBuilder
+from nbprof._events import Site
+from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.table import Column
-from nbprof._model.trace import Compiles, Elements, Sends, Unrolled
+from nbprof._model.trace import Compiles, Delays, Elements, Sends, Unrolled
 
 _SMALLEST_SHARE = 0.01  # Of the wall time, for a compile's ops to be worth their stacks.
 
@@ -58,6 +61,21 @@ def add_sends(recording: Recording, builder: TraceBuilder, row_of: Column) -> No
         )
         for record, count, repeats, nbytes in recording.sends
         if row_of[record.site.id] >= 0
+    )
+
+
+def add_delays(recording: Recording, builder: TraceBuilder) -> None:
+    @functools.cache
+    def describe(where: Site | Path) -> dict[str, int]:
+        if isinstance(where, Site):
+            stack = builder.stack(recording.path(where))
+            return builder.row(kind=where.kind, name=where.name, stack=stack)
+        return builder.row(kind=Kind.PYTHON, stack=builder.stack(where))
+
+    builder.delays = Delays.from_rows(
+        describe(where) | {"step": number, "ns": ns}
+        for number, delays in recording.delays
+        for where, ns in delays
     )
 
 

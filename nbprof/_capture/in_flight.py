@@ -11,6 +11,7 @@ from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._events import Site
 
 MAX_PENDING = 512
+MAX_STRETCHES = 2_000_000  # Over an hour of polls.
 
 
 class Launch(NamedTuple):
@@ -30,6 +31,7 @@ class InFlight:
         self._lock = threading.RLock()
         self._polled_ns = 0
         self._polls = 0
+        self._lost: list[Launch] = []  # The latest launch, if its result was dropped unfinished.
 
     def add(self, launch: Launch) -> None:
         with self._lock:
@@ -67,19 +69,24 @@ class InFlight:
             since_ns = max(since_ns, self.pending[0].begin_ns)
             if self.busy and self.busy[-3] == site.id and self.busy[-1] == since_ns:
                 self.busy[-1] = self._polled_ns
-            else:
+            elif len(self.busy) < 3 * MAX_STRETCHES:
                 self.busy.extend((site.id, since_ns, self._polled_ns))
 
     def launches(self) -> list[Launch]:
         with self._lock:
             return list(self.pending)
 
+    def unfinished(self) -> list[Launch]:
+        with self._lock:
+            return [*self.pending] or self._lost
+
     def drain(self) -> None:
         """Wait for everything. A failed computation is left for the user's own read to raise."""
-        for launch in self.launches():
+        for launch in self.unfinished():
             with contextlib.suppress(Exception):
                 wait_quietly(launch.output)
         self.release()
+        self._lost = []
 
     def note_finished(self, launch: Launch) -> None:
         if launch.begin_ns <= self.traced_ns:
@@ -87,4 +94,5 @@ class InFlight:
 
     def _finish(self, count: int) -> None:
         for _ in range(count):
-            self.note_finished(self.pending.popleft())
+            self.note_finished(launch := self.pending.popleft())
+            self._lost = [launch] if getattr(launch.output, "is_lost", False) else []

@@ -16,6 +16,7 @@ _NAMES = {
     "IndexUpdateRef": "jax._src.numpy.array_methods:_IndexUpdateRef",
     "KeyArray": "jax._src.random.prng:PRNGKeyArray",
     "PjitFunction": "jax._src.lib:_jax.PjitFunction",
+    "ResultHandler": "jax._src.lib:_jax.ResultHandler",
     "Traceback": "jax._src.lib:_jax.Traceback",
     "backends": "jax._src.xla_bridge:_backends",
     "callback": "jax._src.callback:",
@@ -23,6 +24,7 @@ _NAMES = {
     "debugging": "jax._src.debugging:",
     "dispatch": "jax._src.dispatch:",
     "distributed_state": "jax._src.distributed:global_state",
+    "jaxlib": "jax._src.lib:_jax",
     "mlir": "jax._src.interpreters.mlir:",
     "pjit": "jax._src.pjit:",
     "profile_state": "jax._src.profiler:_profile_state",
@@ -97,6 +99,11 @@ def jit_parameters(function: Any) -> tuple[Any, tuple[int, ...], tuple[str, ...]
     if (info := getattr(function, "_jit_info", None)) is None:
         return None, (), ()
     return info.fun_signature, info.static_argnums, info.static_argnames
+
+
+def may_donate(function: Any) -> bool:
+    info = getattr(function, "_jit_info", None)
+    return info is None or bool(info.donate_argnums or info.donate_argnames)
 
 
 def primitive_parameters(function: Any) -> dict[str, Any]:

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from nbprof._capture.recorder import Recorder
 from nbprof._events import Role
 
@@ -11,15 +9,8 @@ from nbprof._events import Role
 class Progress(NamedTuple):
     calls: int
     compiles: int
-    is_complete: bool  # False once the log is full.
 
 
 def progress(recorder: Recorder) -> Progress:
-    log, calls, compiles = recorder._log, 0, 0
-    for rows in log.reader()():
-        if rows.tiny:
-            calls += len(rows.site)
-        else:
-            calls += int(np.count_nonzero(rows.is_launch))
-            compiles += int(np.count_nonzero(rows.role == Role.COMPILED))
-    return Progress(calls, compiles, not log.dropped)
+    counts = recorder._log.counts()
+    return Progress(int(counts[Role.LAUNCH] + counts[Role.QUEUED]), int(counts[Role.COMPILED]))

@@ -2,10 +2,10 @@
 
 import contextlib
 import copy
-import math
+import itertools
 import sys
 import threading
-from collections import deque
+from array import array
 from collections.abc import Iterator
 from time import perf_counter_ns
 from typing import Any
@@ -14,16 +14,23 @@ import numpy as np
 
 from nbprof._capture import jax_internals, log, sources
 from nbprof._capture.cluster.member import Member
+from nbprof._capture.counter_log import CounterLog
 from nbprof._capture.evidence import Compile, Sent
 from nbprof._capture.host_time import Measured, SiteTotals, split
 from nbprof._capture.in_flight import InFlight, Launch
 from nbprof._capture.kernels.watcher import Watcher
 from nbprof._capture.lines.clock import LineClock
+from nbprof._capture.memory.failure import Failure, out_of_memory
+from nbprof._capture.memory.outputs import WeakOutput, prepare_barrier
+from nbprof._capture.memory.tracker import Tracker
 from nbprof._capture.readiness import is_ready, wait_quietly
-from nbprof._capture.recording import Recording, Sample, Step
+from nbprof._capture.recording import Recording
 from nbprof._capture.run_queue import RunQueue
+from nbprof._capture.slow_steps import SlowSteps
+from nbprof._capture.step_totals import StepLog
 from nbprof._events import Role, Site, Subscriber, ThreadState
 from nbprof._frames import Classifier
+from nbprof._model import Kind
 from nbprof._options import Options
 
 _OUTSIDE_STEPS = "outside the steps"
@@ -45,25 +52,29 @@ class Recorder(Subscriber):
         self._lines = LineClock(self._hub, self._classifier)
         self.member = Member(self._hub)
         self._run_queue = RunQueue()
+        self._memory = Tracker(self._hub) if options.memory else None
+        self._failure: Failure | None = None
         self._lock = threading.RLock()
         self._recording = False
         self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
         self._launches, self._pending = self._log.launches, self._in_flight.pending
-        self._holds: set[str] = set()  # The reasons for not recording.
-        self._active: list[list[int]] = []
+        self._holds: set[object] = set()  # The reasons for not recording.
+        self._active = array("q")  # When recording began, ended, began again...
         self._unrecorded: set[Site] = set()  # Sites first used while not recording.
-        self._samples: list[Sample] = []
-        self._unread: deque[int] = deque()  # Samples whose value is still a JAX array.
+        self._counters = CounterLog()
         self._compiles: list[Compile] = []
         self._sends: dict[Sent, list[int]] = {}  # Count, repeats and bytes.
         self._elements: dict[Site, list[int]] = {}  # Count, and the time of the latest.
-        self._steps: list[Step] = []
+        self._steps, self._slow_steps = StepLog(), SlowSteps(self._lines)
         self._step, self._step_begin_ns = 0, 0
 
     def start(self) -> None:
         self._hub.wants_shapes = self.options.shapes
         _wait_for_earlier_work()
         self.member.start()
+        if self._memory:
+            prepare_barrier()
+            self._memory.start(counting=False)
         self._hub.subscribe(self)
         self._watcher.start()
         self._lines.start()
@@ -76,6 +87,8 @@ class Recorder(Subscriber):
             steps.callback(self._in_flight.pending.clear)
             steps.callback(self._watcher.stop)
             steps.callback(sources.disconnect, self)
+            if self._memory:
+                steps.callback(self._memory.stop)
             steps.callback(self._lines.stop)
             steps.callback(self.hold, "stopped")
             if wait and self._recording:
@@ -84,7 +97,7 @@ class Recorder(Subscriber):
     def drain(self) -> None:
         """Wait for the launched work, as a wait of the call that launched the last of it."""
         self._in_flight.release()
-        if launches := self._in_flight.launches():
+        if launches := self._in_flight.unfinished():
             thread, site = self._hub.local.thread, launches[-1].site
             del launches
             entered = thread.enter(site)
@@ -93,19 +106,26 @@ class Recorder(Subscriber):
             finally:
                 self.on_event(thread, site, Role.WAIT, *thread.leave(site, entered))
 
+    def note_error(self, error: BaseException | None) -> None:
+        """Hear of an error that has ended the profiled code, or one of its cells."""
+        with self._hub.guard():
+            self._failure = out_of_memory(error) or self._failure
+
     def abandon(self) -> None:
         """Go quiet in a forked child, which has none of our threads."""
         self._recording, self._logged_thread = False, None
         self._lines.abandon()
         self.member.abandon()
+        if self._memory:
+            self._memory.detach()
 
-    def hold(self, reason: str) -> None:
+    def hold(self, reason: object) -> None:
         """Stop recording until `release` is called with the same reason."""
         with self._lock:
             self._holds.add(reason)
             self._update()
 
-    def release(self, reason: str) -> None:
+    def release(self, reason: object) -> None:
         with self._lock:
             self._holds.discard(reason)
             self._update()
@@ -117,16 +137,19 @@ class Recorder(Subscriber):
             self._lines.clear()
             self._run_queue.clear()
             self._watcher.clear()
-            self._folded, self._active, self._samples, self._steps = SiteTotals(), [], [], []
+            self._folded, self._active, self._counters = SiteTotals(), array("q"), CounterLog()
+            self._steps, self._slow_steps = StepLog(), SlowSteps(self._lines)
             self._compiles, self._sends, self._elements = [], {}, {}
-            self._unread.clear()
+            self._failure = None
+            if self._memory:
+                self._memory.restart()
             self._unrecorded.update(self._hub.sites)
             self._restart()
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         """Keep nbprof's own work out of the profile, when it runs on the profiled thread."""
-        reason = f"held by {threading.get_ident()}"
+        reason = object()
         if threading.get_ident() == self._thread.ident:
             self.hold(reason)
         try:
@@ -138,18 +161,15 @@ class Recorder(Subscriber):
         """Return what there is so far."""
         self._watcher.cut()
         self._read_samples()
-        with self._lock:
+        memory = self._memory.read() if self._memory else None
+        with self._lock, self._log.lock:
+            self._lines.count(self._recording)
+            read_log, dropped = self._log.reader(), self._log.dropped
             now_ns = perf_counter_ns()
-            active = [[*stretch, now_ns][:2] for stretch in self._active]
-            read_log = self._log.reader()
-        end_ns = active[-1][1] if active else 0
-        open_spans = b"".join(
-            _pack_event(
-                site.id, thread.index, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns, -1
-            )
-            for thread, site, begin_ns in list(self._hub.open_spans.values())
-            if begin_ns < end_ns
-        )
+            active = self._active + array("q", [now_ns] * self._recording)
+            open_events = self._open_events(active[-1] if active else 0)
+            folded, steps = copy.deepcopy(self._folded), self._steps.copy()
+            samples, delays = self._counters.samples(), self._slow_steps.delays()
         finished = self._in_flight.finished | {
             launch.begin_ns: now_ns for launch in self._in_flight.launches()
         }
@@ -160,19 +180,16 @@ class Recorder(Subscriber):
             member=self.member,
             notes=busy_notes + self._hub.notes + self._notes(),
             has_gaps=self._hub.has_gaps,
-            sites=list(self._hub.sites),
-            threads=list(self._hub.threads),
             thread_times=thread_times,
             profiled_thread=self._thread.index,
             active=np.array(active, np.int64).reshape(-1, 2),
-            read_log=lambda: iter([*read_log(), log.decode_events(open_spans)]),
-            dropped=self._log.dropped,
-            folded=copy.deepcopy(self._folded),
+            read_log=lambda: itertools.chain(read_log(), [open_events]),
+            dropped=dropped,
+            folded=folded,
             python=self._lines.totals(),
-            samples=[
-                s if type(s.value) is float else s._replace(value=math.nan) for s in self._samples
-            ],
-            steps=list(self._steps),
+            samples=samples,
+            steps=steps,
+            delays=delays,
             compiles=list(self._compiles),
             sends=[(record, *totals) for record, totals in list(self._sends.items())],
             elements=[(site, *totals) for site, totals in list(self._elements.items())],
@@ -181,6 +198,11 @@ class Recorder(Subscriber):
             traced=self._watcher.usable,
             windows=list(self._watcher.windows),
             executables=list(self._watcher.executables.values()),
+            memory=memory,
+            failure=self._failure,
+            # Last, since other threads go on making what the rest refers to.
+            sites=list(self._hub.sites),
+            threads=list(self._hub.threads),
         )
 
     def on_new_program(self, thread: ThreadState, site: Site, executable: Any) -> None:
@@ -210,10 +232,9 @@ class Recorder(Subscriber):
         end_ns = perf_counter_ns()
         if end_ns - begin_ns > _EXCUSED_NS and thread is self._thread:
             with self._lock:
-                if self._recording and begin_ns >= self._active[-1][0]:
+                if self._recording and begin_ns >= self._active[-1]:
                     thread.inside_ns += end_ns - begin_ns
-                    self._active[-1].append(begin_ns)
-                    self._active.append([end_ns])
+                    self._active.extend((begin_ns, end_ns))
 
     def on_launch(
         self, thread: ThreadState, site: Site, begin_ns: int, own_ns: int, call: Any, output: Any
@@ -265,9 +286,7 @@ class Recorder(Subscriber):
     def on_counter(self, thread: ThreadState, site: Site, value: float) -> None:
         if self._recording:
             with self._lock:
-                if type(value) is not float:
-                    self._unread.append(len(self._samples))
-                self._samples.append(Sample(site, thread.index, perf_counter_ns(), value))
+                self._counters.add(site.id, thread.index, perf_counter_ns(), value)
             self._read_samples()
 
     def on_thread_end(self, thread: ThreadState) -> None:
@@ -281,8 +300,10 @@ class Recorder(Subscriber):
             self._in_flight.drain()  # The window must not wait for the steps before it.
         with self._lock:
             now_ns = perf_counter_ns()
-            if self._active and (self._recording or self._active[-1][1] > self._step_begin_ns):
-                self._steps.append(Step(self._step, self._step_begin_ns, now_ns))
+            if self._active and (self._recording or self._active[-1] > self._step_begin_ns):
+                self._steps.add(self._step, self._step_begin_ns, now_ns)
+                if not self._steps.unlisted:
+                    self._slow_steps.end_step(self._step, now_ns - self._step_begin_ns, now_ns)
             self._step, self._step_begin_ns = self._step + 1, now_ns
             if self._step == end:
                 self.hold(_OUTSIDE_STEPS)
@@ -301,15 +322,17 @@ class Recorder(Subscriber):
     def _update(self) -> None:
         if self._recording == (recording := not self._holds):
             return
+        if self._memory:
+            self._memory.count(recording)
         if recording:
             while self._unrecorded:
                 self._unrecorded.pop().fresh = True
             self._run_queue.count(True)
             self._watcher.enable(True)
             self._lines.count(True)
-            self._active.append([perf_counter_ns()])
+            self._active.append(perf_counter_ns())
         else:
-            self._active[-1].append(perf_counter_ns())
+            self._active.append(perf_counter_ns())
             self._lines.count(False)
             self._watcher.enable(False)
             self._run_queue.count(False)
@@ -319,11 +342,15 @@ class Recorder(Subscriber):
     def _write(self, thread: ThreadState, site: Site, role: Role, *numbers: int) -> None:
         if self._recording:
             self._log.events += _pack_event(site.id, thread.index, role, *numbers)
+            if thread is self._thread:
+                self._slow_steps.recent[site] += numbers[2]
 
     def _follow(self, launch: Launch, returned_ns: int) -> Role:
         """Watch a launch until it finishes, and return whether it had when its call returned."""
         if is_ready(launch.output) is False:
             self._in_flight.release()
+            if self._hub.result_readers:
+                launch = launch._replace(output=WeakOutput(launch.output))
             self._in_flight.add(launch)
             if self._watcher.asleep:
                 self._watcher.wake()
@@ -335,26 +362,31 @@ class Recorder(Subscriber):
         return Role.LAUNCH
 
     def _read_samples(self) -> None:
-        """Turn the counters that are JAX scalars into numbers, where that takes no waiting."""
         thread = self._hub.local.thread
         with self._lock:
             thread.callbacks += 1  # These reads are not the user's syncs.
             try:
-                while self._unread:
-                    sample = self._samples[self._unread[0]]
-                    array: Any = sample.value
-                    try:
-                        if is_ready(array) is False:
-                            break
-                        value = float(array)
-                    except RuntimeError:  # Donated before its value was there.
-                        value = math.nan
-                    self._samples[self._unread.popleft()] = sample._replace(value=value)
+                self._counters.read_ready()
             finally:
                 thread.callbacks -= 1
 
+    def _open_events(self, end_ns: int) -> log.Rows:
+        """Return the spans that are open, and what the profiled thread stands in, so far."""
+        events = [
+            (site.id, thread.index, Role.TIMELESS, begin_ns)
+            for thread, site, begin_ns in list(self._hub.open_spans.values())
+        ]
+        if self._recording and (site := self._thread.open) is not None:
+            role = Role.PHASE if site.kind is Kind.COMPILE else Role.WAIT
+            begin_ns = max(self._thread.ended_ns, self._lines.left_ns, self._active[-1])
+            events.append((site.id, self._thread.index, role, begin_ns))
+        packed = (_pack_event(*e, end_ns, end_ns - e[-1], -1) for e in events if e[-1] < end_ns)
+        return log.decode_events(b"".join(packed))
+
     def _fold(self, rows: log.Rows) -> None:
-        self._folded.add(rows, split(rows, self._hub.sites, Measured()), self._thread.index)
+        parts = split(rows, self._hub.sites, Measured())
+        self._folded.add(rows, parts, self._thread.index)
+        self._steps.fold(rows, parts, self._thread.index)
 
     def _notes(self) -> list[str]:
         if self.options.steps and self._step < self.options.steps[1]:
@@ -374,7 +406,7 @@ def _wait_for_earlier_work() -> None:
     if "jax" in sys.modules:
         with contextlib.suppress(jax_internals.MissingName):
             for client in jax_internals.started_backends():
-                for array in client.live_arrays():
+                for one in client.live_arrays():
                     with contextlib.suppress(RuntimeError):
-                        if is_ready(array) is False:
-                            wait_quietly(array)
+                        if is_ready(one) is False:
+                            wait_quietly(one)

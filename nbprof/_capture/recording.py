@@ -2,32 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbprof._capture.cluster.member import Member
+from nbprof._capture.counter_log import Samples
 from nbprof._capture.evidence import Compile
 from nbprof._capture.host_time import SiteTotals
 from nbprof._capture.kernels.session import Window
 from nbprof._capture.log import Rows
+from nbprof._capture.memory.failure import Failure
+from nbprof._capture.memory.usage import Usage
 from nbprof._capture.run_queue import ThreadTimes
+from nbprof._capture.slow_steps import Delay
+from nbprof._capture.step_totals import StepLog
 from nbprof._events import Site, ThreadState, raw_frames
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path
 from nbprof._model.table import Column
 from nbprof._options import Options
-
-
-class Sample(NamedTuple):
-    site: Site
-    thread: int
-    time_ns: int
-    value: float
-
-
-class Step(NamedTuple):
-    number: int
-    begin_ns: int
-    end_ns: int
 
 
 @dataclass
@@ -48,8 +40,9 @@ class Recording:
     dropped: int
     folded: SiteTotals  # The totals of the dropped events.
     python: list[tuple[Path, float, float]]  # Timed and inferred nanoseconds by stack.
-    samples: list[Sample]
-    steps: list[Step]
+    samples: Samples
+    steps: StepLog
+    delays: list[tuple[int, list[Delay]]]  # By the number of a slow step.
     compiles: list[Compile]
     sends: list[tuple[Any, ...]]  # Each `Sent`, with its count, repeats and bytes.
     elements: list[tuple[Any, ...]]  # Each `Site`, with its count and the time of its latest.
@@ -58,6 +51,8 @@ class Recording:
     traced: bool
     windows: list[Window]
     executables: list[Any]
+    memory: Usage | None
+    failure: Failure | None  # An out-of-memory error that ended the profiled code.
 
     @property
     def origin_ns(self) -> int:

@@ -14,7 +14,6 @@ from nbprof._views.links import running_cell
 from nbprof._views.markup import MUTED, tag
 
 PERIOD_S = 1.0
-MAX_SHARE = 0.005  # Of the time, which counting takes from the cell through the GIL.
 # Jupyter can change an output but not delete one. This takes no room.
 _NOTHING = {"text/plain": ""}
 
@@ -28,8 +27,6 @@ class LiveStatus:
         self._ticker = Ticker("nbprof-status", self._tick, lambda error: None)
         self._id = secrets.token_hex(8)
         self._began_s = time.monotonic()
-        self._seen: Progress | None = None
-        self._next_read_s = PERIOD_S
         self._is_shown = False
 
     def start(self) -> None:
@@ -49,14 +46,9 @@ class LiveStatus:
 
     def _tick(self) -> float:
         elapsed_s = time.monotonic() - self._began_s
-        if elapsed_s >= self._next_read_s:  # Counting takes longer as the log grows.
-            began_s = time.thread_time()
-            self._seen = self._read()
-            self._next_read_s = elapsed_s + (time.thread_time() - began_s) / MAX_SHARE
-        if (seen := self._seen) is not None:
-            over = "" if seen.is_complete else "over "
+        if elapsed_s >= PERIOD_S and (seen := self._read()) is not None:
             counts = [counted(seen.calls, "JAX call"), counted(seen.compiles, "compile")]
-            line = " · ".join([f"Profiling: {_clock(elapsed_s)}", *(over + c for c in counts)])
+            line = " · ".join([f"Profiling: {_clock(elapsed_s)}", *counts])
             markup = tag("div", line, style=f"font-size:12px;{MUTED}", class_="nbprof-status")
             self._is_shown = True
             self._send("update_display_data", {"text/plain": line, "text/html": markup})

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from nbprof._model import memory
 from nbprof._model.location import Frame, Path
 from nbprof._model.trace import (
     Compiles,
     Counters,
+    Delays,
     Elements,
     Files,
     Frames,
@@ -48,6 +50,7 @@ class TraceBuilder:
         self._programs: list[dict[str, int]] = []
         self.notes: list[str] = []
         self.has_gaps = False
+        self.has_memory = False
         self.slices: list[Slices] = []
         self.waits = Waits.of(0)
         self.windows = Windows.of(0)
@@ -55,12 +58,20 @@ class TraceBuilder:
         self.running = Running.of(0)
         self.counters = Counters.of(0)
         self.steps = Steps.of(0)
+        self.unlisted_steps = 0
+        self.delays = Delays.of(0)
         self.compiles = Compiles.of(0)
         self.unrolled = Unrolled.of(0)
         self.sends = Sends.of(0)
         self.elements = Elements.of(0)
         self.threads = Threads.of(0)
         self.peaks = Peaks.of(0)
+        self.memory_devices = memory.MemoryDevices.of(0)
+        self.memory_levels = memory.MemoryLevels.of(0)
+        self.holders = memory.Holders.of(0)
+        self.holdings = memory.Holdings.of(0)
+        self.workspaces = memory.Workspaces.of(0)
+        self.exhaustions = memory.Exhaustions.of(0)
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -102,6 +113,7 @@ class TraceBuilder:
             has_kernels=has_kernels,
             has_shapes=has_shapes,
             has_gaps=self.has_gaps,
+            has_memory=self.has_memory,
             notes=list(dict.fromkeys(self.notes)),
             strings=list(self._strings),
             files=Files.from_rows(self._file_rows),
@@ -116,12 +128,20 @@ class TraceBuilder:
             running=self.running,
             counters=self.counters,
             steps=self.steps,
+            unlisted_steps=self.unlisted_steps,
+            delays=self.delays,
             compiles=self.compiles,
             unrolled=self.unrolled,
             sends=self.sends,
             elements=self.elements,
             threads=self.threads,
             peaks=self.peaks,
+            memory_devices=self.memory_devices,
+            memory_levels=self.memory_levels,
+            holders=self.holders,
+            holdings=self.holdings,
+            workspaces=self.workspaces,
+            exhaustions=self.exhaustions,
             programs=Programs.from_rows(self._programs),
         )
 

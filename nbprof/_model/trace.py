@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._model import memory
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
 from nbprof._model.table import Column, Table, column, optional, text
@@ -175,7 +176,7 @@ class Counters(Table):
 
 @dataclass(frozen=True, eq=False)
 class Steps(Table):
-    """Finished steps, in order. The split is NaN for a step whose events were dropped."""
+    """Finished steps, in order."""
 
     number: Column = column(np.int64)
     start_ns: Column = column(np.int64)
@@ -187,6 +188,17 @@ class Steps(Table):
     dispatch_ns: Column = column(np.float64)
     transfer_ns: Column = column(np.float64)
     wait_ns: Column = column(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Delays(Table):
+    """The events, span and line of Python that took longer than usual in a slow step."""
+
+    step: Column = column(np.int64)  # Its number.
+    kind: Column = column(np.int8, refers="kinds")
+    name: Column = text()
+    stack: Column = optional("stacks")
+    ns: Column = column(np.float64)  # Beyond the usual.
 
 
 @dataclass(frozen=True, eq=False)
@@ -300,6 +312,7 @@ class Trace:
     # The kind of file that a foreign trace was read from. It has no time split, and its sites'
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
+    has_memory: bool = False
     notes: list[str]
     strings: list[str]
     files: Files
@@ -314,12 +327,20 @@ class Trace:
     running: Running
     counters: Counters
     steps: Steps
+    unlisted_steps: int = 0  # That ended after the table was full.
+    delays: Delays
     compiles: Compiles
     unrolled: Unrolled
     sends: Sends
     elements: Elements
     threads: Threads
     peaks: Peaks
+    memory_devices: memory.MemoryDevices
+    memory_levels: memory.MemoryLevels
+    holders: memory.Holders
+    holdings: memory.Holdings
+    workspaces: memory.Workspaces
+    exhaustions: memory.Exhaustions
     programs: Programs
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
@@ -382,12 +403,19 @@ TABLES: dict[str, type[Table]] = {
     "running": Running,
     "counters": Counters,
     "steps": Steps,
+    "delays": Delays,
     "compiles": Compiles,
     "unrolled": Unrolled,
     "sends": Sends,
     "elements": Elements,
     "threads": Threads,
     "peaks": Peaks,
+    "memory_devices": memory.MemoryDevices,
+    "memory_levels": memory.MemoryLevels,
+    "holders": memory.Holders,
+    "holdings": memory.Holdings,
+    "workspaces": memory.Workspaces,
+    "exhaustions": memory.Exhaustions,
     "programs": Programs,
     "processes": Processes,
     "tickets": Tickets,

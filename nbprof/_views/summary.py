@@ -112,5 +112,5 @@ def _counts(trace: Trace) -> list[str]:
             moved = f" ({_units.size(sites.bytes[chosen].sum())})" * (kind is Kind.TRANSFER)
             counts.append(_units.counted(count, noun) + moved)
     if len(trace.steps):
-        counts.append(_units.counted(len(trace.steps), "step"))
+        counts.append(_units.counted(len(trace.steps) + trace.unlisted_steps, "step"))
     return counts

@@ -14,5 +14,5 @@ def test_the_live_counts_are_those_of_the_finished_profile():
         float(x[0])
         seen = capture.progress()
 
-    assert seen == Progress(len(events(p, "op")), len(events(p, "compile")), is_complete=True)
+    assert seen == Progress(len(events(p, "op")), len(events(p, "compile")))
     assert capture.progress() is None

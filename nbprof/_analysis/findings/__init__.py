@@ -11,6 +11,7 @@ from nbprof._analysis.findings import (
     host_sync,
     hot_kernel,
     imbalance,
+    memory,
     mixed_order,
     python,
     recompile,
@@ -28,6 +29,7 @@ AT_STAKE = ("hot-kernel", "python")  # The kinds whose time no known fix is sure
 
 # Each claims its time from the ledger, so the more specific causes go first.
 _RULES: list[Callable[[Ledger], Iterable[Finding]]] = [
+    memory.find,
     recompile.find,
     slow_compile.find,
     copy.find,
@@ -83,5 +85,7 @@ def _apply_rules(ledger: Ledger) -> Iterator[Finding]:
         yield from rule(ledger)
 
 
-def _value(finding: Finding) -> float:
-    return (finding.seconds or 0) * (_AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1)
+def _value(finding: Finding) -> tuple[bool, float]:
+    """Whoever asks about memory cares less about time."""
+    weight = _AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1
+    return finding.kind in memory.KINDS, (finding.seconds or 0) * weight

@@ -124,6 +124,22 @@ class LineClock:
         self._timed.clear()
         self._inferred.clear()
 
+    def so_far(self) -> dict[int, float]:
+        """Return the time of each stack until now. `path` tells what its key stands for."""
+        self.count(self._counting)
+        ns = dict(self._timed)
+        for key, inferred_ns in list(self._inferred.items()):
+            ns[key] = ns.get(key, 0) + inferred_ns
+        return ns
+
+    def path(self, key: int) -> Path:
+        return self._paths[key]
+
+    @property
+    def left_ns(self) -> int:
+        """The earliest time at which the running JAX event can have begun."""
+        return self._since_ns + self._thread.inside_ns
+
     def totals(self) -> list[tuple[Path, float, float]]:
         """Return each stack with its timed and its inferred nanoseconds."""
         timed, inferred = dict(self._timed), dict(self._inferred)
