@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from numbers import Integral
 from typing import Any
 
-from nbprof._errors import OptionError, UnknownOptionError
+from nbprof._errors import FileError, MissingFileError, OptionError, UnknownOptionError
 from nbprof._frames import package_prefixes
 
 MODES = ("all", "imperative", "symbolic", "api")
@@ -79,6 +79,15 @@ def absolute_path(path: object) -> str:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise OptionError(f"Give a file name, such as 'run.nbprof', not {path!r}.")
     return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
+
+
+def existing_file(path: object) -> str:
+    name = absolute_path(path)
+    if not os.path.exists(name):
+        raise MissingFileError(f"There is no file {name}. Check the name.")
+    if not os.path.isfile(name):
+        raise FileError(f"{name} is not a file. Give the name of one.")
+    return name
 
 
 def target_path(path: Any) -> str:

@@ -3,7 +3,6 @@
 import ast
 import functools
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
+from nbprof._analysis import syntax
 from nbprof._model import Trace
 from nbprof._views.summary import clip
 
@@ -93,13 +93,8 @@ def _around(source: str, line: int) -> set[int]:
 def _blocks(source: str) -> list[_Block]:
     if len(source) > _MAX_PARSED_CHARACTERS:
         return []
-    try:
-        with warnings.catch_warnings(action="ignore"):  # The user has seen them already.
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
-        return []
     blocks = []
-    for node in ast.walk(tree):
+    for node in syntax.nodes(source):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             first = min(part.lineno for part in [node, *node.decorator_list])
             blocks.append(_Block(first, node.end_lineno or first, node.lineno))

@@ -12,9 +12,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from nbprof._errors import ArrayFormatError, DTypeError, Error, FileError, MissingFileError
+from nbprof._errors import ArrayFormatError, DTypeError, Error, FileError
 from nbprof._formats import atomic
-from nbprof._options import absolute_path
+from nbprof._options import absolute_path, existing_file
 from nbprof.nd._array import NDArray
 from nbprof.nd._checks import ENABLE_X64, DType, Shape, device_dtype
 from nbprof.nd._creation import array, order_given
@@ -85,11 +85,7 @@ def _describe(key: Any, value: Any, is_dict: bool) -> _Entry:
 
 def load(path: str | os.PathLike[str], *, device: Any = None) -> Any:
     """Return the list or the dict that `save` wrote, as NDArrays on `device`."""
-    name, device = absolute_path(path), check_device(device)
-    if not os.path.exists(name):
-        raise MissingFileError(f"There is no file {name}. Check the name.")
-    if not os.path.isfile(name):
-        raise FileError(f"{name} is not a file. Give the name of one that nd.save wrote.")
+    name, device = existing_file(path), check_device(device)
     try:
         file = open(name, "rb")  # noqa: SIM115
     except OSError as error:

@@ -1,7 +1,6 @@
 """Compiles a source file into an operator library."""
 
 import contextlib
-import hashlib
 import os
 import shlex
 import shutil
@@ -14,9 +13,10 @@ from pathlib import Path
 
 import jax
 
-from nbprof._errors import BuildError, FileError, MissingFileError, OptionError
+from nbprof._errors import BuildError, OptionError
 from nbprof._formats import atomic
-from nbprof._options import absolute_path
+from nbprof._options import existing_file
+from nbprof.oplib._binary import digest_of
 
 
 def include_dir() -> str:
@@ -29,8 +29,7 @@ def build(source_path: str | os.PathLike[str], flags: Iterable[str] = ()) -> str
 
     The library goes to the user's cache folder. $CXX and $NVCC choose the compilers.
     """
-    source = Path(absolute_path(source_path))
-    check_file(source)
+    source = Path(existing_file(source_path))
     with contextlib.suppress(OSError), open(source, "rb") as file:
         if b"\0" in file.read(1024):
             raise BuildError(
@@ -45,17 +44,10 @@ def build(source_path: str | os.PathLike[str], flags: Iterable[str] = ()) -> str
         content = built.read_bytes()
     print(warnings, end="", file=sys.stderr)
     # By content, so that a path that was returned earlier still means what it did.
-    target = _cache_folder(hashlib.sha256(content).hexdigest()[:16]) / built.name
+    target = _cache_folder(digest_of(content)) / built.name
     with atomic.replacing(os.fspath(target)) as copy:
         copy.write(content)
     return os.fspath(target)
-
-
-def check_file(path: Path) -> None:
-    if not os.path.exists(path):
-        raise MissingFileError(f"There is no file {path}. Check the name.")
-    if not os.path.isfile(path):
-        raise FileError(f"{path} is not a file. Give the name of one.")
 
 
 def compile_library(source: Path, output: Path, flags: Sequence[str], label: str = "") -> str:

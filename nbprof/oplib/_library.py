@@ -12,14 +12,13 @@ import jax
 import numpy as np
 
 from nbprof._errors import DTypeError, LibraryError, OperatorError, OptionError, UnknownOptionError
-from nbprof._options import absolute_path, choices
+from nbprof._options import choices, existing_file
 from nbprof.nd._array import NDArray
 from nbprof.nd._kernels import explain
 from nbprof.nd._operands import operand
 from nbprof.nd._ops import result
 from nbprof.nd._reports import call_on
 from nbprof.oplib import _binary
-from nbprof.oplib._build import check_file
 from nbprof.oplib._primitives import Attributes, OpRules
 from nbprof.sym._symbol import Symbol, build
 
@@ -138,8 +137,7 @@ def load(path: str | os.PathLike[str]) -> Library:
 
     Loading runs the library's code, so load only what you trust.
     """
-    file = Path(absolute_path(path))
-    check_file(file)
+    file = Path(existing_file(path))
     return load_as(file, os.fspath(file))
 
 

@@ -1,16 +1,15 @@
 """Where the loops of a source file are. They place a finding, but are never evidence for one."""
 
 import ast
-import re
-import warnings
 from typing import NamedTuple
+
+from nbprof._analysis import syntax
 
 _LOOPS = (
     *(ast.For, ast.AsyncFor, ast.While),
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
 )
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_IPYTHON_SYNTAX = re.compile(r"^([ \t]*)(?:[\w, ]+= *)?[%!].*$", re.MULTILINE)
 
 
 class Loop(NamedTuple):
@@ -21,9 +20,7 @@ class Loop(NamedTuple):
 def loops_by_line(source: str) -> dict[int, tuple[Loop, ...]]:
     """Return the loops around each line that are in the line's own function, outermost first."""
     around: dict[int, tuple[Loop, ...]] = {}
-    tree = _parse(source) or _parse(_IPYTHON_SYNTAX.sub(r"\1pass", source))
-    # Breadth first, so that an outer node is always seen before those inside it.
-    for node in ast.walk(tree) if tree else ():
+    for node in syntax.nodes(source):
         if isinstance(node, _LOOPS):
             loop = Loop(node.lineno, node.end_lineno or node.lineno)
             for line in range(loop.first, loop.last + 1):
@@ -33,12 +30,3 @@ def loops_by_line(source: str) -> dict[int, tuple[Loop, ...]]:
             for line in range(node.body[0].lineno, (node.end_lineno or 0) + 1):
                 around.pop(line, None)
     return around
-
-
-def _parse(source: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
