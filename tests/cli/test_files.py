@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+
+import jax.numpy as jnp
+import pytest
+
+import nbprof
+from tests.cli.helpers import command, python
+
+WITHOUT_JAX = (
+    "import sys; sys.modules['jax'] = sys.modules['jaxlib'] = None\n"
+    "from nbprof._cli import main; sys.exit(main())"
+)
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "run.nbprof"
+    with nbprof.profile(kernels="off", save=path):
+        jnp.sin(1.0)
+    return path
+
+
+def test_report_prints_and_converts(saved, tmp_path, capsys):
+    assert command("report", saved, "-o", tmp_path / "page.html") == 0
+    assert capsys.readouterr().out == f"{nbprof.load(saved)}\n"
+    assert "<html" in (tmp_path / "page.html").read_text()
+
+    assert command("report", "-q", saved, "-o", tmp_path / "copy", "--format", "nbprof") == 0
+    assert capsys.readouterr().out == ""
+    assert nbprof.load(tmp_path / "copy").wall_s == nbprof.load(saved).wall_s
+
+
+def test_report_needs_neither_jax_nor_a_unicode_terminal(saved, tmp_path):
+    done = python(tmp_path, "-c", WITHOUT_JAX, "report", saved, env={"PYTHONIOENCODING": "ascii"})
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "jnp.sin(1.0)" in done.stdout
+
+
+def test_a_reader_that_has_left_is_no_error_to_print(saved):
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-m", "nbprof", "report", saved]
+    done = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_bad_input_gets_one_line_and_nothing_is_lost(saved, tmp_path, capsys):
+    (tmp_path / "notes.txt").write_text("not a trace")
+    before = saved.read_bytes()
+    for words, status, reason in [
+        ([tmp_path / "absent"], 1, "absent"),
+        ([tmp_path / "notes.txt"], 1, "notes.txt"),
+        ([saved, "-o", tmp_path / "out.xyz"], 2, "which format"),
+        ([saved, "-o", saved], 2, "is the input"),
+    ]:
+        assert command("report", *words) == status
+        (line,) = capsys.readouterr().err.splitlines()
+        assert line.startswith("nbprof report: ")
+        assert reason in line
+    assert saved.read_bytes() == before
+
+
+def test_the_commands_are_listed(capsys):
+    assert command("--version") == command() == 0
+    assert capsys.readouterr().out.startswith(f"nbprof {nbprof.__version__}\nusage: nbprof")
+    assert command("reprot") == 2
+    assert "report" in capsys.readouterr().err
