@@ -9,6 +9,7 @@ import stat
 import threading
 import time
 from collections import deque
+from decimal import Decimal
 from typing import Any
 
 from nbprof._capture import observers, sources
@@ -138,7 +139,8 @@ class Atrace(Observer):
                 value = _read(value)
             self._unread.popleft()
             if math.isfinite(value):
-                number = int(value) if value.is_integer() and abs(value) < 2**63 else value
+                # Perfetto refuses an exponent.
+                number = format(Decimal(repr(value)), "f").removesuffix(".0")
                 self._write(f"C|{self._pid}|{_clean(name)}|{number}")
 
     def _write(self, line: str) -> None:

@@ -33,26 +33,26 @@ class Excesses:
         noun, total = name.removesuffix("s"), sum(counts.values())
         heading = f"Expected at most {counted(bound, noun)}, but the block made {total:,}."
         why = self._why_compiled if name == "compiles" else lambda line: []
-        lines = self._lines(counts, lambda count: counted(count, noun), why)
+        lines = self._lines(list(counts.items()), lambda count: counted(count, noun), why)
         return "\n".join(filter(None, [heading, *lines, _ADVICE.get(name)]))
 
-    def of_memory(self, bound: int, peak: int, holders: Mapping[Site, int]) -> str:
+    def of_memory(self, bound: int, peak: int, holders: list[tuple[Site, int]]) -> str:
         # Rounded sizes can look equal.
         form = size if size(bound) != size(peak) else lambda count: counted(count, "byte")
         heading = (
             f"Expected at most {form(bound)} of new arrays at once, but the block held "
-            f"{form(peak)}. At that peak these were alive:"
+            f"{form(peak)}.{' These were alive at that peak:' * bool(holders)}"
         )
         return "\n".join([heading, *self._lines(holders, size, lambda line: [])])
 
     def _lines(
         self,
-        amounts: Mapping[Site, int],
+        amounts: list[tuple[Site, int]],
         form: Callable[[int], str],
         why: Callable[[Location], list[str]],
     ) -> list[str]:
         by_line: defaultdict[Location, Counter[str]] = defaultdict(Counter)
-        for site, amount in list(amounts.items()):
+        for site, amount in amounts:
             by_line[self._line_of(site)][site.name] += amount
         ranked = sorted(by_line.items(), key=lambda item: -item[1].total())
         text = []
@@ -70,10 +70,10 @@ class Excesses:
 
     def _why_compiled(self, line: Location) -> list[str]:
         here = [record for record in self._compiles if self._line_of(record.site) == line]
+        changed = [record for record in here if record.change]
         # A jitted function says more than the eager ops that feed it.
-        here = [record for record in here if not record.site.eager] or here
-        changes = Counter((record.function, record.change) for record in here if record.change)
-        if changes:
+        changed = [record for record in changed if not record.site.eager] or changed
+        if changes := Counter((record.function, record.change) for record in changed):
             commonest = changes.most_common(1)[0][0]
             records = [one for one in here if (one.function, one.change) == commonest]
         elif not (records := [one for one in here if one.target and one.target() is None]):

@@ -9,8 +9,9 @@ from typing import Any
 from nbprof._capture import observers, sources
 from nbprof._capture.evidence import Compile
 from nbprof._capture.excesses import Excesses
+from nbprof._capture.memory.tracker import Tracker
 from nbprof._errors import ExpectationError, OptionError, UnknownOptionError
-from nbprof._events import Role, Site, Subscriber, ThreadState
+from nbprof._events import Hub, Role, Site, Subscriber, ThreadState
 from nbprof._options import choices
 
 _BOUNDS = ("compiles", "syncs", "ops", "memory_bytes")
@@ -58,41 +59,63 @@ class Expectation:
         self._tallies: list[_Tally] = []
 
     def __enter__(self) -> None:
-        self._tallies.append(tally := _Tally())
+        self._tallies.append(tally := _Tally(tracks_memory="memory_bytes" in self._bounds))
         sources.add_standing(tally)
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         __tracebackhide__ = True
-        sources.remove_standing(tally := self._tallies.pop())
+        tally = self._tallies.pop()
+        try:
+            usage = tally.tracker and tally.tracker.stop()
+        finally:
+            sources.remove_standing(tally)
         if error is not None:
             return  # The user's own error comes first.
         for note in tally.gaps:
             observers.warn(f"expect may have counted too little. {note}")
         excesses, failures = Excesses(tally.compiles), []
         for name, bound in self._bounds.items():
-            if sum((counts := tally.counts[name]).values()) > bound:
+            if name == "memory_bytes":
+                if usage and usage.rise_bytes > bound:
+                    holders = [(site, nbytes) for site, nbytes, _ in usage.largest()]
+                    failures.append(excesses.of_memory(bound, usage.rise_bytes, holders))
+            elif sum((counts := tally.counts[name]).values()) > bound:
                 failures.append(excesses.of_events(name, bound, counts))
         if failures:
             raise ExpectationError("\n\n".join(failures))
 
 
 class _Tally(Subscriber):
-    def __init__(self) -> None:
-        self.counts: dict[str, defaultdict[Site, int]] = {n: defaultdict(int) for n in _BOUNDS}
+    def __init__(self, *, tracks_memory: bool) -> None:
+        self._tracks_memory = tracks_memory
+        self.tracker: Tracker | None = None
+        self.counts = {name: defaultdict[Site, int](int) for name in _COUNTED.values()}
         self.compiles: list[Compile] = []
         self.gaps: dict[str, None] = {}
 
+    def join(self, hub: Hub) -> None:
+        if self.tracker:
+            self.tracker.attach(hub)
+        elif self._tracks_memory:
+            self.tracker = Tracker(hub)
+            self.tracker.start()
+
+    def leave(self) -> None:
+        if self.tracker:
+            self.tracker.detach()
+
     def on_launch(self, thread: ThreadState, site: Site, *rest: Any, **unused: Any) -> None:
-        self.counts["ops"][site] += 1
+        self.on_event(thread, site, Role.LAUNCH)
 
     def on_event(
         self, thread: ThreadState, site: Site, role: Role, *rest: Any, **unused: Any
     ) -> None:
-        if name := _COUNTED.get(role):
+        if (name := _COUNTED.get(role)) and not sources.hearing.is_off:
             self.counts[name][site] += 1
 
     def on_compile(self, record: Compile) -> None:
-        self.compiles.append(record)
+        if not sources.hearing.is_off:
+            self.compiles.append(record)
 
     def on_gap(self, note: str) -> None:
         self.gaps[note] = None

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from nbprof._capture import jax_internals, sources
 from nbprof._capture.patches import hide_frame
+from nbprof._capture.sources import hearing
 from nbprof._events import Hub, Subscriber, raw_frames
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Location
@@ -57,10 +58,6 @@ class Observer:
                 if not relay.observers:
                     _relay = None
                     sources.remove_standing(relay)
-
-
-class _Telling(threading.local):
-    now = False  # What an observer itself does is not told.
 
 
 class _Thread(threading.local):
@@ -124,7 +121,7 @@ class _Relay(Subscriber):
         return location
 
     def open(self, kind: Kind, name: str) -> Section | None:
-        if _telling.now:
+        if hearing.is_off:
             return None
         try:
             return Section(self, kind, name).begin()
@@ -135,13 +132,14 @@ class _Relay(Subscriber):
     def around_calls(self, call: Callable[..., Any]) -> Callable[..., Any]:
         hub, thread = self._hub, self.thread
         not_tracing = jax_internals.find("trace_state_clean")
+        context = jax_internals.find("trace_context")
 
         def observed_call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
             outer, section = thread.call, None
             try:
                 # A call that is being traced launches nothing.
-                if not thread.phases or not_tracing():
-                    name = getattr(function, "__name__", None)
+                if not_tracing() or not jax_internals.is_staging(context):
+                    name = jax_internals.pmapped_name(function) or getattr(function, "__name__", "")
                     name = str(name or jax_internals.function_name(function))
                     # Under grad and vmap a call hands over to another of its name.
                     if name != outer:
@@ -168,7 +166,6 @@ class _Relay(Subscriber):
 
 _lock = threading.RLock()
 _relay: _Relay | None = None
-_telling = _Telling()
 
 
 def add(observer: Observer) -> None:
@@ -205,20 +202,21 @@ def end_phase() -> None:
 
 
 def count(name: str, value: Any) -> None:
-    if not _telling.now:
+    if not hearing.is_off:
         for observer in present():
             tell(observer, observer._count, name, value)
 
 
 def tell(observer: Observer, method: Callable[..., None], *args: Any) -> None:
     """Call a method of `observer`, whose errors must not reach the observed code."""
-    was_telling, _telling.now = _telling.now, True
+    # `unheard`, written out for speed: what an observer itself does is not told.
+    was_off, hearing.is_off = hearing.is_off, True
     try:
         method(*args)
     except Exception as error:
         observer._drop(error)
     finally:
-        _telling.now = was_telling
+        hearing.is_off = was_off
 
 
 def warn(message: str) -> None:

@@ -1,11 +1,12 @@
 """Keeps the hooks in place for as long as someone subscribes, and no longer."""
 
+import contextlib
 import importlib
 import importlib.util
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
 from typing import Any
 
@@ -13,6 +14,12 @@ from nbprof._capture import garbage
 from nbprof._capture.patches import Patches
 from nbprof._events import Hub, Subscriber
 
+
+class _Hearing(threading.local):
+    is_off = False
+
+
+hearing = _Hearing()
 hub: Hub | None = None
 _patches = Patches()
 _standing: list[Subscriber] = []  # Those that listen with or without a capture.
@@ -64,6 +71,16 @@ def remove_standing(subscriber: Subscriber) -> None:
                     _close_hub()
 
 
+@contextlib.contextmanager
+def unheard() -> Iterator[None]:
+    """Keep what this thread does, which is nbprof's own work, from observers and `expect`."""
+    before, hearing.is_off = hearing.is_off, True
+    try:
+        yield
+    finally:
+        hearing.is_off = before
+
+
 def _connect(subscriber: Subscriber, to: Hub) -> None:
     to.subscribe(subscriber)
     for note in to.gaps:
@@ -82,10 +99,10 @@ def _replace_hub(*, has_capture: bool) -> Hub:
     def attach() -> None:
         importlib.import_module("nbprof._capture.hooks").attach(opened, _patches)
 
-    for subscriber in _standing:
-        _connect(subscriber, opened)
     garbage.attach(opened, _patches)
     when_jax_is_imported(attach, _patches, opened.fail)
+    for subscriber in _standing:
+        _connect(subscriber, opened)
     return opened
 
 

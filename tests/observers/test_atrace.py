@@ -33,7 +33,7 @@ def test_sections_and_counters_are_appended_to_a_file(x, path):
     path.write_text("earlier\n")
     with nbprof.atrace(path), nbprof.span("step"):
         jax.jit(jnp.flip)(x).block_until_ready()
-        for value in (3, 0.25, float("nan"), -1e30):
+        for value in (3, 0.25, float("nan"), -1e-7):
             nbprof.counter("loss", value)
     jnp.sin(x)
 
@@ -41,7 +41,7 @@ def test_sections_and_counters_are_appended_to_a_file(x, path):
     assert story(path.read_text()) == [
         *["earlier", "B|step", "B|flip", "B|trace flip", "E", "B|lower flip", "E"],
         *["B|compile flip", "E", "E", "B|sync block_until_ready", "E"],
-        *["C|loss|3", "C|loss|0.25", "C|loss|-1e+30", "E"],
+        *["C|loss|3", "C|loss|0.25", "C|loss|-0.0000001", "E"],
     ]
 
 

@@ -1,4 +1,5 @@
 import functools
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import jax
@@ -90,6 +91,26 @@ def test_it_counts_through_a_profile_inside_it_and_on_other_threads(x):
 
     assert "block made 4" in failure(work, ops=3)
     assert calls(nbprof.last()) == {"sin": 1}
+
+
+def test_memory_is_bounded_at_its_peak_above_what_was_there(x):
+    held = jnp.ones(250_000)
+
+    def work():
+        results = [jnp.sin(held) for _ in range(3)]
+        with nbprof.profile(kernels="off"), nbprof.expect(memory_bytes=1e6):
+            results.append(jnp.cos(held))
+        results.clear()
+
+    gc.collect()
+    with nbprof.expect(memory_bytes=4_000_000):
+        work()
+    heading, first, code, second, _ = failure(work, memory_bytes=3.5e6).splitlines()
+
+    assert "at most 3.5 MB of new arrays at once, but the block held 4.0 MB" in heading
+    assert first.endswith("3.0 MB from `sin`")
+    assert code.strip() == "results = [jnp.sin(held) for _ in range(3)]"
+    assert second.endswith("1.0 MB from `cos`")
 
 
 def test_the_blocks_own_error_comes_first(x):

@@ -1,4 +1,5 @@
 import asyncio
+import cProfile
 import dataclasses
 import threading
 import warnings
@@ -109,6 +110,16 @@ def test_observers_hear_what_a_profile_counts_and_change_none_of_it(x, heard):
     assert set(observed.kernels().program) == set(alone.kernels().program)
     assert Counter(heard.ended("op")) == {name: 4 * n for name, n in calls(alone).items()}
     assert heard.is_balanced()
+
+
+def test_ops_that_only_go_into_a_program_are_not_told(x, heard):
+    with heard.subscribe():
+        jax.lax.cond(x[0] > 0, lambda x: jax.vmap(jnp.sin)(x), lambda x: x, x)
+        jax.eval_shape(lambda x: jnp.sin(x), x)
+        jax.vmap(jnp.cos)(x)
+
+    assert heard.ended("op")[-2:] == ["cond", "cos"]
+    assert "sin" not in heard.ended("op")
 
 
 def test_an_error_ends_its_sections_and_keeps_its_traceback(x, heard):
@@ -230,10 +241,18 @@ def test_an_interrupt_in_an_observer_reaches_the_user(x, heard):
 
 
 def test_what_an_observer_does_is_not_told(x, heard):
-    with heard.subscribe(), nbprof.subscribe(lambda event: float(jnp.cos(x).sum())):
+    busy = nbprof.subscribe(lambda event: float(jnp.cos(x).sum()))
+    with busy, heard.subscribe(), nbprof.expect(ops=1, syncs=0):
         jnp.sin(x)
 
     assert heard.story() == "<sin sin>"
+
+
+def test_a_string_that_a_library_runs_is_not_the_users_line(heard):
+    with heard.subscribe():
+        cProfile.Profile().runctx("nbprof.mark('m')", {"nbprof": nbprof}, {})
+
+    assert heard[0].location.file == __file__
 
 
 def test_a_missing_hook_is_warned_of(heard, monkeypatch):

@@ -9,6 +9,7 @@ from nbprof._capture.hooks import (
     context,
     elements,
     jax_annotations,
+    reshards,
     syncs,
     transfers,
 )
@@ -28,6 +29,7 @@ _HOOKS = [
     (syncs.attach, "Host syncs are not recorded; their time shows as python"),
     (syncs.attach_buffer, "np.asarray(x) is not seen as a sync; its time shows as python"),
     (elements.attach, "Indexing a jax.Array does not count among the scalar branches"),
+    (reshards.attach, "Arrays that move between devices are not found"),
     (transfers.attach, "device_put is not recorded; its time shows as python"),
     (callbacks.attach, "Host callbacks show as syncs and transfers"),
     (jax_annotations.attach, "JAX's trace annotations are not recorded"),

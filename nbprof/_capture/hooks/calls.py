@@ -232,7 +232,8 @@ class _Calls:
         function, *args = call
         hub = self._hub
         own_name = getattr(function, "__name__", None)
-        name = str(own_name or jax_internals.function_name(function))
+        pmapped = jax_internals.pmapped_name(function)
+        name = pmapped or str(own_name or jax_internals.function_name(function))
         scope = hub.read_scope(thread)
         shape = ""
         if hub.wants_shapes:
@@ -241,7 +242,7 @@ class _Calls:
             shape = describe_shapes(tuple(args), kwargs, layouts=not is_nd)
         site = hub.site(Kind.OP, name, whole := hub.whole(stack), scope, shape)
         if site.fresh:
-            site.eager = _is_eager(function, name, thread.open)
+            site.eager = not pmapped and _is_eager(function, name, thread.open)
         counted = self._history.counts(name, call, kwargs)
         if whole is stack and not hub.wants_shapes and not counted:
             thread.sites = self._sites_by_scope.setdefault(site.scope, {})
