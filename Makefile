@@ -34,6 +34,7 @@ node_modules/.package-lock.json: package-lock.json
 bench: $(VENV)/.test
 	-"$(BIN)/python" benchmarks/capture_cost.py
 	-"$(BIN)/python" -m benchmarks.report_speed
+	-"$(BIN)/python" benchmarks/observer_cost.py
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
 

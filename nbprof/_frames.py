@@ -55,9 +55,12 @@ class Classifier:
         """Return the frames that are worth showing, from the user's outermost one inwards."""
         frames: list[Frame] = []
         inside_cell = None
-        for code, offset in raw:
+        for at, (code, offset) in enumerate(raw):
             filename = code.co_filename
             library = self.library(filename, code.co_qualname)
+            if filename == "<string>" and code.co_name == "<module>" and at + 1 < len(raw):
+                # A string that a library runs, as dataclasses do on import, is not the user's.
+                library = library if self.is_user(raw[at + 1][0]) else None
             if library is not None:
                 frames.append(Frame(filename, _line_at(code, offset), code.co_qualname, library))
             elif code.co_name in CELL_RUNNERS and filename.startswith(OWN_DIRECTORY):

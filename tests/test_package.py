@@ -62,3 +62,5 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         {"PYTHONPATH": os.fspath(site)},
     )
     assert printed == f"{site / 'nbprof' / '__init__.py'} jnp.sin(1.0) 4\n"
+    assert "nbprof = nbprof._cli:main" in next(site.glob("*/entry_points.txt")).read_text()
+    assert (site / "nbprof" / "_tutorials" / "01-first-profile.ipynb").is_file()

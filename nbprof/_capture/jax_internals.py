@@ -31,6 +31,7 @@ _NAMES = {
     "profiler": "jax._src.lib:_profiler",
     "pxla": "jax._src.interpreters.pxla:",
     "source_info": "jax._src.source_info_util:",
+    "trace_context": "jax._src.core:trace_ctx",
     "trace_state_clean": "jax._src.core:trace_state_clean",
     "xla_client": "jax._src.lib:xla_client",
 }
@@ -126,6 +127,14 @@ def traced_for(function: Any) -> Iterator[tuple[Any, ...]]:
             if info is function._jit_info:
                 statics = given.static_args, given.static_arg_names
                 yield context, *statics, given.dynamic_arg_names, given.dynamic_arg_treedefs, avals
+
+
+def is_staging(context: Any) -> bool:
+    """Tell whether ops go into a program now, or run, as they do under an eager grad or vmap."""
+    trace = context.trace
+    while trace is not None and type(trace).__name__ != "DynamicJaxprTrace":
+        trace = getattr(trace, "parent_trace", None)
+    return trace is not None
 
 
 def settings() -> tuple[object, ...]:

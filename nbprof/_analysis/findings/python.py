@@ -67,6 +67,8 @@ def _finding(ledger: Ledger, lines: list[Region], ns: float) -> Finding:
         fix = "Hold many small values in NumPy arrays, or call `gc.freeze()` after setting up."
     elif line.location.code.startswith(("import ", "from ")):
         fix = "Import it in an earlier cell."
+        if not line.location.file.startswith("In["):
+            fix = "It happens once. To leave it out, call `nbprof.reset()` after the imports."
     elif launches and line.loop:
         fix = (
             "Do this work once, before the loop, or with ops on whole arrays. If it waits for "
