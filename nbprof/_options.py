@@ -5,6 +5,7 @@ import difflib
 import os
 from collections.abc import Collection, Iterable
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from nbprof._errors import FileError, MissingFileError, OptionError, UnknownOptionError
@@ -94,6 +95,11 @@ def target_path(path: Any) -> str:
     """Like `absolute_path`, but keep a final slash, which asks for a file for each process."""
     absolute = absolute_path(path)
     return os.path.join(absolute, "") if os.fsdecode(path).endswith(("/", os.sep)) else absolute
+
+
+def cache_path(*parts: str) -> Path:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(cache, "nbprof", *parts).absolute()
 
 
 def _names(option: str, value: object) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ import jax
 
 from nbprof._errors import BuildError, OptionError
 from nbprof._formats import atomic
-from nbprof._options import existing_file
+from nbprof._options import cache_path, existing_file
 from nbprof.oplib._binary import digest_of
 
 
@@ -114,8 +114,7 @@ def _compiler(variable: str, names: list[str], package: str) -> list[str]:
 
 
 def _cache_folder(name: str) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(cache, "nbprof", "oplib", name).absolute()
+    folder = cache_path("oplib", name)
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else Path(tempfile.mkdtemp(prefix="nbprof-"))
