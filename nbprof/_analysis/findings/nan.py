@@ -1,0 +1,112 @@
+"""Where the NaN or the infinity that reached a result was born."""
+
+from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.nan_birth import Birth
+from nbprof._analysis.findings.nan_causes import explain
+from nbprof._analysis.findings.wording import code, related
+from nbprof._model import Location, Trace
+
+MAX_FINDINGS = 5
+# The check waits for every call and reads its outputs, which is time of just these kinds.
+DISTORTED = ("eager-loop", "host-sync", "python", "transfer")
+NOTE = (
+    "Times are distorted: the check waits for each call and reads its outputs. Profile without "
+    "it for true times, and for findings about eager loops, syncs, transfers and Python."
+)
+SOUGHT = {"nan": "NaN", "inf": "infinity", "any": "NaN or infinity"}
+
+
+def findings(trace: Trace) -> list[Finding]:
+    """Return a finding for each line, the earliest first. Values that were written come last."""
+    births = [_birth(trace, row) for row in range(len(trace.origins))]
+    by_line: dict[tuple[str, int, str], Finding] = {}
+    reached = [birth for birth in births if birth.results]
+    for birth in sorted(reached, key=lambda birth: birth.source in ("literal", "unknown")):
+        finding = _finding(birth, trace.check)
+        place = finding.location
+        by_line.setdefault((place.file, place.line, birth.argument), finding)
+    return list(by_line.values())[:MAX_FINDINGS]
+
+
+def message(finding: Finding) -> str:
+    """Return a finding as the text of an error."""
+    place = finding.location
+    others = "".join(f"\nSee also {at}: {at.code}" for at in finding.related)
+    return f"{finding.title}\n{place}: {place.code}\n{finding.cause}\nFix: {finding.fix}{others}"
+
+
+def _finding(birth: Birth, check: str) -> Finding:
+    # An infinity that turned into NaN is to blame if the check is about infinities too, and in a
+    # backward pass, where the NaN is only the chain rule's product of it.
+    parent = birth.parent
+    blames_parent = parent and parent.source != "literal" and (check == "any" or birth.backward)
+    guilty = parent if parent and blames_parent else birth
+    title, cause, fix = explain(birth, guilty)
+    return Finding(
+        kind="nan",
+        location=guilty.location,
+        related=related(
+            guilty.location,
+            birth.location,
+            parent.location if parent else None,
+            birth.discarded_at,
+            *guilty.callers,
+            birth.result,
+        ),
+        seconds=None,
+        count=birth.results,
+        title=title,
+        cause=" ".join(filter(None, [cause, _when(guilty)])),
+        fix=fix,
+    )
+
+
+def _when(birth: Birth) -> str:
+    passes = [
+        f"at index {at} of the `scan`" if loop == "scan" else f"in pass {at + 1} of the loop"
+        for loop, at in birth.iterations[::-1]
+    ]
+    if birth.call_number > 1:
+        what = "this op" if birth.eager else f"{code(birth.call)} from {birth.called_at}"
+        passes.append(f"in call {birth.call_number:,} of {what}")
+    return f"It happened {', '.join(passes)}." if passes else ""
+
+
+def _birth(trace: Trace, row: int) -> Birth:
+    origins = trace.origins
+
+    def text(name: str) -> str:
+        return trace.strings[int(getattr(origins, name)[row])]
+
+    def line(name: str) -> Location:
+        return trace.location(trace.line_of(int(getattr(origins, name)[row])))
+
+    stack, parent = int(origins.stack[row]), int(origins.parent[row])
+    path, users = trace.path(stack), trace.user_path(stack)
+    passes = [each.partition(":") for each in text("iterations").split()]
+    return Birth(
+        source=text("source"),
+        value=text("value"),
+        location=line("stack"),
+        callers=tuple(map(trace.location, users[-2::-1])),
+        library=trace.location(path[-1]) if path and path[-1] != users[-1] else None,
+        operation=text("operation"),
+        function=text("function"),
+        backward=bool(origins.backward[row]),
+        operands=tuple(text("operands").split()),
+        detail=text("detail"),
+        dtype=text("dtype"),
+        index=text("index"),
+        count=int(origins.count[row]),
+        size=int(origins.size[row]),
+        iterations=tuple((loop, int(at)) for loop, _, at in passes),
+        call=text("call"),
+        eager=bool(origins.eager[row]),
+        call_number=int(origins.call_number[row]),
+        called_at=line("call_stack"),
+        parent=_birth(trace, parent) if 0 <= parent < row else None,
+        discarded=bool(origins.discarded[row]),
+        discarded_at=line("discarded_at"),
+        results=int(origins.results[row]),
+        result=line("result"),
+    )

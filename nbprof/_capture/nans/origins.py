@@ -1,0 +1,188 @@
+"""Follows bad results back to their births, and writes those into a Trace."""
+
+import contextlib
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import numpy as np
+
+from nbprof._capture import jax_internals
+from nbprof._capture.nans import bytecode
+from nbprof._capture.nans.births import Birth, Births, Value
+from nbprof._capture.nans.callbacks import Answers
+from nbprof._capture.nans.lineage import Call, Result
+from nbprof._capture.nans.primitives import Unreplayable
+from nbprof._capture.nans.replay import FUSED, Replay
+from nbprof._capture.nans.values import INF, NAN, flawed, flaws_of, operand
+from nbprof._frames import Classifier, RawFrames
+from nbprof._model import TraceBuilder
+from nbprof._model.trace import Origins
+
+MAX_ORIGINS = 20
+MAX_RESULTS = 2000
+
+
+@dataclass
+class Origin:
+    birth: Birth
+    result: Call  # The first call whose result it reached.
+    calls: set[int]  # All of those.
+
+
+def find(results: list[Result], flaws: int) -> list[Origin]:
+    """Return where the `flaws` of `results` were born."""
+    tracer, origins = _Tracer(), dict[Hashable, Origin]()
+    for result in [result for result in results if result.source.flaws & flaws][:MAX_RESULTS]:
+        call, at = result.source
+        for birth in tracer.births_of(call, at, flaws):
+            root = birth.parent if birth.parent and birth.parent.source != "literal" else birth
+            key = root.source, root.flaw, root.place.frames, root.source == "input" and root.detail
+            if key in origins or len(origins) < MAX_ORIGINS:
+                origins.setdefault(key, Origin(birth, call, set())).calls |= result.calls
+    return list(origins.values())
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self._births = Births()
+        self._replay = Replay(self._births)
+        self._outputs: dict[Call, dict[int, Value]] = {}
+
+    def births_of(self, call: Call, at: int, flaws: int) -> list[Birth]:
+        for ancestor in self._unexplained_ancestors(call):
+            self._births.call = ancestor
+            with _alone(ancestor.x64):
+                self._outputs[ancestor] = self._explain(ancestor)
+        births = map(self._births.__getitem__, self._outputs[call][at].distinct())
+        return [birth for birth in births if birth.flaw & flaws & call.flaws[at]]
+
+    def _unexplained_ancestors(self, call: Call) -> list[Call]:
+        found, pending = set(), [call]
+        while pending:
+            if (call := pending.pop()) not in found and call not in self._outputs:
+                found.add(call)
+                pending += [source.call for source in call.parents.values()]
+        return sorted(found, key=lambda call: call.order)
+
+    def _explain(self, call: Call) -> dict[int, Value]:
+        """Return the bad outputs of `call`, with labels."""
+        inputs: list[Value] = []
+        outputs: list[Value] = []
+        reason = call.obstacle
+        try:
+            inputs = list(self._inputs(call))
+            if call.jaxpr is not None:
+                outputs = self._replay.run(call.jaxpr, inputs, call.place, Answers(call.answers))
+        except Unreplayable as obstacle:
+            reason = str(obstacle)
+        except Exception as error:
+            reason = f"nbprof failed to run it again: {error!r:.200}"
+        explained = {}
+        for at, flaws in enumerate(call.flaws):
+            if flaws and outputs and not flaws & ~flaws_of(outputs[at].data):
+                explained[at] = outputs[at]
+            elif flaws:
+                # All that is known is what went in.
+                like = outputs[at] if outputs else self._earliest(inputs)
+                data = np.array([np.nan] * bool(flaws & NAN) + [np.inf] * bool(flaws & INF))
+                explained[at] = self._births.transfer(data, like, call.place, reason or FUSED)
+        return explained
+
+    def _earliest(self, inputs: list[Value]) -> Value:
+        labels = self._births.of(inputs, NAN)[:1] + self._births.of(inputs, INF)[:1]
+        labels = [label for label in labels if self._births[label].source != "literal"]
+        return Value(None, np.array(labels, np.int32))
+
+    def _inputs(self, call: Call) -> Iterator[Value]:
+        jaxpr = call.jaxpr
+        avals = [x.aval for x in (*jaxpr.constvars, *jaxpr.invars)] if jaxpr else []
+        for at, given in enumerate(call.inputs):
+            data = operand(given, avals[at]) if avals else given
+            if parent := call.parents.get(at):
+                like = self._outputs[parent.call][parent.output]
+                value = self._births.transfer(data, like, parent.call.place, FUSED)
+            else:
+                value = self._arrival(call, at, given, data)
+            value.zeroed_at = call.zeroed_at.get(at, ())
+            yield value
+
+    def _arrival(self, call: Call, at: int, given: Any, data: Any) -> Value:
+        name = call.names[at]
+        if not (flaws := flaws_of(data)):
+            return Value(data)
+        if flaws & INF and np.isfinite(np.asarray(given)[flawed(data, INF)]).all():
+            # A float64 was too large for the type that JAX gave it.
+            too_large = np.asarray(given)[flawed(data, INF)].flat[0]
+            facts = {"operation": "convert_element_type", "operands": (f"{too_large:.4g}",)}
+            if flaws == INF:
+                return self._births.label(data, "op", call.place, **facts)
+        is_written = not isinstance(given, np.ndarray) and (call.is_eager or flaws == INF)
+        if is_written or (not data.ndim and not name):
+            return self._births.label(data, "literal", call.place)
+        return self._births.label(data, "input" if name else "constant", call.place, detail=name)
+
+
+@contextlib.contextmanager
+def _alone(x64: bool) -> Iterator[None]:
+    """Undo the settings of the profiled code that would get in the way of a replay."""
+    with (
+        jax.enable_x64(x64),
+        jax.set_mesh(None),
+        jax.debug_nans(False),
+        jax.debug_infs(False),
+        jax.disable_jit(False),
+        jax.no_tracing(False),
+        jax.log_compiles(False),
+        jax.transfer_guard("allow"),
+        jax_internals.find("config", "debug_key_reuse")(False),
+        np.errstate(all="ignore"),
+    ):
+        yield
+
+
+def add_rows(origins: list[Origin], classifier: Classifier, builder: TraceBuilder) -> None:
+    rows: list[dict[str, Any]] = []
+
+    def stack(frames: RawFrames) -> int:
+        return builder.stack(classifier.path(frames))
+
+    def add(birth: Birth, **columns: Any) -> int:
+        parent = add(birth.parent) if birth.parent else -1
+        place = birth.place
+        shown = (
+            (code, offset)
+            for code, offset in place.frames
+            if classifier.library(code.co_filename, code.co_qualname) is not None
+        )
+        rows.append(
+            builder.row(
+                source=birth.source,
+                value=birth.value,
+                stack=stack(place.frames),
+                operation=birth.operation,
+                function=next((bytecode.callee(*frame) for frame in shown), ""),
+                backward=place.backward,
+                operands=" ".join(birth.operands),
+                detail=birth.detail,
+                dtype=birth.dtype,
+                index=", ".join(map(str, birth.index)),
+                count=birth.count,
+                size=birth.size,
+                iterations=" ".join(f"{loop}:{at}" for loop, at in place.iterations),
+                call=birth.call.name,
+                eager=birth.call.is_eager,
+                call_number=birth.call.number,
+                call_stack=stack(birth.call.place.frames),
+                parent=parent,
+                discarded=birth.discarded,
+                discarded_at=stack(birth.discarded_at),
+                **columns,
+            )
+        )
+        return len(rows) - 1
+
+    for origin in origins:
+        add(origin.birth, results=len(origin.calls), result=stack(origin.result.place.frames))
+    builder.origins = Origins.from_rows(rows)

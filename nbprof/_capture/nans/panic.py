@@ -1,0 +1,33 @@
+"""When `panic=True` raises: at once, unless the code that is running may yet drop the value."""
+
+from nbprof._capture.nans import bytecode
+from nbprof._capture.nans.lineage import Call
+from nbprof._capture.nans.values import NAN
+from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, walk_here
+
+_DROP_ANY = frozenset(["where", "_where", "select", "nan_to_num", "set", "fmax", "fmin"])
+_DROP_INFINITIES = frozenset(
+    """argmax argmin categorical clip exp log_softmax logaddexp logsumexp max maximum min minimum
+    sigmoid softmax tanh top_k""".split()  # noqa: SIM905
+)
+
+
+def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
+    """Tell whether the `flaws` that `call` has just returned may prove harmless."""
+    if call.in_forward_pass or call.place.backward:
+        return True
+    if not call.is_eager:
+        return False
+    is_inside = True  # The innermost line of the user's, where libraries and JAX do its work.
+    for code, offset in walk_here():
+        if code.co_name in CELL_RUNNERS:
+            break
+        is_user = classifier.is_user(code)
+        is_inside &= not is_user
+        if is_user or (is_inside and not code.co_filename.startswith(OWN_DIRECTORY)):
+            for name in bytecode.later_callees(code, offset):
+                if name in _DROP_ANY or name.startswith("nan"):
+                    return True
+                if name in _DROP_INFINITIES and not flaws & NAN:
+                    return True
+    return False
