@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from types import TracebackType
 from typing import Any
 
+from nbprof._analysis.findings import nan
+
 # With `annotations` loaded now, no profile is charged for the first use of `span`.
 from nbprof._capture import annotations, sources  # noqa: F401
 from nbprof._capture.assemble import assemble
@@ -15,7 +17,7 @@ from nbprof._capture.cluster.checkpoints import Checkpoints
 from nbprof._capture.peaks import Calibration
 from nbprof._capture.progress import Progress, progress
 from nbprof._capture.recorder import Recorder
-from nbprof._errors import Error, StateError
+from nbprof._errors import BadValueError, Error, StateError
 from nbprof._formats import files, folder
 from nbprof._frames import running_shell
 from nbprof._model import Trace, TraceBuilder
@@ -99,6 +101,8 @@ class Capture:
                 profile.save(self._options.save)
             except Error as error:
                 raise type(error)(f"{error} The profile is in nbprof.last().") from error
+        if recorder and recorder.check.is_panic_due and (found := nan.findings(profile._trace)):
+            raise BadValueError(nan.message(found[0]))
         return profile
 
     def progress(self) -> Progress | None:
@@ -175,6 +179,8 @@ def profile(
     kernels: str = "auto",
     shapes: bool = False,
     memory: bool = False,
+    check: str | None = None,
+    panic: bool = False,
     steps: tuple[int, int] | None = None,
     include: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
@@ -188,6 +194,9 @@ def profile(
         kernels: "auto" traces kernels on a budget, "all" traces every one, "off" none.
         shapes: Record the shapes of each call's arguments.
         memory: Follow every array, to tell which lines hold the devices' memory.
+        check: "nan", "inf" or "any" finds the op and line where such a value was born, if it
+            reaches a result. Times are distorted.
+        panic: Raise a `FloatingPointError` there. Without `check`, it means `check="nan"`.
         steps: Record only from step `begin` up to, but without, step `end`. See `step`.
         include: Packages whose lines count as your own.
         save: A file to write when the block ends. It is checked before the block runs.
@@ -196,7 +205,7 @@ def profile(
     return Capture(
         check_options(
             mode=mode, kernels=kernels, shapes=shapes, steps=steps, include=include, save=save,
-            memory=memory, **unknown,
+            memory=memory, check=check, panic=panic, **unknown,
         )
     )  # fmt: skip
 

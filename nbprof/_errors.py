@@ -21,6 +21,10 @@ class ExpectationError(Error, AssertionError):
     """A block did more than `expect` allowed."""
 
 
+class BadValueError(Error, FloatingPointError):
+    """A NaN or an infinity has reached a result, under `panic=True`."""
+
+
 class FileError(Error, OSError):
     """A file cannot be read or written."""
 

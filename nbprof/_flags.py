@@ -7,7 +7,7 @@ import shlex
 from typing import Any, NoReturn
 
 from nbprof._errors import OptionError
-from nbprof._options import KERNEL_SETTINGS, MODES, choices
+from nbprof._options import CHECKS, KERNEL_SETTINGS, MODES, choices
 
 _WORD = re.compile(r"""\s*((?:"[^"]*"|'[^']*'|\S)+)""")
 
@@ -63,6 +63,13 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     )
     add("--shapes", action="store_true", help="Record the shapes of each call's arguments.")
     add("--memory", action="store_true", help="Tell which lines hold the devices' memory.")
+    add(
+        "--check",
+        metavar="{" + ",".join(CHECKS) + "}",
+        help="Find the op and line where a NaN, an infinity or either was born, if it reaches a "
+        "result. Times are distorted.",
+    )
+    add("--panic", action="store_true", help="Raise an error there. Alone, it means --check nan.")
     add(
         "--steps",
         metavar="BEGIN:END",

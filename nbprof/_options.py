@@ -13,6 +13,7 @@ from nbprof._frames import package_prefixes
 
 MODES = ("all", "imperative", "symbolic", "api")
 KERNEL_SETTINGS = ("auto", "all", "off")
+CHECKS = ("nan", "inf", "any")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Options:
     kernels: str
     shapes: bool
     memory: bool
+    check: str | None
+    panic: bool
     steps: tuple[int, int] | None
     include: tuple[str, ...]
     save: str | None
@@ -35,6 +38,8 @@ def check_options(
     kernels: Any = "auto",
     shapes: Any = False,
     memory: Any = False,
+    check: Any = None,
+    panic: Any = False,
     steps: Any = None,
     include: Any = (),
     save: Any = None,
@@ -47,9 +52,11 @@ def check_options(
     for name in modes or [""]:
         check_choice("mode", name, MODES)
     check_choice("kernels", kernels, KERNEL_SETTINGS)
-    for name, value in {"shapes": shapes, "memory": memory}.items():
+    for name, value in {"shapes": shapes, "memory": memory, "panic": panic}.items():
         if value not in (True, False):
             raise OptionError(f"{name} must be True or False, not {value!r}.")
+    if check is not None:
+        check_choice("check", check, CHECKS)
     packages = _names("include", include)
     for package in packages:
         package_prefixes(package)
@@ -58,6 +65,8 @@ def check_options(
         kernels=kernels,
         shapes=bool(shapes),
         memory=bool(memory),
+        check=check or ("nan" if panic else None),
+        panic=bool(panic),
         steps=None if steps is None else _window(steps),
         include=packages,
         save=None if save is None else target_path(save),

@@ -75,6 +75,7 @@ class _Assembly:
         add_compiles(recording, builder)
         add_delays(recording, builder)
         add_elements(recording, builder)
+        recording.add_check(builder)
         builder.threads = Threads.from_rows(
             builder.row(**times._asdict()) for times in recording.thread_times
         )

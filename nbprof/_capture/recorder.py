@@ -23,6 +23,7 @@ from nbprof._capture.lines.clock import LineClock
 from nbprof._capture.memory.failure import Failure, out_of_memory
 from nbprof._capture.memory.outputs import WeakOutput, prepare_barrier
 from nbprof._capture.memory.tracker import Tracker
+from nbprof._capture.nans.check import Check
 from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._capture.recording import Recording
 from nbprof._capture.run_queue import RunQueue
@@ -54,6 +55,7 @@ class Recorder(Subscriber):
         self._run_queue = RunQueue()
         self._memory = Tracker(self._hub) if options.memory else None
         self._failure: Failure | None = None
+        self.check = Check(self, self._hub, self._classifier)
         self._lock = threading.RLock()
         self._recording = False
         self._logged_thread: ThreadState | None = None  # The profiled one, while recording.
@@ -76,6 +78,7 @@ class Recorder(Subscriber):
             prepare_barrier()
             self._memory.start(counting=False)
         self._hub.subscribe(self)
+        self.check.start()
         self._watcher.start()
         self._lines.start()
         self._restart()
@@ -89,10 +92,15 @@ class Recorder(Subscriber):
             steps.callback(sources.disconnect, self)
             if self._memory:
                 steps.callback(self._memory.stop)
+            steps.callback(self.check.stop)
             steps.callback(self._lines.stop)
             steps.callback(self.hold, "stopped")
             if wait and self._recording:
                 self.drain()
+
+    @property
+    def is_recording(self) -> bool:
+        return self._recording
 
     def drain(self) -> None:
         """Wait for the launched work, as a wait of the call that launched the last of it."""
@@ -139,6 +147,7 @@ class Recorder(Subscriber):
             self._watcher.clear()
             self._folded, self._active, self._counters = SiteTotals(), array("q"), CounterLog()
             self._steps, self._slow_steps = StepLog(), SlowSteps(self._lines)
+            self.check.reset()
             self._compiles, self._sends, self._elements = [], {}, {}
             self._failure = None
             if self._memory:
@@ -161,6 +170,7 @@ class Recorder(Subscriber):
         """Return what there is so far."""
         self._watcher.cut()
         self._read_samples()
+        add_check = self.check.conclude()
         memory = self._memory.read() if self._memory else None
         with self._lock, self._log.lock:
             self._lines.count(self._recording)
@@ -195,6 +205,7 @@ class Recorder(Subscriber):
             elements=[(site, *totals) for site, totals in list(self._elements.items())],
             busy=np.array(self._in_flight.busy[:], np.int64).reshape(-1, 3),
             finished=finished,
+            add_check=add_check,
             traced=self._watcher.usable,
             windows=list(self._watcher.windows),
             executables=list(self._watcher.executables.values()),

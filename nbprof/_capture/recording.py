@@ -17,7 +17,7 @@ from nbprof._capture.slow_steps import Delay
 from nbprof._capture.step_totals import StepLog
 from nbprof._events import Site, ThreadState, raw_frames
 from nbprof._frames import Classifier
-from nbprof._model import Kind, Path
+from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.table import Column
 from nbprof._options import Options
 
@@ -48,6 +48,7 @@ class Recording:
     elements: list[tuple[Any, ...]]  # Each `Site`, with its count and the time of its latest.
     busy: Column  # Site, begin and end of each stretch in which a poll saw a launch running.
     finished: dict[int, int]
+    add_check: Callable[[TraceBuilder], None]
     traced: bool
     windows: list[Window]
     executables: list[Any]

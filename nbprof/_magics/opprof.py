@@ -17,7 +17,7 @@ from IPython.core.magic import (
 from IPython.display import display
 
 from nbprof import _api, _flags
-from nbprof._errors import Error
+from nbprof._errors import BadValueError, Error
 from nbprof._magics.body import Body, compile_cell, compile_statement
 from nbprof._magics.status import LiveStatus
 
@@ -104,6 +104,8 @@ class _Run:
     def __exit__(self, *error: Any) -> None:
         try:
             self._capture.__exit__(*error)
+        except BadValueError:
+            raise
         except Error as failure:  # The cell has run; a file that can't be saved must not undo it.
             print(failure, file=sys.stderr)
         finally:

@@ -12,6 +12,7 @@ from nbprof._model.trace import (
     Elements,
     Files,
     Frames,
+    Origins,
     Pauses,
     Peaks,
     Programs,
@@ -64,6 +65,8 @@ class TraceBuilder:
         self.unrolled = Unrolled.of(0)
         self.sends = Sends.of(0)
         self.elements = Elements.of(0)
+        self.origins = Origins.of(0)
+        self.check = ""
         self.threads = Threads.of(0)
         self.peaks = Peaks.of(0)
         self.memory_devices = memory.MemoryDevices.of(0)
@@ -134,6 +137,8 @@ class TraceBuilder:
             unrolled=self.unrolled,
             sends=self.sends,
             elements=self.elements,
+            origins=self.origins,
+            check=self.check,
             threads=self.threads,
             peaks=self.peaks,
             memory_devices=self.memory_devices,

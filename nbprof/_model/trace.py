@@ -282,6 +282,34 @@ class Peaks(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Origins(Table):
+    """Where a NaN or an infinity was born. Its first element there stands for the rest."""
+
+    source: Column = text()  # op, literal, input, constant, callback or unknown.
+    value: Column = text()
+    stack: Column = optional("stacks")
+    operation: Column = text()
+    function: Column = text()  # What the source calls there, such as `norm` or `/`.
+    backward: Column = column(np.bool_)
+    operands: Column = text()  # Of an elementwise op, joined by spaces.
+    detail: Column = text()  # What went into another op, an input's name, or why it is unknown.
+    dtype: Column = text()
+    index: Column = text()
+    count: Column = column(np.int64)
+    size: Column = column(np.int64)
+    iterations: Column = text()  # Of the loops around it, as in `scan:3 loop:0`.
+    call: Column = text()
+    eager: Column = column(np.bool_)
+    call_number: Column = column(np.int64)  # Among the calls from `call_stack`, from 1.
+    call_stack: Column = optional("stacks")
+    parent: Column = optional("origins")  # The infinity that this NaN was made from.
+    discarded: Column = column(np.bool_)  # It is in a gradient that should have been 0,
+    discarded_at: Column = optional("stacks")  # because of this `where`.
+    results: Column = column(np.int64)  # The calls whose results it reached; 0 for a parent.
+    result: Column = optional("stacks")  # The first of those.
+
+
+@dataclass(frozen=True, eq=False)
 class Programs(Table):
     name: Column = text()
     hlo: Column = text()
@@ -313,6 +341,7 @@ class Trace:
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
     has_memory: bool = False
+    check: str = ""  # What the results were checked for: nan, inf or any.
     notes: list[str]
     strings: list[str]
     files: Files
@@ -333,6 +362,7 @@ class Trace:
     unrolled: Unrolled
     sends: Sends
     elements: Elements
+    origins: Origins
     threads: Threads
     peaks: Peaks
     memory_devices: memory.MemoryDevices
@@ -408,6 +438,7 @@ TABLES: dict[str, type[Table]] = {
     "unrolled": Unrolled,
     "sends": Sends,
     "elements": Elements,
+    "origins": Origins,
     "threads": Threads,
     "peaks": Peaks,
     "memory_devices": memory.MemoryDevices,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nbprof._analysis.findings import AT_STAKE, Finding, Review
+from nbprof._analysis.findings import AT_STAKE, Finding, Review, nan
 from nbprof._model import Kind, Trace
 from nbprof._units import duration, percent
 
@@ -42,6 +42,10 @@ def verdict(trace: Trace, review: Review) -> Verdict | None:
             "`steps` or `pause()`, check that the work lies in the part that is recorded.",
             is_healthy=False,
         )
+    if trace.check:
+        text = "Those that an op makes and a later one drops, as with a mask, do not count."
+        clean = Verdict(f"No {nan.SOUGHT[trace.check]} reached a result.", text, is_healthy=True)
+        return None if any(finding.kind == "nan" for finding in review.findings) else clean
     if Kind.OP not in kinds or any(map(is_waste, review.findings)):
         return None
     rest = (

@@ -13,6 +13,7 @@ from nbprof._analysis.findings import (
     imbalance,
     memory,
     mixed_order,
+    nan,
     python,
     recompile,
     reshard,
@@ -81,11 +82,13 @@ def review(trace: Trace) -> Review:
 
 
 def _apply_rules(ledger: Ledger) -> Iterator[Finding]:
+    yield from nan.findings(ledger.trace)
+    distorted = nan.DISTORTED if ledger.trace.check else ()
     for rule in _FOREIGN_RULES if ledger.trace.origin else _RULES:
-        yield from rule(ledger)
+        yield from (finding for finding in rule(ledger) if finding.kind not in distorted)
 
 
-def _value(finding: Finding) -> tuple[bool, float]:
-    """Whoever asks about memory cares less about time."""
+def _value(finding: Finding) -> tuple[bool, bool, float]:
+    """A wrong result comes first, and whoever asks about memory cares less about time."""
     weight = _AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1
-    return finding.kind in memory.KINDS, (finding.seconds or 0) * weight
+    return finding.kind == "nan", finding.kind in memory.KINDS, (finding.seconds or 0) * weight
