@@ -1,7 +1,8 @@
 """Says which lines broke a bound of `expect`, and why."""
 
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from nbprof._analysis.findings import recompile_advice
 from nbprof._analysis.findings.recompile_advice import Recompile
@@ -14,9 +15,9 @@ from nbprof._units import counted, size
 
 MAX_LINES = 5
 
-_NOT_COMPILED_BEFORE = (
-    "No earlier compile of it is known. Run it once before the block, with the same shapes."
-)
+_WARM_UP = "Fix: Run it once before the block, with the same shapes."
+_FIRST_EAGER = "Even outside `jit`, each op compiles for each new shape and dtype."
+_FIRST_JITTED = "No earlier compile of it is known."
 _ADVICE = {
     "syncs": "A sync makes the host wait for the device. Keep values there, and read them later.",
     "ops": "Ops outside `jit` are launched one by one. A jitted function counts once a call.",
@@ -27,13 +28,21 @@ class Excesses:
     def __init__(self, compiles: list[Compile]) -> None:
         self._classifier = Classifier()
         self._compiles = compiles
+        self._line_of = functools.cache(
+            lambda site: self._classifier.locate(raw_frames(site.stack))
+        )
 
     def of_events(self, name: str, bound: int, counts: Mapping[Site, int]) -> str:
         """`name` is compiles, syncs or ops."""
         noun, total = name.removesuffix("s"), sum(counts.values())
         heading = f"Expected at most {counted(bound, noun)}, but the block made {total:,}."
-        why = self._why_compiled if name == "compiles" else lambda line: []
-        lines = self._lines(list(counts.items()), lambda count: counted(count, noun), why)
+        amounts, form = list(counts.items()), functools.partial(counted, noun=noun)
+        if name == "compiles":
+            # One jitted function that compiles matters more than many eager ops that do.
+            jitted = {self._line_of(one.site) for one in self._compiles if not one.site.eager}
+            lines = self._lines(amounts, form, self._why_compiled, jitted)
+        else:
+            lines = self._lines(amounts, form)
         return "\n".join(filter(None, [heading, *lines, _ADVICE.get(name)]))
 
     def of_memory(self, bound: int, peak: int, holders: list[tuple[Site, int]]) -> str:
@@ -43,18 +52,19 @@ class Excesses:
             f"Expected at most {form(bound)} of new arrays at once, but the block held "
             f"{form(peak)}.{' These were alive at that peak:' * bool(holders)}"
         )
-        return "\n".join([heading, *self._lines(holders, size, lambda line: [])])
+        return "\n".join([heading, *self._lines(holders, size)])
 
     def _lines(
         self,
         amounts: list[tuple[Site, int]],
         form: Callable[[int], str],
-        why: Callable[[Location], list[str]],
+        why: Callable[[Location], list[str]] = lambda line: [],
+        first: Collection[Location] = (),
     ) -> list[str]:
         by_line: defaultdict[Location, Counter[str]] = defaultdict(Counter)
         for site, amount in amounts:
             by_line[self._line_of(site)][site.name] += amount
-        ranked = sorted(by_line.items(), key=lambda item: -item[1].total())
+        ranked = sorted(by_line.items(), key=lambda item: (item[0] not in first, -item[1].total()))
         text = []
         for line, names in ranked[:MAX_LINES]:
             makers = listed(code(name) for name, _ in names.most_common())
@@ -65,9 +75,6 @@ class Excesses:
             text.append(f"  And {form(amount)} on {counted(len(rest), 'other line')}.")
         return text
 
-    def _line_of(self, site: Site) -> Location:
-        return self._classifier.locate(raw_frames(site.stack))
-
     def _why_compiled(self, line: Location) -> list[str]:
         here = [record for record in self._compiles if self._line_of(record.site) == line]
         changed = [record for record in here if record.change]
@@ -77,7 +84,8 @@ class Excesses:
             commonest = changes.most_common(1)[0][0]
             records = [one for one in here if (one.function, one.change) == commonest]
         elif not (records := [one for one in here if one.target and one.target() is None]):
-            return [_NOT_COMPILED_BEFORE]
+            is_eager = here and all(record.site.eager for record in here)
+            return [_FIRST_EAGER if is_eager else _FIRST_JITTED, _WARM_UP]
         path = self._classifier.path(raw_frames(records[0].site.stack))
         cause, fix = recompile_advice.explain(
             list(map(self._as_row, records)),

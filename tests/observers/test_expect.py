@@ -63,6 +63,20 @@ def test_a_first_compile_is_told_from_a_function_that_is_made_each_time(x):
     assert "new function object" in failure(lambda: jax.jit(lambda x: x + 4)(x), compiles=0)
 
 
+def test_a_jitted_function_comes_before_the_eager_ops_that_follow_it(x):
+    step = jax.jit(lambda x: x[:7] + 5)
+
+    def work():
+        y = step(x)
+        jnp.arcsinh(jnp.log1p(y))
+
+    lines = failure(work, compiles=0).splitlines()
+
+    assert lines[2].strip() == "y = step(x)"
+    assert lines[5].endswith("2 compiles from `log1p`, `arcsinh`")
+    assert "outside `jit`" in lines[7]
+
+
 def test_it_nests_in_a_profile_and_in_itself_and_counts_as_a_profile_does(x):
     bound = nbprof.expect(ops=2, syncs=1)
     with nbprof.profile(kernels="off") as p:

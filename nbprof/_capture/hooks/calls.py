@@ -21,6 +21,7 @@ from nbprof._capture.arguments import (
     path_of,
 )
 from nbprof._capture.compiles.history import history_of
+from nbprof._capture.hooks import layers
 from nbprof._capture.hooks.sends import Sends
 from nbprof._capture.patches import Patches, hide_frame
 from nbprof._events import Hub, Role, Site, ThreadState
@@ -54,26 +55,7 @@ def attach(hub: Hub, patches: Patches) -> None:
     patches.on_undo(lambda: _restore_vectorcall(function_type, had_vectorcall))
     patches.wrap(function_type, "__call__", calls.wrap_call)
     cpython.set_vectorcall(function_type, False)
-    _attach_layers(hub, patches, function_type)
-
-
-def _attach_layers(hub: Hub, patches: Patches, function_type: type) -> None:
-    """What subscribers put around calls lies on top of the hook, and so costs others nothing."""
-    layers = Patches()
-
-    def layer_calls() -> None:
-        layers.undo()
-        with hub.guard():
-            for around in hub.handlers("around_calls"):
-                layers.wrap(function_type, "__call__", around)
-
-    def detach() -> None:
-        hub.layer_calls = lambda: None
-        layers.undo()
-
-    patches.on_undo(detach)
-    hub.layer_calls = layer_calls
-    layer_calls()
+    layers.attach(hub, patches, function_type)
 
 
 def _restore_vectorcall(function_type: type, enabled: bool) -> None:
