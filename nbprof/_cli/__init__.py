@@ -20,7 +20,7 @@ def main() -> int:
     )
     parser.add_argument("--version", action="version", version=f"nbprof {nbprof.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    handlers = {"run": run.command, "report": files.report, "lab": lab.command}
+    handlers = {"run": run.command, "report": files.report, "diff": files.diff, "lab": lab.command}
     for name, handler in handlers.items():
         commands.add_parser(name, help=handler.__doc__)
     # A command reads its own words, since those of a script or of Jupyter are not ours to judge.

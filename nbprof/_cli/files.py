@@ -34,6 +34,18 @@ def report(words: list[str]) -> int:
     return 0
 
 
+def diff(words: list[str]) -> int:
+    """compare two saved profiles"""
+    parser = argparse.ArgumentParser(
+        prog="nbprof diff", description="Tell what changed from one saved profile to another."
+    )
+    parser.add_argument("before", metavar="BEFORE")
+    parser.add_argument("after", metavar="AFTER")
+    given = parser.parse_args(words)
+    show(nbprof.diff(given.before, given.after), sys.stdout)
+    return 0
+
+
 def _check_output(source: str, output: str, format: str | None) -> None:
     """Refuse before a long load what would be refused after it."""
     from nbprof._formats import atomic, files
@@ -48,4 +60,4 @@ def _check_output(source: str, output: str, format: str | None) -> None:
 def show(result: object, stream: TextIO) -> None:
     """Print a report, even to a stream whose encoding lacks some of its characters."""
     encoding = stream.encoding or "utf-8"
-    print(repr(result).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    print(str(result).encode(encoding, "replace").decode(encoding), file=stream, flush=True)

@@ -4,8 +4,9 @@ import argparse
 import contextlib
 import os
 import sys
-from typing import Any
+from typing import Any, TextIO
 
+import nbprof
 from nbprof import _flags
 from nbprof._cli import script
 from nbprof._cli.files import show
@@ -17,44 +18,43 @@ def command(words: list[str]) -> int:
     from nbprof import _api
 
     options, program = _parse(words)
-    quiet, warmup = options.pop("quiet"), options.pop("warmup")
+    quiet, warmup, versus = (options.pop(name) for name in ("quiet", "warmup", "vs"))
     capture = _api.profile(**options)
+    earlier = None if versus is None else nbprof.load(versus)
+    program.enter_folder()
     try:
         program.load()
     except SyntaxError as fault:
         return script.announce(fault)
-    # The script may replace or close its streams, and may fork.
-    with open(os.dup(2), "w", encoding=sys.stderr.encoding) as stream:
-        pid = os.getpid()
-        for _ in range(warmup):
-            error = _run(program)
-            if error and not (isinstance(error, SystemExit) and not error.code):
-                return _leave(error, script.announce(error))
-            if os.getpid() != pid:
-                return 0
-        profile = capture.__enter__()
-        error, status = _run(program), 0
-        if error is not None:
-            _api.pause()
-            status = script.announce(error)
-            _api.resume()
-        try:
-            script.wait_for_threads()
-        except KeyboardInterrupt as interrupt:
-            error = interrupt
-        failure = None
-        try:
-            capture.__exit__(None, error, None)
-        except Error as unsaved:
-            failure = str(unsaved.__cause__ or unsaved)
-        if os.getpid() == pid and not script.was_not_found(error):
-            _flush()
-            with contextlib.suppress(OSError):  # With no one to read it, the status still counts.
-                if not quiet:
-                    show(profile, stream)
-                if failure:
-                    print(f"nbprof run: {failure}", file=stream, flush=True)
-    return _leave(error, status or int(failure is not None))
+    pid, stderr = os.getpid(), _own_stderr()
+    for _ in range(warmup):
+        error = _run(program)
+        if error and not (isinstance(error, SystemExit) and not error.code):
+            return _leave(error, script.announce(error))
+        if os.getpid() != pid:
+            return 0
+    profile = capture.__enter__()
+    error, status = _run(program), 0
+    if error is not None:
+        _api.pause()
+        status = script.announce(error)
+        _api.resume()
+    try:
+        script.wait_for_threads()
+    except KeyboardInterrupt as interrupt:
+        error, status = interrupt, 1
+    reports: list[object] = [] if quiet else [profile]
+    try:
+        capture.__exit__(None, error if status else None, None)
+    except Error as failure:
+        # A failed save points to nbprof.last(), which ends with this process.
+        reports.append(f"nbprof run: {failure.__cause__ or failure}")
+        status = status or 1
+    if os.getpid() == pid and not script.was_not_found(error):
+        if earlier is not None and not status:  # A part of a run proves nothing.
+            reports.append(nbprof.diff(earlier, profile))
+        _print(reports, stderr)
+    return _leave(error, status)
 
 
 def _run(program: script.Script) -> BaseException | None:
@@ -71,11 +71,20 @@ def _leave(error: BaseException | None, status: int) -> int:
     return status
 
 
-def _flush() -> None:
-    """Keep the script's output ahead of the report, where both go to one place."""
-    for stream in (sys.stdout, sys.stderr):
+def _own_stderr() -> TextIO:
+    """The script may replace, redirect or close the one that it is given."""
+    if sys.stderr is None:
+        return open(os.devnull, "w")
+    return open(os.dup(2), "w", encoding=sys.stderr.encoding)
+
+
+def _print(reports: list[object], stream: TextIO) -> None:
+    for theirs in (sys.stdout, sys.stderr):  # First, in case that all go to one place.
         with contextlib.suppress(Exception):
-            stream.flush()
+            theirs.flush()
+    with contextlib.suppress(OSError), stream:  # With no one to read it, the status still counts.
+        if reports:
+            show("\n\n".join(map(str, reports)), stream)
 
 
 def _make_parser() -> argparse.ArgumentParser:
@@ -91,6 +100,7 @@ def _make_parser() -> argparse.ArgumentParser:
     # Where the magic names a variable, a command names a file.
     add("-o", "--output", dest="save", metavar="PATH", help="The same as --save.")
     add("-q", "--quiet", action="store_true", help="Print no report.")
+    add("--vs", metavar="FILE", help="Compare with this saved profile. With -q, print only that.")
     add("-m", dest="module", metavar="MODULE", help="Run this module, as `python -m` does.")
     return parser
 

@@ -30,10 +30,14 @@ class Script:
             folder, self._module = self._path, "__main__"
         else:
             folder = os.path.dirname(os.path.realpath(self._path))
+        self._folder = folder
+
+    def enter_folder(self) -> None:
+        """Put the script's folder first on the path, where it may hide any other module."""
         if not sys.flags.safe_path:
-            sys.path[0] = folder  # In place of the launcher's.
+            sys.path[0] = self._folder  # In place of the launcher's.
         elif self._module == "__main__":
-            sys.path.insert(0, folder)
+            sys.path.insert(0, self._folder)
 
     def load(self) -> None:
         """Compile a file, so that its faults show before a profile starts."""
