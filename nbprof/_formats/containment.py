@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nbprof._formats import limits
 from nbprof._model.table import Column
 
 
@@ -16,7 +17,9 @@ def parents_of(tracks: Column, starts: Column, ends: Column) -> Column:
     above = np.arange(-1, len(order) - 1)
     above[1:][tracks[1:] != tracks[:-1]] = -1
     left = np.flatnonzero(above >= 0)
+    rounds = 0
     while len(left := left[ends[above[left]] < needed[left]]):
+        limits.check_nesting(rounds := rounds + 1)
         # What is too short to hold the candidate is too short for this one as well.
         above[left] = above[above[left]]
         left = left[above[left] >= 0]
@@ -32,6 +35,7 @@ def depths_of(parents: Column) -> Column:
         depths[left] += depths[above[left]]
         above[left] = above[above[left]]
         left = left[above[left] >= 0]
+    limits.check_nesting(int(depths.max(initial=0)))
     return depths
 
 

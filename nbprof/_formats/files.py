@@ -1,17 +1,25 @@
-"""Chooses the format for a file."""
+"""Saves a trace in the format that the name of its file asks for."""
 
 import os
 from collections.abc import Callable
 from typing import BinaryIO
 
-from nbprof._errors import FileError, OptionError
+from nbprof._errors import OptionError
 from nbprof._formats import atomic, native
 from nbprof._model import Trace
 from nbprof._options import check_choice
 
 Writer = Callable[[Trace, BinaryIO], None]
 
-_SUFFIXES = {".nbprof": "nbprof", ".html": "html"}
+_SUFFIXES = {
+    ".nbprof": "nbprof",
+    ".html": "html",
+    ".json": "chrome",
+    ".json.gz": "chrome",
+    ".systrace": "systrace",
+    ".folded": "folded",
+}
+FORMATS = tuple(dict.fromkeys(_SUFFIXES.values()))
 
 
 def check_target(path: str) -> None:
@@ -22,29 +30,35 @@ def check_target(path: str) -> None:
 
 def save(trace: Trace, path: str, format: str | None, write_html: Writer) -> None:
     """The HTML page is a view, and so its writer comes from the layer above."""
-    writers: dict[str, Writer] = {"nbprof": native.write, "html": write_html}
     with atomic.replacing(path) as file:
-        writers[_format_of(path, format)](trace, file)
+        _writer(_format_of(path, format), path.lower(), write_html)(trace, file)
 
 
-def load(path: str) -> Trace:
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise FileError(f"{path} is not a file. Give the name of a .nbprof file.")
-    try:
-        with open(path, "rb") as file:
-            return native.read(file, path)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+def _writer(format: str, name: str, write_html: Writer) -> Writer:
+    if format in ("nbprof", "html"):
+        return native.write if format == "nbprof" else write_html
+    # A capture need not wait for these imports.
+    from nbprof._formats import folded
+    from nbprof._formats.chrome import write as chrome
+    from nbprof._formats.systrace import write as systrace
+
+    if format == "chrome":
+        return chrome.write_packed if name.endswith(".gz") else chrome.write
+    if format == "systrace":
+        return systrace.write_page if name.endswith((".html", ".htm")) else systrace.write
+    return folded.write
 
 
 def _format_of(path: str, format: str | None) -> str:
     if format is not None:
-        check_choice("format", format, _SUFFIXES.values())
+        format = "chrome" if format == "json" else format
+        check_choice("format", format, FORMATS)
         return format
     for suffix, name in _SUFFIXES.items():
         if path.lower().endswith(suffix):
             return name
+    *others, last = _SUFFIXES
     raise OptionError(
         f"The name {os.path.basename(path)!r} does not say which format to write. "
-        f"End it with {' or '.join(_SUFFIXES)}."
+        f"End it with {', '.join(others)} or {last}."
     )

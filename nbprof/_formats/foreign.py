@@ -1,5 +1,8 @@
 """Builds a Trace from the events of another tool's file."""
 
+import itertools
+import re
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +14,18 @@ from nbprof._model import CAUSES, Frame, Kind, Path, Trace, TraceBuilder
 from nbprof._model.table import Column
 from nbprof._model.trace import Counters, Sites, Slices, Steps, Tracks, Windows
 
+_PACKAGES = frozenset(("torch", "torchvision", "jax", "jaxlib", "IPython", "ipykernel", "tornado"))
+_INSTALLED = re.compile(r".*(?:(?:site|dist)-packages|third_party/py|/lib/python3\.\d+)/([^/.]+)")
+
+
+def library_of(filename: str) -> str:
+    """Guess the package of another machine's file, whose name may begin at its import path."""
+    if installed := _INSTALLED.match(filename.replace("\\", "/")):
+        return installed[1]
+    top = re.split(r"[/\\.]", filename, maxsplit=1)[0]
+    is_python = top in sys.stdlib_module_names or filename.startswith(("<frozen", "<embedded"))
+    return "python" if is_python else top * (top in _PACKAGES)
+
 
 class ForeignBuilder(TraceBuilder):
     """Takes events in any order and on any clock. `origin` names the format, as in a sentence."""
@@ -18,20 +33,31 @@ class ForeignBuilder(TraceBuilder):
     def __init__(self, origin: str) -> None:
         super().__init__()
         self.origin = origin
+        self.ops_nest = True  # Else an op inside another is only a part of it.
+        self.count = 0  # Of the events.
         self._labels: dict[tuple[Any, ...], int] = {}
         self._calls: dict[int, Frame] = {}
-        self._asides: list[int] = []
+        self._process_names: dict[int, str] = {}
+        self._covered: list[int] = []
         self._events: list[Events] = []
-        self._count = 0
         self._samples: list[Counters] = []
         self._steps: dict[int, tuple[int, int]] = {}
 
     def lane(self, name: str, *, device: str = "", process: int = 0, aside: bool = False) -> int:
         """Add a track. One that is `aside` restates time that others hold, so it costs nothing."""
         track = self.track(name, device=device)
-        self._tracks[track]["process"] = process
-        self._asides += [track] * aside
+        self._tracks[track] |= {"process": process, "aside": aside}
         return track
+
+    def name_process(self, process: int, name: str) -> None:
+        self._process_names.setdefault(process, name)
+
+    def quote(self, frame: Frame, code: str) -> None:
+        self._frame_rows[self._frame(frame)]["code"] = self.string(code)
+
+    def cover(self, start_ns: int, end_ns: int) -> None:
+        """Make the trace include this time, whether or not events lie in it."""
+        self._covered += start_ns, end_ns
 
     def label(
         self, name: str, kind: Kind, path: Path = (), call: Frame | None = None, **columns: Any
@@ -65,8 +91,8 @@ class ForeignBuilder(TraceBuilder):
         length = len(starts := np.asarray(start_ns, np.int64))
         columns = {"label": label, "track": track, "bytes": bytes, "launch": launch}
         self._events.append(Events.of(length, start_ns=starts, duration_ns=duration_ns, **columns))
-        self._count += length
-        return np.arange(self._count - length, self._count)
+        self.count += length
+        return np.arange(self.count - length, self.count)
 
     def add_samples(
         self, name: ArrayLike, track: ArrayLike, time_ns: ArrayLike, value: ArrayLike
@@ -86,7 +112,7 @@ class ForeignBuilder(TraceBuilder):
         """Return the trace. Its time counts from the earliest event."""
         events, samples = Events.concatenate(self._events), Counters.concatenate(self._samples)
         self._events.clear()
-        edges = np.array(list(self._steps.values()), np.int64).ravel()
+        edges = np.array([*itertools.chain(*self._steps.values()), *self._covered], np.int64)
         times = [t for t in (events.start_ns, events.end_ns, samples.time_ns, edges) if len(t)]
         zero_ns = min((int(t.min()) for t in times), default=0)
         wall_ns = max((int(t.max()) for t in times), default=0) - zero_ns
@@ -94,9 +120,11 @@ class ForeignBuilder(TraceBuilder):
         events = replace(events, start_ns=events.start_ns - zero_ns)
         if not self._tracks:
             self.lane("main")
+        for track in self._tracks:
+            track["process_name"] = self.string(self._process_names.get(track["process"], ""))
         labels, tracks = Sites.from_rows(self._sites), Tracks.from_rows(self._tracks)
         sites, site, launches = sum_into_sites(
-            events, labels, tracks, self._asides, self._calls, self
+            events, labels, tracks, self._calls, self, ops_nest=self.ops_nest
         )
         self._sites.clear()
         self.slices = [

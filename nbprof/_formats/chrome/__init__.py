@@ -1,0 +1,1 @@
+"""Chrome's Trace Event Format, which is JSON."""

@@ -1,0 +1,1 @@
+"""Android's systrace: the text of Linux's ftrace, alone or inside a page."""

@@ -1,0 +1,75 @@
+"""What the report says about another tool's trace, in place of the time split and the ops."""
+
+import numpy as np
+
+from nbprof._analysis.foreign import by_name
+from nbprof._model import Kind, Trace
+from nbprof._units import counted, duration
+from nbprof._views.device_tables import TextTable
+from nbprof._views.verdict import Verdict
+
+MAX_ROWS = 10
+_MAX_NAME_CHARACTERS = 100
+_OF_KERNELS = {"device": "Kernels that overlap share that time", "count": "", "kernel": ""}
+_OF_EVENTS = {
+    "own": "Less the time of the events inside",
+    "total": "The sum of their lengths",
+    **dict.fromkeys(("count", "kind", "event"), ""),
+}
+
+
+def counts(trace: Trace) -> list[str]:
+    sites, tracks = trace.sites, trace.tracks
+    used = np.bincount(trace.slices.track, minlength=len(tracks)).astype(bool) & ~tracks.aside
+    on_device = used & (tracks.device != 0)
+    devices = zip(
+        tracks.process[on_device].tolist(), tracks.device[on_device].tolist(), strict=True
+    )
+    amounts = {
+        "op": int(sites.count[sites.kind == Kind.OP].sum()),
+        "kernel": int(sites.count[sites.kind == Kind.KERNEL].sum()),
+        "thread": int((used & ~on_device).sum()),
+        "device": len(set(devices)),
+        "counter": len(np.unique(trace.counters.name)),
+        "step": len(trace.steps),
+    }
+    others = [counted(count, noun) for noun, count in amounts.items() if count]
+    return [counted(int(sites.count.sum()), "event"), *others]
+
+
+def verdict(trace: Trace) -> Verdict:
+    lacks = "split of the time" + " and no source lines" * (not (trace.sites.stack >= 0).any())
+    text = f"It holds no {lacks}, so the usual kinds of waste could not be checked."
+    return Verdict(f"Read from {trace.origin}.", text, is_healthy=False)
+
+
+def rankings(trace: Trace) -> list[TextTable]:
+    sites, found = trace.sites, []
+    is_kernel = sites.kind == Kind.KERNEL
+    if kernels := by_name(trace, is_kernel):
+        rows = [[duration(k.own_ns), f"{k.count_of:,}", k.name] for k in kernels[:MAX_ROWS]]
+        found.append(_ranking("Kernels", _OF_KERNELS, rows, len(kernels)))
+    # What only restates other time is listed only where there is nothing else.
+    costs = np.isin(sites.name, sites.name[sites.cost_ns > 0])
+    if events := by_name(trace, ~is_kernel & (costs if costs.any() else True)):
+        rows = [
+            [
+                duration(e.own_ns),
+                duration(e.total_ns),
+                f"{e.count_of:,}",
+                e.kind.name.lower(),
+                e.name,
+            ]
+            for e in events[:MAX_ROWS]
+        ]
+        found.append(_ranking("Events", _OF_EVENTS, rows, len(events)))
+    return found
+
+
+def _ranking(title: str, headings: dict[str, str], rows: list[list[str]], count: int) -> TextTable:
+    for row in rows:
+        if len(row[-1]) > _MAX_NAME_CHARACTERS:
+            row[-1] = row[-1][: _MAX_NAME_CHARACTERS - 1] + "…"
+    if others := count - len(rows):
+        rows.append([""] * (len(headings) - 1) + [f"({counted(others, 'other name')})"])
+    return TextTable(title, headings, rows, [None] * len(rows))
