@@ -166,8 +166,9 @@ class Profile:
         """Write the profile to a file, in the format that its name ends with.
 
         A `.nbprof` file opens with `load`, even without JAX. A `.html` file is the interactive
-        report as one page that works offline. While the capture runs, any thread can save what
-        there is so far.
+        report as one page that works offline. Other tools read `.json`, `.json.gz`, `.systrace`
+        and `.folded`. `format` is "nbprof", "html", "chrome", "systrace" or "folded".
+        While the capture runs, any thread can save what there is so far.
         """
         with self._held():
             from nbprof._views.interactive import write_page
@@ -204,10 +205,16 @@ class Profile:
 
 
 def load(path: str | os.PathLike[str]) -> Profile:
-    """Open a profile that `Profile.save` wrote."""
-    if folder.find(name := absolute_path(path)):
-        return Profile(folder.load(name))
-    return Profile(files.load(name))
+    """Open a saved profile or another tool's trace, telling the format from the content.
+
+    It reads `.nbprof`, JAX's `.xplane.pb`, Chrome JSON and systrace, gzipped or not, and the
+    folders that profilers write. `notes` says what was left out or repaired.
+    """
+    from nbprof._formats import loading
+    from nbprof._views.loading import LoadProgress
+
+    with LoadProgress() as progress:
+        return Profile(loading.load(absolute_path(path), progress))
 
 
 def merge(profiles: Iterable[Profile]) -> Profile:

@@ -1,9 +1,12 @@
 """The sites as a tree: the frames that led to each, and at the end the event itself."""
 
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from nbprof._analysis.lines import line_frames
 from nbprof._model import Kind, Trace
+from nbprof._model.table import in_rows
 
 
 class Step(NamedTuple):
@@ -51,6 +54,9 @@ def call_tree(trace: Trace, *, fold: bool = True) -> CallTree:
             node_of[stack] = at
         return at
 
+    if trace.origin:
+        site_nodes = _nested(trace, nodes, frames, fold)
+        return CallTree([parent for parent, _ in nodes], [step for _, step in nodes], site_nodes)
     site_nodes = []
     columns = (column.tolist() for column in (sites.stack, sites.kind, sites.name))
     for stack, kind, name in zip(*columns, strict=True):
@@ -60,6 +66,34 @@ def call_tree(trace: Trace, *, fold: bool = True) -> CallTree:
             at = nodes.setdefault((at, event), len(nodes))
         site_nodes.append(at)
     return CallTree([parent for parent, _ in nodes], [step for _, step in nodes], site_nodes)
+
+
+def _nested(
+    trace: Trace, nodes: dict[tuple[int, Step], int], frames: list[Step], fold: bool
+) -> list[int]:
+    """Put a foreign trace's sites under the events around them, and the frames in between."""
+    sites, steps, placed = trace.sites, list[Step](), {-1: -1}
+    parents, stacks = sites.parent.tolist(), [*sites.stack.tolist(), -1]
+
+    def below(at: int, step: Step) -> int:
+        if fold and step.library and at >= 0 and steps[at].library:
+            return at
+        if (node := nodes.setdefault((at, step), len(nodes))) == len(steps):
+            steps.append(step)
+        return node
+
+    for site, (kind, name) in enumerate(in_rows(sites.kind, sites.name)):
+        parent, text = parents[site] if parents[site] < site else -1, trace.strings[name]
+        at, inner = placed[parent], tuple[int, ...]()
+        if stacks[site] != stacks[parent]:
+            outer, path = trace.path(stacks[parent]), trace.path(stacks[site])
+            inner = path[len(list(takewhile(bool, map(eq, outer, path)))) :]
+        for frame in inner:
+            at = below(at, frames[frame])
+        # The run of a Python function is its frame.
+        is_frame = kind == Kind.OTHER and len(inner) == 1 and text.endswith(frames[inner[0]].name)
+        placed[site] = at if is_frame else below(at, Step(text, kind=kind))
+    return list(placed.values())[1:]
 
 
 def short_name(function: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbprof._analysis.foreign import large_parents
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 from nbprof._model.trace import Sites
@@ -28,7 +29,9 @@ def fold_sites(trace: Trace, limit: int) -> tuple[Trace, Column]:
         stack = np.where(small & (not keeps_lines), -1, sites.stack)
         launcher = np.where((sites.launcher < 0) | small[sites.launcher], -1, sites.launcher)
         launcher[small & (not keeps_lines)] = -1
-        keys = np.stack([np.where(small, -1, rank), sites.kind, sites.listed, stack, launcher])
+        parent = np.where(small & (not keeps_lines), -1, large_parents(sites.parent, small))
+        apart = np.where(small, len(sites), np.arange(len(sites)))  # Parents stay before children.
+        keys = np.stack([apart, sites.kind, sites.listed, stack, launcher, parent])
         _, firsts, row_of = np.unique(keys, axis=1, return_index=True, return_inverse=True)
         if len(firsts) <= limit:
             break
@@ -50,6 +53,7 @@ def fold_sites(trace: Trace, limit: int) -> tuple[Trace, Column]:
     columns["name"][summed & (columns["kind"] != Kind.PYTHON)] = len(trace.strings)
     columns["stack"] = stack[firsts]
     columns["launcher"] = np.where(launcher[firsts] < 0, -1, row_of[launcher[firsts]])
+    columns["parent"] = np.where(parent[firsts] < 0, -1, row_of[parent[firsts]])
     empty = {name: getattr(trace, name).of(0) for name in ("slices", "waits", "running")}
     folded = Sites.of(len(firsts), **columns)
     return replace(trace, sites=folded, strings=[*trace.strings, NAME], **empty), row_of

@@ -119,7 +119,9 @@ def unknown_stretches(trace: Trace, end_ns: int, limit: int) -> Column:
 
 
 def _name(trace: Trace, track: int) -> str:
-    return trace.strings[int(trace.tracks.name[track])]
+    tracks = trace.tracks
+    name, process = (trace.strings[names[track]] for names in (tracks.name, tracks.process_name))
+    return f"{process}: {name}" if process not in ("", name) and np.ptp(tracks.process) else name
 
 
 def _stacked(bars: Bars) -> Bars:
@@ -157,7 +159,9 @@ def _steps(trace: Trace) -> Band:
 
 def _thread(trace: Trace, track: int) -> Iterator[Band]:
     slices, waits, pauses, name = trace.slices, trace.waits, trace.pauses, _name(trace, track)
-    here, surrounds = slices.track == track, np.isin(trace.sites.kind, SURROUNDING)[slices.site]
+    here = slices.track == track
+    # A foreign trace may hold nothing but spans, so theirs is a time of their own.
+    surrounds = np.isin(trace.sites.kind, () if trace.origin else SURROUNDING)[slices.site]
     yield Band(name, "spans", track, _whole(_stacked(_slices(trace, here & surrounds))))
 
     parts = [_slices(trace, here & ~surrounds)]
@@ -170,7 +174,8 @@ def _thread(trace: Trace, track: int) -> Iterator[Band]:
         parts.append(Bars.of(len(own), role=Role.PAUSE, **times))
     bars = _stacked(Bars.join(parts))
     del parts
-    bars = replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))
+    if not trace.tracks.aside[track]:
+        bars = replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))
     yield Band(name, "events", track, bars)
 
 
@@ -187,7 +192,9 @@ def _device(trace: Trace, track: int) -> Band:
     bars = _stacked(_slices(trace, trace.slices.track == track))
     names = trace.sites.name.tolist()
     contains = np.array([is_container(trace.strings[name]) for name in names], bool)
-    if len(bars):
-        own = exclusive_ns(bars.start_ns, bars.end_ns, contains[bars.site])
+    is_work = np.isin(trace.sites.kind, (Kind.KERNEL, Kind.TRANSFER))
+    if len(bars) and not trace.tracks.aside[track]:
+        own = exclusive_ns(bars.start_ns, bars.end_ns, (contains | ~is_work)[bars.site])
+        own *= is_work[bars.site]
         bars = replace(bars, own_ns=np.rint(own).astype(np.int64))
     return Band(_name(trace, track), "kernels", track, bars)

@@ -64,14 +64,16 @@ def lines(trace: Trace) -> list[Line]:
     calls = summed(sites.count * (sites.kind == Kind.OP))
     cost, inferred = summed(sites.cost_ns), summed(sites.inferred_ns)
     device, unknown = summed(np.nan_to_num(sites.device_ns)), summed(np.isnan(sites.device_ns))
+    in_kernels = summed(sites.cost_ns * (sites.kind == Kind.KERNEL))
     scaled = summed(sites.scaled & (sites.kind == Kind.KERNEL))
-    rows = []
+    rows, lacks_lines = [], trace.origin and len(totals) == 1
     for frame, total_ns in totals.items():
         at = frame + 1
-        if frame < 0 and not (total_ns or calls[at] or device[at]):
+        if frame < 0 and (lacks_lines or not (total_ns or calls[at] or device[at])):
             continue
         known = trace.has_kernels and (device[at] or not unknown[at])
-        own = {cause: causes[cause][at] for cause in CAUSES}
+        own = {cause: math.nan if trace.origin else causes[cause][at] for cause in CAUSES}
+        waited_ns = in_kernels[at] if trace.origin else cost[at] - sum(own.values()) + own["wait"]
         rows.append(
             Line(
                 frame=frame,
@@ -80,7 +82,7 @@ def lines(trace: Trace) -> list[Line]:
                 cost_ns=cost[at],
                 total_ns=total_ns,
                 causes_ns=own,
-                kernel_cost_ns=max(cost[at] - sum(own.values()) + own["wait"], 0),
+                kernel_cost_ns=max(waited_ns, 0),
                 device_ns=device[at] if known else math.nan,
                 estimated=bool(
                     inferred[at] > ESTIMATED_SHARE * cost[at]
@@ -89,8 +91,12 @@ def lines(trace: Trace) -> list[Line]:
                 ),
             )
         )
-    return sorted(rows, key=lambda line: (-line.cost_ns, -line.total_ns))
+    rows.sort(key=lambda line: (-line.cost_ns, -line.total_ns))
+    # In a foreign trace, what has no line is mostly the time of the runtime's own threads.
+    return sorted(rows, key=lambda line: line.frame < 0) if trace.origin else rows
 
 
 def breakdown_ns(trace: Trace) -> dict[str, float]:
+    if trace.origin:
+        return dict.fromkeys(CAUSES, math.nan)
     return {cause: float(getattr(trace.sites, f"{cause}_ns").sum()) for cause in CAUSES}

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from nbprof._analysis.foreign import op_kinds, op_names
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind, Location, Trace
 
@@ -42,23 +43,23 @@ def ops(trace: Trace, by: str = "name") -> list[Op]:
     """Return the ops by cost. By scope, kernels count under their own scope, with no calls."""
     strings = trace.strings
     sites = {name: values.tolist() for name, values in trace.sites.columns().items()}
-    groups: dict[tuple[int, int], Op] = {}
+    groups: dict[tuple[str, int], Op] = {}
+    names, kinds = op_names(trace), op_kinds(trace)
     for row, kind in enumerate(sites["kind"]):
-        if kind not in (Kind.OP, Kind.KERNEL) or not sites["listed"][row]:
+        if (kind not in kinds and kind != Kind.KERNEL) or not sites["listed"][row]:
             continue
         call = (
             launcher if kind == Kind.KERNEL and (launcher := sites["launcher"][row]) >= 0 else row
         )
         group = {"name": 0, "shape": sites["shape"][call], "scope": sites["scope"][row]}[by]
-        name = sites["program"][call] or sites["name"][call]  # A kernel's launch may be unknown.
-        op = groups.setdefault((name, group), Op(strings[name], strings[group]))
+        op = groups.setdefault((names[row], group), Op(names[row], strings[group]))
         op.cost_ns += sites["cost_ns"][row]
         op.estimated |= sites["scaled"][row]
         if math.isnan(sites["device_ns"][row]):
             op.unseen = True
         else:
             op.device_ns += sites["device_ns"][row]
-        if kind == Kind.OP:
+        if kind in kinds:
             op.host_ns += sites["host_ns"][row]
             if sites["count"][row]:
                 op.calls += sites["count"][row]

@@ -1,13 +1,14 @@
 """Tables of NumPy columns, whose schema also drives saving and validation."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Column = NDArray[Any]
+_BATCH = 1 << 16
 
 
 def column(dtype: DTypeLike, *, refers: str = "", missing: float = 0) -> Any:
@@ -23,6 +24,12 @@ def text() -> Any:
 def optional(table: str) -> Any:
     """Declare a column of indices into `table`, where -1 is none."""
     return column(np.int32, refers=table, missing=-1)
+
+
+def in_rows(*columns: Column) -> Iterator[tuple[Any, ...]]:
+    """Yield rows of Python's own values, with few of them in memory at a time."""
+    for at in range(0, len(columns[0]), _BATCH):
+        yield from zip(*(values[at : at + _BATCH].tolist() for values in columns), strict=True)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -63,6 +63,8 @@ class Tracks(Table):
     name: Column = text()
     process: Column = column(np.int32)
     device: Column = text()  # Empty for a thread.
+    process_name: Column = text()  # Where a foreign trace gives one.
+    aside: Column = column(np.bool_)  # It restates time that other tracks hold.
 
 
 @dataclass(frozen=True, eq=False)

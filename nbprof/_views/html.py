@@ -32,7 +32,8 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _lines, _ops)]
     sections.append(efficiency_html.render(summary.efficiency))
-    sections += map(_device_table, summary.device_tables)
+    sections += (_text_table(each, open="open") for each in summary.rankings)
+    sections += map(_text_table, summary.device_tables)
     sections += [tag("div", prose(note), style=f"font-size:12px;{MUTED}") for note in summary.notes]
     return str(
         tag(
@@ -86,7 +87,7 @@ def _finding(rank: int, finding: Finding, wall_ns: float) -> Html:
 
 
 def _split(summary: Summary) -> Html:
-    if not summary.wall_ns:
+    if not summary.wall_ns or not summary.causes_ns:
         return Html()
     causes = summary.causes_ns.items()
     parts = [(cause, ns / summary.wall_ns, f"{cause}: {duration(ns)}") for cause, ns in causes]
@@ -196,7 +197,7 @@ def _ops(summary: Summary) -> Html:
     )
 
 
-def _device_table(shown: TextTable) -> Html:
+def _text_table(shown: TextTable, **state: str) -> Html:
     *numbers, (name, _) = shown.meanings.items()
     header = [*(heading(*each) for each in numbers), heading(name, left=True)]
     rows = [[*map(cell, row[:-1]), cell(row[-1], left=True, style=MONO)] for row in shown.rows]
@@ -205,4 +206,5 @@ def _device_table(shown: TextTable) -> Html:
         tag("summary", shown.title, style="cursor:pointer;font-size:12px"),
         table(header, rows, "auto"),
         style="margin-bottom:6px",
+        **state,
     )

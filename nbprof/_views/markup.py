@@ -17,6 +17,7 @@ COLOURS = {
     "transfer": "#009E73",
     "wait": "#0072B2",
     "device": "#0072B2",
+    "host": "#B5A27E",  # A thread's time in a foreign trace, whose cause is unknown.
 }
 VERMILION = "#D55E00"
 

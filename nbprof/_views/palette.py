@@ -41,7 +41,7 @@ def site_tones(trace: Trace) -> Column:
     largest = np.argmax([getattr(sites, f"{cause}_ns") for cause in CAUSES], axis=0)
     by_cause = np.array([_INDEX[cause] for cause in CAUSES])[largest]
     by_kind[sites.collective != 0] = _INDEX["collective"]
-    return np.where(sites.kind == Kind.OTHER, by_cause, by_kind)
+    return np.where(sites.kind == Kind.OTHER, _INDEX["host"] if trace.origin else by_cause, by_kind)
 
 
 def bar_tones(of_sites: Column, bars: Bars) -> Column:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nbprof._analysis.call_tree import call_tree, short_name
 from nbprof._analysis.fold_sites import fold_sites
+from nbprof._analysis.foreign import op_names, unsplit_ns
 from nbprof._analysis.lanes import SURROUNDING, Role
 from nbprof._analysis.lines import line_frames, site_frames, total_by_line
 from nbprof._model import CAUSES, Kind, Location, Trace
@@ -125,6 +126,7 @@ class _Document:
                 for each in summary.device_tables
             ],
             "hasKernels": self._trace.has_kernels,
+            "isForeign": bool(self._trace.origin),
             "hasShapes": self._trace.has_shapes,
             "tones": palette.TONES,
             "kinds": [kind.name.lower() for kind in Kind],
@@ -139,7 +141,8 @@ class _Document:
         own = {cause: getattr(sites, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
         times = {
             **own,
-            "waited": sites.handed_ns,
+            "unsplit": (unsplit := unsplit_ns(trace)),
+            "waited": sites.handed_ns - unsplit,
             "inferred": sites.inferred_ns,
             "host": np.where(sites.kind == Kind.PYTHON, sites.python_ns, sites.host_ns),
             "device": np.nan_to_num(sites.device_ns),
@@ -147,16 +150,18 @@ class _Document:
             "longest": sites.max_ns,
         }
         texts = {name: getattr(sites, name) for name in ("name", "scope", "program", "phase")}
-        texts |= {"result": sites.shape, "op": sites.name[call], "shape": sites.shape[call]}
+        texts |= {"result": sites.shape, "shape": sites.shape[call]}
         frames = site_frames(trace)
+        nested = np.isin(sites.kind, SURROUNDING) | ((sites.launcher >= 0) & ~is_kernel)
         return {
             **{name: np.rint(ns).astype(np.int64) for name, ns in times.items()},
             **{name: self._texts(values) for name, values in texts.items()},
+            "op": _column(map(self._text, op_names(trace))),
             **{name: getattr(sites, name) for name in ("kind", "listed", "launcher")},
             **{name: getattr(sites, name) for name in ("count", "bytes", "scaled")},
             "unseen": np.isnan(sites.device_ns),
             # Their host time lies within that of other sites.
-            "nested": np.isin(sites.kind, SURROUNDING) | ((sites.launcher >= 0) & ~is_kernel),
+            "nested": nested & (not trace.origin),
             "tone": palette.site_tones(trace),
             "place": _column(map(self._place, frames.tolist())),
             "callPlace": _column(map(self._place, frames[call].tolist())),

@@ -1,5 +1,6 @@
 """What the report says, whether as text or as HTML."""
 
+import math
 from collections.abc import Sized
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
+from nbprof._views import foreign
 from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
 from nbprof._views.verdict import Verdict, verdict
@@ -45,11 +47,15 @@ class Summary(NamedTuple):
     efficiency: Efficiency
     device_tables: list[TextTable]
     notes: list[str]
+    rankings: list[TextTable]
 
 
 def summarise(trace: Trace) -> Summary:
-    every_line, every_op = lines(trace), ops(trace)
+    every_line, every_op = lines(trace), [] if trace.origin else ops(trace)
     smallest_ns = SMALLEST_SHARE * trace.wall_ns
+    if trace.origin:  # Its lines may hold any part of its time.
+        every_line = [line for line in every_line if line.frame >= 0]
+        smallest_ns = SMALLEST_SHARE * sum(line.cost_ns for line in every_line)
     shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
     rest = every_line[len(shown) :]
     notes = [clip(note, MAX_TEXT_CHARACTERS) for note in trace.notes[:MAX_NOTES]]
@@ -58,11 +64,11 @@ def summarise(trace: Trace) -> Summary:
     found = reviewed.findings
     return Summary(
         wall_ns=trace.wall_ns,
-        counts=_counts(trace),
+        counts=foreign.counts(trace) if trace.origin else _counts(trace),
         findings=list(map(_clipped, found[:MAX_FINDINGS])),
         other_findings="".join(_more(found[MAX_FINDINGS:], "smaller finding", "findings")),
-        verdict=verdict(trace, reviewed),
-        causes_ns=breakdown_ns(trace),
+        verdict=foreign.verdict(trace) if trace.origin else verdict(trace, reviewed),
+        causes_ns={} if trace.origin else breakdown_ns(trace),
         lines=[(line, unfold(trace, line)) for line in shown],
         other_lines=len(rest),
         other_ns=sum(line.cost_ns for line in rest),
@@ -71,6 +77,7 @@ def summarise(trace: Trace) -> Summary:
         efficiency=efficiency(trace),
         device_tables=device_tables(trace),
         notes=notes,
+        rankings=foreign.rankings(trace) if trace.origin else [],
     )
 
 
@@ -80,6 +87,8 @@ def clip(text: str, limit: int = MAX_NAME_CHARACTERS) -> str:
 
 def cost_parts(line: Line) -> dict[str, float]:
     """Split a line's cost by cause. Its waits are replaced by the device work charged to it."""
+    if math.isnan(line.causes_ns["wait"]):
+        return {"host": line.cost_ns - line.kernel_cost_ns, "device": line.kernel_cost_ns}
     own = {cause: ns for cause, ns in line.causes_ns.items() if cause != "wait"}
     return own | {"device": line.kernel_cost_ns}
 

@@ -18,6 +18,7 @@ def render(summary: Summary) -> str:
         for cause, ns in summary.causes_ns.items()
         if ns
     ]
+    tables = [*summary.rankings, *summary.device_tables]
     blocks = [
         f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}",
         *_findings(summary),
@@ -25,7 +26,7 @@ def render(summary: Summary) -> str:
         _lines(summary),
         _efficiency(summary.efficiency),
         _ops(summary),
-        *(_table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in summary.device_tables),
+        *(_table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in tables),
         "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -77,7 +77,7 @@ def test_a_file_opens_without_jax_and_under_any_name(saved, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "is empty"), (b'{"traceEvents": []}', "not a .nbprof"), (b"PK\3\4junk", "damaged")],
+    [(b"", "is empty"), (b'{"traceEvents": []}', "no trace events"), (b"PK\3\4junk", "damaged")],
 )
 def test_a_foreign_file_is_named_as_such(content, message, tmp_path):
     (tmp_path / "x.nbprof").write_bytes(content)
@@ -87,7 +87,7 @@ def test_a_foreign_file_is_named_as_such(content, message, tmp_path):
 
 def test_a_missing_file_a_folder_and_another_zip_get_clear_errors(tmp_path):
     np.savez(tmp_path / "arrays.npz", a=1)
-    for name, message in [("gone", "No such file"), ("", "not a file"), ("arrays.npz", "zip")]:
+    for name, message in [("gone", "No such file"), ("", "holds no"), ("arrays.npz", "zip")]:
         with pytest.raises(nbprof.Error, match=message):
             nbprof.load(tmp_path / name)
 

@@ -144,7 +144,7 @@ def _stated(plane: Plane, text: str, stats: Stats) -> Stated:
     takes, gives = (", ".join(m[0] for m in _ARRAY.finditer(part)) for part in (operands, result))
     return Stated(
         op_name=plane.text(stats.get("tf_op")).rpartition(":")[0],
-        stack=_stack(plane.text(stats.get("source_stack")), plane.text(stats.get("source"))),
+        stack=source_stack(plane.text(stats.get("source_stack")), plane.text(stats.get("source"))),
         opcode=opcode[1] if opcode else "",
         shape=f"{takes} -> {gives}".strip()[:200] if opcode else "",
         bytes=min(sum(map(_array_bytes, _ARRAY.finditer(operands))), _MAX_BYTES) or -1,
@@ -158,7 +158,7 @@ def _array_bytes(array: re.Match[str]) -> int:
     return elements * int(array[2] or 8) // 8
 
 
-def _stack(text: str, innermost: str) -> hlo.SourceStack:
+def source_stack(text: str, innermost: str) -> hlo.SourceStack:
     places = (_PLACE.fullmatch(place) for place in (text or innermost).splitlines())
     frames = [(place[1], int(place[2]), "") for place in places if place]
     # Some releases write the innermost frame first.

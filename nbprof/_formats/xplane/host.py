@@ -14,7 +14,7 @@ from nbprof._formats.xplane.space import Plane, Stats, identifier, number
 from nbprof._model.table import Column
 
 HOST_PLANE = "/host:CPU"
-_CALL = re.compile(r"PjitFunction\((?:jit\((.*)\)|(.*))\)", re.DOTALL)
+CALL = re.compile(r"PjitFunction\((?:jit\((.*)\)|(.*))\)", re.DOTALL)
 _EXECUTE = re.compile(r"Executable(::|_)Execute|^ExecuteReplicated")
 _REPLICATED = re.compile("^ExecuteReplicated")
 _TELLING = ("_p", "_c", "correlation_id", "run_id", "step_num", "bytes_allocated", "hlo_op")
@@ -118,14 +118,14 @@ class Host:
         JAX writes each call twice, one inside the other, and also those that are only traced.
         A program that was compiled ahead of time may run with no call around it.
         """
-        is_call, executes = self.matching(_CALL), self.matching(_EXECUTE)
+        is_call, executes = self.matching(CALL), self.matching(_EXECUTE)
         around = nearest(self.parent, is_call, launches := np.flatnonzero(executes))
         inner = np.unique(around[around >= 0]) if len(launches) else np.flatnonzero(is_call)
         above = self.parent[inner]
         is_twin = (above >= 0) & (self.name[above] == self.name[inner])
         calls = {}
         for event in np.where(is_twin, above, inner).tolist():
-            if match := _CALL.search(self.names[self.name[event]]):
+            if match := CALL.search(self.names[self.name[event]]):
                 calls[event] = match[1] or match[2]
         # The runtime's own threads execute too, but only what a thread of Python's handed them.
         in_python = np.isin(self.thread, self.thread[is_call | self.matching(_REPLICATED)])

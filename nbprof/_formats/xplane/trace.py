@@ -19,7 +19,7 @@ from nbprof._model import Frame, Kind, Trace
 from nbprof._model.table import Column
 from nbprof._units import counted
 
-_KINDS = {
+HOST_KINDS = {
     Kind.COMPILE: re.compile(r"^backend_compile(_and_load)?$"),
     Kind.SYNC: re.compile(r"^np\.asarray\(jax\.Array\)$|^\$api\.py:\d+ block_until_ready$"),
     Kind.TRANSFER: re.compile(r"^(Batched)?DevicePut(WithSharding)?$"),
@@ -92,7 +92,7 @@ class _HostFile:
         """Add the events of the host's threads, and return their numbers."""
         builder, host = self._builder, self._host
         kinds = np.full(len(host.name), Kind.OTHER, np.int64)
-        for kind, pattern in _KINDS.items():
+        for kind, pattern in HOST_KINDS.items():
             is_one = host.matching(pattern)
             kinds[is_one & (nearest(host.parent, is_one, host.parent) < 0)] = kind
         kinds[self._annotations(kinds == Kind.OTHER)] = Kind.SPAN

@@ -43,7 +43,8 @@ export class Branching {
     const hasLibraries = trees.unfolded.steps.library.some((library) => strings[library] !== "");
     this.countsOnly = countsOnly;
     this.#kind = menu("kind", ["all", ...present], this.#changed);
-    this.#measure = menu("by", ["cost", "host", "device", "count"], this.#changed);
+    const measures = ["cost", ...(profile.data.isForeign ? [] : ["host"]), "device", "count"];
+    this.#measure = menu("by", measures, this.#changed);
     this.controls = [
       this.#direction.element,
       ...(countsOnly ? [] : [this.#kind.element, this.#measure.element]),
@@ -57,7 +58,8 @@ export class Branching {
 
   /** What a frame counts: with every kind shown, only the JAX calls. */
   get counted() {
-    return this.#kind.select.value === "all" && !this.countsOnly ? "calls" : "count";
+    const hasCalls = !this.countsOnly && !this.#store.profile.data.isForeign;
+    return this.#kind.select.value === "all" && hasCalls ? "calls" : "count";
   }
 
   /** @returns {Measure} */
@@ -66,7 +68,9 @@ export class Branching {
     // A wait is handed to the kernels only for the profile as a whole.
     const lacksCost = this.#kind.select.value === "kernel" && this.#store.totals.isRange;
     const hasNone = ["span", "callback"].includes(this.#kind.select.value);
-    if (chosen === "cost" && (lacksCost || hasNone)) return lacksCost ? "device" : "host";
+    if (chosen === "cost" && (lacksCost || hasNone) && !this.#store.profile.data.isForeign) {
+      return lacksCost ? "device" : "host";
+    }
     return chosen === "count" ? this.counted : /** @type {Measure} */ (chosen);
   }
 
@@ -132,7 +136,8 @@ export class Branching {
     }
     // As in the source, a line owns the library frames and the events directly beneath it.
     const takesOver = (/** @type {number} */ step) =>
-      steps.kind[step] < 0 && (branch.library !== "" || !steps.library[step]);
+      (store.profile.data.isForeign && branch.kind !== "") ||
+      (steps.kind[step] < 0 && (branch.library !== "" || !steps.library[step]));
     const own = branch.sites.filter((site) => !paths[site].slice(branch.depth + 1).some(takesOver));
     return { self: store.sum(own), total: branch.total };
   }

@@ -13,7 +13,7 @@ export function headline({ wall, counts }) {
 
 /** @param {Data} data */
 export function split({ wall, causes, tones }) {
-  if (!wall) return "";
+  if (!wall || !causes.length) return "";
   const parts = Object.fromEntries(causes.map(({ name, time }) => [name, time]));
   const legend = causes.map(({ name, time, meaning }) =>
     el(

@@ -48,6 +48,8 @@ export function mount(host, store, layout) {
   const names = LAYOUTS[layout].filter((name) => {
     if (!isWhole) return true;
     if (name === "Devices") return data.deviceTables.length > 0;
+    if (data.isForeign && name === "Source") return data.source.length > 0;
+    if (data.isForeign && name === "Kernels") return data.hasKernels;
     return name === "Timeline" ? hasEvents : data.source.length > 0 || hasEvents;
   });
 

@@ -60,7 +60,10 @@ export class TableView {
       (kind, at) => sites.kind.includes(at) && !["op", "kernel", "python"].includes(kind),
     );
     const groupings = Object.keys(GROUPINGS[of]).filter((by) => by !== "shape" || data.hasShapes);
-    this.#kind = menu("kind", of === "ops" ? ["op", ...others] : ["kernel"], this.#changed);
+    const lacksOps =
+      data.isForeign && others.length && !sites.kind.includes(data.kinds.indexOf("op"));
+    const kinds = lacksOps ? others : ["op", ...others];
+    this.#kind = menu("kind", of === "ops" ? kinds : ["kernel"], this.#changed);
     this.#grouping = menu("group by", groupings, this.#changed);
     this.element = this.#grid.element;
     this.controls = [this.#grouping.element, this.#search];
@@ -130,7 +133,8 @@ export class TableView {
   #fields(keys, groups) {
     const { profile, totals } = this.#store;
     const kind = this.#kind.select.value;
-    const isTimeless = ["span", "mark", "callback"].includes(kind);
+    const { isForeign } = profile.data;
+    const isTimeless = !isForeign && ["span", "mark", "callback"].includes(kind);
     /** @type {Measure} */
     const main = kind === "kernel" ? "device" : totals.isRange || isTimeless ? "host" : "cost";
     const counted = kind === "op" ? "calls" : "count";
@@ -138,7 +142,11 @@ export class TableView {
     const largest = groups.reduce((most, { sum }) => Math.max(most, sum[main]), 0);
     /** @type {(measure: Measure, style?: string) => Field} */
     const amount = (measure, style = "number") => ({
-      heading: { title: measure, style, meaning: MEANINGS[measure] },
+      heading: {
+        title: measure,
+        style,
+        meaning: (isForeign ? FOREIGN_MEANINGS : MEANINGS)[measure],
+      },
       value: ({ sum }) => (sum.text(measure) === "unknown" ? NaN : sum[measure]),
       cell: ({ sum }) => sum.text(measure),
     });
@@ -206,7 +214,11 @@ export class TableView {
   #whyEmpty() {
     const { profile, totals } = this.#store;
     if (this.#search.value) return "Nothing matches the filter.";
-    if (this.#of === "kernels" && (!profile.data.hasKernels || totals.lacksKernels)) {
+    if (
+      this.#of === "kernels" &&
+      !profile.data.isForeign &&
+      (!profile.data.hasKernels || totals.lacksKernels)
+    ) {
       return 'No kernels were traced here. kernels="all" traces every one.';
     }
     return `There are none ${totals.isRange ? "in this range" : "in this profile"}.`;
@@ -218,6 +230,12 @@ const MEANINGS = {
   cost: "The share of the wall time, with the waits for this work. ~ is estimated.",
   host: "The threads' time inside these events. min, mean and max are of this.",
   device: "Time in kernels. ~ is scaled up from some calls, and ≥ was seen only in part.",
+};
+
+/** @type {typeof MEANINGS} */
+const FOREIGN_MEANINGS = {
+  ...MEANINGS,
+  cost: "The time in these events and their kernels, less that of the events inside them.",
 };
 
 /**

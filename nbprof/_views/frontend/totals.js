@@ -36,7 +36,7 @@ export function wholeTotals({ data }) {
 export function rangeTotals(profile, start, end) {
   const { bars, ends, sites, data } = profile;
   const column = () => new Float64Array(profile.siteCount);
-  const [python, compile, dispatch, transfer, waited] = Array.from({ length: 5 }, column);
+  const [python, compile, dispatch, transfer, waited, unsplit] = Array.from({ length: 6 }, column);
   const [inferred, host, device, count, bytes, scaled, unseen] = Array.from({ length: 7 }, column);
   /** @type {Record<string, Float64Array>} */
   const causes = { python, compile, dispatch, transfer, sync: transfer, wait: waited };
@@ -57,7 +57,8 @@ export function rangeTotals(profile, start, end) {
       if (share < 1) doubtful += Math.min(own, bars.shared[i], inside, length - inside);
       times[site] += own * share;
       const cause = causeOfTone[bars.tone[i]];
-      if (cause && band.track === 0) cause[site] += own * share;
+      if (data.isForeign) (times === host ? unsplit : waited)[site] += own * share;
+      else if (cause && band.track === 0) cause[site] += own * share;
       if (bars.role[i] !== event) continue;
       count[site] += bars.merged[i] ? bars.count[i] * share : 1;
       bytes[site] += Math.max(bars.value[i], 0) * (bars.merged[i] ? share : 1);
@@ -69,7 +70,7 @@ export function rangeTotals(profile, start, end) {
     const launches = profile.kind(site) === "op" && count[site] > 0;
     unseen[site] = +(launches && (lacksKernels || sites.unseen[site] > 0));
   }
-  const amounts = { python, compile, dispatch, transfer, waited, inferred, host, device };
+  const amounts = { python, compile, dispatch, transfer, waited, unsplit, inferred, host, device };
   return {
     amounts: { ...amounts, count, bytes, scaled, unseen },
     time: end - start,
@@ -97,7 +98,7 @@ function unknownTime({ timeline: { unknown } }, start, end) {
 /** The amounts of some sites together. */
 export class Sum {
   /** The cost by cause, each under the name of its colour. */
-  parts = { python: 0, compile: 0, dispatch: 0, transfer: 0, wait: 0, device: 0 };
+  parts = { python: 0, compile: 0, dispatch: 0, transfer: 0, host: 0, wait: 0, device: 0 };
   cost = 0;
   host = 0;
   device = 0;
@@ -121,7 +122,9 @@ export class Sum {
     let nested = 0;
     for (const site of sites) {
       for (const cause of HOST_CAUSES) this.parts[cause] += amounts[cause][site];
-      this.parts[totals.isRange ? "wait" : "device"] += amounts.waited[site];
+      this.parts.host += amounts.unsplit[site];
+      const stood = totals.isRange && !profile.data.isForeign;
+      this.parts[stood ? "wait" : "device"] += amounts.waited[site];
       if (profile.sites.nested[site]) nested += amounts.host[site];
       else this.host += amounts.host[site];
       const kind = profile.kind(site);

@@ -14,6 +14,7 @@ type Amounts = Columns<
   | "compile"
   | "dispatch"
   | "transfer"
+  | "unsplit"
   | "waited"
   | "inferred"
   | "host"
@@ -104,6 +105,8 @@ interface Data {
   }[];
   hasKernels: boolean;
   hasShapes: boolean;
+  /** From another tool: cost is `unsplit` or a kernel's, and `host` includes the events inside. */
+  isForeign: boolean;
   tones: Record<string, string>;
   kinds: string[];
   roles: string[];

@@ -6,20 +6,22 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nbprof._analysis.call_tree import Step, call_tree
+from nbprof._analysis.foreign import unsplit_ns
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._views.palette import TONES
 from nbprof._views.plots import canvas
 
 MAX_DEPTH = 40
 _NARROWEST_SHARE = 0.001
-_PARTS = (*(cause for cause in CAUSES if cause != "wait"), "device")
+_PARTS = (*(cause for cause in CAUSES if cause != "wait"), "host", "device")
 
 
 def draw(trace: Trace, ax: Axes | None) -> Axes:
     tree, sites = call_tree(trace), trace.sites
-    own = np.array([getattr(sites, f"{cause}_ns") for cause in _PARTS[:-1]])
+    own = np.array([getattr(sites, f"{cause}_ns") for cause in _PARTS[:-2]])
     parts = np.zeros((len(tree.parents) + 1, len(_PARTS)))  # The last row is the root's.
-    by_site = np.vstack([own, sites.handed_ns]).T
+    unsplit = unsplit_ns(trace)
+    by_site = np.vstack([own, unsplit, sites.handed_ns - unsplit]).T
     np.add.at(parts, np.array(tree.site_nodes, int), by_site)
     children = defaultdict(list)
     for node, parent in reversed(list(enumerate(tree.parents))):

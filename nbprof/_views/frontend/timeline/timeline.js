@@ -32,6 +32,15 @@ const COLOURS = {
   callback: "callback",
   span: "span",
 };
+const FOREIGN_COLOURS = {
+  dispatch: "op",
+  compile: "compile",
+  sync: "sync",
+  transfer: "transfer",
+  device: "kernel",
+  span: "span",
+  host: "other",
+};
 
 export class Timeline {
   #store;
@@ -50,7 +59,8 @@ export class Timeline {
     const lanes = (this.#lanes = new Lanes(store, theme, tooltip));
     const { view } = lanes;
     const keys = HELP.map(([key, use]) => el("span", "", el("kbd", "", key), ` ${use}`));
-    const colours = Object.entries(COLOURS).map(([tone, meaning]) =>
+    const meanings = store.profile.data.isForeign ? FOREIGN_COLOURS : COLOURS;
+    const colours = Object.entries(meanings).map(([tone, meaning]) =>
       el("span", "", swatch(store.profile.data.tones[tone]), meaning),
     );
     const help = el(
