@@ -9,7 +9,6 @@ import stat
 import threading
 import time
 from collections import deque
-from decimal import Decimal
 from typing import Any
 
 from nbprof._capture import observers, sources
@@ -62,6 +61,7 @@ class Atrace(Observer):
         self._lock = threading.RLock()
         self._stacks: dict[int, list[Section]] = {}  # By thread.
         self._unread: deque[tuple[str, Any]] = deque(maxlen=MAX_UNREAD)
+        self._scaled: set[str] = set()  # The counters that have had a fraction.
         atexit.register(self.close)
 
     def writes_to(self, path: str) -> bool:
@@ -108,9 +108,9 @@ class Atrace(Observer):
         stack, going_on = self._stacks.get(thread, []), []
         # The spans of concurrent tasks end in any order. Those in the way end, and begin again.
         while stack and (self.closed or any(section.end_ns for section in stack)):
-            if not (section := stack.pop()).end_ns and not self.closed:
-                going_on.append(section)
-            self._write(f"E|{self._pid}")
+            if not stack[-1].end_ns and not self.closed:
+                going_on.append(stack[-1])
+            self._write(f"E|{self._pid}", stack, stack[:-1])
         for section in reversed(going_on):
             self._write_begin(section)
         if not stack:
@@ -120,8 +120,8 @@ class Atrace(Observer):
         name = section.name
         if section.kind in (Kind.COMPILE, Kind.SYNC):
             name = f"{section.kind.name.lower()} {name}"
-        self._stacks.setdefault(section.thread, []).append(section)
-        self._write(f"B|{self._pid}|{_clean(name)}")
+        stack = self._stacks.setdefault(section.thread, [])
+        self._write(f"B|{self._pid}|{_clean(name)}", stack, [*stack, section])
 
     def _count(self, name: str, value: Any) -> None:
         with self._lock:
@@ -139,14 +139,25 @@ class Atrace(Observer):
                 value = _read(value)
             self._unread.popleft()
             if math.isfinite(value):
-                # Perfetto refuses an exponent.
-                number = format(Decimal(repr(value)), "f").removesuffix(".0")
-                self._write(f"C|{self._pid}|{_clean(name)}|{number}")
+                self._write_counter(_clean(name), value)
 
-    def _write(self, line: str) -> None:
+    def _write_counter(self, name: str, value: float) -> None:
+        if self._is_marker:  # Perfetto drops what is not a whole number of 64 bits.
+            if name in self._scaled or not value.is_integer():
+                self._scaled.add(name)
+                name, value = f"{name} (×1e-6)", value * 1e6
+            if abs(value) >= 2**63:
+                return
+            value = float(round(value))
+        self._write(f"C|{self._pid}|{name}|{int(value) if value.is_integer() else value}", [], [])
+
+    def _write(self, line: str, stack: list[Section], after: list[Section]) -> None:
+        """Write a line and change `stack` to match, with no room for an interrupt in between."""
+        data = f"{line}\n".encode()
+        stack[:] = after
         if self._file is not None:
             try:
-                os.write(self._file, f"{line}\n".encode())
+                os.write(self._file, data)
             except OSError as error:
                 if not (self._is_marker and error.errno in _TRACING_IS_OFF):
                     raise

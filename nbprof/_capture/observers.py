@@ -20,7 +20,7 @@ from nbprof._model import Kind, Location
 class Observer:
     """What `subscribe` and `atrace` return. It listens until `close`, or the end of its `with`.
 
-    `_end` is called for each `_begin`, even after `close`.
+    `_end` is called at least once for each `_begin`, even after `close`.
     """
 
     closed = False
@@ -88,12 +88,12 @@ class Section:
         return self
 
     def end(self) -> None:
-        self.end_ns = self.end_ns or perf_counter_ns()
         try:
+            self.end_ns = self.end_ns or perf_counter_ns()
             while self._told:
-                observer = self._told.pop()
-                tell(observer, observer._end, self)
-        except BaseException:
+                tell(observer := self._told[-1], observer._end, self)
+                del self._told[-1]
+        except BaseException:  # An interrupt. An observer that has heard already takes no notice.
             self.end()
             raise
 

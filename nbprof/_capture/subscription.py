@@ -74,20 +74,23 @@ class Subscription(Observer):
         return f"<nbprof observer{', closed' * self.closed}>"
 
     def _begin(self, section: Section) -> None:
-        self._busy.add(section.thread)
         try:
+            self._busy.add(section.thread)
             if not self.closed:
+                # The event is made first, so that no interrupt comes between the next two steps.
+                event = self._on_begin and _event(section, None)
                 self._open[section] = None
-                if function := self._on_begin:
-                    function(_event(section, None))
+                if event and (function := self._on_begin):
+                    function(event)
         finally:
             self._busy.discard(section.thread)
         if self.closed:
             self._end_all()
 
     def _end(self, section: Section) -> None:
-        self._busy.add(thread := get_ident())
+        thread = get_ident()
         try:
+            self._busy.add(thread)
             self._tell_end(section)
         finally:
             self._busy.discard(thread)
@@ -101,8 +104,12 @@ class Subscription(Observer):
                 self._tell_end(section)
 
     def _tell_end(self, section: Section) -> None:
-        if self._open.pop(section, True) is None and (function := self._on_end):
-            function(_event(section, (section.end_ns or perf_counter_ns()) - section.start_ns))
+        duration_ns = (section.end_ns or perf_counter_ns()) - section.start_ns
+        event = self._on_end and _event(section, duration_ns)
+        if section in self._open:
+            del self._open[section]  # No other thread runs between the test and this.
+            if event and (function := self._on_end):
+                function(event)
 
     def _drop(self, error: Exception) -> None:
         function = self._on_begin or self._on_end

@@ -41,8 +41,17 @@ def test_sections_and_counters_are_appended_to_a_file(x, path):
     assert story(path.read_text()) == [
         *["earlier", "B|step", "B|flip", "B|trace flip", "E", "B|lower flip", "E"],
         *["B|compile flip", "E", "E", "B|sync block_until_ready", "E"],
-        *["C|loss|3", "C|loss|0.25", "C|loss|-0.0000001", "E"],
+        *["C|loss|3", "C|loss|0.25", "C|loss|-1e-07", "E"],
     ]
+
+
+def test_the_kernel_gets_whole_numbers(marker):
+    with nbprof.atrace(marker):
+        for name, value in [("n", 3), ("n", 1e30), ("loss", 0.25), ("loss", 2)]:
+            nbprof.counter(name, value)
+
+    expected = ["C|n|3", "C|loss (×1e-6)|250000", "C|loss (×1e-6)|2000000"]
+    assert story(marker.read_text(encoding="utf-8")) == expected
 
 
 def test_a_counter_that_is_a_jax_scalar_is_no_sync(x, path):

@@ -37,7 +37,8 @@ def _wrap(hub: Hub, original: Callable[..., Any], name: str) -> Callable[..., An
                 hub.on_event(thread, site, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns)
             except Exception as error:
                 hub.fail(error)
-            if section:
-                section.end()
+            finally:
+                if section:
+                    section.end()
 
     return run_callback

@@ -114,9 +114,9 @@ class _Syncs:
                 outer = thread.open
                 if not thread.callbacks and (outer is None or outer.kind not in _ENCLOSING):
                     label = name or _reader_name()
-                    section = observers.begin(Kind.SYNC, label)
                     pending = _is_pending(array)
                     site = hub.site_here(thread, Kind.SYNC, label)
+                    section = observers.begin(Kind.SYNC, label)
                     entered = thread.enter(site)
             except Exception as error:
                 hub.fail(error)
@@ -162,8 +162,9 @@ class _Syncs:
                         )
                     except Exception as error:
                         hub.fail(error)
-                if section:
-                    section.end()
+                    finally:
+                        if section:
+                            section.end()
 
         vars(sync)["__wrapped__"] = original
         return sync

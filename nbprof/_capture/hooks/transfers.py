@@ -80,8 +80,9 @@ def _wrap(
                             sends.note(site, values, lambda value: "")
                 except Exception as error:
                     hub.fail(error)
-            if section:
-                section.end()
+                finally:
+                    if section:
+                        section.end()
 
     return put
 
