@@ -87,8 +87,11 @@ class Hub(Subscriber):
                     self.note(_crowding.NOTE)
             with self._lock:
                 if (site := self._site_of.get(key)) is None:
-                    site = self._site_of[key] = Site(len(self.sites), *key)
+                    # A garbage collection can strike in the middle of this, and add its own site.
+                    site = Site(len(self.sites), *key)
                     self.sites.append(site)
+                    site.id = self.sites.index(site, site.id)
+                    self._site_of[key] = site
         return site
 
     def site_here(self, thread: ThreadState, kind: Kind, name: str) -> Site:
