@@ -15,6 +15,7 @@ from nbprof._capture import jax_internals
 from nbprof._formats import atomic
 from nbprof._model import TraceBuilder
 from nbprof._model.trace import Peaks
+from nbprof._options import cache_path
 
 _METHOD = 1  # Changes when a new way to measure makes the old figures wrong.
 _MAX_FILE_BYTES = 10_000
@@ -75,9 +76,8 @@ def add_peaks(builder: TraceBuilder) -> None:
 
 
 def _path(device: Any) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     digest = hashlib.sha256(json.dumps(_identity(device)).encode()).hexdigest()[:16]
-    return Path(cache, "nbprof", "peaks", f"{device.platform}-{digest}.json")
+    return cache_path("peaks", f"{device.platform}-{digest}.json")
 
 
 def _identity(device: Any) -> dict[str, object]:

@@ -74,7 +74,7 @@ class Module:
             stack=self._stack(described.metadata),
             scope=scope_of(op_name),
             phase=phase_of(op_name),
-            operation=_operation(main),
+            operation="depthwise-convolution" if self._is_depthwise(main) else _operation(main),
             shape=f"{takes} -> {shape_text(instruction.shape)}".strip(),
             borrowed=not any(map(_has_source, self._parts(instruction))),
             copied="" if transposes else self._copied_argument(computation, instruction),
@@ -115,6 +115,12 @@ class Module:
         parts = reversed(self._parts(self._graph.instructions[name][1])[1:])
         found = (scope_of(op.metadata.op_name.partition(";")[0]) for op in parts)
         return list(dict.fromkeys(filter(None, found)))
+
+    def _is_depthwise(self, op: Any) -> bool:
+        if op.opcode != "convolution" or op.groups < 2:
+            return False
+        kernel = self._graph.operands(*self._graph.instructions[op.name])[1]
+        return bool(kernel.shape.dimensions[op.convolution.kernel_input] == 1)
 
     def _transposes(self, instruction: Any) -> bool:
         for op in [instruction, *self._inner(instruction)]:

@@ -32,6 +32,7 @@ _HloModule = message_class(
             "operand_ids": (36, "int64*"),
             "called_ids": (38, "int64*"),
             "config": (43, "bytes"),
+            "groups": (50, "int64"),
             "attributes": (68, "bytes"),
         },
         "Shape": {

@@ -93,8 +93,10 @@ def test_a_convolution_and_each_of_its_gradients_have_the_textbook_count(size, k
     result = jax.eval_shape(passes, jnp.zeros(image), jnp.zeros(weights))[0]
     textbook = 2 * result.size * math.prod(weights[:3])
     module, names = compiled(passes, image, weights)
-    products = [name for name in names if module.origin(name).operation in ("convolution", "dot")]
+    products = [name for name in names if "convolution" in module.origin(name).operation]
     assert [module.work(name, 1)["flops"] for name in products] == [textbook] * 3
+    operations = {module.origin(name).operation for name in products}
+    assert ("depthwise-convolution" in operations) == (weights[2] == 1)
 
 
 def test_calls_of_onednn_have_the_same_counts():
