@@ -1,0 +1,194 @@
+"""The causes, lines, ops and branches of two profiles, side by side."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from nbprof._analysis import branches
+from nbprof._analysis.diff.matching import Matching
+from nbprof._analysis.diff.noise import Noise
+from nbprof._analysis.diff.sources import essence
+from nbprof._analysis.lines import breakdown_ns, line_frames, lines
+from nbprof._analysis.ops import ops
+from nbprof._model import CAUSES, EVENT_KINDS, Kind, Location, Trace
+
+Key = TypeVar("Key", bound=Hashable)
+LineId = tuple[int, int]
+"""The frame of a line before and after, with -2 where it is absent."""
+ABSENT = -2
+COUNTED = {
+    Kind.OP: "JAX call",
+    Kind.COMPILE: "compile",
+    Kind.SYNC: "sync",
+    Kind.TRANSFER: "transfer",
+}
+
+
+@dataclass
+class Side:
+    ns: float = 0  # With the compile time.
+    compile_ns: float = 0
+    count: int = 0
+    places: tuple[Location, ...] = ()  # A line, or the lines of a branch.
+
+    @property
+    def steady_ns(self) -> float:
+        return max(self.ns - self.compile_ns, 0) if self.compile_ns else self.ns
+
+
+class Change(NamedTuple):
+    name: str
+    before: Side
+    after: Side
+    steady_changed: bool
+    compile_changed: bool
+
+    @property
+    def changed(self) -> bool:
+        return self.steady_changed or self.compile_changed
+
+    @property
+    def places(self) -> tuple[Location, ...]:
+        return self.after.places or self.before.places
+
+    @property
+    def status(self) -> str:
+        """What became of the code: same, edited, removed or added."""
+        old, new = ([essence(at.code) for at in side.places] for side in (self.before, self.after))
+        if old and new:
+            return "same" if old == new else "edited"
+        return "added" if new else "removed"
+
+
+class Comparison:
+    def __init__(self, before: Trace, after: Trace) -> None:
+        self.traces = before, after
+        self.noise = Noise(before, after)
+
+    @property
+    def verdict(self) -> str:
+        before, after = (run.steady_ns for run in self.noise.runs)
+        if abs(after - before) <= self.noise.in_whole_ns():
+            return "same"
+        return "faster" if after < before else "slower"
+
+    @cached_property
+    def counts(self) -> dict[str, tuple[int, int]]:
+        """These are exact, so any difference is real."""
+
+        def count(trace: Trace, kind: Kind) -> int:
+            return int(trace.sites.count[trace.sites.kind == kind].clip(0).sum())
+
+        before, after = self.traces
+        return {noun: (count(before, kind), count(after, kind)) for kind, noun in COUNTED.items()}
+
+    @cached_property
+    def causes(self) -> list[Change]:
+        splits = [
+            dict.fromkeys(CAUSES, math.nan) if t.origin else breakdown_ns(t) for t in self.traces
+        ]
+        return [
+            self._change(cause, *(Side(s[cause], s[cause] * (cause == "compile")) for s in splits))
+            for cause in CAUSES
+        ]
+
+    @cached_property
+    def lines(self) -> dict[LineId, Change]:
+        sides = [
+            {
+                self.line_id(side, line.frame): Side(
+                    line.cost_ns,
+                    0 if trace.origin else line.causes_ns["compile"],
+                    line.calls,
+                    (line.location,),
+                )
+                for line in lines(trace)
+            }
+            for side, trace in enumerate(self.traces)
+        ]
+        for side, idle in enumerate(self.matching.idle):
+            for frame, twin in idle.items():
+                if (key := self.line_id(side, frame)) in sides[side]:
+                    sides[1 - side][key] = Side(places=(twin,))
+        return self._join(*sides)
+
+    @cached_property
+    def ops(self) -> list[Change]:
+        sides = [{op.name: Side(op.cost_ns, 0, op.calls) for op in ops(t)} for t in self.traces]
+        return list(self._join(*sides).values())
+
+    def branches(self, kind: str) -> list[Change]:
+        return list(self._join(self._branches(0, kind), self._branches(1, kind)).values())
+
+    def line_id(self, side: int, frame: int) -> LineId:
+        return self._line_ids[side][frame]
+
+    @cached_property
+    def matching(self) -> Matching:
+        return Matching(*self.traces)
+
+    @cached_property
+    def _line_ids(self) -> tuple[list[LineId], list[LineId]]:
+        olds = self.matching.pairs
+        news = {old: new for new, old in olds.items()}
+        before, after = (line_frames(trace).tolist() for trace in self.traces)
+        return [(f, news.get(f, ABSENT)) for f in before], [(olds.get(f, ABSENT), f) for f in after]
+
+    def _branches(self, side: int, kind: str) -> dict[tuple[LineId, ...], Side]:
+        trace = self.traces[side]
+        found: dict[tuple[LineId, ...], Side] = {}
+
+        def branch(stack: int) -> Side:
+            path = trace.user_path(stack) or (-1,)
+            key = tuple(self.line_id(side, frame) for frame in path)
+            if key not in found:
+                found[key] = Side(places=tuple(map(trace.location, path)))
+            return found[key]
+
+        stacks, counts, _ = branches.by_stack(trace, kind)
+        for stack, count in zip(stacks.tolist(), counts.tolist(), strict=True):
+            branch(stack).count += count
+        for stack, ns in _cost_by_stack(trace, kind).items():
+            branch(stack).ns += ns
+            branch(stack).compile_ns += ns * (kind == "compile")
+        if kind not in EVENT_KINDS:
+            for each in found.values():
+                each.ns = math.nan
+        return found
+
+    def _join(self, before: dict[Key, Side], after: dict[Key, Side]) -> dict[Key, Change]:
+        """Return the rows of both sides, the largest difference first."""
+        rows = {}
+        for key in before | after:
+            nothing = Side(0 * (before.get(key) or after[key]).ns)  # Unknown stays unknown.
+            name = key if isinstance(key, str) else ""
+            rows[key] = self._change(name, before.get(key, nothing), after.get(key, nothing))
+        return dict(sorted(rows.items(), key=_size, reverse=True))
+
+    def _change(self, name: str, before: Side, after: Side) -> Change:
+        steady = self.noise.moves_part(before.steady_ns, after.steady_ns)
+        compiled = self.noise.moves_compile(before.compile_ns, after.compile_ns)
+        return Change(name, before, after, steady, compiled)
+
+
+def _size(item: tuple[Any, Change]) -> tuple[float, int]:
+    _, before, after, *_ = item[1]
+    return float(np.nan_to_num(abs(after.ns - before.ns))), abs(after.count - before.count)
+
+
+def _cost_by_stack(trace: Trace, kind: str) -> dict[int, float]:
+    """An op's cost includes its kernels'. That of a sync is the time that it stood waiting."""
+    sites, found = trace.sites, defaultdict[int, float](float)
+    owner = np.arange(len(sites))
+    if kind == "op":
+        owner = np.where((sites.kind == Kind.KERNEL) & (sites.launcher >= 0), sites.launcher, owner)
+    ns = {"op": sites.cost_ns, "kernel": sites.device_ns}.get(kind, sites.host_ns)
+    chosen = (sites.kind[owner] == EVENT_KINDS.get(kind, -1)) & sites.listed[owner]
+    for stack, each in zip(sites.stack[owner[chosen]].tolist(), ns[chosen].tolist(), strict=True):
+        found[stack] += each
+    return found

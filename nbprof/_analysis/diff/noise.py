@@ -1,0 +1,70 @@
+"""How far apart two runs of the same code can lie. benchmarks/diff_noise.py checks this."""
+
+import math
+from typing import NamedTuple
+
+from nbprof._analysis.lines import breakdown_ns
+from nbprof._model import Trace
+
+DRIFT = 0.2  # Of the shorter time: clocks, caches, and neighbours on the same hardware.
+JITTER_NS = 2e6
+# A part is less sure than the whole, since waits and samples move between lines.
+PART_DRIFT = 0.3
+PART_SHARE = 0.1  # Of the shorter whole.
+COLD_SHARE = 0.1  # Of the compile time, for the first calls of the new programs.
+
+
+class Run(NamedTuple):
+    steady_ns: float
+    compile_ns: float
+    held_up: float  # The share of its threads' time in which other processes had their cores.
+    held_up_ns: float  # The most for any one thread.
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Run":
+        compile_ns = 0.0 if trace.origin else breakdown_ns(trace)["compile"]
+        threads = trace.threads
+        wanted_ns = int(threads.running_ns.sum() + threads.held_up_ns.sum())
+        return cls(
+            max(trace.wall_ns - compile_ns, 0),
+            compile_ns,
+            int(threads.held_up_ns.sum()) / max(wanted_ns, 1),
+            float(threads.held_up_ns.max(initial=0)),
+        )
+
+
+class Noise:
+    """Noise only adds time, so each test asks how short the longer one might have been."""
+
+    def __init__(self, before: Trace, after: Trace) -> None:
+        self.runs = Run.of(before), Run.of(after)
+
+    def in_whole_ns(self) -> float:
+        """Return the largest difference in steady time that would be put down to noise."""
+        times = self.runs[0].steady_ns, self.runs[1].steady_ns
+        return DRIFT * min(times) + self._doubt_ns(times[1] > times[0])
+
+    def moves_part(self, before_ns: float, after_ns: float) -> bool:
+        """Tell whether the steady time of a cause, a line, an op or a branch has changed."""
+        floor_ns = PART_SHARE * min(run.steady_ns for run in self.runs)
+        noise_ns = PART_DRIFT * min(before_ns, after_ns) + floor_ns
+        return abs(after_ns - before_ns) > noise_ns + self._doubt_ns(after_ns > before_ns)
+
+    def moves_compile(self, before_ns: float, after_ns: float) -> bool:
+        """The same for compile time. No noise makes a compile out of nothing."""
+        shorter_ns, longer_ns = sorted((before_ns, after_ns))
+        lost_ns = self._lost_ns(after_ns > before_ns, longer_ns) if shorter_ns else 0
+        return longer_ns - lost_ns > 2 * shorter_ns + JITTER_NS
+
+    def _doubt_ns(self, is_after: bool) -> float:
+        longer = self.runs[is_after]
+        cold_ns = min(COLD_SHARE * longer.compile_ns, longer.steady_ns / 2)
+        return JITTER_NS + cold_ns + self._lost_ns(is_after, longer.steady_ns)
+
+    def _lost_ns(self, is_after: bool, ns: float) -> float:
+        """Return how much of `ns` the longer run may owe to a busier machine than the other's."""
+        longer, shorter = self.runs[is_after], self.runs[not is_after]
+        free = 1 - longer.held_up
+        # Threads that lose their cores also lose their caches, and wait for each other.
+        kept = min(free / max(1 - shorter.held_up, 0.01), 1) * math.sqrt(free)
+        return min(ns * (1 - kept), 2 * longer.held_up_ns)

@@ -1,0 +1,126 @@
+"""Which findings went away, which appeared, and what makes a comparison less than fair."""
+
+from typing import NamedTuple
+
+from nbprof._analysis.diff.changes import Comparison, LineId
+from nbprof._analysis.findings import Finding, review
+from nbprof._model import Location, Trace
+from nbprof._units import percent
+
+_BUSY = 0.25
+_COMPILES = ("recompile", "slow-compile")
+_FROM_KERNELS = ("copy", "hot-kernel")
+
+
+class Outcomes(NamedTuple):
+    fixed: list[Finding]
+    appeared: list[Finding]
+    remaining: list[tuple[Finding, Finding]]
+    notes: list[str]
+
+
+class _Placed(NamedTuple):
+    finding: Finding
+    lines: list[LineId | Location]  # Its own first.
+
+
+def outcomes(comparison: Comparison) -> Outcomes:
+    before, after = comparison.traces
+    olds, news = (_placed(comparison, side) for side in (0, 1))
+    remaining = []
+    # A line that is gone can leave its problem behind, on a line that the finding also named.
+    for is_same in (_at_one_line, _at_related_lines):
+        for old in list(olds):
+            kin = (new for new in news if new.finding.kind == old.finding.kind)
+            if new := next((new for new in kin if is_same(old, new)), None):
+                remaining.append((old.finding, new.finding))
+                olds.remove(old)
+                news.remove(new)
+    notes, real = _notes(comparison), []
+    for alone, other, name in [(olds, after, "after"), (news, before, "before")]:
+        if unchecked := sorted({f.kind for f, _ in alone if not _checks(other, f.kind)}):
+            notes.append(
+                f"The profile {name} could not have shown {' or '.join(unchecked)} findings, so "
+                "they are not compared. Give both the same options."
+            )
+        checked = [placed for placed in alone if placed.finding.kind not in unchecked]
+        real.append([placed.finding for placed in checked if _has_reason(comparison, placed)])
+    if not _is_edited(comparison) and any(finding.kind in _COMPILES for finding in real[0]):
+        notes.append(
+            "The same lines ran both times, so the compiles may be gone only because JAX had "
+            "kept the programs. Call `jax.clear_caches()` before each run to compare cold ones."
+        )
+    return Outcomes(real[0], real[1], remaining, notes)
+
+
+def _placed(comparison: Comparison, side: int) -> list[_Placed]:
+    trace = comparison.traces[side]
+    found = review(trace).findings
+    places = map(trace.location, range(len(trace.frames) if found else 0))
+    ids = {(at.file, at.line): comparison.line_id(side, frame) for frame, at in enumerate(places)}
+    return [
+        _Placed(each, [ids.get((at.file, at.line), at) for at in (each.location, *each.related)])
+        for each in found
+    ]
+
+
+def _at_one_line(old: _Placed, new: _Placed) -> bool:
+    return old.lines[0] == new.lines[0]
+
+
+def _at_related_lines(old: _Placed, new: _Placed) -> bool:
+    if old.finding.kind == "hot-kernel":  # All the lines of a function share its callers.
+        return False
+    return not set(old.lines).isdisjoint(new.lines)
+
+
+def _checks(trace: Trace, kind: str) -> bool:
+    if trace.origin or not trace.wall_ns or not review(trace).is_complete:
+        return False
+    if kind in _FROM_KERNELS:
+        return trace.has_kernels
+    if kind == "nan":
+        return bool(getattr(trace, "check", ""))
+    return trace.has_memory or kind != "memory-growth"
+
+
+def _has_reason(comparison: Comparison, placed: _Placed) -> bool:
+    """A finding near its threshold comes and goes by itself. Tell whether anything moved it."""
+    if placed.finding.seconds is None or comparison.verdict != "same":
+        return True
+    if any(before != after for before, after in comparison.counts.values()):
+        return True
+    rows = [comparison.lines[key] for key in comparison.lines.keys() & set(placed.lines)]
+    return _is_edited(comparison) or any(row.changed for row in rows)
+
+
+def _is_edited(comparison: Comparison) -> bool:
+    """A file whose lines only ran Python, and briefly, may be missing from either by chance."""
+    return comparison.matching.is_edited or any(
+        row.status != "same" and (row.changed or row.before.count or row.after.count)
+        for row in comparison.lines.values()
+    )
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    before, after = comparison.traces
+    notes = []
+    shares = [run.held_up for run in comparison.noise.runs]
+    if max(shares) > _BUSY:
+        notes.append(
+            f"The machine was busy: other processes took {percent(shares[0], 1)} of the threads' "
+            f"time before and {percent(shares[1], 1)} after. Only a large change shows."
+        )
+    if before.origin or after.origin:
+        notes.append("Another tool's file has no time split, so its compiles are not kept apart.")
+    elif len({(t.has_kernels, t.has_memory, getattr(t, "check", "")) for t in (before, after)}) > 1:
+        notes.append(
+            "The profiles differ in `kernels`, `memory` or `check`, which change the times "
+            "and the lines that they fall on."
+        )
+    if len(before.steps) != len(after.steps) and len(before.steps) and len(after.steps):
+        notes.append(
+            f"The profiles cover {len(before.steps):,} and {len(after.steps):,} steps, and the "
+            "times here are their totals."
+        )
+    return notes

@@ -1,0 +1,1 @@
+"""How a comparison of two profiles is shown."""

@@ -1,0 +1,94 @@
+"""A comparison as static HTML, which survives an untrusted notebook."""
+
+from nbprof._units import duration
+from nbprof._views.diff.summary import Outcome, Row, Summary
+from nbprof._views.markup import (
+    COLOURS,
+    MONO,
+    MUTED,
+    RULE,
+    VERMILION,
+    Html,
+    cell,
+    heading,
+    prose,
+    table,
+    tag,
+)
+
+_BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
+_INKS = {-1: COLOURS["transfer"], 0: "#858585", 1: VERMILION}
+_SMALL = f"font-size:12px;{MUTED}"
+_FOLDED = {"op": "Ops", "branch": "Branches"}
+
+
+def render(summary: Summary) -> str:
+    ink = f";color:{_INKS[summary.direction]}" * bool(summary.direction)
+    parts = [
+        tag("div", tag("b", summary.title, style=f"font-size:16px{ink}")),
+        tag("div", summary.times),
+        tag("div", " · ".join(summary.counts), style=MUTED),
+        *map(_outcome, summary.findings),
+        *(_section(name, rows) for name, rows in summary.tables.items()),
+        *(tag("div", prose(note), style=f"margin-top:4px;{_SMALL}") for note in summary.notes),
+    ]
+    # The classes keep MathJax from reading dollar signs in source code as formulas.
+    return str(tag("div", *parts, style=_BOX, class_="nbprof-diff tex2jax_ignore mathjax_ignore"))
+
+
+def _outcome(outcome: Outcome) -> Html:
+    ink = _INKS[outcome.direction]
+    word = tag("b", f"{outcome.word}: ", style=f"color:{ink}")
+    return tag(
+        "div",
+        tag("div", word, prose(outcome.title), tag("span", f" {outcome.remark}", style=MUTED)),
+        tag(
+            "div",
+            tag("span", f"{outcome.place} ", style=MUTED),
+            tag("span", outcome.code, style=MONO),
+        ),
+        style=f"margin-top:6px;padding:2px 8px;border-left:3px solid {ink};word-break:break-word",
+    )
+
+
+def _section(name: str, rows: list[Row]) -> Html:
+    longest_ns = max((ns for row in rows for ns in row[:2] if ns > 0), default=1)
+    header = [
+        *(
+            heading(side, "Without compile time" * (name != "cause"))
+            for side in ("before", "after")
+        ),
+        heading(""),
+        heading("change", "≈ is within the noise", left=True),
+        heading("calls" * (name != "cause")),
+        heading(name, left=True),
+        heading(""),
+    ]
+    body = table(header, [_row(row, longest_ns) for row in rows])
+    if name not in _FOLDED:
+        return tag("div", body, style="margin:8px 0;overflow-x:auto")
+    title = tag("summary", _FOLDED[name], style="cursor:pointer;font-size:12px")
+    return tag("details", title, body, style="overflow-x:auto")
+
+
+def _row(row: Row, longest_ns: float) -> list[Html]:
+    ink = _INKS[row.direction]
+    bars = [
+        tag("div", style=f"height:5px;margin:1px 0;width:{px:.0f}px;background-color:{colour}")
+        for ns, colour in [(row.before_ns, "rgba(128,128,128,0.4)"), (row.after_ns, ink)]
+        for px in [max(90 * ns / longest_ns, 1) if ns > 0 else 0]
+    ]
+    remark = [tag("div", row.remark, style=MUTED)] * bool(row.remark)
+    return [
+        *(cell(tag("div", duration(ns), style="min-width:52px")) for ns in row[:2]),
+        cell(tag("div", *bars, style="width:90px"), left=True),
+        cell(tag("div", row.change, style=f"min-width:76px;color:{ink}"), left=True),
+        cell(tag("div", row.counts, style="min-width:84px")),
+        cell(row.name, left=True),
+        cell(
+            row.code,
+            *remark,
+            left=True,
+            style=f"{MONO};white-space:normal;word-break:break-word;width:100%",
+        ),
+    ]
