@@ -80,7 +80,7 @@ def _checks(trace: Trace, kind: str) -> bool:
     if kind in _FROM_KERNELS:
         return trace.has_kernels
     if kind == "nan":
-        return bool(getattr(trace, "check", ""))
+        return bool(trace.check)
     return trace.has_memory or kind != "memory-growth"
 
 
@@ -113,7 +113,7 @@ def _notes(comparison: Comparison) -> list[str]:
         )
     if before.origin or after.origin:
         notes.append("Another tool's file has no time split, so its compiles are not kept apart.")
-    elif len({(t.has_kernels, t.has_memory, getattr(t, "check", "")) for t in (before, after)}) > 1:
+    elif len({(t.has_kernels, t.has_memory, t.check) for t in (before, after)}) > 1:
         notes.append(
             "The profiles differ in `kernels`, `memory` or `check`, which change the times "
             "and the lines that they fall on."
