@@ -3,8 +3,8 @@
     python benchmarks/diff_noise.py [ROUNDS]
 
 Each round profiles every cell as it is, and with more of the same work. Profiles are compared
-across rounds, so seconds lie between them, as they do when you edit a cell. It is the times
-alone that are judged: the counts of calls would give every one of these changes away.
+across rounds, so seconds lie between them, as they do when you edit a cell. "If edited"
+judges identical runs as if a harmless edit lay between them, which narrows the allowance.
 """
 
 import itertools
@@ -15,6 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 
 import nbprof
+from nbprof._analysis.diff.noise import Noise
 
 MORE_WORK = (1.25, 1.5, 2)
 small, wide = jnp.ones(8), jnp.eye(400) + 0.001
@@ -100,14 +101,16 @@ def record(rounds):
 
 
 def judge(profiles):
-    """Return for each cell the shares of false alarms, of three kinds, and then of misses."""
+    """Return for each cell the shares of false alarms, of four kinds, and then of misses."""
     for name in dict.fromkeys(name for name, _ in profiles):
         plain = profiles[name, 1]
-        same = [nbprof.diff(*pair) for pair in itertools.combinations(plain, 2)]
+        twins = list(itertools.combinations(plain, 2))
+        same = [nbprof.diff(*pair) for pair in twins]
         shares = [
             np.mean([d.verdict != "same" for d in same]),
             np.mean([d.lines().changed.any() for d in same]),
             np.mean([bool(d.fixed or d.appeared) for d in same]),
+            np.mean([Noise(a._trace, b._trace, is_same_work=False).moves_whole for a, b in twins]),
         ]
         for scale in MORE_WORK:
             pairs = itertools.product(plain, profiles[name, scale])
@@ -116,8 +119,14 @@ def judge(profiles):
 
 
 def report(profiles):
-    headings = ["verdict", "any line", "a finding", *(f"{scale}×" for scale in MORE_WORK)]
-    print(f"{'':20}{'identical, but called different':>33}{'more work, but missed':>33}")
+    headings = [
+        "verdict",
+        "any line",
+        "a finding",
+        "if edited",
+        *(f"{scale}×" for scale in MORE_WORK),
+    ]
+    print(f"{'':20}{'identical, but called different':>44}{'more work, but missed':>33}")
     print(f"{'cell':20}" + "".join(f"{heading:>11}" for heading in headings))
     rows = dict(judge(profiles))
     for name, shares in [*rows.items(), ("all", np.mean(list(rows.values()), axis=0))]:

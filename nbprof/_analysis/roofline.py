@@ -9,7 +9,10 @@ import numpy as np
 from nbprof._analysis.lines import line_frames, site_frames
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
+from nbprof._units import percent
 
+_FAR_BELOW = 0.1
+_MAX_HOT_LINES = 10
 # Types that run at the rate of another one. Any other that was not measured is held to f32.
 _LIKE = {"f16": "bf16", "f8": "bf16", "i8": "bf16", "u8": "bf16", "c128": "f64"}
 
@@ -65,6 +68,20 @@ def points(trace: Trace, limit: int) -> list[Point]:
     ranked = np.argsort(-np.bincount(group, sites.device_ns[rows]), kind="stable")[:limit]
     roofs = _Roofs(trace)
     return [_point(trace, int(frames[group == at][0]), rows[group == at], roofs) for at in ranked]
+
+
+def advice(trace: Trace, place: Location) -> str:
+    """Return what its distance from the roof says about a hot line, or "" if nothing."""
+    hot = points(trace, _MAX_HOT_LINES) if len(trace.peaks) else []
+    at_line = (p for p in hot if (p.location.file, p.location.line) == (place.file, place.line))
+    point = next(at_line, None)
+    if point is None or not point.share < _FAR_BELOW:
+        return ""
+    return (
+        f"Its kernels reach only {percent(point.share, 1)} of the device's peak {point.bound}, so "
+        "the same work could be faster: try one of JAX's own ops for it, another layout, or "
+        "larger batches."
+    )
 
 
 def _point(trace: Trace, frame: int, rows: Column, roofs: "_Roofs") -> Point:

@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 
 from nbprof._capture import peaks
+from nbprof._capture.run_queue import RunQueue
 from nbprof._errors import DeviceError, OptionError
 
 SECONDS_EACH = 0.4
@@ -18,18 +19,25 @@ LONG_ENOUGH_S = 0.015  # Beside a run this long, its launch takes no time.
 MATRIX_SIZES = (512, 1024, 2048, 4096, 8192)
 STREAM_BYTES = 256 << 20  # Past the caches, and within a small container's memory.
 _STREAMS_AT_ONCE = 4
+_BUSY = 0.5  # Time held up by other processes, for each unit of time that our threads ran.
 
 
 def calibrate(device: Any, force: bool) -> peaks.Calibration:
     device = _device(device)
     if not force and (known := peaks.recall(device)):
         return known
+    queue = RunQueue()
+    queue.count(True)
     try:
         measured = _measure(device)
     except jax.errors.JaxRuntimeError as error:
         raise DeviceError(
             f"{device} could not be calibrated: {error}. If its memory is full, free some."
         ) from error
+    threads, _ = queue.totals()
+    held_up_ns = sum(thread.held_up_ns for thread in threads)
+    if device.platform == "cpu" and held_up_ns > _BUSY * sum(t.running_ns for t in threads):
+        measured = measured._replace(was_busy=True)
     try:
         peaks.remember(device, measured)
     except OSError as error:

@@ -28,10 +28,13 @@ class Calibration(NamedTuple):
     device: str
     flops_per_s: dict[str, float]  # By type, such as "f32".
     bytes_per_s: float
+    was_busy: bool = False  # Other processes took so much of the CPU that the peaks are too low.
 
     def __repr__(self) -> str:
         rates = (f"{_units.rate(v, 'FLOP')} in {name}" for name, v in self.flops_per_s.items())
-        return f"{self.device}: {', '.join(rates)}; memory {_units.rate(self.bytes_per_s, 'B')}"
+        text = f"{self.device}: {', '.join(rates)}; memory {_units.rate(self.bytes_per_s, 'B')}"
+        doubt = "The machine was busy. When it is idle, run nbprof.calibrate(force=True)."
+        return f"{text}\n{doubt}" if self.was_busy else text
 
 
 def recall(device: Any) -> Calibration | None:
@@ -43,7 +46,8 @@ def recall(device: Any) -> Calibration | None:
         if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
             return None
         saved = json.loads(path.read_bytes())
-        found = Calibration(device.device_kind, saved["flops_per_s"], saved["bytes_per_s"])
+        figures = saved["flops_per_s"], saved["bytes_per_s"], bool(saved.get("was_busy"))
+        found = Calibration(device.device_kind, *figures)
         rates = [found.flops_per_s["f32"], *found.flops_per_s.values(), found.bytes_per_s]
         return found if all(type(x) in (int, float) and 1 < x < 1e30 for x in rates) else None
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

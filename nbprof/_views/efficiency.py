@@ -72,7 +72,7 @@ def verdict(point: Point) -> str:
 def _row(point: Point) -> Row:
     about, seconds = "~" * point.estimated, point.counted_ns / 1e9 if point.is_counted else math.nan
     compute, memory = (
-        about + rate(amount / seconds, unit) if point.is_counted else ""
+        about + rate(amount / seconds, unit) if point.is_counted and amount else ""
         for amount, unit in [(point.flops, "FLOP"), (point.bytes, "B")]
     )
     device = about + duration(point.device_ns)

@@ -13,8 +13,8 @@ from tests.helpers import run, run_script
 from tests.views.traces import NASTY, training
 
 
-def timed(ms, **options):
-    return profile({"In[1]": f"work() @ {ms}"}, **options)
+def timed(ms, code=None, **options):
+    return profile({"In[1]": f"{code or f'work({ms})'} @ {ms}"}, **options)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,8 @@ def timed(ms, **options):
     [
         (timed(100), timed(112), "same"),
         (timed(100), timed(160), "slower"),
+        (timed(100, "work()"), timed(160, "work()  # again"), "same"),
+        (timed(100, "work()"), timed(200, "work()"), "slower"),
         (timed(160), timed(100), "faster"),
         (timed(0.3), timed(1.5), "same"),
         (timed(100), timed(300, held_up=0.66), "same"),
@@ -36,6 +38,12 @@ def test_only_what_noise_cannot_explain_is_a_change(before, after, verdict):
     assert ("No change beyond noise" in repr(d)) == (verdict == "same")
     is_busy = any(p._trace.threads.held_up_ns.any() for p in (before, after))
     assert ("The machine was busy" in repr(d)) == is_busy
+
+
+def test_on_a_busy_machine_the_lines_that_lost_their_calls_have_changed():
+    eager = "\n".join(f"x = op{at}(x) @ 300 dispatch" for at in range(6))
+    d = nbprof.diff(profile({"In[1]": eager}, held_up=0.75), timed(200, held_up=0.8))
+    assert d.lines().query("status == 'removed'").changed.tolist() == [True] * 6
 
 
 def test_a_warm_run_is_not_faster_for_having_no_compiles():

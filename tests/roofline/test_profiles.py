@@ -11,7 +11,7 @@ from jax import lax
 from matplotlib.figure import Figure
 
 import nbprof
-from nbprof._analysis.roofline import points
+from nbprof._analysis.roofline import advice, points
 from nbprof._capture import calibration, peaks
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.trace import Peaks, Slices
@@ -172,6 +172,19 @@ def test_the_report_says_what_bounds_each_line_and_how_near_it_comes():
     assert "80 GFLOP/s  1.0 GB/s" in rows[0]
     assert "stays in a cache" in rows[6]
     assert NASTY not in bundle["text/html"]
+
+
+def test_only_a_line_far_below_its_roof_is_told_that_it_could_be_faster():
+    trace = known()._trace
+    said = [advice(trace, point.location) for point in points(trace, 6)]
+    assert said[:5] == [""] * 5
+    assert "only 1% of the device's peak memory" in said[5]
+
+
+def test_peaks_from_a_busy_machine_say_so_also_from_the_cache():
+    peaks.remember(jax.devices()[0], PEAKS._replace(was_busy=True))
+    assert "force=True" in repr(nbprof.calibrate())
+    assert repr(PEAKS) == "cpu: 100 GFLOP/s in f32, 50 GFLOP/s in f64; memory 10 GB/s"
 
 
 def test_without_peaks_the_report_and_the_plot_say_how_to_get_them():

@@ -11,7 +11,7 @@ import numpy as np
 
 from nbprof._analysis import branches
 from nbprof._analysis.diff.matching import Matching
-from nbprof._analysis.diff.noise import Noise
+from nbprof._analysis.diff.noise import DRIFT, Noise
 from nbprof._analysis.diff.sources import essence
 from nbprof._analysis.lines import breakdown_ns, line_frames, lines
 from nbprof._analysis.ops import ops
@@ -59,7 +59,7 @@ class Change(NamedTuple):
     @property
     def status(self) -> str:
         """What became of the code: same, edited, removed or added."""
-        old, new = ([essence(at.code) for at in side.places] for side in (self.before, self.after))
+        old, new = _codes(self.before), _codes(self.after)
         if old and new:
             return "same" if old == new else "edited"
         return "added" if new else "removed"
@@ -68,12 +68,17 @@ class Change(NamedTuple):
 class Comparison:
     def __init__(self, before: Trace, after: Trace) -> None:
         self.traces = before, after
-        self.noise = Noise(before, after)
+        self.noise = Noise(before, after, is_same_work=self._is_same_work())
+
+    def _is_same_work(self) -> bool:
+        less, more = sorted(float(np.nansum(trace.sites.flops)) for trace in self.traces)
+        has_same_counts = all(before == after for before, after in self.counts.values())
+        return has_same_counts and more <= (1 + DRIFT) * less and not self.matching.is_edited
 
     @property
     def verdict(self) -> str:
         before, after = (run.steady_ns for run in self.noise.runs)
-        if abs(after - before) <= self.noise.in_whole_ns():
+        if not self.noise.moves_whole:
             return "same"
         return "faster" if after < before else "slower"
 
@@ -171,9 +176,14 @@ class Comparison:
         return dict(sorted(rows.items(), key=_size, reverse=True))
 
     def _change(self, name: str, before: Side, after: Side) -> Change:
-        steady = self.noise.moves_part(before.steady_ns, after.steady_ns)
+        differs = before.count != after.count or _codes(before) != _codes(after)
+        steady = self.noise.moves_part(before.steady_ns, after.steady_ns, has_reason=differs)
         compiled = self.noise.moves_compile(before.compile_ns, after.compile_ns)
         return Change(name, before, after, steady, compiled)
+
+
+def _codes(side: Side) -> list[str]:
+    return [essence(at.code) for at in side.places]
 
 
 def _size(item: tuple[Any, Change]) -> tuple[float, int]:

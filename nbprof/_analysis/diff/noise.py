@@ -6,10 +6,11 @@ from typing import NamedTuple
 from nbprof._analysis.lines import breakdown_ns
 from nbprof._model import Trace
 
-DRIFT = 0.2  # Of the shorter time: clocks, caches, and neighbours on the same hardware.
+DRIFT = 0.25  # Of the shorter time: clocks, caches, and neighbours on the same hardware.
+SAME_WORK_DRIFT = 0.5  # More for time on the CPU, where nothing else says that the work differs.
 JITTER_NS = 2e6
 # A part is less sure than the whole, since waits and samples move between lines.
-PART_DRIFT = 0.3
+PART_DRIFT = 0.4
 PART_SHARE = 0.1  # Of the shorter whole.
 COLD_SHARE = 0.1  # Of the compile time, for the first calls of the new programs.
 
@@ -19,6 +20,7 @@ class Run(NamedTuple):
     compile_ns: float
     held_up: float  # The share of its threads' time in which other processes had their cores.
     held_up_ns: float  # The most for any one thread.
+    on_cpu: float  # The share of the wall time in which it computed; 1 if that is unknown.
 
     @classmethod
     def of(cls, trace: Trace) -> "Run":
@@ -30,25 +32,35 @@ class Run(NamedTuple):
             compile_ns,
             int(threads.held_up_ns.sum()) / max(wanted_ns, 1),
             float(threads.held_up_ns.max(initial=0)),
+            min(wanted_ns / max(trace.wall_ns, 1), 1) if len(threads) else 1,
         )
 
 
 class Noise:
     """Noise only adds time, so each test asks how short the longer one might have been."""
 
-    def __init__(self, before: Trace, after: Trace) -> None:
+    def __init__(self, before: Trace, after: Trace, *, is_same_work: bool) -> None:
         self.runs = Run.of(before), Run.of(after)
-
-    def in_whole_ns(self) -> float:
-        """Return the largest difference in steady time that would be put down to noise."""
         times = self.runs[0].steady_ns, self.runs[1].steady_ns
-        return DRIFT * min(times) + self._doubt_ns(times[1] > times[0])
+        is_after = times[1] > times[0]
+        self._extra = SAME_WORK_DRIFT * self.runs[is_after].on_cpu * is_same_work
+        # The largest difference in steady time that is put down to noise.
+        self.whole_ns = (DRIFT + self._extra) * min(times) + JITTER_NS + self._doubt_ns(is_after)
+        self.moves_whole = abs(times[1] - times[0]) > self.whole_ns
 
-    def moves_part(self, before_ns: float, after_ns: float) -> bool:
-        """Tell whether the steady time of a cause, a line, an op or a branch has changed."""
-        floor_ns = PART_SHARE * min(run.steady_ns for run in self.runs)
-        noise_ns = PART_DRIFT * min(before_ns, after_ns) + floor_ns
-        return abs(after_ns - before_ns) > noise_ns + self._doubt_ns(after_ns > before_ns)
+    def moves_part(self, before_ns: float, after_ns: float, *, has_reason: bool) -> bool:
+        """Tell whether the steady time of a cause, a line, an op or a branch has changed.
+
+        A stall can fall on a single part. With a reason for a change, such as an edit, a part
+        is suspected only of its share.
+        """
+        is_after, (shorter_ns, longer_ns) = after_ns > before_ns, sorted((before_ns, after_ns))
+        drift, doubt_ns = PART_DRIFT + self._extra, self._doubt_ns(is_after)
+        if has_reason or self.moves_whole:
+            drift = PART_DRIFT
+            doubt_ns *= min(longer_ns / max(self.runs[is_after].steady_ns, 1), 1)
+        floor_ns = JITTER_NS + PART_SHARE * min(run.steady_ns for run in self.runs)
+        return longer_ns > (1 + drift) * shorter_ns + floor_ns + doubt_ns
 
     def moves_compile(self, before_ns: float, after_ns: float) -> bool:
         """The same for compile time. No noise makes a compile out of nothing."""
@@ -59,7 +71,7 @@ class Noise:
     def _doubt_ns(self, is_after: bool) -> float:
         longer = self.runs[is_after]
         cold_ns = min(COLD_SHARE * longer.compile_ns, longer.steady_ns / 2)
-        return JITTER_NS + cold_ns + self._lost_ns(is_after, longer.steady_ns)
+        return cold_ns + self._lost_ns(is_after, longer.steady_ns)
 
     def _lost_ns(self, is_after: bool, ns: float) -> float:
         """Return how much of `ns` the longer run may owe to a busier machine than the other's."""

@@ -87,7 +87,7 @@ def pair_files(olds: list[File], news: list[File]) -> Iterator[tuple[File, File]
 
 
 def _names(file: File) -> set[str]:
-    return {name for line in file.lines for name in re.findall(r"\w+", line.code)}
+    return {name for line in file.lines for name in re.findall(r"\b[^\W\d]\w*", line.code)}
 
 
 def align(old: File, new: File) -> Iterator[tuple[bool, list[SourceLine], list[SourceLine]]]:

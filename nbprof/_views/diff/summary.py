@@ -56,7 +56,7 @@ def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
     times = [f"steady {_arrow(before.steady_ns, after.steady_ns)}"] * is_cold
     times += [f"compile {_arrow(before.compile_ns, after.compile_ns)}"] * is_cold
     times += [f"wall {_arrow(*(trace.wall_ns for trace in comparison.traces))}"]
-    times += [f"noise up to {duration(comparison.noise.in_whole_ns())}"] * (not direction)
+    times += [f"noise up to {duration(comparison.noise.whole_ns)}"] * (not direction)
     if compiles.changed:
         less = after.compile_ns < before.compile_ns
         title += f", which takes {duration(abs(after.compile_ns - before.compile_ns))} "
