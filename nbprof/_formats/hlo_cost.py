@@ -9,10 +9,10 @@ from nbprof._formats.hlo_graph import LOCAL_ID, Graph, elements, size_in_bytes, 
 
 _ARITHMETIC = frozenset(
     """abs acos acosh add and asin asinh atan2 atanh cbrt ceil clamp compare cosh cosine
-    count-leading-zeros divide erf exponential exponential-minus-one floor log log-plus-one
-    logistic maximum minimum multiply negate not or popcnt power reduce-precision remainder
-    round-nearest-afz round-nearest-even rsqrt select shift-left shift-right-arithmetic
-    shift-right-logical sign sine sinh sqrt subtract tan tanh xor""".split()  # noqa: SIM905
+    count-leading-zeros divide erf exp2 exponential exponential-minus-one floor fma is-finite
+    log log-plus-one log2 logistic maximum minimum mulhi multiply negate not or popcnt power
+    reduce-precision remainder round-nearest-afz round-nearest-even rsqrt select shift-left
+    shift-right-arithmetic shift-right-logical sign sine sinh sqrt subtract tan tanh xor""".split()  # noqa: SIM905
 )
 _COMPLEX = {"add": 2, "subtract": 2, "multiply": 6, "divide": 11}
 _MOVES = frozenset(
@@ -182,7 +182,7 @@ class Costs:
             return Cost(self._flops(computation, op, operands), 0, precision)
         if not op.shape.dimensions and not precision.startswith(("f", "bf", "c")):
             return NOTHING  # Counting passes and working out indices.
-        each = _COMPLEX.get(op.opcode, 1) if precision.startswith("c") else 1
+        each = _COMPLEX.get(op.opcode, 1) if precision.startswith("c") else 1 + (op.opcode == "fma")
         return Cost(each * elements(op.shape), 0, precision)
 
     def _flops(self, computation: Any, op: Any, operands: list[Any]) -> float:
@@ -192,7 +192,8 @@ class Costs:
                 return hlo_flops.dot(op, shapes[0])
             case "convolution":
                 flipped = [self._is_reversed(computation, operand) for operand in operands]
-                return hlo_flops.convolution(op, shapes[0], shapes[1], flipped)
+                is_eager = self._graph.proto.name == "jit_conv_general_dilated"
+                return hlo_flops.convolution(op, shapes, flipped, is_eager=is_eager)
             case "custom-call":
                 return hlo_flops.custom_call(op, shapes)
             case "fft":

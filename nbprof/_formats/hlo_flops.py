@@ -26,17 +26,23 @@ def dot(op: Any, left: Any) -> float:
     return float(_per_term(op.shape) * elements(op.shape) * terms)
 
 
-def convolution(op: Any, image: Any, kernel: Any, flipped: list[bool]) -> float:
+def convolution(op: Any, operands: list[Any], flipped: list[bool], *, is_eager: bool) -> float:
     """Count the taps on padding, as textbooks do, but not those between dilated inputs.
 
     `flipped` says which of the two were reversed, as the kernel is for the gradient of an input.
     """
-    axes, result = op.convolution, op.shape.dimensions
+    (image, kernel), axes, result = operands, op.convolution, op.shape.dimensions
     terms = result[axes.output_batch] * result[axes.output_feature]
     terms *= kernel.dimensions[axes.kernel_input]
     spatial = zip(op.window.axes, axes.input_spatial, axes.output_spatial, strict=True)
     for window, source, target in spatial:
-        terms *= _taps(op, window, image.dimensions[source], result[target], flipped)
+        inputs, outputs = image.dimensions[source], result[target]
+        # Outside jit the kernel was reversed by another program, and only the padding tells.
+        is_full = window.low == window.high == (window.size - 1) * window.dilation
+        if is_full and window.stride == window.base_dilation == 1 and (is_eager or inputs == 1):
+            terms *= inputs * window.size
+        else:
+            terms *= _taps(op, window, inputs, outputs, flipped)
     return float(_per_term(op.shape) * terms)
 
 
@@ -49,14 +55,9 @@ def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: list[bool]) 
         # XLA writes a loop over groups as an axis on which one tap of each window hits.
         over_groups = inputs == outputs == size == window.base_dilation == window.stride + 1
         return inputs if over_groups and not window.low else inputs * min(size, outputs)
-    if window.stride == 1:
-        op_name = op.metadata.op_name
-        if (flipped[1] or window.reversed) and (outputs > inputs or "transpose(" in op_name):
-            return inputs * size
-        # Outside jit the kernel was reversed by another program, and only the padding tells.
-        is_full = window.low == window.high == (size - 1) * window.dilation
-        if is_full and (inputs == 1 or op_name.startswith("jit(conv_general_dilated)")):
-            return inputs * size
+    is_flipped = window.stride == 1 and (flipped[1] or window.reversed)
+    if is_flipped and (outputs > inputs or "transpose(" in op.metadata.op_name):
+        return inputs * size
     return outputs * size
 
 

@@ -10,7 +10,12 @@ from nbprof._formats.protos import message_class
 _HloModule = message_class(
     "Module",
     {
-        "Module": {"computations": (3, "Computation*"), "id": (5, "int64"), "index": (17, "Index")},
+        "Module": {
+            "name": (1, "string"),
+            "computations": (3, "Computation*"),
+            "id": (5, "int64"),
+            "index": (17, "Index"),
+        },
         "Computation": {
             "instructions": (2, "Instruction*"),
             "id": (5, "int64"),

@@ -186,6 +186,14 @@ def test_lookups_and_updates_move_only_the_rows_that_they_touch():
     assert total(lambda a, i: a.at[i].add(1), table, rows, only="scatter")[1] < 4 * 4 * 20 * 16
 
 
+def test_random_numbers_and_special_functions_have_a_count():
+    def many(x):
+        noise = jax.random.normal(jax.random.key(x[0].astype(int)), x.shape)
+        return noise, jnp.isfinite(x), jnp.exp2(x), jnp.log2(x), jax.scipy.special.erfc(x)
+
+    assert total(many, (100,))[0] > 100
+
+
 def test_a_sum_has_about_one_flop_an_element():
     assert total(jnp.sum, (300, 400))[0] == pytest.approx(300 * 400, rel=0.15)
 

@@ -62,6 +62,14 @@ def test_a_loop_counts_all_its_passes_however_few_were_seen(size, passes):
     assert kernels[kernels.line == line].flops.sum() == passes * 2 * size**3
 
 
+def test_the_gradients_of_an_eager_convolution_count_as_much_as_it_does():
+    x, w = jnp.ones((2, 4, 10, 10)), jnp.ones((6, 4, 3, 3))
+    with nbprof.profile(kernels="all") as p:
+        y, pull = jax.vjp(lambda x, w: lax.conv(x, w, (1, 1), "VALID"), x, w)
+        pull(y)
+    assert p.kernels().flops.sum() == 3 * 2 * y.size * (4 * 3 * 3)
+
+
 def test_shards_add_up_to_the_whole_product():
     mesh = jax.sharding.Mesh(jax.devices(), ("rows",))
     a = jax.device_put(jnp.ones((256, 64)), jax.NamedSharding(mesh, jax.P("rows")))
