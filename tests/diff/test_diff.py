@@ -9,6 +9,7 @@ from IPython.utils.capture import capture_output
 
 import nbprof
 from tests.diff.profiles import profile
+from tests.formats.samples import event, loaded
 from tests.helpers import run, run_script
 from tests.views.traces import NASTY, training
 
@@ -85,6 +86,16 @@ def test_another_tools_file_has_no_split_to_compare():
     assert not d.breakdown().changed.any()
     assert not d.fixed
     assert "no time split" in repr(d)
+
+
+def test_the_ops_of_a_trace_that_is_mostly_idle_are_still_compared(tmp_path):
+    def trace(microseconds):
+        events = [event("X", "conv", 0, microseconds), event("X", "end", 9_000_000, 1)]
+        return loaded(tmp_path, events)
+
+    d = nbprof.diff(trace(40_000), trace(10_000))
+    assert list(d.ops().query("changed").name) == ["conv"]
+    assert "4.0× faster" in repr(d)
 
 
 def test_ops_and_branches_have_exact_counts():

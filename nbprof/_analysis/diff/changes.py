@@ -113,6 +113,7 @@ class Comparison:
                     (line.location,),
                 )
                 for line in lines(trace)
+                if line.frame >= 0 or not trace.origin
             }
             for side, trace in enumerate(self.traces)
         ]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from nbprof._analysis.lines import breakdown_ns
+from nbprof._analysis.ops import ops
 from nbprof._model import Trace
 
 DRIFT = 0.25  # Of the shorter time: clocks, caches, and neighbours on the same hardware.
@@ -18,6 +19,7 @@ COLD_SHARE = 0.1  # Of the compile time, for the first calls of the new programs
 class Run(NamedTuple):
     steady_ns: float
     compile_ns: float
+    parts_ns: float  # What the parts add up to. Another tool's file may be idle for the most part.
     held_up: float  # The share of its threads' time in which other processes had their cores.
     held_up_ns: float  # The most for any one thread.
     on_cpu: float  # The share of the wall time in which it computed; 1 if that is unknown.
@@ -28,8 +30,9 @@ class Run(NamedTuple):
         threads = trace.threads
         wanted_ns = int(threads.running_ns.sum() + threads.held_up_ns.sum())
         return cls(
-            max(trace.wall_ns - compile_ns, 0),
+            steady_ns := max(trace.wall_ns - compile_ns, 0),
             compile_ns,
+            sum(op.cost_ns for op in ops(trace)) if trace.origin else steady_ns,
             int(threads.held_up_ns.sum()) / max(wanted_ns, 1),
             float(threads.held_up_ns.max(initial=0)),
             min(wanted_ns / max(trace.wall_ns, 1), 1) if len(threads) else 1,
@@ -59,7 +62,7 @@ class Noise:
         if has_reason or self.moves_whole:
             drift = PART_DRIFT
             doubt_ns *= min(longer_ns / max(self.runs[is_after].steady_ns, 1), 1)
-        floor_ns = JITTER_NS + PART_SHARE * min(run.steady_ns for run in self.runs)
+        floor_ns = JITTER_NS + PART_SHARE * min(run.parts_ns for run in self.runs)
         return longer_ns > (1 + drift) * shorter_ns + floor_ns + doubt_ns
 
     def moves_compile(self, before_ns: float, after_ns: float) -> bool:

@@ -61,7 +61,7 @@ def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
         less = after.compile_ns < before.compile_ns
         title += f", which takes {duration(abs(after.compile_ns - before.compile_ns))} "
         title += "less" if less else "more"
-    smallest_ns = _SMALLEST_SHARE * max(run.steady_ns for run in (before, after))
+    smallest_ns = _SMALLEST_SHARE * max(before.parts_ns, after.parts_ns)
     tables = {
         "cause": [
             _row(row, row.name) for row in comparison.causes if row.before.ns + row.after.ns > 0
