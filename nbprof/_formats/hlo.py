@@ -4,6 +4,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from nbprof._formats.hlo_cost import UNKNOWN, Costs
@@ -35,6 +36,7 @@ class Origin(NamedTuple):
     borrowed: bool  # The compiler added the instruction, so this is a neighbour's origin.
     copied: str = ""  # The argument that it copies, although little or none of it changes.
     transposes: bool = False  # It moves elements into another order.
+    joins: bool = False  # It holds the products or convolutions of several lines or scopes.
 
 
 NO_ORIGIN = Origin((), "", "", "", "", False)
@@ -70,15 +72,18 @@ class Module:
         inputs = self._graph.operands(computation, instruction)[:3]
         takes = ", ".join(shape_text(operand.shape) for operand in inputs)
         transposes = self._transposes(instruction)
+        products = self._fused_products(instruction)
+        scopes = list(dict.fromkeys(scope for scope, _ in products))
         return Origin(
             stack=self._stack(described.metadata),
-            scope=scope_of(op_name),
+            scope=_spanning(scopes) if len(scopes) > 1 else scope_of(op_name),
             phase=phase_of(op_name),
             operation="depthwise-convolution" if self._is_depthwise(main) else _operation(main),
             shape=f"{takes} -> {shape_text(instruction.shape)}".strip(),
             borrowed=not any(map(_has_source, self._parts(instruction))),
             copied="" if transposes else self._copied_argument(computation, instruction),
             transposes=transposes,
+            joins=len(set(products)) > 1,
         )
 
     def work(self, name: str, calls: float, runs: float = math.nan) -> dict[str, Any]:
@@ -115,6 +120,15 @@ class Module:
         parts = reversed(self._parts(self._graph.instructions[name][1])[1:])
         found = (scope_of(op.metadata.op_name.partition(";")[0]) for op in parts)
         return list(dict.fromkeys(filter(None, found)))
+
+    def _fused_products(self, instruction: Any) -> list[tuple[str, SourceStack]]:
+        """Return the scope and the stack of each product and convolution of a fusion, in order."""
+        inner = self._inner(instruction)[::-1] if instruction.opcode == "fusion" else []
+        return [
+            (scope_of(op.metadata.op_name.partition(";")[0]), self._stack(op.metadata))
+            for op in inner
+            if op.opcode in ("dot", "convolution") and _has_source(op)
+        ]
 
     def _is_depthwise(self, op: Any) -> bool:
         if op.opcode != "convolution" or op.groups < 2:
@@ -213,6 +227,17 @@ def scope_of(op_name: str) -> str:
         path, changed = _TRANSFORMATION.subn(r"\1", path)
     scopes = _CONTROL_FLOW.sub("", path.rpartition("/")[0])
     return "/".join(filter(None, scopes.split("/")))
+
+
+def _spanning(scopes: list[str]) -> str:
+    """Name several scopes as one: `net/a`, `net/b` and `net/c` give `net/a+…+c`."""
+    paths = [scope.split("/") for scope in scopes]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
+    names = list(dict.fromkeys(path[shared] for path in paths if path[shared:] and path[shared]))
+    if len(names) < 2:  # The others lie directly in the shared scope.
+        return "/".join(paths[0][:shared])
+    names[1:-1] = ["…"] * (len(names) > 2)
+    return "/".join([*paths[0][:shared], "+".join(names)])
 
 
 def phase_of(op_name: str) -> str:

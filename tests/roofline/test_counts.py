@@ -32,6 +32,12 @@ def compiled(function, *shapes, dtype=jnp.float32, flags=None):
     return module, [name for name, (holder, _) in graph.instructions.items() if shows(holder)]
 
 
+def parsed(text):
+    parser = lib._jax if hasattr(lib._jax, "hlo_module_from_text") else lib.hlo  # 0.10, 0.12
+    module = parser.hlo_module_from_text(f"HloModule m\n{text}")
+    return hlo.Module(module.as_serialized_hlo_module_proto())
+
+
 def total(function, *shapes, only=None, **options):
     module, names = compiled(function, *shapes, **options)
     chosen = [name for name in names if only in (None, module.origin(name).operation)]
@@ -142,9 +148,7 @@ def test_calls_of_onednn_have_the_same_counts():
     ids=["gemm", "forward", "input", "filter"],
 )
 def test_calls_of_a_gpus_libraries_are_counted_without_their_workspace(call, flops):
-    parser = lib._jax if hasattr(lib._jax, "hlo_module_from_text") else lib.hlo  # 0.10, 0.12
-    parsed = parser.hlo_module_from_text(f"HloModule m\nENTRY main {{\n{call}\n}}")
-    work = hlo.Module(parsed.as_serialized_hlo_module_proto()).work("c", calls=3)
+    work = parsed(f"ENTRY main {{\n{call}\n}}").work("c", calls=3)
     arrays = [math.prod(map(int, x.split(","))) for x in re.findall(r"f32\[(.*?)]", call)]
     assert work == {"flops": 3 * flops, "moved_bytes": 3 * 4 * sum(arrays), "precision": "f32"}
 
@@ -172,6 +176,31 @@ def test_a_scan_reads_and_writes_only_a_row_in_each_pass():
     flops, size = total(lambda xs: lax.map(jnp.sin, xs), (rows, width))
     assert flops == rows * width
     assert size == pytest.approx(3 * 4 * rows * width, rel=0.01)  # The result is first zeroed.
+
+
+@pytest.mark.parametrize(
+    ("scopes", "expected"),
+    [
+        (["net/a/conv", "net/b/conv", "net/c/conv"], "net/a+…+c"),
+        (["a", "b"], "a+b"),
+        (["net", "net/a"], "net"),
+        (["net/a", "net/a"], "net/a"),
+    ],
+)
+def test_a_kernel_that_joins_the_products_of_several_layers_is_named_after_all(scopes, expected):
+    products = "\n".join(
+        f"""x{at + 1} = f32[8,8] dot(x{at}, x0), lhs_contracting_dims={{1}},
+          rhs_contracting_dims={{0}},
+          metadata={{op_name="jit(f)/{scope}/dot" source_file="a.py" source_line=1}}"""
+        for at, scope in enumerate(scopes)
+    )
+    module = parsed(
+        f"inner {{\nx0 = f32[8,8] parameter(0)\n{products}\n}}\n"
+        "ENTRY main {\na = f32[8,8] parameter(0)\n"
+        "c = f32[8,8] fusion(a), kind=kCustom, calls=inner}"
+    )
+    assert (module.origin("c").scope, module.origin("c").joins) == (expected, len(set(scopes)) > 1)
+    assert module.work("c", 1)["flops"] == len(scopes) * 2 * 8**3
 
 
 def test_fused_ops_count_each_and_move_only_their_inputs_and_results():
