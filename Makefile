@@ -37,6 +37,8 @@ bench: $(VENV)/.test
 	-"$(BIN)/python" benchmarks/observer_cost.py
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
+	-"$(BIN)/python" benchmarks/kernel_counts.py
+	-"$(BIN)/python" benchmarks/diff_noise.py
 
 $(VENV)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

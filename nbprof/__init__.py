@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from nbprof._capture.expect import expect as expect
     from nbprof._capture.subscription import Event as Event
     from nbprof._capture.subscription import subscribe as subscribe
+    from nbprof._diff import Diff as Diff
+    from nbprof._diff import diff as diff
     from nbprof._errors import Error as Error
     from nbprof._model import Location as Location
     from nbprof._profile import Profile as Profile
@@ -44,6 +46,7 @@ _EXPORTS = {
     "_capture.atrace": ["atrace"],
     "_capture.expect": ["expect"],
     "_capture.subscription": ["Event", "subscribe"],
+    "_diff": ["Diff", "diff"],
     "_errors": ["Error"],
     "_model": ["Location"],
     "_profile": ["Profile", "load", "merge"],

@@ -48,6 +48,11 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
         "Its side effects happen each time.",
     )
     add(
+        "--vs",
+        metavar="NAME",
+        help="Compare with the Profile in this variable or file. With -q, show only that.",
+    )
+    add(
         "--mode",
         metavar="{" + ",".join(MODES) + "}",
         action="append",

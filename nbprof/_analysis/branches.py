@@ -16,9 +16,14 @@ def branches(trace: Trace, kind: str) -> tuple[list[tuple[Branch, int]], Branch]
     def branch(stack: int) -> Branch:
         return tuple(map(trace.location, trace.user_path(stack) or (-1,)))
 
-    stacks, counts, latest = _elements(trace) if kind == "scalar" else _events(trace, kind)
+    stacks, counts, latest = by_stack(trace, kind)
     found = list(zip(map(branch, stacks.tolist()), counts.tolist(), strict=True))
     return found, () if latest is None else branch(latest)
+
+
+def by_stack(trace: Trace, kind: str) -> tuple[Column, Column, int | None]:
+    """Return stacks, which may repeat, with their counts, and the stack of the latest event."""
+    return _elements(trace) if kind == "scalar" else _events(trace, kind)
 
 
 def _events(trace: Trace, kind: str) -> tuple[Column, Column, int | None]:

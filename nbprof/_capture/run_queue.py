@@ -25,6 +25,7 @@ class ThreadTimes(NamedTuple):
     name: str
     running_ns: int
     run_queue_ns: int
+    held_up_ns: int = 0  # The most of that which other processes can explain.
 
 
 class RunQueue:
@@ -62,8 +63,10 @@ class RunQueue:
             if self._counting or self._is_behind:
                 self._switch(self._counting)
                 self._read()
+            waited_ns = sum(waited for _, waited in self._sums.values())
+            theirs = min(max(self._others_ns, 0) / max(waited_ns, 1), 1)
             threads = [
-                ThreadTimes(self._names[task], round(ran), round(waited))
+                ThreadTimes(self._names[task], round(ran), round(waited), round(waited * theirs))
                 for task, (ran, waited) in self._sums.items()
                 if not self._names[task].startswith("nbprof-")
             ]

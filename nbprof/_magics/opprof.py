@@ -18,6 +18,7 @@ from IPython.display import display
 
 from nbprof import _api, _flags
 from nbprof._errors import BadValueError, Error
+from nbprof._magics import versus
 from nbprof._magics.body import Body, compile_cell, compile_statement
 from nbprof._magics.status import LiveStatus
 
@@ -66,6 +67,7 @@ class _Run:
         self._warmup = options.pop("warmup")
         try:
             _api.check_none_runs()
+            self._earlier = versus.find(options.pop("vs"), *self._namespaces)
             self._capture = _api.profile(**options)
         except Error as error:
             raise UsageError(str(error)) from None
@@ -110,11 +112,13 @@ class _Run:
             print(failure, file=sys.stderr)
         finally:
             self._status.stop()
-            self._report()
+            self._report(finished=error[0] is None)
 
-    def _report(self) -> None:
+    def _report(self, *, finished: bool) -> None:
         if self._output:
             self._shell.user_ns[self._output] = self._profile
+        if self._earlier is not None:
+            versus.show(self._earlier, self._profile, finished=finished)
         if not self._quiet:
             try:
                 self._profile._show(functools.partial(display, raw=True))

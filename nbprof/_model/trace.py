@@ -271,6 +271,7 @@ class Threads(Table):
     process: Column = column(np.int32)
     running_ns: Column = column(np.int64)
     run_queue_ns: Column = column(np.int64)  # Ready to run, but with no core.
+    held_up_ns: Column = column(np.int64)  # The most of that which other processes can explain.
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,8 +26,8 @@ def render(summary: Summary) -> str:
         _lines(summary),
         _efficiency(summary.efficiency),
         _ops(summary),
-        *(_table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in tables),
-        "\n".join(_wrap(f"Note: {note}", "  ") for note in summary.notes),
+        *(table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in tables),
+        "\n".join(wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -43,11 +43,11 @@ def _findings(summary: Summary) -> Iterator[str]:
             amount and f"{amount}.",
             finding.related and f"See also {', '.join(clip(str(at)) for at in finding.related)}.",
         ]
-        body = [_wrap(indent + text, indent) for text in paragraphs if text]
-        yield "\n".join([_wrap(number + finding.title, indent), *body])
+        body = [wrap(indent + text, indent) for text in paragraphs if text]
+        yield "\n".join([wrap(number + finding.title, indent), *body])
     yield summary.other_findings
     if verdict := summary.verdict:
-        yield _wrap(f"{verdict.title} {verdict.text}", "")
+        yield wrap(f"{verdict.title} {verdict.text}", "")
 
 
 def _lines(summary: Summary) -> str:
@@ -74,7 +74,7 @@ def _lines(summary: Summary) -> str:
         others = counted(summary.other_lines, "other line")
         rows.append([duration(summary.other_ns), share, "", "", "", "", f"({others})"])
     legend = "\n~ is estimated." * any(line.estimated for line, _ in summary.lines)
-    return _table(rows, numbers=4) + legend if summary.lines else ""
+    return table(rows, numbers=4) + legend if summary.lines else ""
 
 
 def _efficiency(efficiency: Efficiency) -> str:
@@ -82,8 +82,8 @@ def _efficiency(efficiency: Efficiency) -> str:
         [row.device, row.compute, row.memory, row.verdict, str(row.location), row.location.code]
         for row in efficiency.rows
     ]
-    shown = [f"Roofline: {efficiency.peaks}", _table([[*HEADINGS], *rows], numbers=3)] * bool(rows)
-    return "\n".join([*shown, *(_wrap(remark, "") for remark in efficiency.remarks)])
+    shown = [f"Roofline: {efficiency.peaks}", table([[*HEADINGS], *rows], numbers=3)] * bool(rows)
+    return "\n".join([*shown, *(wrap(remark, "") for remark in efficiency.remarks)])
 
 
 def _ops(summary: Summary) -> str:
@@ -93,10 +93,10 @@ def _ops(summary: Summary) -> str:
         rows.append([f"{op.calls:,}", duration(op.host_ns), device, op.name])
     if summary.other_ops:
         rows.append(["", "", "", f"({counted(summary.other_ops, 'other op')})"])
-    return _table(rows, numbers=3) if summary.ops else ""
+    return table(rows, numbers=3) if summary.ops else ""
 
 
-def _table(rows: list[list[str]], numbers: int) -> str:
+def table(rows: list[list[str]], numbers: int) -> str:
     rows = [list(map(clip, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
@@ -110,7 +110,7 @@ def _table(rows: list[list[str]], numbers: int) -> str:
     return "\n".join(lines)
 
 
-def _wrap(text: str, indent: str) -> str:
+def wrap(text: str, indent: str) -> str:
     return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 

@@ -35,6 +35,17 @@ def test_under_jit_and_grad_each_pass_is_a_kernel_at_the_line_of_its_call(gemm):
     }
 
 
+def test_an_op_has_the_flops_that_it_declares_and_the_bytes_of_its_arrays(gemm):
+    a, b = jax.numpy.ones((8, 16)), jax.numpy.ones((16, 4))
+    step = jax.jit(jax.value_and_grad(lambda a: gemm(a, b, alpha=2).sum()))
+    with nbprof.profile() as p:
+        step(a)
+    kernels = p.kernels()
+    found = kernels.groupby(kernels.name.str.partition(".")[0])[["flops", "bytes"]].sum()
+    assert list(found.loc["gemm"]) == [2 * 8 * 16 * 4, a.nbytes + b.nbytes + 8 * 4 * 4]
+    assert found.flops["gemm_backward"] == 4 * 8 * 16 * 4
+
+
 def test_in_a_graph_it_shows_under_the_name_of_its_node(gemm):
     graph, line = gemm(sym.var("a"), sym.var("a"), name="mine"), here()
     executor, a = graph.bind(nd.cpu(), a=(8, 8)), nd.ones((8, 8))

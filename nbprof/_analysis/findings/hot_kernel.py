@@ -9,6 +9,7 @@ from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
 from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.lines import line_frames, site_frames
+from nbprof._analysis.roofline import advice
 from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._units import duration, percent
@@ -61,7 +62,7 @@ def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float)
             f"{f' at {code(scope)}' if scope else ''}, most of all on "
             f"{code(ledger.text(sites.shape[lead]))}."
         )
-        fix = _FIXES.get(operation, _GENERAL)
+        fix = _FIXES.get(operation) or advice(trace, trace.location(frame)) or _GENERAL
     else:
         cause = f"The host waits for {name}, whose kernels were not all seen."
         fix = 'Profile it with `kernels="all"` to find the line inside it.'

@@ -26,7 +26,7 @@ class KernelRows:
         self._recording, self._joined, self._builder = recording, joined, builder
         self._tracks: dict[Lane, int] = {}
         self._fused_loops: defaultdict[str, float] = defaultdict(float)
-        self._borrowed_ns = 0.0
+        self._borrowed_ns = self._joined_ns = 0.0
 
     def add(
         self, site: Site, path: Path, launcher: int, kernels: SiteKernels, cost_ns: float
@@ -69,6 +69,7 @@ class KernelRows:
             if origin.operation == "while" and key[2].startswith("call"):
                 self._fused_loops[site.name] += ns
             self._borrowed_ns += ns * (origin.borrowed and not site.eager)
+            self._joined_ns += ns * origin.joins
         if recording.lists(site):
             self._add_slices(site, rows)
 
@@ -98,6 +99,11 @@ class KernelRows:
             notes.append(
                 "Kernels that the compiler added, such as copies, have no line of their own. "
                 "They are on the line that uses their result."
+            )
+        if self._joined_ns > enough_ns:
+            notes.append(
+                "XLA fused the products or convolutions of several lines or layers into one "
+                "kernel. Its time and its FLOPs are all on the last of those lines."
             )
         return notes
 
