@@ -20,10 +20,11 @@ class Named(NamedTuple):
 
 def by_name(trace: Trace, chosen: Column) -> list[Named]:
     """Return the totals of the chosen sites, by own time."""
-    sites = trace.sites
+    sites, slices = trace.sites, trace.slices
     keys = sites.name[chosen].astype(np.int64) * len(Kind) + sites.kind[chosen]
     keys, at = np.unique(keys, return_inverse=True)
-    whole_ns = np.where(sites.kind == Kind.KERNEL, sites.cost_ns, sites.host_ns)
+    seen, seen_ns = (np.bincount(slices.site, v, len(sites)) for v in (None, slices.duration_ns))
+    whole_ns = seen_ns / np.maximum(seen, 1) * sites.count  # A merged trace counts the mean.
     count, total, own = (np.bincount(at, v[chosen]) for v in (sites.count, whole_ns, sites.cost_ns))
     order = np.lexsort((-total, -own))
     rows = zip(*(values[order].tolist() for values in (keys, count, total, own)), strict=True)

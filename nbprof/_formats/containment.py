@@ -28,6 +28,15 @@ def parents_of(tracks: Column, starts: Column, ends: Column) -> Column:
     return parents
 
 
+def innermost_ns(tracks: Column, starts: Column, ends: Column) -> Column:
+    """Return how long each interval is the last one to have begun of those that are open."""
+    on, times = np.tile(tracks, 2), np.append(starts, ends)
+    order = np.lexsort((times, on))
+    on, times = on[order], times[order]
+    owners = parents_of(np.append(tracks, on), np.append(starts, times), np.append(ends, times))
+    return np.bincount(owners[len(tracks) : -1] + 1, np.diff(times), len(tracks) + 1)[1:]
+
+
 def depths_of(parents: Column) -> Column:
     depths, above = (parents >= 0).astype(np.int32), parents.copy()
     left = np.flatnonzero(above >= 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nbprof._analysis.kernel_kinds import shared_ns
-from nbprof._formats.containment import depths_of, nearest, parents_of
+from nbprof._formats.containment import depths_of, innermost_ns, nearest, parents_of
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.table import Column, Table, column
 from nbprof._model.trace import Sites, Tracks
@@ -43,6 +43,9 @@ def sum_into_sites(
     parents = _parents(events, is_aside)
     kinds = _kinds(events, labels, parents, ops_nest)
     own_ns = _own_ns(events, parents, labels, tracks)
+    if calls:  # An annotation begins inside one Python function and ends inside another.
+        own = np.flatnonzero(~on_device)
+        own_ns[own] = innermost_ns(events.track[own], events.start_ns[own], events.end_ns[own])
     own_ns[is_aside] = 0
     launches = _launches(events, parents, kinds, on_device)
     # A device's work belongs under its launch, and not under a loop or a range on the device.
@@ -163,7 +166,7 @@ def _inherit(sites: Sites, labels: Column, calls: dict[int, Frame], builder: Tra
     has_ops = bool((sites.kind == Kind.OP).any())
     if not (calls or has_ops or sites.scope.any() or (sites.stack >= 0).any()):
         return sites
-    strings = builder.strings()
+    strings = dict(enumerate(builder.strings()))
     stacks, scopes = [*sites.stack.tolist(), -1], [*sites.scope.tolist(), 0]
     phases = [*sites.phase.tolist(), 0]
     inner = [0] * len(scopes)  # The scope of what lies inside each site.
@@ -178,6 +181,6 @@ def _inherit(sites: Sites, labels: Column, calls: dict[int, Frame], builder: Tra
             scope = "/".join(filter(None, [strings[scopes[row]], strings[name]]))
             if len(scope) <= _MAX_SCOPE_CHARACTERS:
                 inner[row] = builder.string(scope)
-                strings += [scope] * (inner[row] == len(strings))
+                strings[inner[row]] = scope
     handed = {"stack": stacks, "scope": scopes, "phase": phases}
     return replace(sites, **{name: np.array(rows[:-1], np.int32) for name, rows in handed.items()})

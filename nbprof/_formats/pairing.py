@@ -47,8 +47,8 @@ def pair(groups: Column, times: Column, is_begin: Column, names: Column) -> Pair
 
 def notes(unfinished: int, strays: int) -> list[str]:
     return [
-        f"{counted(unfinished, 'event')} never ended. Each is drawn to the end of the trace, "
-        f"with{UNFINISHED} after its name."
+        f"{counted(unfinished, 'event')} never ended. What is marked{UNFINISHED} is drawn to the "
+        "end of the trace."
     ] * bool(unfinished) + [f"Left out {counted(strays, 'end')} with no begin."] * bool(strays)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbprof._analysis.foreign import by_name
+from nbprof._analysis.foreign import Named, by_name
 from nbprof._model import Kind, Trace
 from nbprof._units import counted, duration
 from nbprof._views.device_tables import TextTable
@@ -10,12 +10,9 @@ from nbprof._views.verdict import Verdict
 
 MAX_ROWS = 10
 _MAX_NAME_CHARACTERS = 100
-_OF_KERNELS = {"device": "Kernels that overlap share that time", "count": "", "kernel": ""}
-_OF_EVENTS = {
-    "own": "Less the time of the events inside",
-    "total": "The sum of their lengths",
-    **dict.fromkeys(("count", "kind", "event"), ""),
-}
+_TOTAL = {"total": "The sum of their lengths", "count": ""}
+_OF_KERNELS = {"own": "Kernels that run together share that time", **_TOTAL, "kernel": ""}
+_OF_EVENTS = {"own": "Less the time of the events inside", **_TOTAL, "kind": "", "event": ""}
 
 
 def counts(trace: Trace) -> list[str]:
@@ -47,23 +44,19 @@ def rankings(trace: Trace) -> list[TextTable]:
     sites, found = trace.sites, []
     is_kernel = sites.kind == Kind.KERNEL
     if kernels := by_name(trace, is_kernel):
-        rows = [[duration(k.own_ns), f"{k.count_of:,}", k.name] for k in kernels[:MAX_ROWS]]
+        rows = [[*_figures(kernel), kernel.name] for kernel in kernels[:MAX_ROWS]]
         found.append(_ranking("Kernels", _OF_KERNELS, rows, len(kernels)))
     # What only restates other time is listed only where there is nothing else.
     costs = np.isin(sites.name, sites.name[sites.cost_ns > 0])
     if events := by_name(trace, ~is_kernel & (costs if costs.any() else True)):
-        rows = [
-            [
-                duration(e.own_ns),
-                duration(e.total_ns),
-                f"{e.count_of:,}",
-                e.kind.name.lower(),
-                e.name,
-            ]
-            for e in events[:MAX_ROWS]
-        ]
+        rows = [[*_figures(each), each.kind.name.lower(), each.name] for each in events[:MAX_ROWS]]
         found.append(_ranking("Events", _OF_EVENTS, rows, len(events)))
     return found
+
+
+def _figures(named: Named) -> list[str]:
+    own = duration(named.own_ns) if named.own_ns else ""
+    return [own, duration(named.total_ns), f"{named.count_of:,}"]
 
 
 def _ranking(title: str, headings: dict[str, str], rows: list[list[str]], count: int) -> TextTable:

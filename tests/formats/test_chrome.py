@@ -158,13 +158,15 @@ def test_pytorch_kernels_get_their_op_line_scope_and_step(tmp_path):
     assert (kernel.kind, kernel.device, kernel.track) == ("kernel", "gpu:0", "gpu:0 stream 7")
     assert (kernel.file, kernel.line, kernel.scope) == ("train.py", 7, "nn.Module: Linear_0")
     assert (kernel.step, kernel.process) == (4, 500)
-    assert tuple(events.loc["Memcpy DtoH", ["kind", "bytes", "line"]]) == ("transfer", 64, 7)
+    assert tuple(events.loc["Memcpy DtoH", ["kind", "bytes", "line"]]) == ("transfer", 64, 20)
+    assert events.scope["Memcpy DtoH"] == "read/copy"
+    assert events.step.isna()["aten::zero_"]
     assert events.kind["cudaStreamSynchronize"] == "sync"
     assert tuple(ops.loc["aten::addmm", ["calls", "host_s", "device_s"]]) == (1, 60e-6, 150e-6)
     assert p.ops("shape").set_index("name")["shape"]["aten::linear"] == "[8,4], [2,4]"
     assert p.counters()[["name", "value"]].values.tolist() == [["[memory] cpu allocated bytes", 9]]
     assert p.steps()[["step", "wall_s", "calls"]].values.tolist() == [[4, 400e-6, 3]]
-    assert tuple(p.lines().loc[0, ["function", "calls", "device_s"]]) == ("train", 3, 150e-6)
+    assert tuple(p.lines().loc[0, ["function", "calls", "device_s"]]) == ("train", 2, 150e-6)
 
 
 def test_jax_counts_each_call_and_each_instant_of_a_device_once(tmp_path):
@@ -187,3 +189,15 @@ def test_mxnet_operators_count_once_on_threads_with_long_ids(tmp_path):
     assert list(p.events().kind) == ["sync", "op", "op"]
     assert (p.events().track.nunique(), set(p.events().process)) == (3, {0})
     assert list(p.counters().name) == ["Memory: cpu/0"]
+
+
+def test_an_annotation_across_python_functions_counts_each_instant_once(tmp_path):
+    calls = [
+        ("a.py(1): main", 0, 100),
+        ("b.py(2): __enter__", 10, 10),
+        ("b.py(3): __exit__", 70, 20),
+    ]
+    events = [event("X", *call, cat="python_function") for call in calls]
+    p = loaded(tmp_path, [*events, event("X", "forward", 15, 60, cat="user_annotation")])
+    costs = dict(zip(p.lines().function, p.lines().cost_s, strict=True))
+    assert costs == {"main": 75e-6, "__exit__": 20e-6, "__enter__": 5e-6}

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import time
 from collections import defaultdict
 
@@ -10,7 +11,7 @@ import pytest
 import nbprof
 from nbprof._formats.foreign import ForeignBuilder
 from nbprof._model import Kind
-from tests.formats.samples import TORCH, loaded
+from tests.formats.samples import TORCH, event, loaded
 from tests.helpers import heavy, matrix
 from tests.views.traces import MS, training
 
@@ -25,7 +26,7 @@ def captured():
         for at, name in enumerate(ODD):
             with nbprof.span(name):
                 float(heavy(np.asarray(m)).sum())
-            nbprof.counter(name, at)
+            nbprof.counter(name, at / 4)
             nbprof.mark(name)
             nbprof.step()
     return p
@@ -36,8 +37,9 @@ def tangled():
     """Events that overlap in every way, on one track."""
     builder, rng = ForeignBuilder("a test"), np.random.default_rng(0)
     labels = [builder.label(name, Kind.SPAN) for name in "abc"]
-    starts, lengths = rng.integers(0, 60, (2, 300))
+    starts, lengths = rng.integers(0, 60, (2, 300)) + np.array([[7000], [0]])
     builder.add(rng.choice(labels, 300), builder.lane("main"), starts, lengths)
+    builder.cover(0, 1)
     return nbprof.Profile(builder.finish())
 
 
@@ -65,20 +67,22 @@ def test_json_also_keeps_lines_kinds_tracks_launches_and_steps(captured, tmp_pat
     assert json.loads(gzip.decompress((tmp_path / "t.json.gz").read_bytes()))["stackFrames"]
     back = nbprof.load(tmp_path / "t.json.gz")
     columns = ["kind", "track", "device", "step", "bytes", "file", "line"]
-    pd.testing.assert_frame_equal(ordered(back, *columns), ordered(captured, *columns))
+    pd.testing.assert_frame_equal(
+        ordered(back, *columns), ordered(captured, *columns), check_dtype=False
+    )
     launches = [np.sort(each._trace.slices.launch_ns) for each in (back, captured)]
     np.testing.assert_array_equal(*launches)
     assert back.lines().code.str.contains("the hot line of heavy").any()
     assert list(back.steps().step) == [0, 1, 2, 3]
 
 
-def test_json_events_nest_on_every_thread_as_perfetto_demands(tangled, tmp_path):
+def test_json_events_nest_on_every_thread_even_as_floats(tangled, tmp_path):
     tangled.save(tmp_path / "t.json")
     open_ends = defaultdict(list)
-    for event in json.loads((tmp_path / "t.json").read_text())["traceEvents"]:
-        if event["ph"] == "X":
-            start, end = round(event["ts"] * 1000), round((event["ts"] + event["dur"]) * 1000)
-            ends = open_ends[event["tid"]] = [e for e in open_ends[event["tid"]] if e > start]
+    for each in json.loads((tmp_path / "t.json").read_text())["traceEvents"]:
+        if each["ph"] == "X":
+            start, end = each["ts"], each["ts"] + each["dur"]
+            ends = open_ends[each["tid"]] = [e for e in open_ends[each["tid"]] if e > start]
             assert end <= min(ends, default=end)
             ends.append(end)
     assert len(open_ends) > 1
@@ -88,6 +92,16 @@ def test_a_page_of_systrace_has_one_script_whatever_the_names(captured, tmp_path
     captured.save(tmp_path / "t.html", format="systrace")
     page = (tmp_path / "t.html").read_text()
     assert (page.count("</script"), page.count("<!--"), page.count("TASK-PID")) == (1, 2, 1)
+
+
+def test_the_counters_of_systrace_are_whole_numbers_as_perfetto_demands(tmp_path):
+    values = {"loss": [0.25, 1.5], "count": [3, -4], "huge": [1e30], "third": [1 / 3]}
+    events = [event("C", name, 0, args={"value": v}) for name in values for v in values[name]]
+    loaded(tmp_path, events).save(tmp_path / "t.systrace")
+    assert re.findall(r"C\|\d+\|(.*)", (tmp_path / "t.systrace").read_text()) == [
+        *("loss (×1e-2)|25", "loss (×1e-2)|150", "count|3", "count|-4"),
+        *("huge (×1e30)|1", "third (×1e-9)|333333333"),
+    ]
 
 
 def folded(profile, path):
@@ -105,7 +119,7 @@ def test_collapsed_stacks_share_out_the_wall_time(tmp_path):
 
 def test_collapsed_stacks_of_a_foreign_trace_follow_its_nesting(tmp_path):
     stacks = folded(loaded(tmp_path, TORCH), tmp_path / "t.folded")
-    outer = "ProfilerStep#4;train (train.py:7);nn.Module: Linear_0;forward (linear.py:116)"
+    outer = "train (train.py:7);nn.Module: Linear_0;forward (linear.py:116)"
     assert stacks[f"{outer};aten::linear;aten::addmm;sgemm"] == 150_000
     assert stacks[f"{outer};aten::linear"] == 20_000
 

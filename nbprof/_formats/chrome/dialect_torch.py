@@ -46,7 +46,8 @@ class Torch(Dialect):
             device, stream = f"gpu:{form.pid}", form.tid.removeprefix("stream ")
             name = device if stream.startswith("-") else f"{device} stream {stream}"
             return lane._replace(name=name, device=device)
-        if whole_number(form.pid) is None:
+        # Around the ops, a step would give each of them a scope and a branch of its own.
+        if whole_number(form.pid) is None or form.name.startswith(_STEP):
             return Lane(self._host, True, 0, "", "profiler")
         return lane._replace(pid=form.pid)
 
@@ -54,8 +55,6 @@ class Torch(Dialect):
         name, kind = form.name, _KINDS.get(form.category, Kind.OTHER)
         if form.phase in INSTANTS:
             return {"kind": Kind.MARK}
-        if name.startswith(_STEP):
-            return {"kind": Kind.OTHER}  # A scope for each step would keep its ops apart.
         if kind is Kind.OP:
             phase = "backward" * name.startswith("autograd::engine::evaluate_function")
             return {"kind": kind, "phase": phase, "shape": _shapes(form.details.get("Input Dims"))}

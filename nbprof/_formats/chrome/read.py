@@ -18,13 +18,12 @@ from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._units import counted
 
-_READ = frozenset("XBEbeSFCM=") | INSTANTS | FLOWS | {""}  # JAX ends with an empty event.
+_READ = frozenset("XBEbeSFCMc=") | INSTANTS | FLOWS | {""}  # JAX ends with an empty event.
 _UNREAD = {
     **dict.fromkeys("NOD", "object event"),
     **dict.fromkeys("vV", "memory dump"),
     **dict.fromkeys("()", "context event"),
     "P": "sample",
-    "c": "clock sync",
 }
 _LATEST_US = 4e15  # Later times overflow as nanoseconds.
 
@@ -120,7 +119,7 @@ class _Reading:
     def _times(self) -> tuple[Column, Column]:
         """Return each row's times in nanoseconds, and note those that have none."""
         ts, dur = self._rows.ts, self._rows.dur
-        is_timed = ~np.isin(self._phases, ["M", "", "?", *_UNREAD])[self._rows.form]
+        is_timed = ~np.isin(self._phases, ["M", "c", "", "?", *_UNREAD])[self._rows.form]
         known = ts[is_timed & np.isfinite(ts)]
         # From a time near them, since a float cannot hold nanoseconds since 1970.
         base = float(np.floor(known[len(known) // 2])) if len(known) else 0.0

@@ -48,6 +48,8 @@ class _Plan(NamedTuple):
     details: tuple[str, ...]
     link: str
     size: str
+    family: tuple[str, str, str] | None  # The category, name and process in which its id counts.
+    is_special: bool  # Metadata or a counter.
 
 
 class Records:
@@ -69,31 +71,27 @@ class Records:
             forms = self._forms(batch)
         except (AttributeError, TypeError):
             forms = self._forms(batch := list(map(_tidied, batch)))
-        ts = _floats([event.get("ts") for event in batch])
-        dur = _floats([event.get("dur") for event in batch])
-        plans, links, values = self._plans, [NO_LINK] * len(batch), [math.nan] * len(batch)
-        if plans.keys().isdisjoint(forms):
+        ts, dur = (_floats([event.get(field) for event in batch]) for field in ("ts", "dur"))
+        if self._plans.keys().isdisjoint(forms):
             return [Rows.of(len(batch), form=forms, ts=ts, dur=dur)]
-        for row, number in enumerate(forms):
-            if (plan := plans.get(number)) is None:
+        links, values = [NO_LINK] * len(batch), [math.nan] * len(batch)
+        for row, plan in enumerate(list(map(self._plans.get, forms))):
+            if plan is None:
                 continue
-            event, form = batch[row], self.forms[number]
+            event, (details, link, size, family, is_special) = batch[row], plan
+            if family:
+                links[row] = _id(event, family)
             if type(args := event.get("args")) is not dict:
                 args = _NO_ARGS
-            if form.phase == "M":
-                tid = form.tid if form.name.startswith("thread") else ""
-                self.metadata[form.name, form.pid, tid] = args
-            elif form.phase == "C" or form.name == "[memory]":
-                self._count(number, event, args, ts[row])
-            if plan.details:
-                found = (event.get("sf"), *map(args.get, plan.details))
-                forms[row] = self._detailed(number, plan, found)
-            if plan.link == "id":
-                links[row] = _id(event, form)
-            elif plan.link:
-                links[row] = _link(args.get(plan.link))
-            if plan.size:
-                values[row] = args.get(plan.size, math.nan)
+            if link and (given := args.get(link)) is not None:
+                links[row] = hash(str(given))
+            if size:
+                values[row] = args.get(size, math.nan)
+            if is_special:
+                self._read_special(forms[row], event, args, ts[row])
+            if details:
+                found = (event.get("sf"), *map(args.get, details))
+                forms[row] = self._detailed(forms[row], details, found)
         counted, times, amounts = zip(*self._samples, strict=True) if self._samples else [()] * 3
         self._samples.clear()
         return [
@@ -102,7 +100,6 @@ class Records:
         ]
 
     def _forms(self, batch: list[Any]) -> list[int]:
-        number = self._numbers.get
         keys = [
             (
                 e.get("ph"),
@@ -115,11 +112,11 @@ class Records:
             )
             for e in batch
         ]
-        forms: list[Any] = list(map(number, keys))
+        forms: list[Any] = list(map(self._numbers.get, keys))
         if None in forms:
             for row, key in enumerate(keys):
                 if forms[row] is None:
-                    known = number(key)
+                    known = self._numbers.get(key)
                     forms[row] = self._new_form(key, batch[row]) if known is None else known
         return forms
 
@@ -127,20 +124,23 @@ class Records:
         phase, name, category, pid, tid = ("" if part is None else str(part) for part in key[:5])
         number = self._add(key, Form(phase, name, category, pid, tid, _NO_ARGS))
         args = args if isinstance(args := event.get("args"), dict) else _NO_ARGS
-        if not (args or "sf" in event or phase in ASYNC or phase in FLOWS):
+        has_id = phase in ASYNC or phase in FLOWS
+        if not (args or has_id or "sf" in event):
             return number
-        details = tuple(name for name in _DETAILS if name in args and phase not in "MC")
-        links = ["id"] if phase in ASYNC or phase in FLOWS else [n for n in _LINKS if n in args]
+        details = tuple(name for name in _DETAILS if name in args and phase not in ("M", "C"))
+        family = category, name * (phase not in ("b", "e", "n")), pid * (phase in ASYNC)
         plan = _Plan(
-            details or ("sf",) * ("sf" in event),
-            next(iter(links), ""),
-            next((name for name in _SIZES if name in args and phase != "C"), ""),
+            details=details or ("sf",) * ("sf" in event),
+            link=next((name for name in _LINKS if name in args and not has_id), ""),
+            size=next((name for name in _SIZES if name in args and phase != "C"), ""),
+            family=family if has_id else None,
+            is_special=phase in ("M", "C") or name == "[memory]",
         )
-        if any(plan) or phase in ("M", "C") or name == "[memory]":
+        if any(plan):
             self._plans[number] = plan
         return number
 
-    def _detailed(self, number: int, plan: _Plan, found: tuple[Any, ...]) -> int:
+    def _detailed(self, number: int, names: tuple[str, ...], found: tuple[Any, ...]) -> int:
         key: tuple[int, Any] = (number, found)
         try:
             known = self._numbers.get(key)
@@ -148,13 +148,18 @@ class Records:
             known = self._numbers.get(key := (number, repr(found)))
         if known is not None:
             return known
-        pairs = zip(("sf", *plan.details), found, strict=True)
+        pairs = zip(("sf", *names), found, strict=True)
         details = {name: str(value) for name, value in pairs if value is not None}
         return self._add(key, self.forms[number]._replace(details=details))
 
-    def _count(self, number: int, event: dict[str, Any], args: dict[str, Any], ts: float) -> None:
-        """Give each series of a counter a form of its own, with the phase "="."""
+    def _read_special(
+        self, number: int, event: dict[str, Any], args: dict[str, Any], ts: float
+    ) -> None:
+        """Keep metadata, and give each series of a counter a form with the phase "="."""
         form, which = self.forms[number], str(event.get("id", ""))
+        if form.phase == "M":
+            self.metadata[form.name, form.pid, form.tid * form.name.startswith("thread")] = args
+            return
         if form.phase != "C":  # PyTorch notes each allocation as an instant.
             device = "cpu" if args.get("Device Type") == 0 else f"gpu:{args.get('Device Id')}"
             args = {f"{device} allocated bytes": args.get("Total Allocated")}
@@ -181,7 +186,7 @@ def _tidied(event: Any) -> dict[str, Any]:
 
 def _floats(values: list[Any]) -> Column:
     try:
-        return np.fromiter(values, np.float64, len(values))
+        return np.fromiter(values, np.float64, len(values))  # None is NaN.
     except (TypeError, ValueError, OverflowError):
         return np.array([math.nan if value is None else _float(value) for value in values])
 
@@ -193,15 +198,10 @@ def _float(value: Any) -> float:
         return math.nan
 
 
-def _link(value: Any) -> int:
-    return NO_LINK if value is None else hash(str(value))
-
-
-def _id(event: dict[str, Any], form: Form) -> int:
+def _id(event: dict[str, Any], family: tuple[str, str, str]) -> int:
     """Return a number that the events of one asynchronous section, or of one flow, share."""
-    given, is_global = event.get("id"), form.phase in FLOWS
-    if isinstance(scoped := event.get("id2"), dict):
-        given, is_global = scoped.get("global", scoped.get("local")), "global" in scoped
-    name = "" if form.phase in "ben" else form.name
-    pid = "" if is_global else form.pid
-    return hash(f"{given}|{event.get('scope')}|{form.category}|{name}|{pid}")
+    given = event.get("id")
+    if given is None and isinstance(scoped := event.get("id2"), dict):
+        given = scoped.get("global", scoped.get("local"))
+        family = *family[:2], "" if "global" in scoped else str(event.get("pid"))
+    return hash((str(given), str(event.get("scope")), family))

@@ -75,7 +75,7 @@ def _extent(trace: Trace, layout: Layout, end_ns: int) -> Iterator[str]:
         lane = {"name": "steps" if len(steps) else "profile"}
         yield _json({"ph": "M", "name": "thread_name", **where, "ts": 0, "args": lane})
     for name, category, start, end in rows:
-        times = {"ts": start / 1000, "dur": (end - start) / 1000}
+        times = {"ts": start / 1000, "dur": _length(start, end - start)}
         yield _json({"ph": "X", "name": name, "cat": category, **where, **times})
 
 
@@ -91,8 +91,14 @@ def _slices(trace: Trace, layout: Layout) -> Iterator[str]:
         if is_mark and not duration_ns:
             yield f'{{"ph":"i","s":"t",{head},{where[tid]},"ts":{start_ns / 1000:.3f}{tail}'
         else:
-            times = f'"ts":{start_ns / 1000:.3f},"dur":{max(duration_ns, 0) / 1000:.3f}'
+            times = f'"ts":{start_ns / 1000:.3f},"dur":{_length(start_ns, max(duration_ns, 0))}'
             yield f'{{"ph":"X",{head},{where[tid]},{times}{tail}'
+
+
+def _length(start_ns: int, duration_ns: int) -> float:
+    """speedscope adds floats, and takes an end that is a hair too late for an overlap."""
+    start, length, end = start_ns / 1000, duration_ns / 1000, (start_ns + duration_ns) / 1000
+    return length if start + length == end else end - start
 
 
 def _described(trace: Trace, site: int) -> tuple[bool, str, str]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nbprof._formats import limits
-from nbprof._formats.systrace.spelling import SIGNATURE
+from nbprof._formats.systrace.spelling import SIGNATURE, unscaled
 from nbprof._formats.unpacking import whole_lines
 
 # Kernels and options differ in whether a line has the process and the flags.
@@ -24,6 +24,8 @@ _LOST = re.compile(r"^CPU: ?\d+ \[(?:LOST )?(\d{1,15}) EVENTS", re.MULTILINE)
 _SWITCH = re.compile(r"==> (?:next_comm=(.{0,80}?) next_pid=(\d{1,9})|(.{0,80}):(\d{1,9}) \[)")
 _PREVIOUS = re.compile(r"prev_comm=(.{0,80}?) prev_pid=(\d{1,9})")
 _STATE = re.compile(r"(?:(\S{1,80}) )?state=(\d{1,19}) (?:cpu|gpu)_id=(\d{1,9})")
+# Chrome adds a category after the value.
+_COUNTER = re.compile(r"(.*)\|([-+]?\d++\.?+\d*+(?:[eE][-+]?\d++)?+)\s*+(?:\|[^|]*+)?")
 _STATES = {
     "cpu_frequency": "cpu {1} frequency (kHz)",
     "cpu_idle": "cpu {1} idle state",
@@ -123,15 +125,10 @@ class Lines:
             self.malformed += 1
 
     def _counter(self, thread: int, time_ns: int, text: str) -> None:
-        name, _, value = text.rpartition("|")
-        # Chrome adds a category after the value.
-        for name, value in ((name, value), name.rpartition("|")[::2]):  # noqa: B020
-            try:
-                return self._sample(thread, time_ns, name, float(value))
-            except ValueError:
-                continue
-        self.malformed += 1
-        return None
+        if found := _COUNTER.fullmatch(text):
+            self._sample(thread, time_ns, found[1], float(found[2]))
+        else:
+            self.malformed += 1
 
     def _switch(self, cpu: int, time_ns: int, text: str) -> None:
         if not (found := _SWITCH.search(text)):
@@ -144,6 +141,8 @@ class Lines:
         self.switches.extend((cpu, time_ns, thread))
 
     def _sample(self, thread: int, time_ns: int, name: str, value: float) -> None:
+        if self.is_own:
+            name, value = unscaled(name, value)
         self.samples.extend((thread, time_ns, self._name(name)))
         self.values.append(value)
 

@@ -11,7 +11,7 @@ from nbprof._formats.layout import Layout, Thread, lay_out
 from nbprof._formats.line_text import encoded
 from nbprof._formats.systrace import spelling
 from nbprof._model import Kind, Trace
-from nbprof._model.table import in_rows
+from nbprof._model.table import Column, in_rows
 
 # Perfetto knows the text by its first line, and finds it in a page by the one with TASK-PID.
 _HEADER = f"""\
@@ -66,11 +66,12 @@ def _lines(trace: Trace, layout: Layout) -> Iterator[str]:
 
     # A line's text is an index: names of begins, then of instants, then the end, then counters.
     names, name = np.unique(trace.sites.name[site], return_inverse=True)
-    spelt = ["|" + spelling.written(strings[each]) for each in names.tolist()]
-    texts = [*(("B", each) for each in spelt), *(("I", each) for each in spelt), ("E", "")]
-    for counter, value in in_rows(samples.name[kept], samples.value[kept]):
-        counter = spelling.written(strings[counter], is_last_field=False)
-        texts.append(("C", f"|{counter}|{int(value) if value.is_integer() else value!r}"))
+    texts = [
+        (phase, "|" + spelling.written(strings[each], is_last_field=phase == "B"))
+        for phase in "BI"
+        for each in names.tolist()
+    ]
+    texts += [("E", ""), *(("C", text) for text in _counters(trace, kept))]
     end, tid_of = 2 * len(names), np.array([thread.tid for thread in layout.threads], np.int64)
     text = np.concatenate(
         [name + is_instant * len(names), np.full(len(closed), end), end + 1 + np.arange(len(kept))]
@@ -84,11 +85,27 @@ def _lines(trace: Trace, layout: Layout) -> Iterator[str]:
     tasks = {thread.tid: (_task(thread), thread.pid) for thread in layout.threads}
     for thread, ns, at in in_rows(tid[order], time_ns[order].clip(0), text[order]):
         (task, pid), (phase, rest) = tasks[thread], texts[at]
-        yield f"{task} {ns // 10**9}.{ns % 10**9:09}: tracing_mark_write: {phase}|{pid}{rest}\n"
+        yield f"{task} {_seconds(ns)}: tracing_mark_write: {phase}|{pid}{rest}\n"
     if not len(order):
         for ns, marker in ((0, "B|1|profile"), (trace.wall_ns, "E|1")):
             task = _task(Thread(2, 1, 0, "profile"))
-            yield f"{task} {ns // 10**9}.{ns % 10**9:09}: tracing_mark_write: {marker}\n"
+            yield f"{task} {_seconds(ns)}: tracing_mark_write: {marker}\n"
+
+
+def _counters(trace: Trace, kept: Column) -> list[str]:
+    """A counter's values must be whole numbers, so its name says what they count."""
+    names, values = trace.counters.name[kept], trace.counters.value[kept]
+    texts, order = np.empty(len(kept), object), np.argsort(names, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(names[order])) + 1) if len(kept) else []:
+        name = spelling.written(trace.strings[names[own[0]]], is_last_field=False)
+        name, whole = spelling.scaled(name, values[own])
+        texts[own] = [f"|{name}|{value}" for value in whole.tolist()]
+    return list(texts)
+
+
+def _seconds(ns: int) -> str:
+    """The last digit keeps a reader that cuts a float short from losing a nanosecond."""
+    return f"{ns // 10**9}.{ns % 10**9:09}2"
 
 
 def _task(thread: Thread) -> str:
