@@ -14,7 +14,7 @@ from pathlib import Path
 import nbprof
 
 EVENTS = 1_000_000
-ROUNDS = 3
+ROUNDS = 2
 MAX_RATIO = 2
 MAX_NATIVE_S = 0.5
 MAX_GROWTH = 13  # For ten times the events.

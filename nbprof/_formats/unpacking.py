@@ -1,6 +1,7 @@
 """Streams the content of a file, whether or not it is compressed."""
 
 import codecs
+import io
 import itertools
 import json
 import os
@@ -45,7 +46,10 @@ class Content:
         return self._pieces
 
     def text(self) -> Iterator[str]:
-        return codecs.iterdecode(self, json.detect_encoding(self.head), "replace")
+        characters = codecs.getincrementaldecoder(json.detect_encoding(self.head))("replace")
+        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+        yield from map(decoder.decode, self)
+        yield decoder.decode(b"", final=True)
 
     def head_text(self) -> str:
         return self.head[:HEAD_BYTES].decode(json.detect_encoding(self.head), "replace")

@@ -78,10 +78,11 @@ def test_json_also_keeps_lines_kinds_tracks_launches_and_steps(captured, tmp_pat
 
 def test_json_events_nest_on_every_thread_even_as_floats(tangled, tmp_path):
     tangled.save(tmp_path / "t.json")
-    open_ends = defaultdict(list)
+    open_ends, firsts = defaultdict(list), {}
     for each in json.loads((tmp_path / "t.json").read_text())["traceEvents"]:
         if each["ph"] == "X":
-            start, end = each["ts"], each["ts"] + each["dur"]
+            start = each["ts"] - firsts.setdefault(each["tid"], each["ts"])
+            end = start + each["dur"]
             ends = open_ends[each["tid"]] = [e for e in open_ends[each["tid"]] if e > start]
             assert end <= min(ends, default=end)
             ends.append(end)

@@ -17,6 +17,8 @@ FORMS = {
     "text": FTRACE,
     "CRLF and BOM": FTRACE.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": FTRACE.replace("\n", "\r\n").encode("utf-16"),
+    "CR, and spaces before it": FTRACE.replace("\n", " \r"),
+    "CR CR LF, from adb": FTRACE.replace("\n", "\r\r\n"),
     "no header": FTRACE[FTRACE.index("          <idle>") :],
     "from atrace": f"capturing trace... done\nTRACE:\n{FTRACE}",
     "no processes": re.sub(r"\([ \d-]+\) ", "", FTRACE),

@@ -75,13 +75,14 @@ def _extent(trace: Trace, layout: Layout, end_ns: int) -> Iterator[str]:
         lane = {"name": "steps" if len(steps) else "profile"}
         yield _json({"ph": "M", "name": "thread_name", **where, "ts": 0, "args": lane})
     for name, category, start, end in rows:
-        times = {"ts": start / 1000, "dur": _length(start, end - start)}
+        times = {"ts": start / 1000, "dur": _length(start, end - start, rows[0][2])}
         yield _json({"ph": "X", "name": name, "cat": category, **where, **times})
 
 
 def _slices(trace: Trace, layout: Layout) -> Iterator[str]:
     slices, where = trace.slices, _places(layout)
     described = {site: _described(trace, site) for site in np.unique(slices.site).tolist()}
+    firsts: dict[int, int] = {}
     columns = slices.site, layout.tids, slices.start_ns, slices.duration_ns, slices.bytes
     for site, tid, start_ns, duration_ns, size in in_rows(*(c[layout.order] for c in columns)):
         is_mark, head, args = described[site]
@@ -91,13 +92,18 @@ def _slices(trace: Trace, layout: Layout) -> Iterator[str]:
         if is_mark and not duration_ns:
             yield f'{{"ph":"i","s":"t",{head},{where[tid]},"ts":{start_ns / 1000:.3f}{tail}'
         else:
-            times = f'"ts":{start_ns / 1000:.3f},"dur":{_length(start_ns, max(duration_ns, 0))}'
+            length = _length(start_ns, max(duration_ns, 0), firsts.setdefault(tid, start_ns))
+            times = f'"ts":{start_ns / 1000:.3f},"dur":{length}'
             yield f'{{"ph":"X",{head},{where[tid]},{times}{tail}'
 
 
-def _length(start_ns: int, duration_ns: int) -> float:
-    """speedscope adds floats, and takes an end that is a hair too late for an overlap."""
-    start, length, end = start_ns / 1000, duration_ns / 1000, (start_ns + duration_ns) / 1000
+def _length(start_ns: int, duration_ns: int, first_ns: int) -> float:
+    """Return microseconds that end, as floats, exactly where an event that follows begins.
+
+    speedscope counts from a thread's first event, and takes a hair too much for an overlap.
+    """
+    first, length = first_ns / 1000, duration_ns / 1000
+    start, end = start_ns / 1000 - first, (start_ns + duration_ns) / 1000 - first
     return length if start + length == end else end - start
 
 

@@ -96,8 +96,8 @@ class Lines:
         self.malformed += max(len(_OTHER_LINE.findall(text)) - events - len(lost), 0)
 
     def _marker(self, thread: int, time_ns: int, text: str) -> None:
-        phase, _, rest = text.partition("|")
-        if phase.rstrip() == "E":
+        phase, _, rest = (text if self.is_own else text.rstrip()).partition("|")
+        if phase == "E":
             self.sections.extend((thread, time_ns, END, 0))
             return
         pid, _, rest = rest.partition("|")
