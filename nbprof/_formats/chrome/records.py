@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbprof._formats import limits
+from nbprof._model import EVENT_KINDS
 from nbprof._model.table import Column, Table, column
 
 # The arguments that say what an event is, that tie it to its launch, and that give its size.
-_DETAILS = (
-    *("hlo_module", "hlo_op", "hlo_category", "tf_op", "source", "source_stack", "step_num"),
-    *("device_ordinal", "_src", "Input Dims", "name", "scope", "shape", "program", "phase"),
-)
+_DETAILS = ("hlo_module", "hlo_op", "tf_op", "step_num", "device_ordinal", "Input Dims")
+# Other tools use these plain words for values that differ each time, which would be slow to keep.
+_OF_XLA, _OF_NBPROF = ("name", "source", "source_stack"), ("scope", "shape", "program", "phase")
 _LINKS = ("correlation", "correlation_id", "run_id")
 _SIZES = ("bytes", "size")
 ASYNC, FLOWS = frozenset("benSTpF"), frozenset("stf")
@@ -127,7 +127,9 @@ class Records:
         has_id = phase in ASYNC or phase in FLOWS
         if not (args or has_id or "sf" in event):
             return number
-        details = tuple(name for name in _DETAILS if name in args and phase not in ("M", "C"))
+        known = _DETAILS + _OF_XLA * ("hlo_op" in args or "hlo_category" in args or "tf_op" in args)
+        known += _OF_NBPROF * (category in EVENT_KINDS)
+        details = tuple(name for name in known if name in args and phase not in ("M", "C"))
         family = category, name * (phase not in ("b", "e", "n")), pid * (phase in ASYNC)
         plan = _Plan(
             details=details or ("sf",) * ("sf" in event),
