@@ -131,3 +131,9 @@ def test_a_profile_of_python_alone_exports_its_length(name, format, tmp_path):
         time.sleep(0.001)
     p.save(tmp_path / name, format)
     assert nbprof.load(tmp_path / name).wall_s >= p.wall_s > 0
+
+
+def test_processes_with_names_for_ids_export_as_systrace(tmp_path):
+    p = loaded(tmp_path, [event("X", "a", 0, 1, pid=pid) for pid in ("GPU", 2**29, 2**63)])
+    p.save(tmp_path / "t.systrace")
+    assert nbprof.load(tmp_path / "t.systrace").events().process.nunique() == 3

@@ -25,6 +25,7 @@ _UNREAD = {
     **dict.fromkeys("()", "context event"),
     "P": "sample",
 }
+_FIRST_FREE_PID = 10_000_000  # For those that are names or hashes. Linux stops at 2**22.
 _LATEST_US = 4e15  # Later times overflow as nanoseconds.
 
 
@@ -183,8 +184,10 @@ class _Reading:
 
     def _track(self, lane: Lane) -> int:
         if lane not in self._lanes:
-            if (process := whole_number(lane.pid)) is None or process >= 1 << 30:
-                process = self._processes.setdefault(lane.pid, (1 << 30) + len(self._processes))
+            if (process := whole_number(lane.pid)) is None or process >= _FIRST_FREE_PID:
+                process = self._processes.setdefault(
+                    lane.pid, _FIRST_FREE_PID + len(self._processes)
+                )
                 process *= lane.pid != ""
             self._lanes[lane] = self._builder.lane(
                 lane.name, device=lane.device, process=process, aside=lane.aside
