@@ -88,10 +88,14 @@ def bands(trace: Trace) -> list[Band]:
     devices = np.flatnonzero(trace.tracks.device).tolist()
     devices.sort(key=lambda track: (len(name := _name(trace, track)), name))  # cpu:9, cpu:10
     threads = np.flatnonzero(trace.tracks.device == 0).tolist()
-    found = [_steps(trace), *(band for track in threads for band in _thread(trace, track))]
+    # Another tool's trace may hold a hundred threads of a runtime, which would hide the devices.
+    above = 1 if trace.origin else len(threads)
+    found = [_steps(trace), *(band for track in threads[:above] for band in _thread(trace, track))]
     found += [_running(trace), *(_device(trace, track) for track in devices)]
+    found += [band for track in threads[above:] for band in _thread(trace, track)]
     found = [band for band in found if len(band.bars) or (band.kind, band.track) == ("events", 0)]
-    if (trace.sites.kind == Kind.OP).any() and all(band.kind != "kernels" for band in found):
+    launches = not trace.origin and (trace.sites.kind == Kind.OP).any()
+    if launches and all(band.kind != "kernels" for band in found):
         found.append(Band("device", "kernels", -1, Bars.of(0)))
     return found
 
@@ -121,7 +125,7 @@ def unknown_stretches(trace: Trace, end_ns: int, limit: int) -> Column:
 def _name(trace: Trace, track: int) -> str:
     tracks = trace.tracks
     name, process = (trace.strings[names[track]] for names in (tracks.name, tracks.process_name))
-    return f"{process}: {name}" if process not in ("", name) and np.ptp(tracks.process) else name
+    return f"{name} ({process})" if process not in ("", name) and np.ptp(tracks.process) else name
 
 
 def _stacked(bars: Bars) -> Bars:
@@ -160,8 +164,9 @@ def _steps(trace: Trace) -> Band:
 def _thread(trace: Trace, track: int) -> Iterator[Band]:
     slices, waits, pauses, name = trace.slices, trace.waits, trace.pauses, _name(trace, track)
     here = slices.track == track
-    # A foreign trace may hold nothing but spans, so theirs is a time of their own.
-    surrounds = np.isin(trace.sites.kind, () if trace.origin else SURROUNDING)[slices.site]
+    # In a foreign trace with no ops, the spans are the events.
+    is_apart = not trace.origin or (trace.sites.kind == Kind.OP).any()
+    surrounds = np.isin(trace.sites.kind, SURROUNDING if is_apart else ())[slices.site]
     yield Band(name, "spans", track, _whole(_stacked(_slices(trace, here & surrounds))))
 
     parts = [_slices(trace, here & ~surrounds)]

@@ -11,6 +11,7 @@ from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
 from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
+from nbprof._analysis.intervals import covering
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
@@ -199,5 +200,7 @@ def _steps_at(trace: Trace, times_ns: Column) -> Column:
     table = trace.steps
     if not len(table):
         return np.full(len(times_ns), np.nan)
+    if trace.origin:  # Its steps may have gaps between them.
+        return np.append(table.number, np.nan)[covering(table.start_ns, table.end_ns, times_ns)]
     numbers = np.append(table.number, np.nan if trace.unlisted_steps else table.number[-1] + 1)
     return np.asarray(numbers[np.searchsorted(table.end_ns, times_ns, side="right")])

@@ -59,7 +59,7 @@ def excerpts(trace: Trace, frames: list[int], limit: int) -> list[Excerpt]:
             sources[file] = source.removesuffix("\n").split("\n") if source else []
         lines, chosen = sources[file], texts[file]
         if not 0 < place.line <= len(lines):
-            chosen[place.line] = place.code
+            chosen[place.line] = place.code or place.function
             continue
         if shown >= limit:
             numbers = {place.line}

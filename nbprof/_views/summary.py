@@ -54,7 +54,7 @@ def summarise(trace: Trace) -> Summary:
     every_line, every_op = lines(trace), [] if trace.origin else ops(trace)
     smallest_ns = SMALLEST_SHARE * trace.wall_ns
     if trace.origin:  # Its lines may hold any part of its time.
-        every_line = [line for line in every_line if line.frame >= 0]
+        every_line = [line for line in every_line if line.frame >= 0 and line.total_ns]
         smallest_ns = SMALLEST_SHARE * sum(line.cost_ns for line in every_line)
     shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
     rest = every_line[len(shown) :]

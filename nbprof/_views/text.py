@@ -62,7 +62,7 @@ def _lines(summary: Summary) -> str:
                 f"{line.calls:,}" if line.calls else "",
                 main_cause(line),
                 str(line.location),
-                line.location.code,
+                line.location.code or line.location.function,
             ]
         )
         for function in functions:

@@ -99,7 +99,7 @@ export class BranchView {
         sum[measure] >= whole / 200 && whole > 0 && percent(sum[measure], whole),
         meter(store.profile.data.tones, parts, whole, isCount ? grouped : duration),
         (isBottomUp ? total : self)?.text(measure),
-        sum.text(kind ? "count" : counted),
+        (store.profile.data.isForeign ? self : sum).text(kind ? "count" : counted),
         [
           el("span", { class: open === undefined ? "leaf" : "twisty", style: indent }),
           (kind || library) && el("span", "tag", kind || library),

@@ -135,8 +135,9 @@ export class Branching {
       return { self: branch.total, total: everyone && store.sum(everyone.filter(through)) };
     }
     // As in the source, a line owns the library frames and the events directly beneath it.
+    // In a foreign trace, each of those has a time of its own.
     const takesOver = (/** @type {number} */ step) =>
-      (store.profile.data.isForeign && branch.kind !== "") ||
+      store.profile.data.isForeign ||
       (steps.kind[step] < 0 && (branch.library !== "" || !steps.library[step]));
     const own = branch.sites.filter((site) => !paths[site].slice(branch.depth + 1).some(takesOver));
     return { self: store.sum(own), total: branch.total };

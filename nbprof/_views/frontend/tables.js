@@ -134,6 +134,7 @@ export class TableView {
     const { profile, totals } = this.#store;
     const kind = this.#kind.select.value;
     const { isForeign } = profile.data;
+    const renamed = isForeign && !totals.isRange ? FOREIGN_HEADINGS : {};
     const isTimeless = !isForeign && ["span", "mark", "callback"].includes(kind);
     /** @type {Measure} */
     const main = kind === "kernel" ? "device" : totals.isRange || isTimeless ? "host" : "cost";
@@ -142,11 +143,7 @@ export class TableView {
     const largest = groups.reduce((most, { sum }) => Math.max(most, sum[main]), 0);
     /** @type {(measure: Measure, style?: string) => Field} */
     const amount = (measure, style = "number") => ({
-      heading: {
-        title: measure,
-        style,
-        meaning: (isForeign ? FOREIGN_MEANINGS : MEANINGS)[measure],
-      },
+      heading: { title: measure, style, meaning: MEANINGS[measure], ...renamed[measure] },
       value: ({ sum }) => (sum.text(measure) === "unknown" ? NaN : sum[measure]),
       cell: ({ sum }) => sum.text(measure),
     });
@@ -232,10 +229,10 @@ const MEANINGS = {
   device: "Time in kernels. ~ is scaled up from some calls, and ≥ was seen only in part.",
 };
 
-/** @type {typeof MEANINGS} */
-const FOREIGN_MEANINGS = {
-  ...MEANINGS,
-  cost: "The time in these events and their kernels, less that of the events inside them.",
+/** @type {Partial<Record<Measure, {title: string, meaning: string}>>} */
+const FOREIGN_HEADINGS = {
+  cost: { title: "own", meaning: "With their kernels, but less the time of the events inside" },
+  host: { title: "total", meaning: "The sum of their lengths. min, mean and max are of this." },
 };
 
 /**

@@ -57,8 +57,10 @@ export function rangeTotals(profile, start, end) {
       if (share < 1) doubtful += Math.min(own, bars.shared[i], inside, length - inside);
       times[site] += own * share;
       const cause = causeOfTone[bars.tone[i]];
-      if (data.isForeign) (times === host ? unsplit : waited)[site] += own * share;
-      else if (cause && band.track === 0) cause[site] += own * share;
+      if (!data.isForeign && cause && band.track === 0) cause[site] += own * share;
+      if (data.isForeign && band.kind !== "spans") {
+        (times === host ? unsplit : waited)[site] += own * share;
+      }
       if (bars.role[i] !== event) continue;
       count[site] += bars.merged[i] ? bars.count[i] * share : 1;
       bytes[site] += Math.max(bars.value[i], 0) * (bars.merged[i] ? share : 1);

@@ -26,11 +26,12 @@ class _Row(NamedTuple):
 
 
 def draw_lines(trace: Trace, ax: Axes | None) -> Axes:
-    every = lines(trace)
-    shown = [line for line in every[:MAX_ROWS] if line.cost_ns > _SMALLEST_SHARE * trace.wall_ns]
+    every = [line for line in lines(trace) if line.frame >= 0 or not trace.origin]
+    whole_ns = sum(line.cost_ns for line in every)
+    shown = [line for line in every[:MAX_ROWS] if line.cost_ns > _SMALLEST_SHARE * whole_ns]
     rows = [
         _Row(
-            f"{line.location}  {line.location.code}",
+            f"{line.location}  {line.location.code or line.location.function}",
             cost_parts(line),
             f"{'~' * line.estimated}{duration(line.cost_ns)}, "
             + percent(line.cost_ns, trace.wall_ns),
@@ -40,7 +41,8 @@ def draw_lines(trace: Trace, ax: Axes | None) -> Axes:
     if rest := [cost_parts(line) for line in every[len(shown) :]]:
         parts = {cause: sum(each[cause] for each in rest) for cause in rest[0]}
         rows.append(_Row(counted(len(rest), "other line"), parts, duration(sum(parts.values()))))
-    ax = _prepare(ax, [row.name for row in rows], 0.22, "No lines ran.")
+    if_empty = "The file holds no source lines." if trace.origin else "No lines ran."
+    ax = _prepare(ax, [row.name for row in rows], 0.22, if_empty)
     longest_ns = max((sum(row.parts.values()) for row in rows), default=0)
     unit_ns = canvas.time_axis(ax, "cost", _ROOM_FOR_FIGURES * longest_ns)
     for index, row in enumerate(rows):
