@@ -18,6 +18,7 @@ from nbprof._model import Trace
 from nbprof._model.trace import TABLES, Counters, Part, Tracks
 from nbprof._units import duration
 
+_IN_ANY = ("has_gaps", "has_kernels")  # The other flags must hold for all.
 _FIGURES = re.compile(r"\d[\d,.]*( [nµm]?s\b)?")
 
 
@@ -39,18 +40,18 @@ def merge(given: Iterable[Trace], notes: Sequence[str] = ()) -> Trace:
 
     placements = clocks.align(traces)
     counted = _counted(traces, known)
-    union = Union(traces, [placed.offset_ns for placed in placements], counted)
+    union = Union(traces, numbers, [placed.offset_ns for placed in placements], counted)
     tables: dict[str, Any] = {table: union.table(table) for table in TABLES}
     parts = tuple(
-        Part(trace, number, own.host, placed.offset_ns, rows["sites"], is_counted)
+        Part(trace, number, own.host, placed.offset_ns, rows["sites"], rows["frames"], is_counted)
         for trace, number, own, placed, rows, is_counted in zip(
             traces, numbers, known, placements, union.rows, counted, strict=True
         )
     )
-    _tell_apart(tables, parts, union)
+    tables["counters"] = _series_by_process(tables["counters"], tables["tracks"], union)
     notes += [_meaning(parts), *clocks.notes(traces, numbers, placements), *_own_notes(parts)]
     flags: dict[str, Any] = {
-        field.name: any(getattr(trace, field.name) for trace in traces)
+        field.name: (any if field.name in _IN_ANY else all)(getattr(t, field.name) for t in traces)
         for field in dataclasses.fields(Trace)
         if field.type is bool
     }
@@ -83,16 +84,13 @@ def _counted(traces: Sequence[Trace], known: Sequence[Identity]) -> list[bool]:
     return [one == best for one in worth]
 
 
-def _tell_apart(tables: dict[str, Any], parts: Sequence[Part], union: Union) -> None:
-    tracks: Tracks = tables["tracks"]
-    process = np.repeat([p.process for p in parts], [len(p.trace.tracks) for p in parts])
-    tables["tracks"] = replace(tracks, process=process.astype(np.int32))
-    # A counter is one series for each name.
-    counters: Counters = tables["counters"]
-    pairs, at = np.unique([counters.name, process[counters.track]], axis=1, return_inverse=True)
+def _series_by_process(counters: Counters, tracks: Tracks, union: Union) -> Counters:
+    """A counter is drawn as one series for each name."""
+    keys = [counters.name, tracks.process[counters.track]]
+    pairs, at = np.unique(keys, axis=1, return_inverse=True)
     strings = list(union.strings)
     names = [union.string(f"{strings[name]} [{number}]") for name, number in pairs.T.tolist()]
-    tables["counters"] = replace(counters, name=np.array(names, np.int32)[at])
+    return replace(counters, name=np.array(names, np.int32)[at.ravel()])
 
 
 def _absences(

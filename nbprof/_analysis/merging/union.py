@@ -1,7 +1,7 @@
 """The tables of several traces as those of one. The schema says what becomes of each table.
 
-Strings, code and sites that the traces have in common become one row. A table that refers to tracks
-holds the rows of every trace. Any other table holds those of one trace, which stands for the rest.
+Strings, code and sites that the traces have in common become one row. A table that tells processes
+or tracks apart holds the rows of every trace. Any other holds those of one, which stands for all.
 """
 
 import dataclasses
@@ -15,9 +15,10 @@ from nbprof._model import Trace
 from nbprof._model.table import Column, Table
 from nbprof._model.trace import TABLES
 
-INSTANTS = ("start_ns", "end_ns", "time_ns", "launch_ns", "last_ns")  # Other times are lengths.
+# Any other time is a length.
+INSTANTS = ("start_ns", "end_ns", "time_ns", "launch_ns", "last_ns", "peak_ns")
 
-_COMMON = ("files", "frames", "stacks", "programs", "sites")
+_COMMON = ("files", "frames", "stacks", "programs", "peaks", "sites")
 _OWN = ("processes", "tickets")  # They make sense only in the trace of one process.
 
 Columns = dict[str, Column]
@@ -27,8 +28,8 @@ def _refers(table: str) -> dict[str, str]:
     return {field.name: field.metadata["refers"] for field in dataclasses.fields(TABLES[table])}
 
 
-def _on_tracks() -> set[str]:
-    found = {table for table in TABLES if "tracks" in _refers(table).values()}
+def _everyones() -> set[str]:
+    found = {t for t in TABLES if "process" in _refers(t) or "tracks" in _refers(t).values()}
     while more := {to for t in found for to in _refers(t).values() if to in TABLES} - found:
         found |= more
     return found - set(_COMMON)
@@ -36,17 +37,22 @@ def _on_tracks() -> set[str]:
 
 class Union:
     def __init__(
-        self, traces: Sequence[Trace], offsets_ns: Sequence[int], counted: Sequence[bool]
+        self,
+        traces: Sequence[Trace],
+        processes: Sequence[int],
+        offsets_ns: Sequence[int],
+        counted: Sequence[bool],
     ) -> None:
         """Totals are the means of the traces that are `counted`."""
         self._traces, self._offsets_ns, self._counted = traces, offsets_ns, np.array(counted)
+        self._processes = processes
         self.strings = {"": 0}
         # For each trace and table, the new row of each old one, and then -1 for none.
         self.rows: list[Columns] = [
             {"strings": np.array([*map(self.string, trace.strings), -1], np.int32)}
             for trace in traces
         ]
-        self._everyones = _on_tracks()
+        self._everyones = _everyones()
         for table in self._everyones:
             first = 0
             for trace, rows in zip(traces, self.rows, strict=True):
@@ -91,6 +97,8 @@ class Union:
         field = TABLES[table].__dataclass_fields__[name]
         if (rows := self.rows[at].get(field.metadata["refers"])) is not None:
             return np.asarray(rows[values])
+        if name == "process":
+            return np.full(len(values), self._processes[at], values.dtype)
         if name in INSTANTS:
             is_none = (values == -1) & (field.metadata["missing"] == -1)
             return np.where(is_none, values, values + self._offsets_ns[at])
