@@ -23,9 +23,15 @@ def is_meant(path: str) -> bool:
     return path.endswith(os.sep)
 
 
-def check_target(folder: str) -> None:
-    _make(folder)
-    atomic.check_writable(os.path.join(folder, f"process{_SUFFIX}"))
+def check_target(path: str) -> None:
+    """Raise now the error that saving to the folder would raise later."""
+    if not is_meant(path):
+        raise FileError(
+            f"Cannot write {path}: it is a folder. Give the name of a file, or end it with a "
+            "slash for a file for each process."
+        )
+    _make(path)
+    atomic.check_writable(os.path.join(path, f"process{_SUFFIX}"))
 
 
 def save(trace: Trace, folder: str) -> None:

@@ -1,7 +1,7 @@
 """The processes that the others of their job wait for, and the line that holds them up.
 
-This needs no common clock. A slow process spends more time on work of its own, while its devices
-stand idle, and the others spend about as much more on waiting.
+This needs no common clock. A slow process spends more time on work of its own, and the launches of
+the others stay in flight for about as much longer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,9 +45,12 @@ class _Usage(NamedTuple):
     ledger: Ledger
     line: Column  # Of each site: one more than its frame in the merged trace.
     work_ns: Column  # By pool and line.
-    own_ns: float  # The work that nothing else overlapped.
     waiting: Column  # The sites at which it may have waited for another process.
-    waiting_ns: float
+    waiting_ns: float  # In flight without computing, as far as kernels tell the two apart.
+
+    @property
+    def own_ns(self) -> float:
+        return float(self.work_ns.sum())
 
 
 def find(trace: Trace, ledgers: Sequence[tuple[Part, Ledger]]) -> Iterator[Finding]:
@@ -68,7 +71,7 @@ def find(trace: Trace, ledgers: Sequence[tuple[Part, Ledger]]) -> Iterator[Findi
         lost_ns = min(excess_ns, waiting_ns - usage.waiting_ns)
         line = int((usage.work_ns - usual_ns).sum(0).argmax())
         is_slower = usage.work_ns[:, line].sum() >= SLOWER * usual_ns[:, line].sum()
-        if is_slower and lost_ns >= excess_ns / 2 and usage.ledger.matters(lost_ns, SHARE):
+        if is_slower and usage.ledger.matters(lost_ns, SHARE):
             by_line.setdefault(line, []).append((lost_ns, usage))
     slow = {usage.part.process for group in by_line.values() for _, usage in group}
     longest_ns = max((ns for group in by_line.values() for ns, _ in group), default=0)
@@ -89,16 +92,14 @@ def _usage(part: Part, ledger: Ledger, lines: Column, size: int) -> _Usage:
     computes = (sites.kind == Kind.KERNEL) & (sites.collective == 0)
     pools = [ledger.left_by_site(pool) for pool in HOST] + [ledger.left_by_site(DEVICE) * computes]
     waiting = np.flatnonzero(~computes)
+    at_syncs_ns = ledger.left(np.flatnonzero(sites.kind == Kind.SYNC), DEVICE)
     return _Usage(
         part,
         ledger,
         line,
         work_ns=np.array([np.bincount(line, ns, size) for ns in pools]),
-        own_ns=ledger.exposed(ledger.regions.root) + pools[DEVICE].sum(),
         waiting=waiting,
-        # A process whose host is busy too still waits, but only on its devices.
-        waiting_ns=float(ledger.busy_ns.sum() - ledger.waited_ns.sum())
-        + ledger.left(waiting, DEVICE),
+        waiting_ns=float(ledger.busy_ns.sum() - sites.device_ns[computes].sum() + at_syncs_ns),
     )
 
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from nbprof._analysis.merging.identity import identity, named, span_ns
 from nbprof._model import Trace
+from nbprof._model.processes import Tickets
 from nbprof._model.table import Column
 from nbprof._units import duration
 
-_MEETING_GAP_NS = 5_000_000_000  # Tickets further apart than this tell of drift.
+_MEETING_GAP_NS = 5_000_000_000
 _MAX_HOPS = 8
+_SHARP = 3  # Times the width of the narrowest bounds.
 _NOTABLE_SKEW_NS = 100_000_000
 
 
@@ -97,51 +99,53 @@ def notes(
 
 def _anchor(traces: Sequence[Trace]) -> int:
     """Return the trace that the others are compared with: the first that saw the most meetings."""
-    seen = [(len(_meetings(trace)), len(trace.processes)) for trace in traces]
+    seen = [(_meetings(trace).max(initial=-1), len(trace.processes)) for trace in traces]
     return seen.index(max(seen))
 
 
 def _meetings(trace: Trace) -> Column:
-    """Return the ticket number that lies before each of the trace's meetings."""
-    tickets = trace.tickets
-    if not len(tickets):
-        return tickets.number
-    later = np.flatnonzero(np.diff(tickets.start_ns) > _MEETING_GAP_NS)
-    return np.append(0, (tickets.number[later] + tickets.number[later + 1]) // 2)
+    """Return for each ticket the number of its meeting."""
+    starts = trace.tickets.start_ns
+    return np.cumsum(np.diff(starts, prepend=starts[:1]) > _MEETING_GAP_NS)
 
 
 def _measure(traces: Sequence[Trace], anchor: int) -> dict[int, Placement]:
+    """Clocks drift, so each one has an offset for each of its meetings. Those are the nodes."""
     job = identity(traces[anchor]).job
-    tables = {at: trace.tickets for at, trace in enumerate(traces) if identity(trace).job == job}
-    holder = np.concatenate([np.full(len(table), at) for at, table in tables.items()])
-    number, start_ns, end_ns = (
-        np.concatenate([getattr(table, name) for table in tables.values()])
-        for name in ("number", "start_ns", "end_ns")
-    )
-    order = np.argsort(number, kind="stable")
-    lows, highs = [], []
-    for rows in np.split(order, np.searchsorted(number[order], _meetings(traces[anchor])[1:])):
-        # The earlier ticket's start lies before the later one's end. Near neighbours tell most.
-        earlier, later = np.concatenate([[rows[:-gap], rows[gap:]] for gap in (1, 2, 3)], axis=1)
-        slack_ns = end_ns[later] - start_ns[earlier]
-        highs.append(_distances(holder[later], holder[earlier], slack_ns, anchor, len(traces)))
-        lows.append(-_distances(holder[earlier], holder[later], slack_ns, anchor, len(traces)))
-    low, high = np.max(lows, axis=0), np.min(highs, axis=0)
-    # Where the meetings disagree, the clocks have drifted, and that adds to the error.
-    narrowest = np.subtract(highs, lows).min(axis=0)
-    error = np.abs(high - low) / 2 + np.where(low > high, narrowest, 0)
+    drew = [at for at, t in enumerate(traces) if len(t.tickets) and identity(t).job == job]
+    if anchor not in drew:
+        return {}
+    meetings = [_meetings(traces[at]) for at in drew]
+    firsts = np.cumsum([0, *(own[-1] + 1 for own in meetings)])
+    holder = np.repeat(drew, np.diff(firsts))
+    node = np.concatenate([own + first for own, first in zip(meetings, firsts, strict=False)])
+    tickets = Tickets.concatenate([traces[at].tickets for at in drew])
+    order = np.argsort(tickets.number, kind="stable")
+    # An earlier ticket's start lies before a later one's end. Near neighbours tell the most.
+    earlier, later = np.concatenate([[order[:-gap], order[gap:]] for gap in (1, 2, 3)], axis=1)
+    slack_ns = tickets.end_ns[later] - tickets.start_ns[earlier]
+    highs = _distances(node[later], node[earlier], slack_ns, holder == anchor)
+    lows = -_distances(node[earlier], node[later], slack_ns, holder == anchor)
+    is_bounded = (holder != anchor) & (highs - lows < _MEETING_GAP_NS)
     return {
-        at: Placement(round((low[at] + high[at]) / 2), Basis.TICKETS, float(error[at]))
-        for at in np.flatnonzero(error < _MEETING_GAP_NS).tolist()
-        if at != anchor
+        at: _between(lows[own := is_bounded & (holder == at)], highs[own])
+        for at in np.unique(holder[is_bounded]).tolist()
     }
 
 
-def _distances(tails: Column, heads: Column, lengths: Column, source: int, size: int) -> Column:
-    """Return the shortest path from `source` to each node (Bellman-Ford)."""
-    distances = np.full(size, np.inf)
-    distances[source] = 0
+def _distances(tails: Column, heads: Column, lengths: Column, is_source: Column) -> Column:
+    """Return the shortest path from a source to each node (Bellman-Ford)."""
+    distances = np.where(is_source, 0, np.inf)
     for _ in range(_MAX_HOPS):
         np.minimum.at(distances, heads, distances[tails] + lengths)
-        distances[source] = 0
+        distances[is_source] = 0
     return distances
+
+
+def _between(lows: Column, highs: Column) -> Placement:
+    """Return one offset for the bounds of all meetings. Their drift becomes part of its error."""
+    widths = np.abs(highs - lows)
+    # A meeting that was held up counts only with what it proves.
+    is_sharp = widths <= _SHARP * widths.min()
+    edges = [*lows[is_sharp], *highs[is_sharp], lows.max(), highs.min()]
+    return Placement(round((min(edges) + max(edges)) / 2), Basis.TICKETS, np.ptp(edges) / 2)
