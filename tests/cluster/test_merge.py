@@ -117,6 +117,14 @@ def test_there_is_no_imbalance_where_no_process_holds_the_others_up(ranks):
     assert not imbalances(*(process(rank, **options) for rank, options in enumerate(ranks)))
 
 
+def test_kernels_that_one_process_did_not_see_do_not_make_the_other_one_slow():
+    seen = process(0, compute_ms=50, wait_ms=1)
+    trace = process(1, compute_ms=50, wait_ms=1)._trace
+    cost_ns = trace.sites.cost_ns * [1, 0, 0, 0, 0] + [0, 510 * MS, 0, 0, 0]
+    sites = replace(trace.sites, cost_ns=cost_ns, device_ns=np.array([0, np.nan, 0, 0, 0]))
+    assert not imbalances(seen, nbprof.Profile(replace(trace, sites=sites)))
+
+
 def test_a_finding_of_some_processes_says_which():
     p = nbprof.merge([process(0, load_ms=1, wait_ms=1), process(1, load_ms=100, wait_ms=1)])
     (python,) = [finding for finding in p.findings if finding.kind == "python"]

@@ -21,6 +21,8 @@ from nbprof._units import duration, percent
 
 SHARE = 0.15  # Of the wall time.
 SLOWER = 1.25  # How many times the usual time the line must take.
+SLOWER_IF_SCALED = 1.5  # Where its kernels were scaled up from a few calls.
+SEEN = 0.8  # The share of the waiting for a call that its kernels must explain in every process.
 
 # By pool of the ledger: what the time goes to, and what to do.
 _CAUSES = [
@@ -59,7 +61,12 @@ def find(trace: Trace, ledgers: Sequence[tuple[Part, Ledger]]) -> Iterator[Findi
     if len(ledgers) < 2 or len(jobs) > 1 or "" in jobs:
         return
     lines = line_frames(trace)[site_frames(trace)] + 1
-    usages = [_usage(part, ledger, lines, len(trace.frames) + 1) for part, ledger in ledgers]
+    unseen = np.concatenate([part.sites[_unseen_calls(ledger)] for part, ledger in ledgers])
+    sites, size = trace.sites, len(trace.frames) + 1
+    compared = (sites.kind == Kind.KERNEL) & (sites.collective == 0)
+    compared &= ~np.isin(sites.launcher, unseen)
+    is_scaled = np.bincount(lines, compared & sites.scaled, size) > 0
+    usages = [_usage(part, ledger, lines, size, compared) for part, ledger in ledgers]
     usages.sort(key=lambda usage: usage.own_ns)
     usual = usages[: (len(usages) + 1) // 2]
     usual_ns = np.median([usage.work_ns for usage in usual], axis=0)
@@ -70,7 +77,8 @@ def find(trace: Trace, ledgers: Sequence[tuple[Part, Ledger]]) -> Iterator[Findi
         excess_ns = usage.own_ns - usual[-1].own_ns
         lost_ns = min(excess_ns, waiting_ns - usage.waiting_ns)
         line = int((usage.work_ns - usual_ns).sum(0).argmax())
-        is_slower = usage.work_ns[:, line].sum() >= SLOWER * usual_ns[:, line].sum()
+        factor = SLOWER_IF_SCALED if is_scaled[line] else SLOWER
+        is_slower = usage.work_ns[:, line].sum() >= factor * usual_ns[:, line].sum()
         if is_slower and usage.ledger.matters(lost_ns, SHARE):
             by_line.setdefault(line, []).append((lost_ns, usage))
     slow = {usage.part.process for group in by_line.values() for _, usage in group}
@@ -87,9 +95,16 @@ def find(trace: Trace, ledgers: Sequence[tuple[Part, Ledger]]) -> Iterator[Findi
         yield _finding(trace, line, group, usual_ns, usual[0])
 
 
-def _usage(part: Part, ledger: Ledger, lines: Column, size: int) -> _Usage:
+def _unseen_calls(ledger: Ledger) -> Column:
+    """Kernels that the windows of one process have missed are not faster there."""
+    return np.flatnonzero(
+        ledger.left_by_site(DEVICE) * ledger.is_op > (1 - SEEN) * ledger.waited_ns
+    )
+
+
+def _usage(part: Part, ledger: Ledger, lines: Column, size: int, compared: Column) -> _Usage:
     sites, line = part.trace.sites, lines[part.sites[:-1]]
-    computes = (sites.kind == Kind.KERNEL) & (sites.collective == 0)
+    computes = compared[part.sites[:-1]]
     pools = [ledger.left_by_site(pool) for pool in HOST] + [ledger.left_by_site(DEVICE) * computes]
     waiting = np.flatnonzero(~computes)
     at_syncs_ns = ledger.left(np.flatnonzero(sites.kind == Kind.SYNC), DEVICE)
