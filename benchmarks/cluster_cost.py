@@ -65,10 +65,10 @@ with nbprof.profile(save="real/"):
 """
 MERGING = """
 import json, sys, time, nbprof
-from nbprof._formats import folder, files
+from nbprof._formats import folder
 began = time.perf_counter()
 for name in folder.find(sys.argv[1]):
-    files.load(f"{sys.argv[1]}/{name}")
+    nbprof.load(f"{sys.argv[1]}/{name}")
 read = time.perf_counter()
 p = nbprof.load(sys.argv[1])
 merged = time.perf_counter()
