@@ -36,6 +36,7 @@ bench: $(VENV)/.test
 	-"$(BIN)/python" -m benchmarks.report_speed
 	-"$(BIN)/python" benchmarks/observer_cost.py
 	-"$(BIN)/python" benchmarks/load_speed.py
+	-"$(BIN)/python" -m benchmarks.cluster_cost
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
 	-"$(BIN)/python" benchmarks/kernel_counts.py

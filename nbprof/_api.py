@@ -42,7 +42,8 @@ class Capture:
         self._listeners = contextlib.ExitStack()
         self._checkpoints = Checkpoints(options.save, self._snapshot)
         if options.save:
-            (folder if folder.is_meant(options.save) else files).check_target(options.save)
+            is_folder = folder.is_meant(options.save) or os.path.isdir(options.save)
+            (folder if is_folder else files).check_target(options.save)
 
     def __enter__(self) -> Profile:
         global _running

@@ -116,10 +116,10 @@ class Profile:
         A line's `peak_bytes` were alive at the profile's peak, and its `live_bytes` at the end.
         "program" gives the temporary memory of each compiled program. It needs `memory=True`.
         """
-        from nbprof._analysis import memory, memory_tables
+        from nbprof._analysis import memory, memory_tables, tables
 
         check_choice("by", by, memory.GROUPINGS)
-        return memory_tables.table(self._trace, by)
+        return tables.per_process(self._trace, lambda trace: memory_tables.table(trace, by))
 
     def counters(self) -> "pd.DataFrame":
         """Return the values that were given to `counter`."""

@@ -1,5 +1,6 @@
 """Less detail with the same totals, for a report that has to stay small."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,9 @@ def fit_bars(bands: list[Band], limit: int) -> list[Band]:
 
     More are left if the rows hold more than that many different sites.
     """
+    parts = [list(same) for _, same in itertools.groupby(bands, lambda band: band.part)]
+    if len(parts) > 1 and sum(len(band.bars) for band in bands) > limit:
+        return [band for same in parts for band in fit_bars(same, max(limit // len(parts), 1))]
     end_ns = max((int(band.bars.end_ns.max(initial=0)) for band in bands), default=0)
     bucket_ns = 1 << (end_ns // (2 * limit)).bit_length()
     # Small bands, such as the steps, would lose their detail and save nothing.
@@ -68,7 +72,7 @@ def _bytes(bars: Bars, order: Column, heads: Column, kept: Bars) -> Column:
 
 def first_rows(every: list[Band], limit: int) -> list[Band]:
     """Drop the deepest rows and, if that is not enough, the last of the other threads."""
-    needed = sorted(range(len(every)), key=lambda at: _is_other_thread(every[at]))
+    needed = sorted(range(len(every)), key=lambda at: _dispensability(every[at]))
     kept = [every[at] for at in sorted(needed[:limit])]
     depth = max(band.rows for band in kept) if kept else 1
     while depth > 1 and sum(min(band.rows, depth) for band in kept) > limit:
@@ -81,8 +85,10 @@ def first_rows(every: list[Band], limit: int) -> list[Band]:
     ]
 
 
-def _is_other_thread(band: Band) -> bool:
-    return band.kind in ("spans", "events") and band.track > 0
+def _dispensability(band: Band) -> tuple[bool, bool]:
+    """Each process of a merged trace keeps its profiled thread for as long as any does."""
+    is_other_thread = band.kind in ("spans", "events") and band.track > 0
+    return is_other_thread, band.part >= 0 and band.kind != "events"
 
 
 def outline(times_ns: Column, values: Column, limit: int) -> Column:

@@ -77,6 +77,7 @@ class Band(NamedTuple):
     kind: str  # steps, spans, events, running or kernels
     track: int
     bars: Bars
+    part: int = -1  # Of a merged trace. The track is then one of that part's.
 
     @property
     def rows(self) -> int:
@@ -85,6 +86,8 @@ class Band(NamedTuple):
 
 def bands(trace: Trace) -> list[Band]:
     """Return the bands from top to bottom: steps, threads, and then devices."""
+    if trace.parts:
+        return [band for at in range(len(trace.parts)) for band in _of_part(trace, at)]
     devices = np.flatnonzero(trace.tracks.device).tolist()
     devices.sort(key=lambda track: (len(name := _name(trace, track)), name))  # cpu:9, cpu:10
     threads = np.flatnonzero(trace.tracks.device == 0).tolist()
@@ -103,6 +106,7 @@ def bands(trace: Trace) -> list[Band]:
 def extent_ns(trace: Trace, shown: list[Band]) -> int:
     """Return where the timeline ends, which is after the wall time if there were pauses."""
     ends = [int(band.bars.end_ns.max(initial=0)) for band in shown]
+    ends += [part.offset_ns + extent_ns(part.trace, []) for part in trace.parts]
     paused_ns = int((trace.pauses.end_ns - trace.pauses.start_ns).sum())
     return max(trace.wall_ns + paused_ns, int(trace.counters.time_ns.max(initial=1)), *ends)
 
@@ -120,6 +124,25 @@ def unknown_stretches(trace: Trace, end_ns: int, limit: int) -> Column:
     gaps = np.stack([np.append(0, windows.end_ns[kept]), np.append(windows.start_ns[kept], end_ns)])
     gaps = np.clip(gaps.T, 0, end_ns)
     return np.asarray(gaps[gaps[:, 0] < gaps[:, 1]])
+
+
+def unknown_in_part(trace: Trace, at: int, end_ns: int, limit: int) -> Column:
+    """Like `unknown_stretches`, for the part of a band."""
+    if at < 0:
+        return unknown_stretches(trace, end_ns, limit)
+    part = trace.parts[at]
+    gaps = unknown_stretches(part.trace, end_ns - part.offset_ns, limit) + part.offset_ns
+    return np.vstack([[0, part.offset_ns], gaps]) if part.offset_ns else gaps
+
+
+def _of_part(trace: Trace, at: int) -> Iterator[Band]:
+    part = trace.parts[at]
+    for band in bands(part.trace):
+        bars = band.bars
+        moved = {name: getattr(bars, name) + part.offset_ns for name in ("start_ns", "end_ns")}
+        if (launched := bars.launch_ns >= 0).any():
+            moved["launch_ns"] = bars.launch_ns + part.offset_ns * launched
+        yield band._replace(bars=replace(bars, site=part.sites[bars.site], **moved), part=at)
 
 
 def _name(trace: Trace, track: int) -> str:

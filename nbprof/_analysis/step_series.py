@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.merging.outliers import trace_back
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 
@@ -70,7 +71,7 @@ def _series(trace: Trace) -> Series:
         explainer.explain(int(rows[at]), float(excess_ns[rows[at]]), int(kinds[at]))
         for at in np.argsort(-excess_ns[rows], kind="stable")[:MAX_EXPLAINED].tolist()
     ]
-    return Series(usual_ns, rows, kinds, explained)
+    return Series(usual_ns, rows, kinds, trace_back(trace, explained, series))
 
 
 def plain_cause(kind: int) -> str:

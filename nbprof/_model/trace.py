@@ -326,6 +326,7 @@ class Part(NamedTuple):
     host: str
     offset_ns: int  # Where its time 0 lies in the merged trace.
     sites: Column  # The merged trace's row for each of its sites, and then -1 for none.
+    frames: Column  # Likewise.
     is_counted: bool  # In the means.
 
 

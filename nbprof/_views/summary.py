@@ -122,4 +122,6 @@ def _counts(trace: Trace) -> list[str]:
             counts.append(_units.counted(count, noun) + moved)
     if len(trace.steps):
         counts.append(_units.counted(len(trace.steps) + trace.unlisted_steps, "step"))
+    if (processes := sum(part.is_counted for part in trace.parts)) > 1:
+        counts.append(f"mean of {processes:,} processes")
     return counts

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from nbprof._analysis.coarsen import first_rows, fit_bars, outline
-from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_stretches
+from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
 from nbprof._model import Trace
 from nbprof._model.table import Column
+from nbprof._units import duration
 from nbprof._views.palette import bar_tones
 
 _MAX_NAME_CHARACTERS = 120
@@ -43,6 +44,7 @@ def timeline(
                 "lane": band.lane[:_MAX_NAME_CHARACTERS],
                 "kind": band.kind,
                 "track": band.track,
+                "host": band.part,
                 "sizes": np.bincount(band.bars.row, minlength=1).tolist(),
             }
             for band in shown
@@ -56,9 +58,22 @@ def timeline(
             **{name: getattr(bars, name) for name in ("site", "role", "count", "merged", "value")},
         },
         "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
+        "hosts": [_host(trace, at, end_ns, max_bars // 8) for at in range(len(trace.parts))],
         "counters": counters,
     }
     return document, left_out + thinned
+
+
+def _host(trace: Trace, at: int, end_ns: int, max_stretches: int) -> dict[str, Any]:
+    part, limit = trace.parts[at], max_stretches // len(trace.parts) + 1
+    unknown = unknown_in_part(trace, at, end_ns, limit).astype(np.int64)
+    detail = [part.host[:_MAX_NAME_CHARACTERS], duration(part.trace.wall_ns)]
+    return {
+        "name": f"process {part.process}",
+        "detail": " · ".join(filter(None, detail)),
+        "weight": part.is_counted / sum(other.is_counted for other in trace.parts),
+        "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
+    }
 
 
 def _launchers(bars: Bars) -> Column:

@@ -28,6 +28,14 @@ export class Profile {
     return this.data.kinds[this.sites.kind[site]];
   }
 
+  /**
+   * Returns the stretches in which the kernels of a band's process were not traced.
+   * @param {Band} band
+   */
+  unknown({ host }) {
+    return (this.data.timeline.hosts[host] ?? this.data.timeline).unknown;
+  }
+
   /** @param {number} bar */
   role(bar) {
     return this.data.roles[this.bars.role[bar]];

@@ -46,6 +46,7 @@ export function rangeTotals(profile, start, end) {
   for (const { band, from, to } of profile.rows) {
     if (band.kind === "steps" || band.kind === "running") continue;
     const times = band.kind === "kernels" ? device : host;
+    const weight = data.timeline.hosts[band.host]?.weight ?? 1;
     const last = firstAbove(bars.start, end - 0.5, from, to);
     for (let i = firstAbove(ends, start - 0.5, from, to); i < last; i++) {
       const site = bars.site[i];
@@ -53,7 +54,7 @@ export function rangeTotals(profile, start, end) {
       const inside = Math.min(ends[i], end) - Math.max(bars.start[i], start);
       if (site < 0 || (length && !inside)) continue;
       const share = length ? inside / length : 1;
-      const own = length - bars.shared[i];
+      const own = (length - bars.shared[i]) * weight;
       if (share < 1) doubtful += Math.min(own, bars.shared[i], inside, length - inside);
       times[site] += own * share;
       const cause = causeOfTone[bars.tone[i]];
@@ -62,12 +63,15 @@ export function rangeTotals(profile, start, end) {
         (times === host ? unsplit : waited)[site] += own * share;
       }
       if (bars.role[i] !== event) continue;
-      count[site] += bars.merged[i] ? bars.count[i] * share : 1;
-      bytes[site] += Math.max(bars.value[i], 0) * (bars.merged[i] ? share : 1);
+      count[site] += (bars.merged[i] ? bars.count[i] * share : 1) * weight;
+      bytes[site] += Math.max(bars.value[i], 0) * (bars.merged[i] ? share : 1) * weight;
     }
   }
-  const lacksKernels = unknownTime(data, start, end) > NOTICEABLE_SHARE * (end - start);
+  const lacksKernels = (data.timeline.hosts.length ? data.timeline.hosts : [data.timeline]).some(
+    ({ unknown }) => unknownTime(unknown, start, end) > NOTICEABLE_SHARE * (end - start),
+  );
   for (let site = 0; site < profile.siteCount; site++) {
+    count[site] = Math.round(count[site] * 1e6) / 1e6; // Three thirds of a call are a whole one.
     if (sites.nested[site] && sites.launcher[site] >= 0) host[sites.launcher[site]] += host[site];
     const launches = profile.kind(site) === "op" && count[site] > 0;
     unseen[site] = +(launches && (lacksKernels || sites.unseen[site] > 0));
@@ -83,11 +87,11 @@ export function rangeTotals(profile, start, end) {
 }
 
 /**
- * @param {Data} data
+ * @param {Columns<"start" | "end">} unknown
  * @param {number} start
  * @param {number} end
  */
-function unknownTime({ timeline: { unknown } }, start, end) {
+function unknownTime(unknown, start, end) {
   let time = 0;
   for (let i = 0; i < unknown.start.length; i++) {
     time += Math.max(Math.min(unknown.end[i], end) - Math.max(unknown.start[i], start), 0);

@@ -73,6 +73,8 @@ interface Band {
   lane: string;
   kind: "steps" | "spans" | "events" | "running" | "kernels";
   track: number;
+  /** An index into `hosts`. */
+  host: number;
   /** How many bars each of its rows has. Rows follow each other in `bars`. */
   sizes: number[];
 }
@@ -80,6 +82,15 @@ interface Band {
 /** `shared` is the part of a bar's length that other bars count as theirs. */
 type Bars = Columns<"start" | "length" | "shared" | "tone" | "launcher"> &
   Columns<"site" | "role" | "count" | "merged" | "value">;
+
+/** One process of a merged profile. */
+interface Host {
+  name: string;
+  detail: string;
+  /** Its share in the means. */
+  weight: number;
+  unknown: Columns<"start" | "end">;
+}
 
 interface Counter {
   name: string;
@@ -120,6 +131,7 @@ interface Data {
     bands: Band[];
     bars: Bars;
     unknown: Columns<"start" | "end">;
+    hosts: Host[];
     counters: Counter[];
   };
 }

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from nbprof._analysis.coarsen import first_rows, fit_bars, outline
-from nbprof._analysis.lanes import Band, Bars, Role, bands, extent_ns, unknown_stretches
+from nbprof._analysis.lanes import Band, Bars, Role, bands, extent_ns, unknown_in_part
 from nbprof._model import Kind, Trace
 from nbprof._views.palette import TONES, bar_tones, site_tones
 from nbprof._views.plots import canvas
@@ -31,33 +31,41 @@ _HATCH: dict[str, Any] = {
 def draw(trace: Trace, ax: Axes | None) -> Axes:
     every = bands(trace)
     end_ns, shown = extent_ns(trace, every), fit_bars(first_rows(every, MAX_ROWS), MAX_BARS)
-    lanes = [list(same) for _, same in itertools.groupby(shown, lambda b: (b.lane, b.track))]
+    lanes = [
+        list(same) for _, same in itertools.groupby(shown, lambda b: (b.part, b.lane, b.track))
+    ]
     counters = np.unique(trace.counters.name).tolist()[:MAX_COUNTERS]
     heights = [sum(band.rows for band in lane) for lane in lanes] + [_COUNTER_ROWS] * len(counters)
     tops = np.cumsum([0, *(height + _GAP for height in heights)])
     ax = canvas.prepare(ax, tops[-1], 0.18)
     lacks = sum(band.rows for band in every) - sum(band.rows for band in shown)
     unit_ns = canvas.time_axis(ax, f"{lacks:,} rows left out; " * bool(lacks) + "time", end_ns)
-    names = [lane[0].lane for lane in lanes] + [trace.strings[name] for name in counters]
+    names = [_lane_name(trace, lane[0]) for lane in lanes] + [
+        trace.strings[name] for name in counters
+    ]
     canvas.name_rows(ax, list(tops[:-1] + np.array(heights) / 2), (name[:24] for name in names))
 
     tones: set[str] = set()
-    unknown = unknown_stretches(trace, end_ns, 1000)
-    unknown = unknown[unknown[:, 1] - unknown[:, 0] > end_ns / 2000] / unit_ns
+    is_hatched = False
     for lane, top in zip(lanes, tops, strict=False):
         for band in lane:
             if band.kind == "kernels":
-                left, right = unknown.T
+                unknown = unknown_in_part(trace, band.part, end_ns, 1000)
+                left, right = unknown[unknown[:, 1] - unknown[:, 0] > end_ns / 2000].T / unit_ns
+                is_hatched |= len(left) > 0
                 canvas.boxes(ax, left, right, np.full(len(left), top), band.rows, **_HATCH)
             tones |= _draw_band(ax, trace, band, top, unit_ns)
             top += band.rows
     for name, top in zip(counters, tops[len(lanes) :], strict=False):
         _draw_counter(ax, trace, name, top, end_ns, unit_ns)
-    is_hatched = len(unknown) and any(band.kind == "kernels" for band in shown)
-    canvas.legend(ax, tones - {"step"}, [Patch(label="not traced", **_HATCH)] * bool(is_hatched))
+    canvas.legend(ax, tones - {"step"}, [Patch(label="not traced", **_HATCH)] * is_hatched)
     if not tones and not counters:
         canvas.say(ax, "No events were recorded.")
     return ax
+
+
+def _lane_name(trace: Trace, band: Band) -> str:
+    return band.lane if band.part < 0 else f"[{trace.parts[band.part].process}] {band.lane}"
 
 
 def _draw_band(ax: Axes, trace: Trace, band: Band, top: float, unit_ns: float) -> set[str]:

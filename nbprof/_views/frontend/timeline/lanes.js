@@ -5,6 +5,7 @@ import { firstAbove } from "../search.js";
 import { instant, number } from "../units.js";
 import { describe } from "./describe.js";
 import { onDrag, shareAt } from "./drag.js";
+import { hostName } from "./hosts.js";
 import { Overview } from "./overview.js";
 import { bounds, paint } from "./paint.js";
 import { ROW_PX, RULER_PX, Scene } from "./scene.js";
@@ -74,7 +75,7 @@ export class Lanes {
     };
     const depth = this.scene.rows.findIndex(({ top }) => top === old?.top);
     const wasSingle = this.focus && !this.scene.profile.bars.merged[this.focus.bar];
-    this.scene = new Scene(this.#store.profile);
+    this.scene = new Scene(this.#store.profile, this.scene.open);
     this.#listNames();
     const row = this.scene.rows[depth];
     this.setFocus(old && wasSingle && row ? this.scene.nearest(row, old.time, 0) : -1);
@@ -106,6 +107,8 @@ export class Lanes {
    * @param {number} bar
    */
   goTo(bar) {
+    const row = this.scene.rowOf(bar);
+    if (!this.scene.rows.includes(row)) this.#setOpen([row.band.host], true);
     const { scrollTop, clientHeight } = this.#scroller;
     const { top } = this.scene.rowOf(bar);
     const lowest = top + ROW_PX - clientHeight;
@@ -145,8 +148,29 @@ export class Lanes {
     return share >= 0 && share <= 1 ? share : 0.5;
   }
 
+  /**
+   * @param {number[]} hosts
+   * @param {boolean} isOpen
+   */
+  #setOpen(hosts, isOpen) {
+    for (const host of hosts) this.scene.open[isOpen ? "add" : "delete"](host);
+    this.scene.placeLanes();
+    this.#listNames();
+    this.redraw();
+  }
+
   #listNames() {
+    const { hosts } = this.scene.profile.data.timeline;
     const names = this.scene.lanes.map((lane) => {
+      const at = lane.heads;
+      if (at !== undefined) {
+        const isOpen = this.scene.open.has(at);
+        return hostName(lane, hosts[at], isOpen, (forAll) => {
+          this.setFocus(-1);
+          this.#setOpen(forAll ? [...hosts.keys()] : [at], !isOpen);
+          this.#names.querySelectorAll("button")[at]?.focus();
+        });
+      }
       const props = { class: "name", style: `height:${lane.height}px`, title: explain(lane) };
       return el("div", props, lane.name);
     });
@@ -219,8 +243,8 @@ export class Lanes {
     const selects = isRuler || event.shiftKey;
     const idle = bar >= 0 ? "pointer" : this.view.isWhole ? "" : "grab";
     this.#surface.element.style.cursor = edge >= 0 ? "ew-resize" : selects ? "col-resize" : idle;
-    const { unknown } = this.scene.profile.data.timeline;
-    const isUnknown = unknown.start[firstAbove(unknown.end, time)] <= time;
+    const unknown = lane?.band && this.scene.profile.unknown(lane.band);
+    const isUnknown = unknown && unknown.start[firstAbove(unknown.end, time)] <= time;
     const sample = lane?.counter ? firstAbove(lane.counter.time, time) - 1 : -1;
     if (bar >= 0) {
       this.#tooltip.show(event, ...describe(this.scene, bar));

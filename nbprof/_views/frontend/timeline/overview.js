@@ -55,13 +55,14 @@ export class Overview {
     const { width, height } = surface;
     const half = (height - 4) / 2;
     // The profiled thread lies above, and all the devices on top of each other below.
-    const rows = [...groupBy(scene.rows, ({ band }) => band).values()]
+    const ofFirstHost = scene.allRows.filter(({ band }) => band.host <= 0);
+    const rows = [...groupBy(ofFirstHost, ({ band }) => band).values()]
       .flatMap((rows) => rows.slice(0, ROWS_PER_LANE))
       .filter(({ band }) => band.kind === "kernels" || (band.kind === "events" && !band.track))
       .slice(0, 4 * ROWS_PER_LANE)
       .map((row) => ({ ...row, top: row.band.kind === "kernels" ? 2 + half : 2 }));
     if (rows.some(({ band }) => band.kind === "kernels")) {
-      surface.hatch(scene.profile.data.timeline.unknown, 2 + half, half);
+      surface.hatch(scene.profile.unknown(rows[0].band), 2 + half, half);
     }
     surface.bars(scene, rows, half - 1);
     if (range) paintRange(surface, range, false);

@@ -3,6 +3,7 @@
 import { firstAbove } from "../search.js";
 import { duration, instant } from "../units.js";
 import { label } from "./describe.js";
+import { paintHeading } from "./hosts.js";
 import { ROW_PX, RULER_PX } from "./scene.js";
 import { ACCENT } from "./surface.js";
 
@@ -36,7 +37,11 @@ export function paint(surface, scene, view, { scroll, range, focus }) {
   for (const lane of scene.lanes.filter(({ top, height }) => isInView(top, height))) {
     surface.tint(0.12, [0, lane.top, width, 1]);
     if (lane.counter) paintCounter(surface, view, lane, lane.counter, scene.profile.data.tones);
-    if (lane.band?.kind === "kernels") paintUnknown(surface, scene, lane);
+    if (lane.band?.kind === "kernels")
+      paintUnknown(surface, scene.profile.unknown(lane.band), lane);
+    if (lane.heads !== undefined && scene.open.has(lane.heads)) {
+      paintHeading(surface, lane, scene.profile.data.timeline.hosts[lane.heads]);
+    }
   }
   const rows = scene.rows.filter(({ top }) => isInView(top, ROW_PX));
   for (const { bar, left, right, isLit, row } of surface.bars(scene, rows, BAR_PX)) {
@@ -79,11 +84,10 @@ function paintRuler(surface, view) {
 
 /**
  * @param {Surface} surface
- * @param {Scene} scene
+ * @param {Columns<"start" | "end">} unknown
  * @param {Lane} lane
  */
-function paintUnknown(surface, scene, { top, height }) {
-  const { unknown } = scene.profile.data.timeline;
+function paintUnknown(surface, unknown, { top, height }) {
   for (const [left, right] of surface.hatch(unknown, top + 1, height - 1)) {
     const text = right - left > 220 ? "unknown: kernels not traced" : "unknown";
     const width = surface.measure(text);
@@ -167,6 +171,7 @@ function paintCounter({ pen, width }, view, { top, height }, counter, tones) {
 function paintFocus(surface, scene, { bar, call, kernels }) {
   const { pen } = surface;
   const { bars, ends } = scene.profile;
+  if (!scene.rows.includes(scene.rowOf(kernels[0] ?? bar))) kernels = []; // Their host is closed.
   const box = (/** @type {number} */ of) => {
     const left = surface.x(bars.start[of]);
     return { left, width: Math.max(surface.x(ends[of]) - left, 1), top: scene.rowOf(of).top };

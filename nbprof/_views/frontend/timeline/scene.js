@@ -2,11 +2,20 @@
 
 import { firstAbove } from "../search.js";
 import { channels, inkOn } from "../theme.js";
+import { openAtFirst, showsWhenClosed } from "./hosts.js";
 
 /** @import {Profile, Row} from "../profile.js" */
 
 /** @typedef {Row & {top: number}} PlacedRow */
-/** @typedef {{name: string, top: number, height: number, band?: Band, counter?: Counter}} Lane */
+/**
+ * @typedef {object} Lane
+ * @property {string} name
+ * @property {number} top
+ * @property {number} height
+ * @property {Band} [band]
+ * @property {Counter} [counter]
+ * @property {number} [heads] The host whose first lane it is.
+ */
 
 export const RULER_PX = 18;
 export const ROW_PX = 16;
@@ -19,16 +28,22 @@ export class Scene {
   lanes = [];
   /** @type {PlacedRow[]} */
   rows = [];
+  /** @type {PlacedRow[]} With the hidden rows of closed hosts, which lie on their first lane. */
+  allRows = [];
   height = RULER_PX;
   /** @type {Int32Array | undefined} How many highlighted bars come before each. */
   litBefore;
   /** How many events are highlighted. */
   litEvents = 0;
 
-  /** @param {Profile} profile */
-  constructor(profile) {
+  /**
+   * @param {Profile} profile
+   * @param {Set<number>} open The hosts that show all their lanes.
+   */
+  constructor(profile, open = openAtFirst(profile.data)) {
     const { bars, data } = (this.profile = profile);
-    this.#placeLanes();
+    this.open = open;
+    this.placeLanes();
     const colours = Object.values(data.tones).flatMap((tone) =>
       SHADES.map((shade) =>
         channels(tone).map((c) => Math.round(c + Math.abs(shade) * ((shade > 0 ? 255 : 0) - c))),
@@ -77,7 +92,7 @@ export class Scene {
 
   /** @param {number} bar */
   rowOf(bar) {
-    return /** @type {PlacedRow} */ (this.rows.find(({ to }) => bar < to));
+    return /** @type {PlacedRow} */ (this.allRows.find(({ to }) => bar < to));
   }
 
   /**
@@ -132,22 +147,34 @@ export class Scene {
   launchedBy(bar) {
     const { launcher } = this.profile.bars;
     const kernels = [];
-    for (const { band, from, to } of this.rows) {
-      if (band.kind !== "kernels") continue;
+    const { host } = this.rowOf(bar).band;
+    for (const { band, from, to } of this.allRows) {
+      if (band.kind !== "kernels" || band.host !== host) continue;
       for (let i = from; i < to; i++) if (launcher[i] === bar) kernels.push(i);
     }
     return kernels;
   }
 
-  #placeLanes() {
+  placeLanes() {
+    [this.lanes, this.rows, this.allRows, this.height] = [[], [], [], RULER_PX];
     for (const row of this.profile.rows) {
       const { band } = row;
-      let lane = this.lanes.at(-1);
-      if (lane?.band?.lane !== band.lane || lane.band.track !== band.track) {
+      const isClosed = band.host >= 0 && !this.open.has(band.host);
+      if (band.host !== (this.allRows.at(-1)?.band.host ?? -1)) {
+        const height = 2 * PADDING_PX + (isClosed ? 0 : ROW_PX);
+        this.lanes.push({ name: "", top: this.height, height, heads: band.host });
+        this.height += height;
+      }
+      let lane = this.lanes[this.lanes.length - 1];
+      if (!isClosed && (lane?.band?.lane !== band.lane || lane.band.track !== band.track)) {
         lane = { name: band.lane, top: this.height, height: 2 * PADDING_PX, band };
         this.lanes.push(lane);
       }
-      this.rows.push({ ...row, top: lane.top + lane.height - PADDING_PX });
+      const isHidden = isClosed && !showsWhenClosed(band);
+      const placed = { ...row, top: lane.top + (isHidden ? PADDING_PX : lane.height - PADDING_PX) };
+      this.allRows.push(placed);
+      if (isHidden) continue;
+      this.rows.push(placed);
       lane.height += ROW_PX;
       this.height = lane.top + lane.height;
     }
