@@ -39,6 +39,15 @@ def test_report_needs_neither_jax_nor_a_unicode_terminal(saved, tmp_path):
     assert "jnp.sin(1.0)" in done.stdout
 
 
+def test_diff_needs_no_jax_and_run_can_compare_too(saved, tmp_path):
+    (tmp_path / "empty.py").touch()
+    ran = python(tmp_path, "-m", "nbprof", "run", "-qob.nbprof", "--vs", saved, "empty.py")
+    done = python(tmp_path, "-c", WITHOUT_JAX, "diff", saved, "b.nbprof")
+
+    assert ran.returncode == done.returncode == 0
+    assert ran.stderr == done.stdout == f"{nbprof.diff(saved, tmp_path / 'b.nbprof')}\n"
+
+
 def test_a_reader_that_has_left_is_no_error_to_print(saved):
     reader, writer = os.pipe()
     os.close(reader)
