@@ -13,7 +13,7 @@ from jax import lax
 from jax.sharding import AxisType, NamedSharding
 from jax.sharding import PartitionSpec as P
 
-from nbprof import nd
+from nbprof import nd, sym
 
 X = np.array([-0.5, 1.0, 4.0], np.float32)
 Z = np.array([0.0, 1.0, 4.0], np.float32)
@@ -41,7 +41,7 @@ def mesh(kind=AxisType.Auto):
     return jax.make_mesh((2, 2), ("a", "b"), axis_types=(kind, kind))
 
 
-@bad("sqrt of -0.5, 1 of 3 elements", "at [0]")
+@bad("sqrt of -0.5, 1 of 3 elements", "element [0]")
 def eager_chain():
     def cell():
         root = jnp.sqrt(X)  # born
@@ -96,7 +96,7 @@ def where_trap_in_an_eager_grad():
     return lambda: jax.grad(cost)(X)
 
 
-@bad("div of 0 / 0", "in the gradient of `log`", "The `where` at")
+@bad("div (0 / 0)", "in the gradient of `log`", "The `where` at")
 def where_trap_at_the_log_of_zero():
     def cost(x):
         logs = jnp.log(x)  # born
@@ -123,7 +123,16 @@ def norm_of_zero_in_an_eager_grad():
     return lambda: jax.grad(cost)(Z * 0)
 
 
-@bad("div of 0 / 0", "divisor is 0")
+@bad("in the gradient of `log`", "log_softmax")
+def cross_entropy_from_probabilities():
+    def cost(logits):
+        logs = jnp.log(jax.nn.softmax(logits))  # born
+        return -logs[2]
+
+    return lambda: jax.jit(jax.grad(cost))(X * 100)
+
+
+@bad("div (0 / 0)", "divisor is 0")
 def nested_jit():
     @jax.jit
     def inner(x):
@@ -151,16 +160,16 @@ def compiled_ahead_of_time_in_the_cell():
     return lambda: jax.jit(lambda x: jnp.sqrt(x)).lower(X).compile()(X)  # born
 
 
-@bad("sqrt of -1", "at index 41 of the `scan`")
+@bad("sqrt of -1", "at index 601 of the loop")
 def long_scan():
     def body(total, x):
-        total += jnp.sqrt(40 - x)  # born
+        total += jnp.sqrt(600 - x)  # born
         return total, total
 
-    return lambda: lax.scan(body, 0.0, np.arange(300, dtype=np.float32))
+    return lambda: lax.scan(body, 0.0, np.arange(1100, dtype=np.float32))
 
 
-@bad("log of -0.5", "at index 0 of the `scan`")
+@bad("log of -0.5", "at index 0 of the loop")
 def reversed_scan_with_keys():
     def body(key, x):
         key, used = jax.random.split(key)
@@ -169,7 +178,7 @@ def reversed_scan_with_keys():
     return lambda: lax.scan(body, jax.random.key(0), X, reverse=True)
 
 
-@bad("sqrt of -1", "in pass 12 of the loop")
+@bad("sqrt of -1", "at index 11 of the loop")
 def while_loop():
     def body(state):
         return state[0] - 1, state[1] + jnp.sqrt(state[0])  # born
@@ -177,7 +186,7 @@ def while_loop():
     return lambda: jax.jit(lambda n: lax.while_loop(lambda s: s[0] > -9, body, (n, 0.0)))(10.0)
 
 
-@bad("from sqrt", "in pass 3 of the loop")
+@bad("from sqrt", "at index 2 of the loop")
 def while_loop_under_vmap():
     def count_down(x):
         def body(state):
@@ -262,6 +271,16 @@ def shard_map():
     return lambda: spread(np.arange(8, dtype=np.float32))
 
 
+@bad("log of -2")
+def eager_shard_map():
+    @jax.shard_map(mesh=mesh(), in_specs=P("a"), out_specs=P("a"))
+    def spread(x):
+        logs = jnp.log(x - 2)  # born
+        return lax.all_gather(logs, "a", tiled=True)
+
+    return lambda: spread(jnp.arange(4.0))
+
+
 @bad("log of -1.5")
 def pmap():
     def centre(x):
@@ -317,6 +336,11 @@ def refs():
     return lambda: update(jax.new_ref(jnp.array(X)))
 
 
+@bad("0 / 0")
+def subnormal_that_xla_takes_for_zero():
+    return lambda: jax.jit(lambda x: (x * 1e-20) / (x * 1e-20))(X * 1e-20)  # born
+
+
 @bad("cast of 4e+05 to float16", "65504", check="inf")
 def float16_cast():
     return lambda: jax.jit(lambda x: (x * 1e5).astype(jnp.float16))(Z * (Z > 1))  # born
@@ -327,7 +351,7 @@ def bfloat16_overflow():
     return lambda: jnp.exp(jnp.asarray([1, 400], jnp.bfloat16))  # born
 
 
-@bad("NaN from div of inf / inf", "The inf came from exp of 100", "Subtract the maximum")
+@bad("NaN from div (inf / inf)", "The inf came from exp of 100", "Subtract the maximum")
 def overflow_that_turns_into_nan():
     @jax.jit
     def softmax(x):
@@ -337,7 +361,7 @@ def overflow_that_turns_into_nan():
     return lambda: softmax(X)
 
 
-@bad("exp of 100", "became NaN in sub of inf - inf", check="any")
+@bad("exp of 100", "became NaN in sub (inf - inf)", check="any")
 def eager_overflow_that_turns_into_nan():
     def cell():
         exps = jnp.exp(X * 100)  # born
@@ -346,7 +370,7 @@ def eager_overflow_that_turns_into_nan():
     return cell
 
 
-@bad("mul of 0 × -inf", "log of 0", "xlogy")
+@bad("mul (0 × -inf)", "log of 0", "xlogy")
 def entropy_at_zero():
     return lambda: jax.jit(lambda p: -(p * jnp.log(p)).sum())(Z)  # born
 
@@ -443,6 +467,13 @@ def nd_arrays():
         return logs
 
     return cell
+
+
+@bad("log of -0.5")
+def bound_graph():
+    logs = sym.log(sym.var("x"))  # born
+    run = (logs * 2).bind(nd.cpu(), x=(3,))
+    return lambda: run.forward(x=X)
 
 
 @bad("sqrt of -0.5")

@@ -17,11 +17,11 @@ SOUGHT = {"nan": "NaN", "inf": "infinity", "any": "NaN or infinity"}
 
 
 def findings(trace: Trace) -> list[Finding]:
-    """Return a finding for each line, the earliest first. Values that were written come last."""
+    """Return a finding for each line, the earliest first. Masks come last."""
     births = [_birth(trace, row) for row in range(len(trace.origins))]
     by_line: dict[tuple[str, int, str], Finding] = {}
     reached = [birth for birth in births if birth.results]
-    for birth in sorted(reached, key=lambda birth: birth.source in ("literal", "unknown")):
+    for birth in sorted(reached, key=lambda birth: birth.is_mask or birth.source == "unknown"):
         finding = _finding(birth, trace.check)
         place = finding.location
         by_line.setdefault((place.file, place.line, birth.argument), finding)
@@ -37,9 +37,10 @@ def message(finding: Finding) -> str:
 
 def _finding(birth: Birth, check: str) -> Finding:
     # An infinity that turned into NaN is to blame if the check is about infinities too, and in a
-    # backward pass, where the NaN is only the chain rule's product of it.
+    # gradient, where the NaN is only the chain rule's product of it.
     parent = birth.parent
-    blames_parent = parent and parent.source != "literal" and (check == "any" or birth.backward)
+    in_gradient = birth.backward or (parent and parent.is_slope)
+    blames_parent = parent and not parent.is_mask and (check == "any" or in_gradient)
     guilty = parent if parent and blames_parent else birth
     title, cause, fix = explain(birth, guilty)
     return Finding(
@@ -62,10 +63,8 @@ def _finding(birth: Birth, check: str) -> Finding:
 
 
 def _when(birth: Birth) -> str:
-    passes = [
-        f"at index {at} of the `scan`" if loop == "scan" else f"in pass {at + 1} of the loop"
-        for loop, at in birth.iterations[::-1]
-    ]
+    passes = [f"at index {at:,} of the loop" for at in birth.iterations[-1:]]
+    passes += [f"at index {at:,} of the loop around it" for at in birth.iterations[-2::-1]]
     if birth.call_number > 1:
         what = "this op" if birth.eager else f"{code(birth.call)} from {birth.called_at}"
         passes.append(f"in call {birth.call_number:,} of {what}")
@@ -83,7 +82,6 @@ def _birth(trace: Trace, row: int) -> Birth:
 
     stack, parent = int(origins.stack[row]), int(origins.parent[row])
     path, users = trace.path(stack), trace.user_path(stack)
-    passes = [each.partition(":") for each in text("iterations").split()]
     return Birth(
         source=text("source"),
         value=text("value"),
@@ -96,10 +94,11 @@ def _birth(trace: Trace, row: int) -> Birth:
         operands=tuple(text("operands").split()),
         detail=text("detail"),
         dtype=text("dtype"),
+        shape=text("shape"),
         index=text("index"),
         count=int(origins.count[row]),
         size=int(origins.size[row]),
-        iterations=tuple((loop, int(at)) for loop, _, at in passes),
+        iterations=tuple(map(int, text("iterations").split())),
         call=text("call"),
         eager=bool(origins.eager[row]),
         call_number=int(origins.call_number[row]),

@@ -10,6 +10,7 @@ _NAMES = {
     "add_any": "add",
     "conv_general_dilated": "convolution",
     "convert_element_type": "cast",
+    "custom_linear_solve": "solve",
     "dot_general": "matmul",
     "integer_pow": "power",
     "pow": "power",
@@ -19,6 +20,12 @@ _NAMES = {
 # What the source calls an op, where that is no other word for it.
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "**": "power", "@": "matmul"}
 _SYNONYMS = {"subtract": "sub", "multiply": "mul", "divide": "div", "true_divide": "div"}
+_ARCS = ("arccos", "arcsin", "arccosh", "acos", "asin", "acosh")
+
+
+def is_mask(source: str, value: str) -> bool:
+    """Tell a value that someone wrote on purpose from one that went wrong."""
+    return source == "literal" or (source in ("input", "constant") and value == "-inf")
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,11 @@ class Birth:
     operands: tuple[str, ...]
     detail: str
     dtype: str
+    shape: str
     index: str
     count: int
     size: int
-    iterations: tuple[tuple[str, int], ...]
+    iterations: tuple[int, ...]
     call: str
     eager: bool
     call_number: int
@@ -59,6 +67,18 @@ class Birth:
         return "NaN" if self.is_nan else self.value
 
     @property
+    def is_mask(self) -> bool:
+        return is_mask(self.source, self.value)
+
+    @property
+    def is_slope(self) -> bool:
+        """Whether it is a derivative that the forward pass works out for the backward pass."""
+        if self.op == "rsqrt":
+            return self.written in _ARCS
+        of_root = (self.op, self.operands) in (("div", ("0.5", "0")), ("power", ("0", "-0.5")))
+        return of_root and self.written != "div"
+
+    @property
     def argument(self) -> str:
         return self.detail if self.source == "input" else ""
 
@@ -74,26 +94,28 @@ class Birth:
 
     @property
     def share(self) -> str:
-        return f"{self.count:,} of {self.size:,} element{'s' * (self.size != 1)}"
+        return f", {self.count:,} of {self.size:,} elements" if self.size > 1 else ""
 
     @property
     def first(self) -> str:
-        """Where the first bad element is, to end a sentence."""
-        which = "the first " * (self.count > 1)
-        return f", {which}at [{self.index}]" if self.size > 1 else ""
+        which = "The first" if self.count > 1 else "It"
+        array = f"a {self.dtype}[{self.shape}] array"
+        return f"{which} is element [{self.index}] of {array}." * (self.size > 1)
 
     @property
     def computation(self) -> str:
-        """As in `sqrt of -0.5` and `div of 0 / 0`."""
+        """As in `sqrt of -0.5` and `div (0 / 0)`."""
         if self.op == "cast" and self.operands:
             return f"cast of {self.operands[0]} to {self.dtype}"
-        went_in = f" {_SIGNS.get(self.operation, 'and')} ".join(self.operands) or self.detail
+        if self.operands and (sign := _SIGNS.get(self.operation)):
+            return f"{self.op} ({f' {sign} '.join(self.operands)})"
+        went_in = " and ".join(self.operands) or self.detail
         return f"{self.op} of {went_in}" if went_in else self.op
 
     @property
     def context(self) -> str:
         """As in `in the gradient of sqrt`; empty for an op that the line itself names."""
-        if self.backward:
+        if self.backward or self.is_slope:
             return f"in the gradient of {code(self.written)}" if self.written else "in a gradient"
         if self.written and self.written != self.op and self.op != "cast":
             return f"inside {code(self.written)}"

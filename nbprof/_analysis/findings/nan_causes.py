@@ -5,16 +5,15 @@ from typing import NamedTuple
 from nbprof._analysis.findings.nan_birth import Birth
 from nbprof._analysis.findings.wording import code
 
-_WRITERS = ("where", "select", "set", "full", "full_like", "array", "asarray", "pad", "cond", "")
+_RETURN_THEM = ("log", "nan", "var", "std", "ppf", "gamma", "entr")  # How their names begin.
 _LARGEST = {"float16": "65504", "bfloat16": "3.4e+38", "float32": "3.4e+38", "float64": "1.8e+308"}
-_SOLVERS = ("lu", "triangular_solve", "custom_linear_solve", "tridiagonal_solve")
-_ROOTS = ("sqrt", "rsqrt", "norm", "vector_norm", "std", "power", "hypot", "cbrt", "pow")
+_SOLVERS = ("lu", "triangular_solve", "solve", "tridiagonal_solve")
 _DOMAINS = {
-    **dict.fromkeys(("sqrt", "rsqrt"), ("0 and above", "jnp.maximum(x, 1e-12)")),
-    **dict.fromkeys(("log", "log2"), ("numbers above 0", "jnp.maximum(x, 1e-12)")),
+    "sqrt": ("0 and above", "jnp.maximum(x, 1e-12)"),
+    **dict.fromkeys(("log", "log2", "rsqrt"), ("the numbers above 0", "jnp.maximum(x, 1e-12)")),
     **dict.fromkeys(("acos", "asin"), ("-1 to 1", "jnp.clip(x, -1 + 1e-6, 1 - 1e-6)")),
     **dict.fromkeys(("atanh", "erf_inv"), ("-1 to 1", "jnp.clip(x, -1 + 1e-6, 1 - 1e-6)")),
-    "log1p": ("numbers above -1", "jnp.maximum(x, -1 + 1e-6)"),
+    "log1p": ("the numbers above -1", "jnp.maximum(x, -1 + 1e-6)"),
     "acosh": ("1 and above", "jnp.maximum(x, 1)"),
 }
 
@@ -27,21 +26,24 @@ class Advice(NamedTuple):
 def explain(birth: Birth, guilty: Birth) -> tuple[str, str, str]:
     """Return the title, cause and fix. `guilty` is `birth`, or the infinity that it came from."""
     parent = birth.parent
-    advice = _classic(birth) or _advice(parent if parent and parent.source != "literal" else birth)
-    title = _title(guilty) if guilty is birth else f"NaN from {_origin(guilty, _slope(birth))}."
-    facts = [_event(guilty)]
-    if guilty is not birth:
-        facts.append(f"That became NaN in {_sum(birth)}{_elsewhere(birth, guilty)}.")
-    elif parent:
-        facts.append(f"The {parent.what} came from {_origin(parent)}{_elsewhere(parent, birth)}.")
-    if guilty.library:
+    advice = _classic(birth) or _advice(parent if parent and not parent.is_mask else birth)
+    if guilty is birth:
+        title = _title(birth)
+        facts = [birth.first * (birth.source not in ("literal", "unknown"))]
+        if parent:
+            facts.append(f"The {parent.what} came from {_origin(parent)}{_at(parent, birth)}.")
+    else:
+        title = f"{guilty.what}, and then NaN, from {_origin(guilty)}."
+        phase = " in the backward pass" * birth.backward
+        facts = [guilty.first, f"It became NaN in {birth.computation}{phase}{_at(birth, guilty)}."]
+    if guilty.library and guilty.source == "op":
         facts.append(f"The op is in {code(guilty.library.function)}, at {guilty.library}.")
     return title, " ".join(filter(None, [*facts, advice.why])), advice.fix
 
 
 def _title(birth: Birth) -> str:
     if birth.source == "input":
-        return f"{birth.what} arrived in an input: {_input(birth)}, {birth.share}."
+        return f"{birth.what} arrived in an input: {_input(birth)}{birth.share}."
     if birth.source == "unknown":
         return f"{birth.what} from {code(birth.call)}, at an op that could not be found."
     return f"{birth.what} from {_origin(birth)}."
@@ -50,45 +52,27 @@ def _title(birth: Birth) -> str:
 def _input(birth: Birth) -> str:
     if birth.eager:
         return f"an operand of {code(birth.written or birth.call)}"
+    if birth.library:  # It has named the arguments its own way.
+        return f"an argument of {code(birth.call)}"
     return f"{code(birth.detail)} of {code(birth.call)}"
 
 
-def _origin(birth: Birth, context: str = "") -> str:
+def _origin(birth: Birth) -> str:
     if birth.source == "op":
-        return f"{birth.computation}, {birth.share}{_comma(context or birth.context)}"
+        return f"{birth.computation}{birth.share}{_comma(birth.context)}"
     if birth.source == "literal" and _is_returned(birth):
-        return f"{code(birth.written)}, {birth.share}" if birth.size > 1 else code(birth.written)
+        return f"{code(birth.written)}{birth.share}"
     return {
-        "callback": f"a host callback ({code(birth.operation)}), {birth.share}",
-        "constant": f"an input that {code(birth.call)} closes over, {birth.share}",
+        "callback": f"a host callback ({code(birth.operation)}){birth.share}",
+        "constant": f"an input that {code(birth.call)} closes over{birth.share}",
         "input": f"an input, {_input(birth)}",
         "literal": "a constant in the code",
     }.get(birth.source, code(birth.call))
 
 
-def _slope(birth: Birth) -> str:
-    """The forward pass works out derivatives too, for the backward pass to multiply by."""
-    parent = birth.parent
-    if birth.backward and parent and parent.written and parent.written != parent.op:
-        return f"in the gradient of {code(parent.written)}"
-    return ""
-
-
-def _event(birth: Birth) -> str:
-    if birth.source == "op":
-        return f"It gave {birth.what} in {birth.dtype}{birth.first}."
-    if birth.source in ("input", "constant"):
-        return f"The {birth.dtype} array already held {birth.what}{birth.first}."
-    return ""
-
-
-def _sum(birth: Birth) -> str:
-    return birth.computation + " in the backward pass" * birth.backward
-
-
-def _elsewhere(birth: Birth, other: Birth) -> str:
+def _at(birth: Birth, other: Birth) -> str:
     here, there = birth.location, other.location
-    return f" at {here}" if (here.file, here.line) != (there.file, there.line) else ""
+    return f", at {here}" if (here.file, here.line) != (there.file, there.line) else ""
 
 
 def _comma(text: str) -> str:
@@ -97,7 +81,7 @@ def _comma(text: str) -> str:
 
 def _is_returned(birth: Birth) -> bool:
     """JAX's own functions have such constants too, for arguments outside their domain."""
-    return birth.written not in _WRITERS and birth.written.startswith(("log", "nan", "var", "std"))
+    return birth.written.startswith(_RETURN_THEM)
 
 
 def _classic(birth: Birth) -> Advice | None:
@@ -106,20 +90,15 @@ def _classic(birth: Birth) -> Advice | None:
     if birth.source != "op" or not birth.is_nan:
         return None
     name = (parent or birth).written or birth.op
-    if birth.discarded:
-        place = birth.discarded_at
+    place = birth.discarded_at
+    # With no `where` in sight, what multiplies a log by 0 is a label or a probability.
+    if birth.discarded and (place.line or name != "log"):
         hider = f"The `where` at {place} hides" if place.line else "A `where` or a mask can hide"
         return Advice(
             f"{hider} such an element from the result, but not from the gradient: the backward "
             "pass still multiplies 0 by its derivative, which gives NaN.",
             "Make the input safe as well, with a second `where` before "
             f"{code(name)}: `safe = jnp.where(ok, x, 1.0)`, then `jnp.where(ok, f(safe), 0.0)`.",
-        )
-    if birth.backward and parent and parent.op in ("div", "rsqrt", "power") and name in _ROOTS:
-        return Advice(
-            f"{code(name)} is finite at 0, but a root's derivative there is infinite.",
-            "Keep the root away from 0, as in `jnp.sqrt(jnp.sum(x**2) + 1e-12)`, or use the square "
-            "itself. `optax.safe_norm` does so for a norm.",
         )
     if birth.op == "sub" and operands == {"-inf"}:
         return Advice(
@@ -128,13 +107,13 @@ def _classic(birth: Birth) -> Advice | None:
             "Mask with a finite number, such as `jnp.finfo(x.dtype).min`, or leave one element of "
             "each row unmasked. `jax.nn.softmax(x, where=mask)` gives 0 for such a row.",
         )
-    if birth.op == "mul" and parent and parent.op == "log":
+    if birth.op == "mul" and parent and parent.op == "log" and not birth.backward:
         return Advice(
             "This is `p * log(q)` at 0, whose limit is 0.",
             "Use `jax.scipy.special.xlogy(p, q)`. For a cross-entropy, start from the logits, with "
             "`jax.nn.log_softmax` or `jax.nn.log_sigmoid`.",
         )
-    if parent and parent.source == "literal":
+    if parent and parent.is_mask:
         return Advice(
             "Multiplying by a mask does not remove an infinity." * (birth.op in ("mul", "matmul")),
             "Select with `jnp.where(mask, x, 0)` in place of arithmetic on the infinity, or use a "
@@ -173,6 +152,18 @@ def _advice(birth: Birth) -> Advice:
 
 def _advice_on_op(birth: Birth) -> Advice:
     op, operands = birth.op, birth.operands
+    if birth.is_slope and op == "rsqrt":
+        return Advice(
+            f"{code(birth.written)} is finite at the ends of its range, but its derivative is not.",
+            "Keep the argument inside them, as in `jnp.clip(x, -1 + 1e-6, 1 - 1e-6)`.",
+        )
+    if birth.is_slope:
+        return Advice(
+            "A root, and so a norm or a standard deviation, is finite at 0, but its derivative "
+            "there is infinite.",
+            "Keep the root away from 0, as in `jnp.sqrt(jnp.sum(x**2) + 1e-12)`, or use the square "
+            "itself. `optax.safe_norm` does so for a norm.",
+        )
     if op == "cholesky":
         return Advice(
             f"The matrix is not positive definite, at least not in {birth.dtype}.",
@@ -188,7 +179,7 @@ def _advice_on_op(birth: Birth) -> Advice:
             "An index is out of range, and JAX fills such reads with NaN.",
             'Correct the indices or the size of the table. `mode="clip"` clamps them.',
         )
-    if op in ("log", "log2") and operands == ("0",):
+    if (birth.written if birth.backward else op) in ("log", "log2") and operands[-1:] == ("0",):
         return Advice(
             "The argument is 0, or so small that it was rounded to 0.",
             "Stay in log space, with `jax.nn.log_softmax`, `log_sigmoid` or `logsumexp`, or keep "
@@ -197,7 +188,7 @@ def _advice_on_op(birth: Birth) -> Advice:
     if op in _DOMAINS:
         domain, guard = _DOMAINS[op]
         return Advice(
-            f"{code(op)} is for {domain}.",
+            f"The domain of {code(op)} is {domain}.",
             f"If rounding put the argument outside, bound it first: `{guard}`. If it is far "
             "outside, correct what computes it.",
         )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.findings.nan_birth import is_mask
 from nbprof._capture.nans.values import INF, NAN, flawed, flaws_of
 from nbprof._frames import RawFrames
 
@@ -14,15 +15,15 @@ class Place(NamedTuple):
 
     frames: RawFrames
     backward: bool = False
-    iterations: tuple[tuple[str, int], ...] = ()  # Of the loops around it, outermost first.
+    iterations: tuple[int, ...] = ()  # Of the loops around it, outermost first.
     in_mesh: bool = False  # Inside a `shard_map`.
 
-    def inside(self, frames: RawFrames, backward: bool) -> "Place":
+    def inside(self, frames: RawFrames, backward: bool | None) -> "Place":
         """Return the place of an op. Its frames end where tracing began, if it was traced."""
         is_whole = frames and self.frames and frames[-1][0] is self.frames[-1][0]
-        is_whole = is_whole and frames[-1][0].co_name != "trace_to_jaxpr"
         return self._replace(
-            frames=frames if is_whole else frames + self.frames, backward=self.backward or backward
+            frames=frames if is_whole else frames + self.frames,
+            backward=self.backward if backward is None else backward,
         )
 
 
@@ -40,13 +41,17 @@ class Birth:
     dtype: str = ""
     index: tuple[int, ...] = ()
     count: int = 0
-    size: int = 0
+    shape: tuple[int, ...] = ()
     call: Any = None
     parent: "Birth | None" = None  # Of the infinity that this NaN was made from.
     # What the backward pass did with it.
     in_gradient: bool = False  # It became part of a gradient.
     discarded: bool = False  # It met a gradient of 0, and came out as NaN all the same.
     discarded_at: RawFrames = ()  # The `where` that made that 0.
+
+    @property
+    def is_mask(self) -> bool:
+        return is_mask(self.source, self.value)
 
 
 @dataclass(eq=False)
@@ -90,7 +95,8 @@ class Births:
         """Return the label for the elements `born` of `data`."""
         birth.index = first(born)
         birth.value, birth.dtype = number(data[birth.index]), str(data.dtype)
-        birth.count, birth.size, birth.call = int(born.sum()), data.size, self.call
+        birth.count, birth.shape, birth.call = int(born.sum()), data.shape, self.call
+        birth.in_gradient = birth.place.backward and birth.source == "op"
         self._births.append(birth)
         return len(self._births)
 

@@ -104,7 +104,9 @@ class Op:
         for value in self._inputs:
             for label in Value(None, output.labels * (passed & (value.data == 0))).distinct():
                 birth = self._births[label]
-                if not birth.in_gradient and not birth.place.backward:
+                if not birth.in_gradient and not np.any(
+                    (output.labels == label) & (value.data != 0)
+                ):
                     birth.discarded, birth.discarded_at = True, value.zeroed_at
         for label in Value(None, output.labels * passed).distinct():
             self._births[label].in_gradient = True
@@ -128,10 +130,10 @@ class Op:
         if flaw == NAN and (infinities := self._births.of(inputs, INF)):
             # A mask that was written on purpose is less to blame than an overflow beside it.
             parents = [self._births[label] for label in infinities]
-            birth.parent = min(parents, key=lambda parent: parent.source == "literal")
+            birth.parent = min(parents, key=lambda parent: parent.is_mask)
         if flaw == NAN and self._place.backward and self._name in ("mul", "div"):
             parent = birth.parent
-            if "0" in birth.operands and not (parent and parent.in_gradient):
+            if "0" in birth.operands and not (parent and (parent.in_gradient or parent.is_mask)):
                 birth.discarded = True
                 birth.discarded_at = self._inputs[birth.operands.index("0")].zeroed_at
         return birth
@@ -149,6 +151,8 @@ def _summarise(name: str, operands: list[Any]) -> str:
         table, indices = arrays
         return f"indices from {indices.min()} to {indices.max()} into shape {list(table.shape)}"
     arrays = [data for data in arrays if is_inexact(data.dtype)]
+    if name == "custom_linear_solve":  # Its operands are several forms of the matrix.
+        return ""
     if name == "cholesky" and not flaws_of(arrays[0]) and arrays[0].shape[-1] <= _MAX_MATRIX:
         matrix = arrays[0].astype(np.result_type(arrays[0].dtype, np.float64))
         rows, smallest = matrix.shape[-1], number(np.linalg.eigvalsh(matrix).min())

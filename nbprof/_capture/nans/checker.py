@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from nbprof._analysis.findings import nan
+from nbprof._capture import sources
 from nbprof._capture.nans import origins, panic
 from nbprof._capture.nans.hooks import Hooks
 from nbprof._capture.nans.lineage import Call, Result, Source
@@ -31,7 +32,7 @@ class Checker:
         self._flaws = FLAWS[self._check]
         self._watch = Watch(hub, recorder.drain)
         self._replaying: set[int] = set()  # Threads.
-        self._on_purpose: set[Hashable] = set()  # Calls whose infinities are all written ones.
+        self._on_purpose: set[Hashable] = set()  # Calls whose infinities are all masks.
         self._raised: list[origins.Origin] = []
 
     def attach(self, patches: Patches) -> None:
@@ -54,18 +55,18 @@ class Checker:
         if sort in self._on_purpose or panic.may_be_dropped(call, flaws, self._classifier):
             return
         found = self._find([Result(Source(call, at), {0}) for at in range(len(call.flaws))])
-        if flaws & self._flaws & NAN or any(each.birth.source != "literal" for each in found):
+        if flaws & self._flaws & NAN or not all(each.birth.is_mask for each in found):
             self._raise(found)
         self._on_purpose.add(sort)
 
     def on_bad_read(self, source: Source) -> None:
         __tracebackhide__ = True
-        if self._panics and not self._raised:
+        if self._panics and not self._raised and panic.is_top_level():
             self._raise(self._find([Result(source, {0})]))
 
     def on_backward_pass(self) -> None:
         __tracebackhide__ = True
-        if self._panics and not self._raised:
+        if self._panics and not self._raised and panic.is_top_level():
             with self._watch.lock:
                 results = self._watch.lineage.results()
             self._raise(self._find([each for each in results if each.source.call.place.backward]))
@@ -103,7 +104,7 @@ class Checker:
     def _unrecorded(self) -> Iterator[None]:
         self._replaying.add(threading.get_ident())
         try:
-            with self._recorder.held():
+            with self._recorder.held(), sources.unheard():
                 yield
         finally:
             self._replaying.discard(threading.get_ident())

@@ -43,7 +43,8 @@ class Hooks(Subscriber):
         self._hub, self._watch, self._listener = hub, watch, listener
         self._local = _Local()
         self._open: list[Running] = []  # Of all threads: a callback runs on one of XLA's.
-        self._not_tracing = jax_internals.find("trace_state_clean")
+        self._context = jax_internals.find("core", "trace_ctx")
+        self._evaluation = jax_internals.find("core", "EvalTrace")
 
     def attach(self, patches: Patches) -> None:
         find = jax_internals.find
@@ -97,7 +98,7 @@ class Hooks(Subscriber):
         """Tell whether a call that begins now runs a program for the profiled code."""
         return (
             self._local.running is None
-            and self._not_tracing()
+            and type(self._context.trace) is self._evaluation
             and self._listener.is_on()
             and not self._hub.local.thread.callbacks
             and not jax.config.jax_disable_jit  # Then the ops inside it are calls of their own.

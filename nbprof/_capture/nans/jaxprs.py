@@ -5,21 +5,26 @@ from collections.abc import Iterator
 from typing import Any
 
 import jax
+import numpy as np
 
 from nbprof._capture.jax_internals import find, is_jaxpr, jitted
 
+_READ_ONLY_WITH_STRIDES = 0x11C  # PyBUF_FULL_RO
+_IS_BACKWARD = {("Transform", "transpose"): True, ("Scope", "rematted_computation"): False}
 
-def source_of(source_info: Any) -> tuple[Any, bool]:
-    """Return the stack that wrote an op, or None, and whether it is part of a backward pass."""
-    return source_info.traceback, "transpose" in _transformations(source_info)
+
+def source_of(source_info: Any) -> tuple[Any, bool | None]:
+    """Return the stack that wrote an op, and whether it is part of a backward pass.
+
+    Either is None if only the op around it can tell. What `remat` computes again is forward.
+    """
+    marks = [(type(item).__name__, item.name) for item in source_info.name_stack.stack]
+    phases = [_IS_BACKWARD[mark] for mark in marks if mark in _IS_BACKWARD]
+    return source_info.traceback, phases[-1] if phases else None
 
 
 def is_under_jvp(source_info: Any) -> bool:
-    return "jvp" in _transformations(source_info)
-
-
-def _transformations(source_info: Any) -> list[str]:
-    return [item.name for item in source_info.name_stack.stack if type(item).__name__ != "Scope"]
+    return any(item.name == "jvp" for item in source_info.name_stack.stack)
 
 
 def traced_call(function: Any, args: Any, kwargs: Any) -> tuple[Any, list[Any]]:
@@ -80,9 +85,19 @@ def ref_buffers(program: Any, args: Any) -> list[Any]:
 def read_shards(array: Any) -> list[tuple[Any, Any]]:
     """Return this process's distinct parts of an array, by index, and leave no copy cached."""
     if len(array.sharding.device_set) == 1:
-        return [(..., array._single_device_array_to_np_array_did_copy()[0])]
+        return [(..., _read(array))]
     parts = {str(shard.index): shard for shard in array.addressable_shards}
-    return [(shard.index, read_shards(shard.data)[0][1]) for shard in parts.values()]
+    return [(shard.index, _read(shard.data)) for shard in parts.values()]
+
+
+def _read(array: Any) -> Any:
+    # On the CPU, the buffer protocol takes a quarter of the time. This goes below its sync hook.
+    if export := getattr(getattr(type(array), "__buffer__", None), "__wrapped__", None):
+        try:
+            return np.asarray(export(array, _READ_ONLY_WITH_STRIDES))
+        except BufferError:  # Another device, or a dtype that NumPy lacks.
+            pass
+    return array._single_device_array_to_np_array_did_copy()[0]
 
 
 def key_data(keys: Any) -> Any:

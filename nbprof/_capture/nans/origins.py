@@ -1,6 +1,7 @@
 """Follows bad results back to their births, and writes those into a Trace."""
 
 import contextlib
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +11,12 @@ import numpy as np
 
 from nbprof._capture import jax_internals
 from nbprof._capture.nans import bytecode
-from nbprof._capture.nans.births import Birth, Births, Value
+from nbprof._capture.nans.births import Birth, Births, Value, number
 from nbprof._capture.nans.callbacks import Answers
 from nbprof._capture.nans.lineage import Call, Result
+from nbprof._capture.nans.loops import FUSED
 from nbprof._capture.nans.primitives import Unreplayable
-from nbprof._capture.nans.replay import FUSED, Replay
+from nbprof._capture.nans.replay import Replay
 from nbprof._capture.nans.values import INF, NAN, flawed, flaws_of, operand
 from nbprof._frames import Classifier, RawFrames
 from nbprof._model import TraceBuilder
@@ -37,7 +39,7 @@ def find(results: list[Result], flaws: int) -> list[Origin]:
     for result in [result for result in results if result.source.flaws & flaws][:MAX_RESULTS]:
         call, at = result.source
         for birth in tracer.births_of(call, at, flaws):
-            root = birth.parent if birth.parent and birth.parent.source != "literal" else birth
+            root = birth.parent if birth.parent and not birth.parent.is_mask else birth
             key = root.source, root.flaw, root.place.frames, root.source == "input" and root.detail
             if key in origins or len(origins) < MAX_ORIGINS:
                 origins.setdefault(key, Origin(birth, call, set())).calls |= result.calls
@@ -92,7 +94,7 @@ class _Tracer:
 
     def _earliest(self, inputs: list[Value]) -> Value:
         labels = self._births.of(inputs, NAN)[:1] + self._births.of(inputs, INF)[:1]
-        labels = [label for label in labels if self._births[label].source != "literal"]
+        labels = [label for label in labels if not self._births[label].is_mask]
         return Value(None, np.array(labels, np.int32))
 
     def _inputs(self, call: Call) -> Iterator[Value]:
@@ -112,14 +114,12 @@ class _Tracer:
         name = call.names[at]
         if not (flaws := flaws_of(data)):
             return Value(data)
-        if flaws & INF and np.isfinite(np.asarray(given)[flawed(data, INF)]).all():
+        if flaws == INF and np.isfinite(large := np.asarray(given)[flawed(data, INF)]).all():
             # A float64 was too large for the type that JAX gave it.
-            too_large = np.asarray(given)[flawed(data, INF)].flat[0]
-            facts = {"operation": "convert_element_type", "operands": (f"{too_large:.4g}",)}
-            if flaws == INF:
-                return self._births.label(data, "op", call.place, **facts)
-        is_written = not isinstance(given, np.ndarray) and (call.is_eager or flaws == INF)
-        if is_written or (not data.ndim and not name):
+            cast = {"operation": "convert_element_type", "operands": (number(large[0]),)}
+            return self._births.label(data, "op", call.place, **cast)
+        is_filler = call.is_eager and (flaws == INF or "where" in call.name)
+        if not data.ndim and is_filler:
             return self._births.label(data, "literal", call.place)
         return self._births.label(data, "input" if name else "constant", call.place, detail=name)
 
@@ -169,8 +169,9 @@ def add_rows(origins: list[Origin], classifier: Classifier, builder: TraceBuilde
                 dtype=birth.dtype,
                 index=", ".join(map(str, birth.index)),
                 count=birth.count,
-                size=birth.size,
-                iterations=" ".join(f"{loop}:{at}" for loop, at in place.iterations),
+                size=math.prod(birth.shape),
+                shape=",".join(map(str, birth.shape)),
+                iterations=" ".join(map(str, place.iterations)),
                 call=birth.call.name,
                 eager=birth.call.is_eager,
                 call_number=birth.call.number,

@@ -1,20 +1,29 @@
 """When `panic=True` raises: at once, unless the code that is running may yet drop the value."""
 
+from nbprof._capture import jax_internals
 from nbprof._capture.nans import bytecode
 from nbprof._capture.nans.lineage import Call
 from nbprof._capture.nans.values import NAN
 from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, walk_here
 
-_DROP_ANY = frozenset(["where", "_where", "select", "nan_to_num", "set", "fmax", "fmin"])
+_DROP_ANY = frozenset(["where", "_where", "select", "nan_to_num", "fmax", "fmin"]) | {
+    f"nan{name}"
+    for name in ("argmax", "argmin", "max", "mean", "median", "min", "prod", "std", "sum", "var")
+}
 _DROP_INFINITIES = frozenset(
     """argmax argmin categorical clip exp log_softmax logaddexp logsumexp max maximum min minimum
     sigmoid softmax tanh top_k""".split()  # noqa: SIM905
 )
 
 
+def is_top_level() -> bool:
+    """It is not inside an eager `shard_map`, say, where nothing can be run again."""
+    return bool(jax_internals.find("trace_state_clean")())
+
+
 def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
     """Tell whether the `flaws` that `call` has just returned may prove harmless."""
-    if call.in_forward_pass or call.place.backward:
+    if call.in_forward_pass or call.place.backward or not is_top_level():
         return True
     if not call.is_eager:
         return False
@@ -26,7 +35,7 @@ def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
         is_inside &= not is_user
         if is_user or (is_inside and not code.co_filename.startswith(OWN_DIRECTORY)):
             for name in bytecode.later_callees(code, offset):
-                if name in _DROP_ANY or name.startswith("nan"):
+                if name in _DROP_ANY:
                     return True
                 if name in _DROP_INFINITIES and not flaws & NAN:
                     return True

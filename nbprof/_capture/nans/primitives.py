@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from nbprof._capture.nans import jaxprs
+from nbprof._capture.nans import jaxprs, shortcuts
 from nbprof._capture.nans.values import is_key
 
 CALLBACKS = ("pure_callback", "io_callback")
@@ -23,37 +23,10 @@ class Unreplayable(Exception):
     """A program cannot be run again. The message completes "because"."""
 
 
-def _broadcast(x: Any, *, shape: Any, broadcast_dimensions: Any, **_: Any) -> Any:
-    sizes = dict(zip(broadcast_dimensions, x.shape, strict=True))
-    return np.broadcast_to(x.reshape([sizes.get(axis, 1) for axis in range(len(shape))]), shape)
-
-
-def _select(which: Any, *cases: Any) -> Any:
-    chosen = np.array(cases[0])
-    for at, case in enumerate(cases[1:], 1):
-        np.copyto(chosen, case, where=which >= at)
-    return chosen
-
-
-# NumPy saves a compile for each shape. Arithmetic stays with XLA, which flushes tiny numbers to 0.
-_IN_NUMPY: dict[str, Callable[..., Any]] = {
-    "broadcast_in_dim": _broadcast,
-    "reshape": lambda x, *, new_sizes, dimensions, **_: (
-        x if dimensions is None else x.transpose(dimensions)
-    ).reshape(new_sizes),
-    "select_n": _select,
-    "slice": lambda x, *, start_indices, limit_indices, strides: x[
-        tuple(map(slice, start_indices, limit_indices, strides or [1] * x.ndim))
-    ],
-    "squeeze": lambda x, *, dimensions: x.squeeze(tuple(dimensions)),
-    "transpose": lambda x, *, permutation: x.transpose(permutation),
-}
-
-
 def compute(equation: Any, operands: list[Any]) -> list[Any]:
     primitive, parameters = equation.primitive, equation.params
-    if primitive.name in _IN_NUMPY and all(type(data) is np.ndarray for data in operands):
-        return [np.asarray(_IN_NUMPY[primitive.name](*operands, **parameters))]
+    if (output := shortcuts.compute(primitive.name, operands, parameters)) is not None:
+        return [output]
     unsharded = {name: None for name in ("sharding", "out_sharding") if name in parameters}
     with jaxprs.context_without_mesh(equation):
         out = primitive.bind(*operands, **primitive.get_bind_params(parameters | unsharded))

@@ -40,6 +40,8 @@ class Programs:
                     jaxpr, arguments = jaxprs.traced_call(function, args, kwargs)
             except RuntimeError as error:
                 raise Unreplayable(_GONE) from error
+        if not all(map(_is_all_here, arguments)):
+            raise Unreplayable("a part of its arguments is on other hosts")
         given = jaxpr.debug_info.arg_names or ()
         names = [name or f"args[{at}]" for at, name in enumerate(given)]
         if len(names) != len(arguments):
@@ -58,6 +60,12 @@ class Programs:
                     self.keep(jaxpr)
                 return jaxpr
         raise Unreplayable(f"{_GONE}: keep the function that it was compiled from")
+
+
+def _is_all_here(value: Any) -> bool:
+    return (
+        not isinstance(value, jax.Array) or value.is_fully_addressable or value.is_fully_replicated
+    )
 
 
 def _holding(about: Any) -> Iterator[Any]:
