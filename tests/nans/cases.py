@@ -323,6 +323,28 @@ def donated_state_at_step_30():
     return cell
 
 
+def record(history, at):
+    return history.at[at].set(jnp.log(jnp.abs(at - 20) - 0.5))  # born
+
+
+@bad("log of -0.5", "in call 21 of")
+def real_nan_among_placeholders():
+    step = jax.jit(record)
+
+    def cell():
+        history = jnp.full(30, jnp.nan)
+        for at in range(30):
+            history = step(history, at)
+        return history
+
+    return cell
+
+
+@bad("log of -0.5", "at index 20 of the loop")
+def real_nan_among_placeholders_in_a_scan():
+    return lambda: lax.fori_loop(0, 600, lambda at, h: record(h, at), jnp.full(600, jnp.nan))
+
+
 @bad("sqrt of -0.5")
 def refs():
     total = jax.new_ref(jnp.zeros(3))

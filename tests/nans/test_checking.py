@@ -13,6 +13,7 @@ from IPython.core.error import UsageError
 from jax.experimental import io_callback
 
 import nbprof
+from nbprof._capture import jax_internals
 from nbprof._capture.nans import lineage, replay
 from tests.helpers import counting_compiles, run, run_script
 from tests.nans.cases import BAD, HARMLESS, KEEP, X
@@ -84,7 +85,7 @@ def test_nan_that_lives_on_keeps_few_inputs_and_no_array():
         gc.collect()
         kept = sum(type(each) is lineage.Call for each in gc.get_objects())
         assert first() is None
-    assert kept <= 2 * lineage.MAX_ALIKE + 1
+    assert kept <= 3 * lineage.MAX_ALIKE
     assert "sqrt of -0.5" in found(p)[0].title
 
 
@@ -144,6 +145,14 @@ def test_check_blames_none_of_its_own_time_on_the_code():
     assert "No waste found" not in str(p)
 
 
+def test_check_that_failed_does_not_call_the_results_clean(monkeypatch):
+    monkeypatch.setitem(jax_internals._NAMES, "ad", "jax._src.gone:")
+    with checking() as p:
+        root(X)
+    assert any(note.startswith("Nothing was checked") for note in p.notes)
+    assert "reached a result" not in str(p)
+
+
 def test_jax_is_put_back():
     owners = jax.stages.Compiled, type(root), type(jnp.ones(1))
     before = [dict(vars(owner)) for owner in owners]
@@ -184,6 +193,7 @@ def test_magic_takes_the_options_and_panic_fails_the_cell(shell):
         with pytest.raises(FloatingPointError):
             run(shell, f"%%opprof -q --panic\n{body}")
     assert "went_on" not in shell.user_ns
+    run(shell, "%%opprof -q --panic\ny = jnp.log(x)\njnp.where(x > 0, y, 0)")
     with pytest.raises(UsageError, match="Did you mean nan"):
         run(shell, "%%opprof --check nans\nx")
 

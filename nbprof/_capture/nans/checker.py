@@ -47,7 +47,6 @@ class Checker:
         return self._recorder.is_recording and threading.get_ident() not in self._replaying
 
     def on_bad_call(self, call: Call) -> None:
-        __tracebackhide__ = True
         flaws = functools.reduce(operator.or_, call.flaws)
         if not self._panics or not flaws & self._flaws:
             return
@@ -60,12 +59,10 @@ class Checker:
         self._on_purpose.add(sort)
 
     def on_bad_read(self, source: Source) -> None:
-        __tracebackhide__ = True
         if self._panics and not self._raised and panic.is_top_level():
             self._raise(self._find([Result(source, {0})]))
 
     def on_backward_pass(self) -> None:
-        __tracebackhide__ = True
         if self._panics and not self._raised and panic.is_top_level():
             with self._watch.lock:
                 results = self._watch.lineage.results()
@@ -110,7 +107,6 @@ class Checker:
             self._replaying.discard(threading.get_ident())
 
     def _raise(self, found: list[origins.Origin]) -> None:
-        __tracebackhide__ = True
         if found:
             self._raised = self._raised or found
             builder = TraceBuilder(read_source)

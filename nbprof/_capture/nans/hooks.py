@@ -1,5 +1,6 @@
 """The hooks of a check. They lie around those of the hub, and are there only while it runs."""
 
+import os
 import threading
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -12,11 +13,12 @@ from nbprof._capture.nans import jaxprs, programs
 from nbprof._capture.nans.callbacks import Answer
 from nbprof._capture.nans.lineage import Call, Source
 from nbprof._capture.nans.watch import Running, Watch
-from nbprof._capture.patches import Patches, hide_frame
+from nbprof._capture.patches import Patches
 from nbprof._events import Hub, Subscriber
 
 Function = Callable[..., Any]
 
+_DIRECTORY = os.path.dirname(__file__)
 _READERS = ("__float__", "__complex__", "__format__", "__repr__", "__str__", "item", "tolist")
 
 
@@ -89,7 +91,7 @@ class Hooks(Subscriber):
                     self._listener.on_bad_call(bad)
                 return out
             except BaseException as error:
-                hide_frame(error)
+                _hide_frames(error)
                 raise
 
         return call
@@ -113,7 +115,7 @@ class Hooks(Subscriber):
             try:
                 return original(program, *args)
             except BaseException as error:
-                hide_frame(error)
+                _hide_frames(error)
                 raise
 
         return execute
@@ -130,7 +132,7 @@ class Hooks(Subscriber):
             try:
                 return original(jaxpr, *args, **kwargs)
             except BaseException as error:
-                hide_frame(error)
+                _hide_frames(error)
                 raise
 
         return lower
@@ -149,7 +151,7 @@ class Hooks(Subscriber):
                     self._listener.on_backward_pass()
                 return out
             except BaseException as error:
-                hide_frame(error)
+                _hide_frames(error)
                 raise
 
         return backward_pass
@@ -180,7 +182,15 @@ class Hooks(Subscriber):
                         self._listener.on_bad_read(source)
                 return original(array, *args, **kwargs)
             except BaseException as error:
-                hide_frame(error)
+                _hide_frames(error)
                 raise
 
         return read
+
+
+def _hide_frames(error: BaseException) -> None:
+    """Drop the hook from a traceback, and for a panic the frames that raised it."""
+    rest = error.__traceback__
+    while rest and rest.tb_frame.f_code.co_filename.startswith(_DIRECTORY):
+        rest = rest.tb_next
+    error.__traceback__ = rest

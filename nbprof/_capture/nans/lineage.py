@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from nbprof._capture.nans.births import Place
 from nbprof._capture.nans.callbacks import Answer
-from nbprof._capture.nans.values import INF, copy_to_host
+from nbprof._capture.nans.values import INF, BadElements, copy_to_host
 from nbprof._frames import RawFrames
 
 # A NaN lives on for every later step. This many calls of one sort keep their inputs, and the
@@ -45,6 +45,7 @@ class Call:
     x64: bool = False
     roots: frozenset[Hashable] = frozenset()  # The sorts of the calls where its flaws began.
     order: int = 0
+    trend: int = 0  # The sign of how many bad elements it added.
 
 
 class Source(NamedTuple):
@@ -61,6 +62,7 @@ class _Array:
     source: Source
     reference: Callable[[], Any]
     call: int  # Counts the bad calls.
+    bad: BadElements  # Known if a jitted function returned it.
     dealt_with: bool = False
     reported: bool = False
 
@@ -71,6 +73,7 @@ class Result:
 
     source: Source
     calls: set[int]
+    bad: BadElements = field(default_factory=BadElements)  # A stand-in may have had others too.
 
 
 class Lineage:
@@ -88,6 +91,9 @@ class Lineage:
     def source_of(self, value: Any) -> Source | None:
         array = self.arrays.get(id(value))
         return array.source if array else None
+
+    def count_of(self, value: Any) -> int:
+        return array.bad.total if (array := self.arrays.get(id(value))) else 0
 
     def source_of_copy(self, data: Any) -> Source | None:
         """Find a bad array that equals `data`, which then came by `device_put` or NumPy."""
@@ -121,12 +127,14 @@ class Lineage:
         call.order = next(self._counter)
         return None
 
-    def track(self, call: Call, outputs: list[Any]) -> None:
+    def track(self, call: Call, outputs: list[Any], bad: dict[int, BadElements]) -> None:
         number = next(self._counter)
         for at, (output, flaws) in enumerate(zip(outputs, call.flaws, strict=True)):
             if flaws:
                 reference = weakref.ref(output, functools.partial(self._drop, id(output)))
-                self.arrays[id(output)] = _Array(Source(call, at), reference, number)
+                self.arrays[id(output)] = _Array(
+                    Source(call, at), reference, number, bad.get(id(output), BadElements())
+                )
         self._settle()
 
     def forget(self, value: Any) -> None:
@@ -142,7 +150,7 @@ class Lineage:
     def results(self) -> list[Result]:
         """Return the results if the profile were to end now, the earliest first."""
         self._settle()
-        results = {key: Result(r.source, set(r.calls)) for key, r in self._results.items()}
+        results = {key: Result(r.source, set(r.calls), r.bad) for key, r in self._results.items()}
         for array in list(self.arrays.values()):
             if not array.dealt_with and not array.reported:
                 _add(results, array)
@@ -161,16 +169,17 @@ class Lineage:
 
 def set_roots(call: Call) -> None:
     inherited = [source.call.roots for source in call.parents.values()]
-    own = frozenset([(call.name, call.place.frames)])
-    call.roots = frozenset().union(*inherited) if inherited else own
+    # An eager op that takes a bad value mostly passes it on. A function may add one of its own.
+    own = (call.name, call.place.frames, call.flaws, call.trend)
+    call.roots = frozenset([] if inherited and call.is_eager else [own]).union(*inherited)
 
 
 def _sort(call: Call) -> Hashable:
     taken = tuple((at, source.flaws) for at, source in call.parents.items())
-    return call.name, call.place.frames, id(call.jaxpr), call.flaws, taken, call.roots
+    return call.name, call.place.frames, id(call.jaxpr), call.flaws, call.trend, taken, call.roots
 
 
 def _add(results: dict[Hashable, Result], array: _Array) -> None:
     source = array.source
-    result = results.setdefault((source.call, source.output), Result(source, set()))
+    result = results.setdefault((source.call, source.output), Result(source, set(), array.bad))
     result.calls.add(array.call)

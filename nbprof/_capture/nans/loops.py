@@ -11,7 +11,7 @@ from nbprof._capture.nans import jaxprs, primitives
 from nbprof._capture.nans.births import Births, Place, Value
 from nbprof._capture.nans.blame import Compute, Op
 from nbprof._capture.nans.shards import Run
-from nbprof._capture.nans.values import flaws_of
+from nbprof._capture.nans.values import count_bad, flaws_of
 
 FUSED = "it does not appear when the ops run one by one, which rounds differently than fused ops"
 _SHORT = 8  # Passes. A longer loop is worth compiling its body.
@@ -102,7 +102,10 @@ class Loops:
         if not any(flaws := tuple(map(flaws_of, outputs))):
             return list(map(Value, outputs))
         causes = tuple(frozenset(map(self._cause, value.distinct())) for value in inputs)
-        if (key := (code, place.frames, flaws, causes)) not in self._known:
+        # Filling a buffer of NaN takes some away. When that stops, a real one has been written.
+        gained = sum(map(count_bad, outputs)) - sum(count_bad(value.data) for value in inputs)
+        trend = gained if -_STRETCH <= gained < 0 else np.sign(gained)
+        if (key := (code, place.frames, flaws, causes, trend)) not in self._known:
             self._known[key] = yield from in_detail()
         return [
             self._births.transfer(data, like, place, FUSED)

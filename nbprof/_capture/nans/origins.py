@@ -37,8 +37,8 @@ def find(results: list[Result], flaws: int) -> list[Origin]:
     """Return where the `flaws` of `results` were born."""
     tracer, origins = _Tracer(), dict[Hashable, Origin]()
     for result in [result for result in results if result.source.flaws & flaws][:MAX_RESULTS]:
-        call, at = result.source
-        for birth in tracer.births_of(call, at, flaws):
+        call = result.source.call
+        for birth in tracer.births_of(result, flaws):
             root = birth.parent if birth.parent and not birth.parent.is_mask else birth
             key = root.source, root.flaw, root.place.frames, root.source == "input" and root.detail
             if key in origins or len(origins) < MAX_ORIGINS:
@@ -52,12 +52,14 @@ class _Tracer:
         self._replay = Replay(self._births)
         self._outputs: dict[Call, dict[int, Value]] = {}
 
-    def births_of(self, call: Call, at: int, flaws: int) -> list[Birth]:
+    def births_of(self, result: Result, flaws: int) -> list[Birth]:
+        call, at = result.source
         for ancestor in self._unexplained_ancestors(call):
             self._births.call = ancestor
             with _alone(ancestor.x64):
                 self._outputs[ancestor] = self._explain(ancestor)
-        births = map(self._births.__getitem__, self._outputs[call][at].distinct())
+        labels = result.bad.among(self._outputs[call][at].labels)
+        births = map(self._births.__getitem__, Value(None, labels).distinct())
         return [birth for birth in births if birth.flaw & flaws & call.flaws[at]]
 
     def _unexplained_ancestors(self, call: Call) -> list[Call]:
@@ -118,7 +120,8 @@ class _Tracer:
             # A float64 was too large for the type that JAX gave it.
             cast = {"operation": "convert_element_type", "operands": (number(large[0]),)}
             return self._births.label(data, "op", call.place, **cast)
-        is_filler = call.is_eager and (flaws == INF or "where" in call.name)
+        fills = any(code.co_name == "full" for code, _ in call.place.frames) or "where" in call.name
+        is_filler = call.is_eager and (flaws == INF or fills)
         if not data.ndim and is_filler:
             return self._births.label(data, "literal", call.place)
         return self._births.label(data, "input" if name else "constant", call.place, detail=name)

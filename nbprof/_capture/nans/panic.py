@@ -1,10 +1,14 @@
 """When `panic=True` raises: at once, unless the code that is running may yet drop the value."""
 
+import linecache
+import re
+from types import CodeType
+
 from nbprof._capture import jax_internals
 from nbprof._capture.nans import bytecode
 from nbprof._capture.nans.lineage import Call
 from nbprof._capture.nans.values import NAN
-from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, walk_here
+from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, cell_label, walk_here
 
 _DROP_ANY = frozenset(["where", "_where", "select", "nan_to_num", "fmax", "fmin"]) | {
     f"nan{name}"
@@ -34,9 +38,18 @@ def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
         is_user = classifier.is_user(code)
         is_inside &= not is_user
         if is_user or (is_inside and not code.co_filename.startswith(OWN_DIRECTORY)):
-            for name in bytecode.later_callees(code, offset):
+            for name in bytecode.later_callees(code, offset) | _later_in_cell(code):
                 if name in _DROP_ANY:
                     return True
                 if name in _DROP_INFINITIES and not flaws & NAN:
                     return True
     return False
+
+
+def _later_in_cell(code: CodeType) -> set[str]:
+    """The statements of a cell are compiled in pieces, so only its source has the later ones."""
+    if code.co_name != "<module>" or not cell_label(code.co_filename):
+        return set()
+    last = max(line or 0 for _, _, line in code.co_lines())
+    rest = "".join(text.partition("#")[0] for text in linecache.getlines(code.co_filename)[last:])
+    return set(re.findall(r"(\w+)\(", rest))

@@ -23,6 +23,18 @@ class Keys(NamedTuple):
     implementation: Any
 
 
+class BadElements(NamedTuple):
+    total: int = 0
+    bits: Any = None  # Packed; None if any of them may be bad.
+
+    def among(self, labels: Any) -> Any:
+        """Return the labels of these elements, or all if a replay has none there."""
+        if self.bits is None or len(self.bits) != (labels.size + 7) // 8:
+            return labels
+        chosen = labels.ravel()[np.unpackbits(self.bits, count=labels.size).astype(bool)]
+        return chosen if chosen.any() else labels
+
+
 @functools.cache
 def is_inexact(dtype: Any) -> bool:
     return bool(jnp.issubdtype(dtype, jnp.inexact))
@@ -49,6 +61,22 @@ def flawed(data: Any, flaw: int) -> Any:
     with np.errstate(invalid="ignore"):
         nans = np.isnan(data)
         return np.asarray(nans if flaw == NAN else np.isinf(data) & ~nans)
+
+
+def count_bad(data: Any) -> int:
+    if not isinstance(data, np.ndarray) or not is_inexact(data.dtype):
+        return 0
+    with np.errstate(invalid="ignore"):
+        return int(data.size - np.count_nonzero(np.isfinite(data)))
+
+
+def bad_elements(array: Any) -> BadElements:
+    bad = np.zeros(array.shape, bool)
+    with np.errstate(invalid="ignore"):
+        for index, shard in jaxprs.read_shards(array):
+            bad[index] = ~np.isfinite(shard)
+    total = int(np.count_nonzero(bad))
+    return BadElements(total, np.packbits(bad) if total < bad.size else None)
 
 
 def flaws_on_device(array: Any) -> int:

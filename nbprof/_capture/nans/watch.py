@@ -15,7 +15,13 @@ from nbprof._capture.nans.births import Place
 from nbprof._capture.nans.callbacks import Answer
 from nbprof._capture.nans.lineage import Call, Lineage, set_roots
 from nbprof._capture.nans.primitives import Unreplayable
-from nbprof._capture.nans.values import copy_to_host, flaws_of, flaws_on_device, is_inexact
+from nbprof._capture.nans.values import (
+    bad_elements,
+    copy_to_host,
+    flaws_of,
+    flaws_on_device,
+    is_inexact,
+)
 from nbprof._capture.readiness import is_ready
 from nbprof._events import Hub, raw_frames
 
@@ -122,12 +128,17 @@ class Watch:
                 call.parents[at] = source
             if backward and id(value) in self._latest_where[0]:
                 call.zeroed_at[at] = raw_frames(self._latest_where[1])
+        bad = {}
+        if not call.is_eager:
+            bad = {id(x): bad_elements(x) for x in outputs if id(x) in found}
+            taken = sum(map(self.lineage.count_of, program.inputs))
+            call.trend = int(np.sign(sum(each.total for each in bad.values()) - taken))
         set_roots(call)
         if earlier := self.lineage.stand_in(call):
             call = earlier
         else:
             call.inputs = [_copy(value, running) for value in program.inputs]
-        self.lineage.track(call, outputs)
+        self.lineage.track(call, outputs, bad)
         return call
 
     def _program(
