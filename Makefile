@@ -37,6 +37,7 @@ bench: $(VENV)/.test
 	-"$(BIN)/python" benchmarks/observer_cost.py
 	-"$(BIN)/python" benchmarks/load_speed.py
 	-"$(BIN)/python" -m benchmarks.cluster_cost
+	-"$(BIN)/python" benchmarks/check_cost.py
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
 	-"$(BIN)/python" benchmarks/kernel_counts.py

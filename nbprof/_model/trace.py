@@ -297,10 +297,11 @@ class Origins(Table):
     operands: Column = text()  # Of an elementwise op, joined by spaces.
     detail: Column = text()  # What went into another op, an input's name, or why it is unknown.
     dtype: Column = text()
+    shape: Column = text()
     index: Column = text()
     count: Column = column(np.int64)
     size: Column = column(np.int64)
-    iterations: Column = text()  # Of the loops around it, as in `scan:3 loop:0`.
+    iterations: Column = text()  # Of the loops around it, outermost first, joined by spaces.
     call: Column = text()
     eager: Column = column(np.bool_)
     call_number: Column = column(np.int64)  # Among the calls from `call_stack`, from 1.

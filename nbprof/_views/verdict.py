@@ -42,7 +42,7 @@ def verdict(trace: Trace, review: Review) -> Verdict | None:
             "`steps` or `pause()`, check that the work lies in the part that is recorded.",
             is_healthy=False,
         )
-    if trace.check:
+    if trace.check and Kind.OP in kinds:
         text = "Those that an op makes and a later one drops, as with a mask, do not count."
         clean = Verdict(f"No {nan.SOUGHT[trace.check]} reached a result.", text, is_healthy=True)
         return None if any(finding.kind == "nan" for finding in review.findings) else clean

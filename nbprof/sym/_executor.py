@@ -30,6 +30,7 @@ class Executor:
         self._constants = [asarray(c, order="C", device=self._device).jax for c in graph.constants]
         self._inputs: list[Any] | None = None
         self._backward: Any = None
+        self._functions: list[Any] = []
         count = len(declared)
 
         def forward(*arguments: Any) -> Any:
@@ -95,6 +96,7 @@ class Executor:
         return jax.ShapeDtypeStruct(like.shape, like.dtype, sharding=self._sharding)
 
     def _compile(self, function: Any, *first: Any) -> Any:
+        self._functions.append(function)  # JAX keeps its traced program, which `check` reads.
         jitted = jax.jit(function, out_shardings=self._sharding)
         return jitted.lower(*first, *self._variables.values(), *self._constants).compile()
 
