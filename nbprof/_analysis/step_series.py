@@ -35,6 +35,10 @@ class Outlier(NamedTuple):
     detail: str  # What differs between outliers that have the same cause.
     frame: int
 
+    @property
+    def text(self) -> str:
+        return f"{self.cause}: {self.detail}" if self.detail else self.cause
+
 
 class Series(NamedTuple):
     usual_ns: Column
@@ -123,9 +127,12 @@ class _Explainer:
             stack = int(trace.compiles.stack[compiled])
         elif (calls := trace.steps.calls[row]) > 2 * self._usual_calls[row] + 1:
             detail = f"{calls:,.0f} calls instead of {self._usual_calls[row]:,.0f}"
+        function = trace.location(frame := trace.line_of(stack)).function.rpartition(".")[2]
         if (span := longest(Kind.SPAN, Kind.CALLBACK)) is not None:
             cause += f" in `{trace.strings[delays.name[span]]}`"
-        return Outlier(row, excess_ns, name, cause, detail, trace.line_of(stack))
+        elif cause == _PLAIN["python"] and function.isidentifier():
+            cause += f" in `{function}`"
+        return Outlier(row, excess_ns, name, cause, detail, frame)
 
     def _compile_in(self, row: int) -> int | None:
         steps = self._trace.steps
