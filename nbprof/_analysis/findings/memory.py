@@ -22,6 +22,8 @@ MIN_ARRAYS = 5
 MIN_RISE = 0.08  # Of the pile, in each quarter of the line's work. A steady pile has a quarter.
 MIN_STEPS = 4
 
+_JOINS = ("concatenate", "append")
+
 
 class _Pile(NamedTuple):
     line: MemoryLine
@@ -49,11 +51,17 @@ def find(ledger: Ledger) -> Iterator[Finding]:
 def _pile(ledger: Ledger, line: MemoryLine) -> _Pile | None:
     trace, holders = ledger.trace, ledger.trace.holders
     rows = line.holders[holders.most_arrays[line.holders] > 1]
-    if not len(rows) or (arrays := count_arrays(trace, rows, holders.most_arrays)) < MIN_ARRAYS:
+    if not len(rows):
         return None
+    arrays = count_arrays(trace, rows, holders.most_arrays)
     lead = int(rows[np.lexsort((holders.allocated_bytes[rows], holders.most_arrays[rows]))[-1]])
     time_ns, live, allocated = held_over_time(trace, rows)
-    if not len(live) or not _keeps_rising(live, allocated):
+    if not len(live):
+        return None
+    # An array that is joined to itself again and again is there twice each time.
+    is_joined = trace.strings[holders.name[lead]].lstrip("_") in _JOINS and arrays < MIN_ARRAYS
+    passes = len(np.unique(allocated)) if is_joined else arrays
+    if passes < MIN_ARRAYS or not _keeps_rising(live, allocated, MIN_RISE / (1 + is_joined)):
         return None
     # One pass over the leaves of a model makes many arrays too.
     growing_ns = time_ns[0], time_ns[live.argmax()]
@@ -69,17 +77,17 @@ def _pile(ledger: Ledger, line: MemoryLine) -> _Pile | None:
     )
     if reads >= (1.5 if is_kept else 0.5) and not len(trace.exhaustions):
         return None
-    return _Pile(line, rows, most, arrays, lead)
+    return _Pile(line, rows, most, passes, lead)
 
 
-def _keeps_rising(live: Column, allocated: Column) -> bool:
+def _keeps_rising(live: Column, allocated: Column, rise: float) -> bool:
     """Judge by the line's own progress and not by time, so that pauses and compiles don't count."""
     working = np.searchsorted(allocated, allocated[-1]) + 1
     live, allocated = live[:working], allocated[:working]
     ends = np.searchsorted(allocated, allocated[-1] * np.array([0.25, 0.5, 0.75]))
     # What the line still held at any time from then on.
     floors = np.minimum.accumulate(live[::-1])[::-1][ends]
-    return bool((np.diff([0, *floors, live[-1]]) >= MIN_RISE * live.max()).all())
+    return bool((np.diff([0, *floors, live[-1]]) >= rise * live.max()).all())
 
 
 def _loop(ledger: Ledger, holder: int) -> Region | None:

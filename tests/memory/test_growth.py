@@ -1,0 +1,157 @@
+"""Model-labelled cases. The guilty line of each is marked `here`."""
+
+from collections import deque
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import nbprof
+
+SHAPE = (256, 256)
+
+
+@jax.jit
+def features(x, shift=0.0):
+    return jnp.tanh(x + shift)
+
+
+@jax.jit
+def update(params, x):
+    return jax.tree.map(lambda leaf: leaf * 0.9 + x, params), x.sum()
+
+
+def kept_in_a_list(x):
+    return [features(x) for _ in range(20)]  # here
+
+
+def kept_by_eager_ops(x):
+    seen = {}
+    for at in range(20):
+        seen[at] = jnp.sin(x) * 2 + 1  # here
+    return seen
+
+
+def every_state_is_kept(x):
+    params, history = [x, x], []
+    for _ in range(20):
+        params, _ = update(params, x)  # here
+        history.append(params)
+    return history
+
+
+def every_fifth_state_is_kept(x):
+    history = []
+    for at in range(60):
+        x = features(x)  # here
+        if at % 5 == 0:
+            history.append(x)
+    return history
+
+
+def kept_by_closures(x):
+    def evaluate():
+        y = features(x)  # here
+        return lambda: y
+
+    return [evaluate() for _ in range(20)]
+
+
+def stacked_and_freed(x):
+    parts = []
+    for _ in range(20):
+        parts.append(features(x))  # here  # noqa: PERF401
+    return jnp.stack(parts).mean()
+
+
+def batches_stay_on_the_device(x):
+    batches = []
+    for _ in range(20):
+        batches.append(jax.device_put(np.ones(SHAPE)))  # here
+        features(batches[-1])
+    return batches
+
+
+def one_growing_array(x):
+    everything = x
+    for _ in range(10):
+        everything = jnp.concatenate([everything, x])  # here
+    return everything
+
+
+def reduced_first(x):
+    return [features(x).mean() for _ in range(40)]
+
+
+def copied_to_the_host(x):
+    return [np.array(features(x)) for _ in range(20)]
+
+
+def a_window_of_the_latest(x):
+    return deque((features(x) for _ in range(60)), maxlen=10)
+
+
+def cleared_each_epoch(x):
+    for _ in range(4):
+        outputs = []
+        outputs += [features(x) for _ in range(12)]
+    return outputs
+
+
+def the_leaves_of_a_model(x):
+    return jax.tree.map(features, [x] * 20)
+
+
+def layers_that_are_then_trained(x):
+    params = [features(x) for _ in range(12)]
+    return params, update(params, x)[1]
+
+
+def a_data_set_that_is_read_each_epoch(x):
+    batches = [features(x) for _ in range(12)]
+    for batch in batches * 3:
+        features(batch)
+    return batches
+
+
+def activations_of_an_eager_gradient(x):
+    def loss(x):
+        for _ in range(20):
+            x = jnp.sin(x)
+        return x.sum()
+
+    return jax.grad(loss)(x)
+
+
+def growth(cell):
+    x = jnp.ones(SHAPE)
+    with nbprof.profile(memory=True, kernels="off") as p:
+        result = cell(x)
+    del result
+    return [(at, found) for at, found in enumerate(p.findings) if found.kind == "memory-growth"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(kept_in_a_list, kept_by_eager_ops, every_state_is_kept, every_fifth_state_is_kept),
+        *(kept_by_closures, stacked_and_freed, batches_stay_on_the_device, one_growing_array),
+    ],
+)
+def test_the_line_whose_results_pile_up_comes_first(cell):
+    [(rank, finding)] = growth(cell)
+    assert (rank, finding.seconds) == (0, None)
+    assert "# here" in finding.location.code
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(reduced_first, copied_to_the_host, a_window_of_the_latest, cleared_each_epoch),
+        *(the_leaves_of_a_model, layers_that_are_then_trained, a_data_set_that_is_read_each_epoch),
+        activations_of_an_eager_gradient,
+    ],
+)
+def test_memory_that_is_bounded_or_in_use_is_left_alone(cell):
+    assert not growth(cell)
