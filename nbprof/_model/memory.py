@@ -44,7 +44,7 @@ class Holders(Table):
     live_bytes: Column = column(np.int64)  # At the end.
     peak_bytes: Column = column(np.int64)  # At the peak of all devices together.
     peak_arrays: Column = column(np.int64)
-    most_arrays: Column = column(np.int64)  # That were alive at once.
+    most_arrays: Column = column(np.int64)  # Alive at once, less any tiny ones beside others.
     read_bytes: Column = column(np.int64)  # That calls have taken since it last made one.
 
 

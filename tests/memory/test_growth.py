@@ -61,7 +61,7 @@ def kept_by_closures(x):
 def stacked_and_freed(x):
     parts = []
     for _ in range(20):
-        parts.append(features(x))  # here  # noqa: PERF401
+        parts.append(features(x))  # here
     return jnp.stack(parts).mean()
 
 
@@ -143,6 +143,12 @@ def test_the_line_whose_results_pile_up_comes_first(cell):
     [(rank, finding)] = growth(cell)
     assert (rank, finding.seconds) == (0, None)
     assert "# here" in finding.location.code
+
+
+def test_the_scalars_beside_the_results_are_not_counted():
+    both = jax.jit(lambda x: (x.sum(), x + 1))
+    [(_, finding)] = growth(lambda x: [both(x) for _ in range(20)])
+    assert finding.count == 20
 
 
 @pytest.mark.parametrize(

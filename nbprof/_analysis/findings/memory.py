@@ -112,12 +112,8 @@ def _growth(ledger: Ledger, pile: _Pile) -> Finding:
     left, peak = int(holders.live_bytes[pile.holders].sum()), int(holders.peak_bytes.sum())
     largest = pile.holders[holders.peak_bytes[pile.holders].argmax()]
     name, kind = (code(trace.strings[column[largest]]) for column in (holders.name, holders.type))
-    fate = (
-        f"{size(left)} was still alive at the end"
-        if left > pile.bytes / 2
-        else "They were freed only later"
-    )
-    share = f", and they were {percent(line.peak_bytes, peak)} of the peak" * bool(line.peak_bytes)
+    share = f" They were {percent(line.peak_bytes, peak)} of the peak." * bool(line.peak_bytes)
+    fate = f" At the end, {size(left)} was still alive." * (left > pile.bytes / 2)
     return Finding(
         kind="memory-growth",
         location=line.location,
@@ -127,7 +123,7 @@ def _growth(ledger: Ledger, pile: _Pile) -> Finding:
         title=f"{pile.arrays:,} results piled up on the device ({size(pile.bytes)}).",
         cause=(
             f"Something, such as a list, a dict or a closure, keeps the {kind} that {name} "
-            f"returns here, so memory grows with every pass. {fate}{share}."
+            f"returns here, so memory grows with every pass.{share}{fate}"
         ),
         fix=(
             "Keep only what you need: reduce each result first, add it to a running total, or "

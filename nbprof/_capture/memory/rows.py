@@ -120,7 +120,7 @@ def _add_holders(
                 live_bytes=holder.live_bytes,
                 peak_bytes=holder.peak_bytes,
                 peak_arrays=holder.peak_arrays,
-                most_arrays=holder.most_arrays,
+                most_arrays=holder.most_sizeable or holder.most_arrays,
                 read_bytes=holder.read_bytes,
             )
         )

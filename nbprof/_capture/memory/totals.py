@@ -11,6 +11,7 @@ from nbprof._model.table import Column
 
 MAX_LEVELS = 6000  # Points kept for each device.
 MAX_HOLDINGS = 150  # And for each holder.
+SIZEABLE_BYTES = 1024
 
 
 class Place(NamedTuple):
@@ -58,6 +59,7 @@ class Holder:
     allocated_bytes: int = 0
     read_bytes: int = 0
     most_arrays: int = 0
+    most_sizeable: int = 0  # Of them, less the likes of scalars.
     series: Series = field(default_factory=lambda: Series(MAX_HOLDINGS, 3))
     # These are filled in when the totals are read.
     live_bytes: int = 0
@@ -85,7 +87,7 @@ class Totals:
         self._places: dict[Place, int] = {}
         self._place_of: list[int] = []
         self._levels: dict[int, Series] = {}
-        self._live = self._at_peak = np.zeros((2, 0), np.int64)  # Bytes and buffers, by holder.
+        self._live = self._at_peak = np.zeros((3, 0), np.int64)  # See `_amounts`.
         self._now_ns = 0
 
     def holder(self, site: Site | None, place: Place, origin: str) -> int:
@@ -137,7 +139,7 @@ class Totals:
 
     def read(self) -> tuple[list[Holder], list[Level]]:
         self.fold()
-        numbers = zip(self._live[0].tolist(), *self._at_peak.tolist(), strict=True)
+        numbers = zip(self._live[0].tolist(), *self._at_peak[:2].tolist(), strict=True)
         holders = [
             replace(one, live_bytes=live, peak_bytes=peak, peak_arrays=n, holdings=one.series.rows)
             for one, (live, peak, n) in zip(self.holders, numbers, strict=False)
@@ -148,7 +150,7 @@ class Totals:
 
     def _after(self, holder: Column, nbytes: Column) -> Column:
         size = self._live.shape[1]
-        sums = [np.bincount(holder, weights, size) for weights in (nbytes, np.sign(nbytes))]
+        sums = [np.bincount(holder, weights, size) for weights in _amounts(nbytes)]
         return np.asarray(self._live + np.array(sums, np.int64))
 
     def _add_levels(self, holder: Column, nbytes: Column, time_ns: Column) -> None:
@@ -160,11 +162,19 @@ class Totals:
 
     def _add_holdings(self, holder: Column, nbytes: Column, new: Column, time_ns: Column) -> None:
         for key, own in _groups(holder):
-            one, (live, arrays), changes = self.holders[key], self._live[:, key], nbytes[own]
+            one, sums = self.holders[key], np.cumsum(_amounts(nbytes[own]), axis=1)
+            live, arrays, sizeable = self._live[:, key, None] + sums
             allocated = one.allocated_bytes + np.cumsum(new[own])
             one.allocated_bytes = int(allocated[-1])
-            one.most_arrays = max(one.most_arrays, int(arrays + np.cumsum(np.sign(changes)).max()))
-            one.series.extend(time_ns[own], live + np.cumsum(changes), allocated)
+            one.most_arrays = max(one.most_arrays, int(arrays.max()))
+            one.most_sizeable = max(one.most_sizeable, int(sizeable.max()))
+            one.series.extend(time_ns[own], live, allocated)
+
+
+def _amounts(nbytes: Column) -> tuple[Column, Column, Column]:
+    """Return what each change adds to the bytes, the buffers and the sizeable buffers."""
+    buffers = np.sign(nbytes)
+    return nbytes, buffers, buffers * (np.abs(nbytes) >= SIZEABLE_BYTES)
 
 
 def _groups(keys: Column) -> list[tuple[int, Column]]:
