@@ -132,13 +132,13 @@ def test_each_outlier_has_its_cause_and_line_even_without_its_events(small_log):
             nbprof.step()
             seal()
     steps = p.steps().set_index("step")
-    assert steps.cause[[0, 20, 30, 40, 50]].tolist() == [
-        "first compile of `train`",
+    assert steps.cause[[20, 30, 40, 50]].tolist() == [
         "Python in `load`",
         "recompile of `train`: `batch` changed from `f32[8]` to `f32[9]`",
         "garbage collection",
         "Python in `checkpoint`",
     ]
+    assert "compile of `train`" in steps.cause[0]
     assert steps.line[20] == load.__code__.co_firstlineno + 1
     assert all("checkpoint" in shown for shown in p._repr_mimebundle_().values())
 

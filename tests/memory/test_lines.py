@@ -113,6 +113,21 @@ def test_no_array_is_kept_alive_and_dropped_work_is_still_waited_for():
     assert p.memory().query("line > 0").live_bytes.sum() == m.nbytes
 
 
+@pytest.mark.parametrize("memory", [False, True])
+def test_a_functions_variables_die_with_it_without_a_collection(memory):
+    def work():
+        x = megabytes(1)
+        with nbprof.profile(memory=memory):
+            x + 1
+        return weakref.ref(x)
+
+    gc.disable()
+    try:
+        assert work()() is None
+    finally:
+        gc.enable()
+
+
 def test_temporary_memory_is_that_of_the_very_program_and_nothing_compiles_again():
     @jax.jit
     def outer_sum(x):

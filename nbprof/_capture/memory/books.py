@@ -27,7 +27,7 @@ class _Buffer:
     holder: int
     nbytes: int
     users: list[Ref] = field(default_factory=list)
-    address: tuple[Place, int] | None = None
+    address: tuple[Place, int, int] | None = None  # With its size: a part can begin there too.
     counted_by: frozenset[int] = frozenset()  # The holders that had it before it was donated.
 
 
@@ -47,7 +47,7 @@ class Books:
         self.totals = Totals()
         self._plain: dict[int, Made] = {}  # By the id of the reference, as is the next.
         self._shared: dict[int, _Shared] = {}
-        self._at: dict[tuple[Place, int], _Buffer] = {}
+        self._at: dict[tuple[Place, int, int], _Buffer] = {}
 
     def catch_up(self) -> None:
         entries: list[Any] = self.log[:]
@@ -139,12 +139,14 @@ class Books:
         return self.totals.holders[holder].place
 
     def _known_at(self, place: Place, addresses: dict[Place, int], nbytes: int) -> _Buffer | None:
-        known = self._at.get((place, addresses.get(place, -1)))
-        return known if known is not None and known.nbytes == nbytes else None
+        return self._at.get((place, addresses.get(place, -1), nbytes))
 
     def _note_address(self, buffer: _Buffer, addresses: dict[Place, int]) -> None:
         place = self._place(buffer.holder)
-        if place in addresses and (address := (place, addresses[place])) not in self._at:
+        if (
+            place in addresses
+            and (address := (place, addresses[place], buffer.nbytes)) not in self._at
+        ):
             buffer.address, self._at[address] = address, buffer
 
     def _buffers(self, ref: Ref) -> list[_Buffer]:
