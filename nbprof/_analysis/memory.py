@@ -24,6 +24,10 @@ class MemoryLine(NamedTuple):
     peak_arrays: int  # An array counts once, however many devices it is on.
     type: str  # Of the largest of them.
 
+    @property
+    def held_bytes(self) -> int:
+        return max(self.peak_bytes, self.live_bytes)
+
 
 class Device(NamedTuple):
     name: str

@@ -25,7 +25,7 @@ _MEANINGS = {
 def memory_panel(trace: Trace) -> Panel | None:
     if not trace.has_memory:
         return None
-    lines = sorted(memory.memory_lines(trace), key=lambda one: -max(one.peak_bytes, one.live_bytes))
+    lines = sorted(memory.memory_lines(trace), key=lambda one: -one.held_bytes)
     peak, live = int(trace.holders.peak_bytes.sum()), int(trace.holders.live_bytes.sum())
     if not lines:
         return Panel("Memory", "No arrays were alive.", [], True, {}, [], [])
@@ -38,7 +38,7 @@ def memory_panel(trace: Trace) -> Panel | None:
     shown = [
         line
         for line in lines
-        if max(line.peak_bytes, line.live_bytes, line.allocated_bytes / 20) >= SMALLEST_SHARE * peak
+        if max(line.held_bytes, line.allocated_bytes / 20) >= SMALLEST_SHARE * peak
     ][:MAX_LINES]
     rows = [_row(line, peak) for line in shown]
     if others := len(lines) - len(shown):

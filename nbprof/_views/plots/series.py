@@ -38,7 +38,8 @@ def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
         ax.fill_between(x, y, step="post", color=colour, alpha=0.15 / len(levels), linewidth=0)
     # The lines that held most, on the fullest device.
     fullest, top = memory.device_names(trace).index(levels[0][0]), levels[0][2].max()
-    lines = [line for line in memory.memory_lines(trace) if line.peak_bytes >= SMALLEST_SHARE * top]
+    lines = sorted(memory.memory_lines(trace), key=lambda line: -line.held_bytes)
+    lines = [line for line in lines if line.held_bytes >= SMALLEST_SHARE * top]
     for line, colour in zip(lines[:MAX_LINES], _LINE_COLOURS, strict=False):
         time_ns, live, _ = memory.held_over_time(
             trace, line.holders[trace.holders.device[line.holders] == fullest]
