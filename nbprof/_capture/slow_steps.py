@@ -17,7 +17,7 @@ MAX_SLOW_STEPS = 20_000  # The slowest are kept.
 _SLOW_FACTOR, _SLOW_NS = 1.2, 1_000_000
 _FIRST_STEPS = 3
 _LINES_EVERY_NS = 10_000_000
-_WHOLE_STEP = 0.8  # A span that usually lasts this much of a step tells nothing.
+_WHOLE_STEP = 0.8
 
 
 class Delay(NamedTuple):
@@ -70,10 +70,15 @@ class SlowSteps:
         for site, delay in zip(recent, more, strict=True):
             if site.kind not in (Kind.SPAN, Kind.CALLBACK):
                 events.append(delay)
-            elif delay.ns > excess_ns / 2 and usual.get(site, 0) < _WHOLE_STEP * self._usual_ns:
+            elif delay.ns > excess_ns / 2 and not self._is_whole_step(site, usual):
                 spans.append(delay)
         # A span ends before those around it.
         return heapq.nlargest(2, events, key=lambda delay: delay.ns) + spans[:1]
+
+    def _is_whole_step(self, span: Site, usual: dict[Site, int]) -> bool:
+        """A span around all of a usual step's calls, or most of its time, tells nothing."""
+        inside = [f"/{span.name}/" in f"/{site.scope}/" for site in usual if site.kind is Kind.OP]
+        return (any(inside) and all(inside)) or usual.get(span, 0) > _WHOLE_STEP * self._usual_ns
 
     def _in_lines(self, now_ns: int) -> list[Delay]:
         steps, grown = self._lines_since(now_ns)
