@@ -38,6 +38,7 @@ bench: $(VENV)/.test
 	-"$(BIN)/python" benchmarks/load_speed.py
 	-"$(BIN)/python" -m benchmarks.cluster_cost
 	-"$(BIN)/python" benchmarks/check_cost.py
+	-"$(BIN)/python" benchmarks/long_run.py
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
 	-"$(BIN)/python" benchmarks/kernel_counts.py

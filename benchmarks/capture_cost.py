@@ -1,6 +1,6 @@
 """What `%%opprof` costs, beside the bare cell and `jax.profiler.trace`.
 
-Each workload runs in a process of its own, in a real IPython shell, with default options.
+Each workload runs in a process of its own, in a real IPython shell.
 The variants alternate, and each figure is the median over the rounds of a ratio or a
 difference within one round. The exit status is 1 if a goal is missed.
 """
@@ -28,6 +28,7 @@ class Workload(NamedTuple):
     megabytes: float | None = None
     rounds: int = 11
     peer: bool = True
+    options: str = ""
 
 
 def eager(count):
@@ -96,6 +97,12 @@ WORKLOADS = {
     "a jitted loop of 100,000 steps": Workload(
         LOOP_SETUP, "loop(m).block_until_ready()\n", 1.3, extra_s=0.5
     ),
+    "20,000 tiny eager ops with --memory": Workload(
+        EAGER_SETUP, eager(20_000), 2.0, peer=False, options="--memory"
+    ),
+    "200 train steps with --memory": Workload(
+        TRAIN_SETUP, TRAIN, 2.0, peer=False, options="--memory"
+    ),
     "100,000 eager ops": Workload(EAGER_SETUP, eager(100_000), 1.3, extra_s=3, peer=False),
     "1M eager ops": Workload(
         EAGER_SETUP, eager(1_000_000), 1.3, extra_s=3, megabytes=200, rounds=3, peer=False
@@ -131,7 +138,7 @@ def measure(workload, peer):
     before_mb = peak_megabytes()
     rounds, megabytes = [], None
     for _ in range(workload.rounds):
-        rounds.append((timed(), timed("%%opprof\n")))
+        rounds.append((timed(), timed(f"%%opprof {workload.options}\n")))
         megabytes = peak_megabytes() - before_mb if megabytes is None else megabytes
     bare_s = statistics.median(bare[0] for bare, _ in rounds)
     result = {

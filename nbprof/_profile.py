@@ -181,6 +181,7 @@ class Profile:
     def plot(self, what: str = "timeline", ax: "Axes | None" = None) -> "Axes":
         """Draw the "timeline", the "flame" graph, the costliest "lines" or "ops", or a "roofline".
 
+        "memory" and "steps" draw the live bytes and the step times over the course of the run.
         Draws with matplotlib into `ax`, or else into a new figure, and returns the axes.
         """
         from nbprof._views import plots

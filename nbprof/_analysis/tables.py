@@ -165,7 +165,7 @@ def steps(trace: Trace) -> pd.DataFrame:
 def _outliers(trace: Trace) -> dict[str, Any]:
     series = step_series.series(trace)
     plain = [step_series.plain_cause(kind) for kind in range(-1, len(CAUSES))]
-    explained = [": ".join(filter(None, [one.cause, one.detail])) for one in series.explained]
+    explained = [one.text for one in series.explained]
     which = np.zeros(len(trace.steps), np.int32)
     which[series.outliers] = 2 + series.kinds
     which[[one.row for one in series.explained]] = 1 + len(plain) + np.arange(len(explained))

@@ -22,6 +22,7 @@ from nbprof._views.markup import (
     table,
     tag,
 )
+from nbprof._views.panels import layout
 from nbprof._views.summary import MEANINGS, Summary, clip, cost_parts, main_cause
 from nbprof._views.verdict import is_waste, worth
 
@@ -30,7 +31,7 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 
 def render(summary: Summary) -> str:
-    sections = [part(summary) for part in (_headline, _findings, _split, _lines, _ops)]
+    sections = [part(summary) for part in (_headline, _findings, _split, _panels, _lines, _ops)]
     sections.append(efficiency_html.render(summary.efficiency))
     sections += (_text_table(each, open="open") for each in summary.rankings)
     sections += map(_text_table, summary.device_tables)
@@ -108,6 +109,10 @@ def _split(summary: Summary) -> Html:
         tag("div", *legend, style="margin-top:3px;font-size:12px"),
         style="margin:6px 0 10px 0",
     )
+
+
+def _panels(summary: Summary) -> Html:
+    return Html("".join(map(layout.as_html, summary.panels)))
 
 
 def _lines(summary: Summary) -> Html:

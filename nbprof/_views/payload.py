@@ -16,6 +16,7 @@ from nbprof._model.table import Column
 from nbprof._views import palette
 from nbprof._views.excerpts import excerpts
 from nbprof._views.packing import pack
+from nbprof._views.panels import layout
 from nbprof._views.summary import MAX_TEXT_CHARACTERS, MEANINGS, Summary, clip
 from nbprof._views.timeline_payload import timeline
 from nbprof._views.verdict import is_waste, worth
@@ -121,6 +122,7 @@ class _Document:
                 ],
             },
             "otherFindings": summary.other_findings,
+            "panels": [layout.as_data(panel, _located) for panel in summary.panels],
             "deviceTables": [
                 each._asdict() | {"places": [at and _located(at) for at in each.places]}
                 for each in summary.device_tables

@@ -14,6 +14,7 @@ from nbprof._model import Kind, Trace
 from nbprof._views import foreign
 from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
+from nbprof._views.panels import Panel, panels
 from nbprof._views.verdict import Verdict, verdict
 
 MAX_FINDINGS = 10
@@ -45,6 +46,7 @@ class Summary(NamedTuple):
     ops: list[Op]
     other_ops: int
     efficiency: Efficiency
+    panels: list[Panel]
     device_tables: list[TextTable]
     notes: list[str]
     rankings: list[TextTable]
@@ -75,6 +77,7 @@ def summarise(trace: Trace) -> Summary:
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
         efficiency=efficiency(trace),
+        panels=panels(trace),
         device_tables=device_tables(trace),
         notes=notes,
         rankings=foreign.rankings(trace) if trace.origin else [],

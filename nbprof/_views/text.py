@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nbprof._units import counted, duration, percent
 from nbprof._views.efficiency import HEADINGS, Efficiency
+from nbprof._views.panels import Panel, layout
 from nbprof._views.summary import Summary, clip, main_cause
 from nbprof._views.verdict import worth
 
@@ -23,6 +24,7 @@ def render(summary: Summary) -> str:
         f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}",
         *_findings(summary),
         "   ".join(split),
+        *map(_panel, summary.panels),
         _lines(summary),
         _efficiency(summary.efficiency),
         _ops(summary),
@@ -48,6 +50,14 @@ def _findings(summary: Summary) -> Iterator[str]:
     yield summary.other_findings
     if verdict := summary.verdict:
         yield wrap(f"{verdict.title} {verdict.text}", "")
+
+
+def _panel(panel: Panel) -> str:
+    rows = table(layout.as_cells(panel), len(panel.meanings) - 1) if panel.rows else ""
+    parts = [wrap(f"{panel.title}: {panel.headline}", ""), layout.sparkline(panel), rows]
+    return "\n".join(
+        filter(None, [*parts, *(wrap(clip(text, 1000), "") for text in panel.remarks)])
+    )
 
 
 def _lines(summary: Summary) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nbprof._analysis.coarsen import first_rows, fit_bars, outline
 from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
+from nbprof._analysis.memory import levels
 from nbprof._model import Trace
 from nbprof._model.table import Column
 from nbprof._units import duration
@@ -59,7 +60,7 @@ def timeline(
         },
         "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
         "hosts": [_host(trace, at, end_ns, max_bars // 8) for at in range(len(trace.parts))],
-        "counters": counters,
+        "counters": _memory(trace, max_bars // 4, max_rows // 4 + 1) + counters,
     }
     return document, left_out + thinned
 
@@ -89,6 +90,17 @@ def _launchers(bars: Bars) -> Column:
             found = calls[np.minimum(np.searchsorted(bars.start_ns[calls], times), len(calls) - 1)]
             launcher[kernels] = np.where(bars.start_ns[found] == times, found, -1)
     return launcher
+
+
+def _memory(trace: Trace, max_samples: int, max_series: int) -> list[dict[str, Any]]:
+    series = []
+    for name, time_ns, nbytes in (shown := levels(trace)[:max_series]):
+        kept = outline(time_ns, nbytes, max(max_samples // len(shown), 3))
+        label = f"{name[:_MAX_NAME_CHARACTERS]} memory"
+        series.append(
+            {"name": label, "time": time_ns[kept], "value": nbytes[kept], "isBytes": True}
+        )
+    return series
 
 
 def _counters(

@@ -22,4 +22,5 @@ def frames_of(ident: int) -> list[FrameType]:
     results: list[Any] = []
     steps: Any = chain([gc.isenabled, gc.disable, read], compress([gc.enable], results))
     results.extend(map(call, steps))
-    return list(results[2])
+    # This frame may be among them, and a cycle through it would keep all their variables alive.
+    return list(results.pop(2))

@@ -8,6 +8,7 @@ import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
 import { findings, headline, split } from "./header.js";
+import { panels } from "./panels.js";
 import { SourceView } from "./source.js";
 import style from "./style.css";
 import { TableView } from "./tables.js";
@@ -66,6 +67,7 @@ export function mount(host, store, layout) {
   const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
 
   if (isWhole) root.append(headline(data), findings(store), split(data));
+  if (isWhole) root.append(...panels(store, tooltip));
   if (names.includes("Timeline")) {
     const aside = views.length ? undefined : chips(store);
     root.append(new Timeline(store, theme, tooltip, aside).element);

@@ -96,6 +96,16 @@ interface Counter {
   name: string;
   time: Column;
   value: Column;
+  isBytes?: boolean;
+}
+
+interface Panel {
+  title: string;
+  headline: string;
+  chart: { height: number; tone: string; label: string; start_ns: number; end_ns: number }[];
+  meanings: Record<string, string>;
+  rows: { numbers: string[]; text: string; place: Place | null }[];
+  remarks: string[];
 }
 
 interface Data {
@@ -107,6 +117,7 @@ interface Data {
   notes: string[];
   leftOut: string[];
   findings: Finding[];
+  panels: Panel[];
   efficiency: { peaks: string; rows: Efficiency[]; remarks: string[] };
   deviceTables: {
     title: string;

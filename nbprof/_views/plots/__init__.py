@@ -5,13 +5,15 @@ from matplotlib.axes import Axes
 from nbprof._errors import OptionError
 from nbprof._model import Trace
 from nbprof._options import check_choice
-from nbprof._views.plots import flame, rankings, roofline, timeline
+from nbprof._views.plots import flame, rankings, roofline, series, timeline
 
 _PLOTS = {
     "timeline": timeline.draw,
     "flame": flame.draw,
     "lines": rankings.draw_lines,
     "ops": rankings.draw_ops,
+    "memory": series.draw_memory,
+    "steps": series.draw_steps,
     "roofline": roofline.draw,
 }
 

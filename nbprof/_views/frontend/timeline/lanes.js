@@ -2,7 +2,7 @@
 
 import { el, fill, oncePerFrame } from "../dom.js";
 import { firstAbove } from "../search.js";
-import { instant, number } from "../units.js";
+import { instant, number, size } from "../units.js";
 import { describe } from "./describe.js";
 import { onDrag, shareAt } from "./drag.js";
 import { hostName } from "./hosts.js";
@@ -249,9 +249,13 @@ export class Lanes {
     if (bar >= 0) {
       this.#tooltip.show(event, ...describe(this.scene, bar));
     } else if (lane?.counter && sample >= 0) {
-      const { name, value, time: times } = lane.counter;
+      const { name, value, time: times, isBytes } = lane.counter;
       const since = `since ${instant(times[sample], this.view.span / 1000)}`;
-      this.#tooltip.show(event, el("b", "", `${name} = ${number(value[sample])}`), since);
+      this.#tooltip.show(
+        event,
+        el("b", "", `${name} = ${(isBytes ? size : number)(value[sample])}`),
+        since,
+      );
     } else if (lane?.band?.kind === "kernels" && isUnknown) {
       const why = "Kernels were not traced here, so the device may have been busy.";
       this.#tooltip.show(event, el("b", "", "Unknown"), why);
@@ -263,6 +267,7 @@ export class Lanes {
 
 /** @param {Lane} lane */
 function explain({ name, band, counter }) {
+  if (counter?.isBytes) return `${name}: live arrays, up to ${size(bounds(counter)[1])}`;
   if (counter) return `${name}: a counter, from ${bounds(counter).map(number).join(" to ")}`;
   if (band?.kind === "running") return "Launched work that was seen unfinished, on any device";
   return band?.kind === "kernels" || band?.kind === "steps" ? name : `${name}: gaps are Python`;

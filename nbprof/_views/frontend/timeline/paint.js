@@ -117,7 +117,7 @@ const boundsOf = new WeakMap();
 
 /** @param {Counter} counter */
 export function bounds(counter) {
-  let [low, high] = boundsOf.get(counter) ?? [Infinity, -Infinity];
+  let [low, high] = boundsOf.get(counter) ?? [counter.isBytes ? 0 : Infinity, -Infinity];
   if (!boundsOf.has(counter)) {
     for (const value of counter.value) {
       if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
