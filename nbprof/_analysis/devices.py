@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.intervals import overlap_ns
-from nbprof._analysis.kernel_kinds import holds_others, is_container
-from nbprof._analysis.lanes import unknown_stretches
+from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
+from nbprof._analysis.lanes import Band, Bars, unknown_stretches
+from nbprof._analysis.merging.identity import span_ns
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 
 _POLL_NS = 3_000_000  # Work may go on for this long after the last poll that saw it.
+_SAMPLE = 200_000  # The first kernels of a long profile, which stand for all.
 
 
 class Activity(NamedTuple):
@@ -61,8 +63,7 @@ def activities(trace: Trace) -> list[Activity]:
     device = np.array([place.get(key, -1) for key in keys], np.int32)[slices.track]
     rows = np.flatnonzero((device >= 0) & (sites.kind == Kind.KERNEL)[slices.site])
     rows = rows[np.argsort(device[rows], kind="stable")]
-    may_hold = np.array([is_container(trace.strings[name]) for name in sites.name.tolist()], bool)
-    found = []
+    may_hold, found = _may_hold(trace), []
     for key, own in zip(
         named, np.split(rows, np.searchsorted(device[rows], range(1, len(named)))), strict=True
     ):
@@ -81,7 +82,7 @@ def times_of(trace: Trace, rows: Column) -> tuple[Column, Column]:
 
 
 def devices(trace: Trace) -> list[Device]:
-    end_ns, found = _end_ns(trace), []
+    end_ns, found = span_ns(trace), []
     for device in activities(trace):
         if not len(device.slices):
             unseen = math.nan, math.nan, trace.wall_ns, *[math.nan] * 4
@@ -113,12 +114,36 @@ def devices(trace: Trace) -> list[Device]:
     return found
 
 
+def lane_shares(trace: Trace, shown: list[Band], row_of: Column) -> Column:
+    """Return by site the part of its kernels' bars that is left when all lanes count once.
+
+    `row_of` gives the site that stands for each of the trace's. One lane needs no shares.
+    """
+    lanes = [band.bars for band in shown if band.kind == "kernels" and len(band.bars)]
+    if len(lanes) < 2:
+        return np.zeros(0)
+    firsts = np.concatenate([bars.start_ns for bars in lanes])
+    until_ns = np.partition(firsts, last := min(len(firsts) - 1, _SAMPLE))[last]
+    is_kernel = trace.sites.kind == Kind.KERNEL
+    lanes = [b.take(np.flatnonzero((b.start_ns <= until_ns) & is_kernel[b.site])) for b in lanes]
+    if not len(bars := Bars.join(lanes)):
+        return np.zeros(0)
+    times, lane = (bars.start_ns, bars.end_ns), np.repeat(range(len(lanes)), list(map(len, lanes)))
+    holds = holds_others(*times, lane, _may_hold(trace)[bars.site])
+    once_ns = shared_ns(*times, holds, trace.sites.collective[bars.site] != 0)
+    once, each = (
+        np.bincount(row_of[bars.site], ns, row_of.max() + 1) for ns in (once_ns, bars.own_ns)
+    )
+    return np.where(each > 0, once / each.clip(1), once.sum() / max(each.sum(), 1))
+
+
+def _may_hold(trace: Trace) -> Column:
+    names = trace.sites.name.tolist()
+    return np.array([is_container(trace.strings[name]) for name in names], bool)
+
+
 def _length(stretches: Column) -> float:
     return float((stretches[:, 1] - stretches[:, 0]).sum())
-
-
-def _end_ns(trace: Trace) -> int:
-    return trace.wall_ns + int((trace.pauses.end_ns - trace.pauses.start_ns).sum())
 
 
 def _unknown(trace: Trace, starts: Column, ends: Column) -> Column:
@@ -127,7 +152,7 @@ def _unknown(trace: Trace, starts: Column, ends: Column) -> Column:
     A window misses the kernel that runs across its edge. So if work was in flight there, the
     time between the edge and the nearest kernel is unknown too.
     """
-    end_ns, running = _end_ns(trace), trace.running
+    end_ns, running = span_ns(trace), trace.running
     begins, stops = unknown_stretches(trace, end_ns, len(trace.windows) + 1).T
     in_flight = united(running.start_ns, running.end_ns + _POLL_NS)
     before = np.append(0, np.sort(ends))[np.searchsorted(np.sort(ends), begins, side="right")]

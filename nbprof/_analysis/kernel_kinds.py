@@ -51,6 +51,8 @@ def shared_ns(starts: Column, ends: Column, holds: Column, communicates: Column)
 
 def holds_others(starts: Column, ends: Column, lanes: Column, may_hold: Column) -> Column:
     """Tell which of the kernels that `may_hold` others do. XLA makes some loops a single kernel."""
+    if not may_hold.any():
+        return may_hold
     order = np.lexsort((-ends, starts, lanes))
     this, following = order[:-1], order[1:]
     holds = np.zeros(len(starts), bool)

@@ -34,3 +34,7 @@ def test_a_parallel_kernel_ends_where_those_that_waited_for_it_begin():
 def test_it_ends_at_its_mark_if_the_thread_went_back_to_work_on_it():
     independent = [("dot", 100, 500, 2), ("end: sin", 900, 901, 1)]
     assert kernels_of([("sin", 0, 300, 1)], independent)["sin"] == (0, 900)
+
+
+def test_a_sort_and_the_copy_that_it_makes_first_are_one_kernel():
+    assert kernels_of([("sort.0", 0, 10, 1), ("sort.0", 11, 90, 2)]) == {"sort.0": (0, 90)}

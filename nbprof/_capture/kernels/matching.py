@@ -1,13 +1,17 @@
 """Finds the call that launched each run."""
 
+import functools
+import os
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from nbprof._capture.kernels.runs import Call, Run
+from nbprof._events import Site, raw_frames
 from nbprof._formats.xplane.kernel import function_of, function_of_program
 
 _CLOCK_ERROR_NS = 3_000
+_PMAP_FILE = os.path.join("jax", "_src", "pmap.py")
 
 
 def match(runs: Iterable[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
@@ -15,8 +19,9 @@ def match(runs: Iterable[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
     runs = sorted(runs, key=lambda run: run.start_ns)
     ran = {function_of_program(run.program) for run in runs}
     by_name: defaultdict[str, list[Call]] = defaultdict(list)
+    name_in_xla = functools.cache(_name_in_xla)
     for call in sorted(calls, key=lambda call: call.begin_ns):
-        name = function_of(call.site.name)
+        name = name_in_xla(call.site)
         by_name[name if name in ran else ""].append(call)
     queues = defaultdict(deque, {name: deque(named) for name, named in by_name.items()})
     pairs, taken = [], set[int]()
@@ -31,6 +36,13 @@ def match(runs: Iterable[Run], calls: Iterable[Call]) -> list[tuple[Run, Call]]:
             taken.add(found.begin_ns)
             pairs.append((run, found))
     return pairs
+
+
+def _name_in_xla(site: Site) -> str:
+    """`pmap` gives all its programs one name."""
+    files = (code.co_filename for code, _ in raw_frames(site.stack))
+    is_pmap = not site.eager and any(file.endswith(_PMAP_FILE) for file in files)
+    return function_of("_fun" if is_pmap else site.name)
 
 
 def _around(calls: list[Call], time_ns: int) -> Call | None:

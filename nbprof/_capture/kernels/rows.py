@@ -78,10 +78,16 @@ class KernelRows:
         used = {key for site in self._recording.sites for key in site.devices}
         seen = {lane.device for lane in self._tracks}
         platforms = {lane.platform for lane in self._tracks}
-        for key, platform, ordinal in jax_internals.default_devices() if used else ():
-            if key in used and (name := f"{platform}:{ordinal}") not in seen:
+        try:
+            devices = jax_internals.default_devices() if used else []
+        except jax_internals.MissingName:
+            return
+        for key, platform, ordinal in devices:
+            # An id does not tell the platform, so kernels that were seen elsewhere explain it.
+            is_meant = key in used and (platform in platforms or not platforms)
+            if is_meant and (name := f"{platform}:{ordinal}") not in seen:
                 self._track(Lane(name, name, ordinal))
-                if platform not in {"cpu", *platforms} and self._recording.windows:
+                if platform != "cpu" and not platforms and self._recording.windows:
                     self._builder.notes.append(
                         f"XLA's tracer reported no kernels of the {platform.upper()}, so each wait "
                         "is on the call that launched the work. Its log may say why."

@@ -1,10 +1,5 @@
-"""Watches the device: polls the launches in flight, and opens and closes the tracer's windows.
+"""Watches the device: polls the launches in flight, and opens and closes the tracer's windows."""
 
-A traced byte costs about 0.1 µs, most of it when the window closes. The allowance grows with
-time, so slow kernels are all traced, while storms of tiny ones are only sampled.
-"""
-
-import math
 import sys
 from collections import Counter
 from time import perf_counter_ns
@@ -12,6 +7,7 @@ from typing import Any
 
 from nbprof._capture import jax_internals
 from nbprof._capture.in_flight import InFlight
+from nbprof._capture.kernels.budget import MAX_BYTES, Budget
 from nbprof._capture.kernels.gauge import RECHECK_S, Gauge
 from nbprof._capture.kernels.session import Session, Window
 from nbprof._capture.log import EventLog
@@ -20,22 +16,18 @@ from nbprof._capture.ticker import Ticker
 from nbprof._events import NEVER, Hub, Site
 from nbprof._model import Kind
 
-FIRST_BYTES = 64_000
-BYTES_PER_S = 150_000  # For ten seconds; then the total grows with the root of the time.
-REOPEN_BYTES = 32_000
 FIRST_RUN_BYTES = 80_000  # For a program not yet seen, whatever is left.
 COMPILE_BYTES = 15_000  # What a compile writes to the trace, which is not held against it.
 MAX_DEBT_BYTES = 16_000_000
 MAX_FIRST_RUNS = 200  # Of one name, on credit.
-MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
 MAX_STRANDED_BYTES = 8_000_000
 PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
 FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
 STORM_PRICE = 4
-NS_PER_BYTE = 100
 MAX_EXECUTABLES = 500
 POLL_S = 0.002
+MESH_POLL_S = 0.01
 IDLE_S = 0.05
 _GPUS = ("gpu", "cuda", "rocm")
 
@@ -48,16 +40,12 @@ class Watcher:
         self.leaves = 0  # Of the launches so far, bar short records: a measure of their events.
         self.asleep = False
         self.usable = setting != "off"
-        self._hub, self._in_flight, self._unlimited = hub, in_flight, setting == "all"
-        self._log = log
+        self._hub, self._in_flight, self._log = hub, in_flight, log
+        self._budget = Budget(unlimited=setting == "all")
         self._session: Session | None = None
         self._patches = Patches()
         self._ticker = Ticker("nbprof-device", self._tick, self._give_up)
         self._enabled = False
-        self._start_ns = perf_counter_ns()
-        self._spent = 0.0
-        # The tracer of a GPU or a TPU is slow to start and stop: as slow as this many bytes.
-        self._has_accelerator, self._window_bytes = False, 0.0
         self._first_runs: Counter[str] = Counter()
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
@@ -88,7 +76,8 @@ class Watcher:
 
     def clear(self) -> None:
         self.cut()
-        self.windows, self._spent, self._start_ns = [], 0, perf_counter_ns()
+        self.windows = []
+        self._budget.reset()
 
     def expect(self, site: Site, executable: Any) -> None:
         """Have a window open for a launch that is about to be made."""
@@ -100,12 +89,12 @@ class Watcher:
             if id(executable) not in self.executables and len(self.executables) < MAX_EXECUTABLES:
                 # Kept, or the program of a throwaway function is gone before it can be read.
                 self.executables[id(executable)] = executable
-                self._spent -= COMPILE_BYTES
+                self._budget.spent -= COMPILE_BYTES
         self._first_runs[site.name] += 1
         # In a recursion every call has a new stack, though it runs the same few programs.
         is_kept = id(executable) in self.executables
         is_familiar = not is_kept and self._first_runs[site.name] > MAX_FIRST_RUNS
-        if self._enabled and self._credit() > (0 if is_familiar else -MAX_DEBT_BYTES):
+        if self._enabled and self._budget.credit() > (0 if is_familiar else -MAX_DEBT_BYTES):
             try:
                 self._open_for(site)
             except Exception as error:
@@ -128,10 +117,10 @@ class Watcher:
                 return
             size = len(window.xspace)
             self.windows.append(window)
-            self._pay_for_tracer(closing_ns)
+            self._budget.pay_for_tracer(perf_counter_ns() - closing_ns, opening=False)
             tiny = LEAVES_PER_TINY_OP * (self._log.short_records - self._short_records_at_open)
             # Another look at a storm of tiny ops tells little, and costs them the most.
-            self._spent += size * (
+            self._budget.spent += size * (
                 STORM_PRICE if self.windows[1:] and tiny > 0.9 * leaves > 50 else 1
             )
             self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
@@ -162,24 +151,18 @@ class Watcher:
             if not self._session.open():
                 self._note_users_trace()
                 return False
-            self._window_bytes = self._pay_for_tracer(opening_ns)
+            self._budget.pay_for_tracer(perf_counter_ns() - opening_ns, opening=True)
             self._in_flight.traced_ns = NEVER
             self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
             self._leaves_at_open = self._finished_leaves()
             self._short_records_at_open = self._log.short_records
             return True
 
-    def _pay_for_tracer(self, since_ns: int) -> float:
-        """Charge the time that an accelerator's tracer took to start or stop, and return it."""
-        price = (perf_counter_ns() - since_ns) / NS_PER_BYTE * self._has_accelerator
-        self._spent += price * (not self._unlimited)
-        return price
-
     def _prepare(self) -> bool:
         backends = jax_internals.started_backends() if "jax" in sys.modules else []
         if not backends:
             return False
-        self._has_accelerator = any(backend.platform != "cpu" for backend in backends)
+        self._budget.has_accelerator = any(backend.platform != "cpu" for backend in backends)
         if any(backend.platform in _GPUS for backend in backends):
             self._hub.note("While it runs, XLA's tracer turns CUDA graphs off, which can add time.")
         self._session = Session(self._patches, self._step_aside)
@@ -200,12 +183,6 @@ class Watcher:
         self.usable = False
         self._hub.note(f"Kernels are not recorded: {cause}.")
 
-    def _credit(self) -> float:
-        if self._unlimited:
-            return MAX_BYTES - self._spent
-        seconds = (perf_counter_ns() - self._start_ns) / 1e9
-        return FIRST_BYTES + BYTES_PER_S * min(seconds, math.sqrt(10 * seconds)) - self._spent
-
     def _finished_leaves(self) -> int:
         in_flight = sum(launch.site.leaves for launch in self._in_flight.launches())
         return self.leaves + LEAVES_PER_TINY_OP * self._log.short_records - in_flight
@@ -219,8 +196,9 @@ class Watcher:
             sleep_s = self._watch_window(session)
         elif session is not None and self.usable and self._enabled:
             following = perf_counter_ns() > self._follow_up_ns and self._first_run_goes_on()
-            following &= not self._has_accelerator  # Its tracer sees only what is launched later.
-            if (following or self._credit() > REOPEN_BYTES + self._window_bytes) and self._open():
+            # The tracer of an accelerator sees only what is launched after it has started.
+            following &= not self._budget.has_accelerator
+            if (following or self._budget.allows_reopening()) and self._open():
                 sleep_s = RECHECK_S
             elif self._first_run_goes_on():
                 sleep_s = 2 * POLL_S
@@ -231,7 +209,16 @@ class Watcher:
             sleep_s = min(sleep_s, POLL_S)
         if sleep_s <= POLL_S:
             self.asleep = False
+            if not (session and session.is_open) and self._only_one_sharded_call_is_queued():
+                return MESH_POLL_S
         return sleep_s
+
+    def _only_one_sharded_call_is_queued(self) -> bool:
+        """A poll then tells little, asks each device, and on the CPU takes a core from one."""
+        if len(self._in_flight.pending) < 2:
+            return False
+        sites = {launch.site for launch in self._in_flight.launches()}
+        return len(sites) == 1 and len(sites.pop().devices) > 1
 
     def _first_run_goes_on(self) -> bool:
         return any(launch.first for launch in self._in_flight.launches()) or any(
@@ -245,24 +232,23 @@ class Watcher:
         running = launching or bool(self._in_flight.pending) or Kind.OP in kinds
         self._gauge.look(running=running, compiling=Kind.COMPILE in kinds)
         with session.lock:
-            credit = self._credit()
-            if self._has_accelerator:
-                # Closing sooner would save less than the next window costs to open.
-                credit = max(credit, self._window_bytes)
+            credit = self._budget.for_window()
             if first_run := self._first_run_goes_on():
                 over = self._gauge.bytes > max(credit, self._first_run_from) + FIRST_RUN_BYTES
             else:
                 counted = (leaves - self._leaves_at_open) * self._bytes_per_leaf
                 over = max(self._gauge.bytes, counted) > credit
-                if not self._unlimited and self._gauge.stranded_bytes > MAX_STRANDED_BYTES:
-                    self._spent += max(credit, 0) + self._gauge.stranded_bytes / PAGE_BYTES_PER_BYTE
+                if not self._budget.unlimited and self._gauge.stranded_bytes > MAX_STRANDED_BYTES:
+                    self._budget.spent += (
+                        max(credit, 0) + self._gauge.stranded_bytes / PAGE_BYTES_PER_BYTE
+                    )
                     over = True
             if not over and self._enabled and self.usable:
                 return (
                     RECHECK_S if self._gauge.rechecking else POLL_S / 2 if running else 2 * POLL_S
                 )
             self.cut()
-        if self._unlimited and over:
+        if self._budget.unlimited and over:
             self._hub.note(f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB.")
         # A long run is looked at again and again, ever more rarely: it may change what it does.
         self._follow_up_ns = perf_counter_ns() + self._follow_up_gap_ns if first_run else NEVER

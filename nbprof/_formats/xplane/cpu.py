@@ -11,6 +11,7 @@ from nbprof._formats.xplane.space import Plane, identifier, number
 END = "end: "
 _AT_ONCE_NS = 50_000
 _INSTRUCTION = re.compile(r"[\w.-]+")
+_IN_PLACE = ("sort", "dynamic-update-slice", "dynamic_update_slice")
 _NUMBERS = ("run_id", "device_ordinal", "_p")
 
 
@@ -52,6 +53,10 @@ def read(
             if end_ns < start_ns or not is_kernel(plane, name, stats):
                 continue
             run_id, ordinal, flow = [number(stats.get(key)) for key in numbered]
+            if name == latest_name and _is_same_op(kernels[-1], run_id, ordinal):
+                by_flow[flow], latest_end_ns = len(kernels) - 1, end_ns
+                kernels[-1] = kernels[-1]._replace(end_ns=max(end_ns, kernels[-1].end_ns))
+                continue
             by_flow[flow] = len(kernels)
             program = plane.text(stats.get(ids.get("hlo_module")))
             run = program, identifier(stats.get(ids.get("program_id"))), run_id
@@ -74,6 +79,12 @@ def read(
 def is_kernel(plane: Plane, name: str, stats: dict[int, Any]) -> bool:
     """The call that launches a GPU's kernel names an op too, but is not named after it."""
     return plane.text(stats.get(plane.stat_ids.get("hlo_op", -1))) == name != ""
+
+
+def _is_same_op(before: Kernel, run_id: int, ordinal: int) -> bool:
+    """An op that works in place first copies its operand, in a kernel of the same name."""
+    is_in_place = before.name.startswith(_IN_PLACE) and "fusion" not in before.name
+    return is_in_place and (before.run_id, before.lane.ordinal) == (run_id, ordinal) != (0, 0)
 
 
 @functools.lru_cache(maxsize=1024)

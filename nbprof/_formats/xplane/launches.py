@@ -26,8 +26,8 @@ def link(kernels: list[Kernel], host: Host) -> list[Kernel]:
     for program, runs in runs_of.items():
         free = [call for call in host.calls_of(program) if call not in taken]
         starts, at = host.start_ns[np.array(free, np.int64)].tolist(), 0
-        for run in runs:
-            # One that began before any of them was launched before the trace began.
+        # Runs that outnumber the calls, or that come before theirs, were launched before the trace.
+        for run in runs[max(len(runs) - len(free), 0) :]:
             if at < bisect_right(starts, begins[run]):
                 calls[run] = free[at]
                 taken.add(free[at])

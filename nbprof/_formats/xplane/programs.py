@@ -1,8 +1,8 @@
-"""The compiled programs that a file holds, and the sites that its kernels make."""
+"""The compiled programs that a file holds, and what they tell about its kernels."""
 
 import math
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
@@ -17,12 +17,16 @@ _Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes")}})
 # What following the references of a damaged module can raise.
 _DAMAGE = (DecodeError, LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
 
-KernelKey = tuple[str, int, str, str]
-"""A program's name and id, an op, and a kernel of that op."""
+
+class KernelKey(NamedTuple):
+    program: str
+    program_id: int
+    op: str
+    name: str  # Of one of the op's kernels.
 
 
 def key_of(kernel: Kernel) -> KernelKey:
-    return kernel.program, kernel.program_id, kernel.op, kernel.name
+    return KernelKey(kernel.program, kernel.program_id, kernel.op, kernel.name)
 
 
 class Programs:
