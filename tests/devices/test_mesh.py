@@ -76,6 +76,17 @@ def test_a_pmap_and_a_jit_of_the_same_name_each_keep_their_kernels():
     assert set(p.kernels().line) == {row(p, "# by pmap").line, row(p, "# by jit").line}
 
 
+def test_combined_collectives_have_the_scope_of_one_of_them():
+    def loss(w, x):
+        with jax.named_scope("net"):
+            return ((x @ w) ** 2).mean()
+
+    x = jax.device_put(np.ones((64, 128), "f"), sharding("d"))
+    w, step = jax.device_put(np.ones(128, "f"), sharding()), jax.jit(jax.value_and_grad(loss))
+    kernels = profiled(lambda: step(w, x), kernels="all").kernels()
+    assert set(kernels.dropna(subset="collective").scope) == {"net"}
+
+
 def test_without_kernels_the_devices_are_unknown():
     x = jax.device_put(np.ones((4, 8), "f"), sharding("d"))
     p = profiled(lambda: x + x, kernels="off")

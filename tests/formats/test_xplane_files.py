@@ -1,6 +1,8 @@
 import gzip
 import random
 import re
+import socket
+import time
 
 import jax
 import jax.numpy as jnp
@@ -12,7 +14,7 @@ import nbprof
 from nbprof._formats import xplane
 from nbprof._formats.xplane import space as spaces
 from tests.formats import xspaces
-from tests.helpers import events, here
+from tests.helpers import events, here, run
 
 US = 1e-6
 
@@ -79,6 +81,24 @@ def test_a_log_folder_of_jaxs_opens_with_lines_launches_and_steps(log_folder):
     assert (reduction.calls, reduction.sent_bytes) == (12, 12 * 64 * 4)
     assert p.devices().device.tolist() == [f"cpu:{number}" for number in range(4)]
     assert p.kernels().device_s.sum() <= p.wall_s
+
+
+def test_source_text_is_shown_only_if_it_is_this_machines_and_older_than_the_trace(hlo):
+    def code(**recorded):
+        lines = opened(xspaces.gpu(*hlo, **recorded)).lines()
+        return lines[lines.line == SORT_LINE].code.item()
+
+    now_ns, this_host = time.time_ns(), socket.gethostname()
+    assert code(hostname=this_host, began_ns=now_ns) == "return jnp.sort(x)"
+    assert code(hostname=this_host, began_ns=10**17) == ""
+    assert code(hostname=f"not-{this_host}", began_ns=now_ns) == ""
+
+
+def test_a_trace_of_this_kernels_cells_names_them(shell, tmp_path):
+    run(shell, "order = jax.jit(lambda x: jnp.sort(x)); x = jnp.ones(9); order(x)")
+    run(shell, f"with jax.profiler.trace({str(tmp_path)!r}): order(x).block_until_ready()")
+    first = nbprof.load(tmp_path).lines().iloc[0]
+    assert (first.file[:3], first.code[:5]) == ("In[", "order")
 
 
 @pytest.mark.parametrize("driver_on_own_thread", [False, True], ids=["cuda", "rocm"])

@@ -9,6 +9,8 @@ from nbprof._formats import hlo
 from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Stated
 
 _LATER_PART = re.compile(r"-(done|update)\b")
+# XLA names collectives that it has combined `shared/(first:second)`.
+_COMBINED = re.compile(r"(.*?/|)\(([^:]*):.*\)")
 _RESHARDING = ("sharding_constraint", "reshard", "device_put")
 
 
@@ -71,6 +73,9 @@ def describe(kernel: Kernel, module: hlo.Module | None) -> Description:
             origin = origin._replace(stack=stated.stack, borrowed=False)
     for opcode, op_name, size in [*parts, (kernel.name, "", -1)]:
         if collective := collective_of(opcode):
+            if combined := _COMBINED.fullmatch(op_name):
+                first = combined[1] + combined[2]
+                origin = origin._replace(scope=hlo.scope_of(first), phase=hlo.phase_of(first))
             if (name or op_name) and _only_reshards(collective, op_name):
                 origin = origin._replace(operation=RESHARD)
             # Each part of an asynchronous one names the same bytes, and only the first counts.

@@ -13,6 +13,7 @@ from nbprof._formats.xplane import accelerators, cpu, launches
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._formats.xplane.programs import Programs, key_of, work_of_each
+from nbprof._formats.xplane.sources import LocalBuilder
 from nbprof._formats.xplane.space import Plane, Space, decoded, number, parse
 from nbprof._formats.xplane.threads import add_threads
 from nbprof._frames import Classifier
@@ -49,7 +50,9 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
             f"{path} {cause}. Record it again, and let `jax.profiler.trace` finish before you "
             "copy the file."
         )
-    builder, host = ForeignBuilder("an XLA profile"), Host(space.plane(HOST_PLANE))
+    host = Host(space.plane(HOST_PLANE))
+    unix_ns = _unix_ns(space, min([*firsts, *np.sort(host.start_ns)[:1].tolist()]))
+    builder = LocalBuilder("an XLA profile", space.host, unix_ns)
     builder.notes += space.notes
     elsewhere = accelerators.read(space, host)
     kernels = launches.link(cpu.read(host.plane)[0], host) + elsewhere
@@ -66,7 +69,6 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     if lost := sum(len(line.events) for p in space.planes for line in p.message.lines) - read:
         builder.notes.append(f"Left out for want of a name or a time: {counted(lost, 'event')}.")
     builder.peaks = _peaks(builder, space)
-    unix_ns = _unix_ns(space, min([*firsts, *np.sort(host.start_ns)[:1].tolist()]))
     process = builder.row(rank=rank, size=size, host=space.host, finished=True, unix_ns=unix_ns)
     trace = builder.finish()
     # The labels hold the work of one run.
