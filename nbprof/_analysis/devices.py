@@ -119,7 +119,10 @@ def lane_shares(trace: Trace, shown: list[Band], row_of: Column) -> Column:
 
     `row_of` gives the site that stands for each of the trace's. One lane needs no shares.
     """
-    lanes = [band.bars for band in shown if band.kind == "kernels" and len(band.bars)]
+    shown = [band for band in shown if band.kind == "kernels" and len(band.bars)]
+    # Time is shared within a process, and the first stands for all.
+    process = trace.tracks.process
+    lanes = [band.bars for band in shown if process[band.track] == process[shown[0].track]]
     if len(lanes) < 2:
         return np.zeros(0)
     firsts = np.concatenate([bars.start_ns for bars in lanes])
