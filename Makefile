@@ -33,6 +33,7 @@ node_modules/.package-lock.json: package-lock.json
 # A missed goal does not stop the next benchmark.
 bench: $(VENV)/.test
 	-"$(BIN)/python" benchmarks/capture_cost.py
+	-"$(BIN)/python" -m benchmarks.device_cost
 	-"$(BIN)/python" -m benchmarks.report_speed
 	-"$(BIN)/python" benchmarks/observer_cost.py
 	-"$(BIN)/python" benchmarks/load_speed.py

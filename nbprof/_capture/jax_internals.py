@@ -67,7 +67,7 @@ def default_devices() -> list[tuple[int, str, int]]:
     """Return the id, platform and tracer's number of this process's devices, starting none."""
     clients = sorted(started_backends(), key=lambda client: client.platform == "cpu")
     devices = clients[0].local_devices() if clients else []
-    return [(device.id, device.platform, number) for number, device in enumerate(devices)]
+    return [(d.id, d.platform, d.id if d.platform == "cpu" else at) for at, d in enumerate(devices)]
 
 
 def function_name(function: Any) -> str:
@@ -93,8 +93,9 @@ def pmapped_name(function: Any) -> str:
     """Return the name of the function that `pmap` made `function` of, or "" if it did not."""
     if getattr(function, "__module__", "") != "jax._src.pmap":
         return ""
-    mapped = inspect.getclosurevars(inspect.unwrap(function)).nonlocals.get("fun")
-    mapped = getattr(mapped, "f", None)
+    inner = inspect.unwrap(function)
+    cells = dict(zip(inner.__code__.co_freevars, inner.__closure__ or (), strict=True))
+    mapped = getattr(cells["fun"].cell_contents, "f", None) if "fun" in cells else None
     return str(getattr(getattr(mapped, "func", mapped), "__name__", "pmap"))
 
 

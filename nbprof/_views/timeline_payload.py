@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nbprof._analysis.coarsen import first_rows, fit_bars, outline
+from nbprof._analysis.devices import lane_shares
 from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
 from nbprof._analysis.memory import levels
 from nbprof._model import Trace
@@ -25,6 +26,7 @@ def timeline(
     """
     shown = bands(trace)
     end_ns, all_rows = extent_ns(trace, shown), sum(band.rows for band in shown)
+    shares = lane_shares(trace, shown, row_of)
     shown, left_out = first_rows(shown, max_rows), []
     if (rows := sum(band.rows for band in shown)) < all_rows:
         left_out.append(f"the timeline has {rows:,} of its {all_rows:,} rows")
@@ -61,6 +63,7 @@ def timeline(
         "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
         "hosts": [_host(trace, at, end_ns, max_bars // 8) for at in range(len(trace.parts))],
         "counters": _memory(trace, max_bars // 4, max_rows // 4 + 1) + counters,
+        "laneShares": shares,
     }
     return document, left_out + thinned
 

@@ -13,7 +13,7 @@ from nbprof._formats.chrome.dialect import INSTANTS, Dialect, Found, Lane, whole
 from nbprof._formats.chrome.records import Form, Records
 from nbprof._formats.containment import nearest, parents_of
 from nbprof._formats.foreign import library_of
-from nbprof._formats.xplane import accelerators, host, trace
+from nbprof._formats.xplane import accelerators, host, threads
 from nbprof._formats.xplane.kernel import function_of, function_of_program
 from nbprof._model import Frame, Kind
 from nbprof._model.table import Column
@@ -151,5 +151,5 @@ def _called(name: str) -> str:
 def _on_host(form: Form) -> dict[str, Any]:
     if function := _called(form.name):
         return {"kind": Kind.OP, "operation": function}
-    kinds = (kind for kind, pattern in trace.HOST_KINDS.items() if pattern.search(form.name))
+    kinds = (kind for kind, pattern in threads.HOST_KINDS.items() if pattern.search(form.name))
     return {"kind": next(kinds, Kind.SPAN if "step_num" in form.details else Kind.OTHER)}

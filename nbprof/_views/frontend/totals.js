@@ -72,6 +72,7 @@ export function rangeTotals(profile, start, end) {
   );
   for (let site = 0; site < profile.siteCount; site++) {
     count[site] = Math.round(count[site] * 1e6) / 1e6; // Three thirds of a call are a whole one.
+    device[site] *= data.timeline.laneShares[site] ?? 1;
     if (sites.nested[site] && sites.launcher[site] >= 0) host[sites.launcher[site]] += host[site];
     const launches = profile.kind(site) === "op" && count[site] > 0;
     unseen[site] = +(launches && (lacksKernels || sites.unseen[site] > 0));

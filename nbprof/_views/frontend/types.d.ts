@@ -143,6 +143,8 @@ interface Data {
     bars: Bars;
     unknown: Columns<"start" | "end">;
     hosts: Host[];
+    /** By site, the part of its kernels' bars that counts, where lanes overlap. Else empty. */
+    laneShares: Column;
     counters: Counter[];
   };
 }

@@ -8,6 +8,7 @@ import numpy as np
 from nbprof._capture.compiles import history
 
 WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy", "mixed-order")
+WASTE += ("reshard", "imbalance")
 
 
 def forget_compiles():
