@@ -124,7 +124,8 @@ def test_4_the_sliders_rerun_a_window_whose_trace_is_saved(tmp_path):
         assert "forward" in t.value("str(panel.children[0]._repr_mimebundle_()[0]['text/plain'])")
 
     events = json.loads((tmp_path / "matmul.json").read_text())["traceEvents"]
-    assert sum(event["name"] == "forward" and event["ph"] == "X" for event in events) == 20
+    slices = [event["name"] for event in events if event["ph"] == "X"]
+    assert (slices.count("forward"), slices.count("C")) == (20, 20)
 
 
 @MEASURES_TIME
