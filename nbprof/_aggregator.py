@@ -10,6 +10,7 @@ from nbprof._analysis.branches import Branch
 from nbprof._errors import OptionError
 from nbprof._frames import Classifier, locate, walk_here
 from nbprof._model import Location
+from nbprof._units import counted
 
 
 class StackAggregator:
@@ -73,7 +74,8 @@ class StackAggregator:
         )
 
     def __repr__(self) -> str:
-        return f"<StackAggregator: {self.total_events} events on {self.unique_branches} branches>"
+        events, count = counted(self.total_events, "event"), self.unique_branches
+        return f"<StackAggregator: {events} on {count:,} branch{'' if count == 1 else 'es'}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(f"{self!r}\n{self.render()}".rstrip())

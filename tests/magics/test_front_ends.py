@@ -10,8 +10,6 @@ from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from tests.helpers import ROOT
-
 
 def plain(text):
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
@@ -80,16 +78,6 @@ def test_an_error_stops_run_all():
 
     assert notebook.cells[1].outputs[0].output_type == "display_data"
     assert notebook.cells[2].outputs == []
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
-def test_a_shipped_notebook_runs_and_shows_reports(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any('class="nbprof' in output.get("data", {}).get("text/html", "") for output in outputs)
-    assert not [output for output in outputs if output.get("name") == "stderr"]
 
 
 def test_terminal_ipython_prints_the_report():

@@ -123,7 +123,7 @@ def _finding(ledger: Ledger, loop: Region, reads: Column, own_ns: float, lost_ns
     if reads_elements(ledger, region):
         title = f"{count:,} elements were read from the device one by one."
         fix = "Fetch the whole array once with `np.asarray(x)`, and index that."
-    elif name == "bool":
+    elif name == "bool" or region.location.code.lstrip().startswith("while "):
         fix = "Test it only every so many steps, or move the loop into `jax.lax.while_loop`."
     elif name == "block_until_ready":
         fix = "Wait once, after the loop."

@@ -26,6 +26,10 @@ _FIXES = {
         "Each callback stops the program to run Python. Return the values instead, and use them "
         "after the call.",
     ),
+    "depthwise-convolution": (
+        "XLA's CPU kernel for this is slow. On a CPU, write it as a sum of shifted slices of the "
+        "input, each times one weight per channel."
+    ),
     "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less often.",
     "while": "Take fewer passes, or use ops on whole arrays where the passes are independent.",
 }
@@ -58,8 +62,8 @@ def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float)
         inside = "" if sites.eager[launcher] else f", inside {name}"
         scope = ledger.text(sites.scope[lead])
         cause = (
-            f"{percent(main_ns, ns)} of that is {code(operation)}{inside}"
-            f"{f' at {code(scope)}' if scope else ''}, most of all on "
+            f"{percent(main_ns, ns)} of that is {code(operation)}{inside}, "
+            f"most of all {f'at {code(scope)} ' if scope else ''}on "
             f"{code(ledger.text(sites.shape[lead]))}."
         )
         fix = _FIXES.get(operation) or advice(trace, trace.location(frame)) or _GENERAL
