@@ -20,3 +20,16 @@ def test_a_file_of_version_1_opens_whole():
     first = p.findings[0]
     assert (first.kind, first.location.code) == ("recompile", "y = scale(x, by=by)")
     assert "`0.1`, `0.2`, `0.3`" in first.cause
+
+
+def test_memory_nans_and_peaks_of_version_1_open_whole():
+    p = nbprof.load(Path(__file__).with_name("memory-and-nan-version-1.nbprof"))
+
+    assert [(f.kind, f.location.line) for f in p.findings[:2]] == [("nan", 7), ("memory-growth", 5)]
+    assert "sqrt of -1" in p.findings[0].title
+    assert p.memory().peak_bytes.tolist() == [8 << 20, 1 << 20]
+    assert p.kernels().flops[0] == 8 * 2 * 512**3
+    assert "compute-bound, 42% of peak" in repr(p)
+    assert p.steps().outlier.tolist() == [True] + [False] * 7
+    assert p.devices().busy_s[0] == pytest.approx(0.033231, abs=1e-6)
+    assert p.threads().run_queue_s[0] == pytest.approx(0.015079, abs=1e-6)

@@ -1,0 +1,57 @@
+"""Programs that use the public names keep working, so surface.txt only ever gains."""
+
+import inspect
+from pathlib import Path
+
+import nbprof
+from nbprof import _flags, nd, oplib, sym, widgets
+
+EMPTY = inspect.Parameter.empty
+TABLES = ("lines", "ops", "kernels", "events", "counters", "steps", "threads", "devices", "memory")
+
+
+def parameters(function):
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return ""
+    bare = [each.replace(annotation=EMPTY) for each in signature.parameters.values()]
+    return str(signature.replace(parameters=bare, return_annotation=EMPTY))
+
+
+def members(prefix, cls):
+    ours = [base for base in cls.__mro__ if base.__module__.startswith("nbprof")]
+    names = {name for base in ours for name in vars(base)}
+    names |= set(getattr(cls, "__dataclass_fields__", ()))
+    for name in sorted(name for name in names if name[0] != "_"):
+        member = inspect.getattr_static(cls, name, None)
+        yield f"{prefix}.{name}{parameters(member) if is_ours(member) else ''}"
+
+
+def is_ours(value):
+    return inspect.isfunction(value) and inspect.unwrap(value).__module__.startswith("nbprof")
+
+
+def surface():
+    for module in (nbprof, nd, nd.random, oplib, sym, widgets):
+        for name in sorted(module.__all__):
+            value, full = getattr(module, name), f"{module.__name__}.{name}"
+            yield full + (parameters(value) if is_ours(value) else "")
+            if inspect.isclass(value):
+                yield from members(full, value)
+    yield from (f"%%opprof {flag}" for flag in sorted(_flags._ACTIONS))
+    with nbprof.profile(memory=True) as p:
+        pass
+    for owner in (p, nbprof.diff(p, p)):
+        for table in TABLES:
+            if hasattr(owner, table):
+                columns = getattr(owner, table)().columns
+                yield from (f"{type(owner).__name__}.{table}() {column}" for column in columns)
+
+
+def test_the_public_surface_is_the_pinned_one():
+    pinned = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
+    present = set(surface())
+
+    assert not pinned - present, "Programs written for an earlier release may use these."
+    assert not present - pinned, "If these are meant to be public, add them to surface.txt."
