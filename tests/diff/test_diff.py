@@ -11,7 +11,7 @@ import nbprof
 from tests.diff.profiles import profile
 from tests.formats.samples import event, loaded
 from tests.helpers import run, run_script
-from tests.views.traces import NASTY, training
+from tests.views.traces import NASTY, storm, training
 
 
 def timed(ms, code=None, **options):
@@ -77,6 +77,14 @@ def test_a_finding_is_not_fixed_by_a_profile_that_could_not_see_it():
     assert "hot-kernel" not in [finding.kind for finding in d.fixed]
     assert "could not have shown hot-kernel" in d.notes[-1]
     assert "hot-kernel" in [finding.kind for finding in nbprof.diff(before, timed(10)).fixed]
+
+
+def test_a_finding_that_a_check_for_nan_hides_is_not_called_fixed():
+    before = storm(20_000)
+    assert "eager-loop" in [finding.kind for finding in before.findings]
+    d = nbprof.diff(before, nbprof.Profile(replace(storm(100)._trace, check="nan")))
+    assert not d.fixed
+    assert "could not have shown eager-loop" in d.notes[-1]
 
 
 def test_another_tools_file_has_no_split_to_compare():

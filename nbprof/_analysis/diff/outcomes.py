@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from nbprof._analysis.diff.changes import Comparison, LineId
-from nbprof._analysis.findings import Finding, review
+from nbprof._analysis.findings import Finding, memory, nan, review
 from nbprof._model import Location, Trace
 from nbprof._units import percent
 
@@ -81,7 +81,9 @@ def _checks(trace: Trace, kind: str) -> bool:
         return trace.has_kernels
     if kind == "nan":
         return bool(trace.check)
-    return trace.has_memory or kind != "memory-growth"
+    if kind in nan.DISTORTED:
+        return not trace.check
+    return trace.has_memory or kind not in memory.KINDS
 
 
 def _has_reason(comparison: Comparison, placed: _Placed) -> bool:
