@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nbprof._analysis import memory
-from nbprof._analysis.tables import _text
+from nbprof._analysis.tables import texts
 from nbprof._model import Location, Trace
 
 _AMOUNTS = ("allocated_bytes", "live_bytes", "peak_bytes")
@@ -17,12 +17,12 @@ def table(trace: Trace, by: str) -> pd.DataFrame:
     memory.require_memory(trace)
     if by == "device":
         devices = memory.devices(trace)
-        names = {"device": _text([device.name for device in devices])}
+        names = {"device": texts([device.name for device in devices])}
         reported = _numbers(devices, _REPORTED, np.float64)
         return pd.DataFrame(names | _numbers(devices, _AMOUNTS, np.int64) | reported)
     if by == "program":
         programs = memory.programs(trace)
-        names = {"program": _text([program.name for program in programs])}
+        names = {"program": texts([program.name for program in programs])}
         places = _places([program.location for program in programs])
         return pd.DataFrame(names | places | _numbers(programs, ("temp_bytes",), np.float64))
     lines = memory.memory_lines(trace)
@@ -32,9 +32,9 @@ def table(trace: Trace, by: str) -> pd.DataFrame:
 
 def _places(places: list[Location]) -> dict[str, Any]:
     return {
-        "file": _text([place.file for place in places]),
+        "file": texts([place.file for place in places]),
         "line": np.array([place.line for place in places], np.int64),
-        "code": _text([place.code for place in places]),
+        "code": texts([place.code for place in places]),
     }
 
 

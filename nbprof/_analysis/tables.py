@@ -27,10 +27,10 @@ def lines(trace: Trace) -> pd.DataFrame:
     rows = by_line.lines(trace)
     return pd.DataFrame(
         {
-            "file": _text([row.location.file for row in rows]),
+            "file": texts([row.location.file for row in rows]),
             "line": np.array([row.location.line for row in rows], np.int64),
-            "function": _text([row.location.function for row in rows]),
-            "code": _text([row.location.code for row in rows]),
+            "function": texts([row.location.function for row in rows]),
+            "code": texts([row.location.code for row in rows]),
             "calls": np.array([row.calls for row in rows], np.int64),
             "cost_s": _seconds([row.cost_ns for row in rows]),
             "total_s": _seconds([row.total_ns for row in rows]),
@@ -43,10 +43,10 @@ def lines(trace: Trace) -> pd.DataFrame:
 
 def ops(trace: Trace, by: str) -> pd.DataFrame:
     rows = by_op.ops(trace, by)
-    group = {} if by == "name" else {by: _text([op.group for op in rows])}
+    group = {} if by == "name" else {by: texts([op.group for op in rows])}
     return pd.DataFrame(
         {
-            "name": _text([op.name for op in rows]),
+            "name": texts([op.name for op in rows]),
             **group,
             "calls": np.array([op.calls for op in rows], np.int64),
             "host_s": _seconds([op.host_ns for op in rows]),
@@ -64,18 +64,18 @@ def kernels(trace: Trace) -> pd.DataFrame:
     between = traffic(trace, [kernel.sites for kernel in rows])
     return pd.DataFrame(
         {
-            "name": _text([kernel.name for kernel in rows]),
-            "program": _text([kernel.program for kernel in rows]),
-            "scope": _text([kernel.scope for kernel in rows]),
-            "phase": _text([kernel.phase for kernel in rows]),
-            "file": _text([kernel.location.file for kernel in rows]),
+            "name": texts([kernel.name for kernel in rows]),
+            "program": texts([kernel.program for kernel in rows]),
+            "scope": texts([kernel.scope for kernel in rows]),
+            "phase": texts([kernel.phase for kernel in rows]),
+            "file": texts([kernel.location.file for kernel in rows]),
             "line": np.array([kernel.location.line for kernel in rows], np.int64),
             "calls": np.array([kernel.calls for kernel in rows], np.float64),
             "device_s": _seconds([kernel.device_ns for kernel in rows]),
             "flops": np.array([kernel.flops for kernel in rows], np.float64),
             "bytes": np.array([kernel.bytes for kernel in rows], np.float64),
             "estimated": np.array([kernel.estimated for kernel in rows], bool),
-            "collective": _text([each.name or None for each in between]),
+            "collective": texts([each.name or None for each in between]),
             "sent_bytes": np.array([each.sent_bytes for each in between], np.float64),
             "overlap": np.array([each.overlap for each in between], np.float64),
         }
@@ -87,7 +87,7 @@ def devices(trace: Trace) -> pd.DataFrame:
     times = ("busy", "idle", "unknown", "compute", "collective", "overlap")
     return pd.DataFrame(
         {
-            "device": _text([row.name for row in rows]),
+            "device": texts([row.name for row in rows]),
             "process": np.array([row.process for row in rows], np.int64),
             **{f"{t}_s": _seconds([getattr(row, f"{t}_ns") for row in rows]) for t in times},
             "sent_bytes": np.array([row.sent_bytes for row in rows], np.float64),
@@ -105,13 +105,13 @@ def events(trace: Trace) -> pd.DataFrame:
     launch_ns, size = slices.launch_ns[order], slices.bytes[order]
     return pd.DataFrame(
         {
-            "name": _text(strings[sites.name]).take(site),
-            "kind": _text(kinds[sites.kind]).take(site),
+            "name": texts(strings[sites.name]).take(site),
+            "kind": texts(kinds[sites.kind]).take(site),
             "process": tracks.process[track],
-            "track": _text(strings[tracks.name]).take(track),
-            "device": _text([strings[key] or None for key in tracks.device]).take(track),
+            "track": texts(strings[tracks.name]).take(track),
+            "device": texts([strings[key] or None for key in tracks.device]).take(track),
             "step": _steps_at(trace, np.where(launch_ns >= 0, launch_ns, start_ns)),
-            "scope": _text(strings[sites.scope]).take(site),
+            "scope": texts(strings[sites.scope]).take(site),
             "start_ns": start_ns,
             "duration_ns": slices.duration_ns[order],
             "bytes": np.where(size >= 0, size, np.nan),
@@ -127,7 +127,7 @@ def counters(trace: Trace) -> pd.DataFrame:
     file, line = _places(trace, frames)
     return pd.DataFrame(
         {
-            "name": _text([trace.strings[name] for name in samples.name.tolist()]),
+            "name": texts([trace.strings[name] for name in samples.name.tolist()]),
             "value": samples.value.copy(),
             "time_ns": samples.time_ns.copy(),
             "step": _steps_at(trace, samples.time_ns),
@@ -140,7 +140,7 @@ def counters(trace: Trace) -> pd.DataFrame:
 def threads(trace: Trace) -> pd.DataFrame:
     table = trace.threads
     columns = {
-        "name": _text([trace.strings[name] for name in table.name.tolist()]),
+        "name": texts([trace.strings[name] for name in table.name.tolist()]),
         "process": table.process.copy(),
         "running_s": _seconds(table.running_ns),
         "run_queue_s": _seconds(table.run_queue_ns),
@@ -173,8 +173,8 @@ def _outliers(trace: Trace) -> dict[str, Any]:
     places = [trace.location(frame) for frame in frames]
     return {
         "outlier": which > 0,
-        "cause": _text(["", *plain, *explained]).take(which),
-        "file": _text([place.file * bool(place.line) for place in places]).take(which),
+        "cause": texts(["", *plain, *explained]).take(which),
+        "file": texts([place.file * bool(place.line) for place in places]).take(which),
         "line": np.array([place.line for place in places], np.int64)[which],
     }
 
@@ -183,7 +183,7 @@ def _seconds(ns: Sequence[float] | Column) -> Column:
     return np.asarray(ns, np.float64) / NS_PER_S
 
 
-def _text(values: Any) -> Any:
+def texts(values: Any) -> Any:
     """Return pandas' own kind of string array, also when there are no values."""
     return pd.Series(values, dtype=pd.Series([""]).dtype).array
 
@@ -192,7 +192,7 @@ def _places(trace: Trace, frames: Column) -> tuple[Any, Column]:
     distinct, at = np.unique(frames, return_inverse=True)
     places = [trace.location(frame) for frame in distinct.tolist()]
     line = np.array([place.line for place in places], np.int64)
-    return _text([place.file for place in places]).take(at), line[at]
+    return texts([place.file for place in places]).take(at), line[at]
 
 
 def _steps_at(trace: Trace, times_ns: Column) -> Column:

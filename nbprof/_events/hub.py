@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from nbprof import _crowding
+from nbprof._events import crowding
 from nbprof._events.sites import Site, ThreadState, raw_frames
 from nbprof._events.subscriber import Subscriber
 from nbprof._frames import walk, walk_here
@@ -81,10 +81,10 @@ class Hub(Subscriber):
         self, kind: Kind, name: str, stack: Hashable, scope: str = "", shape: str = ""
     ) -> Site:
         if (site := self._site_of.get(key := (kind, name, stack, scope, shape))) is None:
-            if len(self.sites) >= _crowding.MAX_SITES:
-                given, key = key, _crowding.generalised(key, len(self.sites))
+            if len(self.sites) >= crowding.MAX_SITES:
+                given, key = key, crowding.generalised(key, len(self.sites))
                 if key != given:
-                    self.note(_crowding.NOTE)
+                    self.note(crowding.NOTE)
             with self._lock:
                 if (site := self._site_of.get(key)) is None:
                     # A garbage collection can strike in the middle of this, and add its own site.

@@ -35,19 +35,9 @@ class Site:
     """One thing done from one call stack. Sources make each site once and reuse it."""
 
     __slots__ = (
-        *(
-            "devices",
-            "eager",
-            "fresh",
-            "function",
-            "id",
-            "inline_in",
-            "inline_out",
-            "kind",
-            "leaves",
-        ),
-        *("name", "scalars", "scope", "shape", "stack"),
-    )
+        "devices", "eager", "fresh", "function", "id", "inline_in", "inline_out",
+        "kind", "leaves", "name", "scalars", "scope", "shape", "stack",
+    )  # fmt: skip
 
     def __init__(self, id: int, kind: Kind, name: str, stack: Hashable, scope: str, shape: str):
         self.id, self.kind, self.name, self.stack = id, kind, name, stack
@@ -67,20 +57,9 @@ class ThreadState:
     """How events nest on one thread."""
 
     __slots__ = (
-        *(
-            "callbacks",
-            "children",
-            "context",
-            "ended_ns",
-            "ident",
-            "index",
-            "inside_ns",
-            "name",
-            "native_id",
-            "open",
-        ),
-        *("phases", "sites", "spans", "wake", "wake_at_ns"),
-    )
+        "callbacks", "children", "context", "ended_ns", "ident", "index", "inside_ns", "name",
+        "native_id", "open", "phases", "sites", "spans", "wake", "wake_at_ns",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.index = 0

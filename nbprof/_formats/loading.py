@@ -9,12 +9,11 @@ from typing import Protocol
 
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import FileError, MissingFileError, TraceFormatError
-from nbprof._formats import detect, folder, limits, native, xplane
+from nbprof._formats import archive, detect, folder, limits, native, xplane
 from nbprof._formats.unpacking import Content
 from nbprof._model import Trace
 from nbprof._units import counted
 
-_ZIP = b"PK\x03\x04"
 _MAX_PROTOBUF_BYTES = 2 << 30
 _SLOW_PROTOBUF_BYTES = 8 << 20  # These take more than a second, in one piece.
 _MAX_DEPTH = 4
@@ -28,7 +27,7 @@ def load(path: str, progress: Progress) -> Trace:
     if os.path.isdir(path):
         return _load_folder(path, progress)
     with _opened(path, progress) as (file, content):
-        if content.head.startswith(_ZIP):
+        if content.head.startswith(archive.SIGNATURE):
             whole = io.BytesIO(b"".join(content)) if content.is_packed else file
             whole.seek(0)
             return native.read(whole, path)

@@ -3,31 +3,33 @@
 import dataclasses
 import json
 import zipfile
-import zlib
 from typing import Any, BinaryIO, get_origin
 
 import numpy as np
 
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
+from nbprof._formats import limits
+from nbprof._formats.archive import MANIFEST, Format
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 from nbprof._model.trace import TABLES
 
 FORMAT_VERSION = 1
-MAX_UNPACKED_BYTES = 8 << 30
 
-_MANIFEST = "manifest.json"
-_FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in (*TABLES, "parts")]
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
-    *(NotImplementedError, RuntimeError, OSError, OverflowError),
+_FORMAT = Format(
+    "nbprof",
+    FORMAT_VERSION,
+    TraceFormatError,
+    "a .nbprof file",
+    "Open what Profile.save wrote.",
 )
+_FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in (*TABLES, "parts")]
 
 
 def write(trace: Trace, file: BinaryIO) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        manifest: dict[str, Any] = {"format": "nbprof", "version": FORMAT_VERSION}
+        manifest: dict[str, Any] = {"format": _FORMAT.name, "version": FORMAT_VERSION}
         if trace.parts:  # They are merged again when they are read.
             parts = [
                 _write_tables(archive, part.trace, f"parts/{at}/")
@@ -36,7 +38,7 @@ def write(trace: Trace, file: BinaryIO) -> None:
             manifest |= {"parts": parts, "notes": trace.notes}
         else:
             manifest |= _write_tables(archive, trace, "")
-        archive.writestr(_MANIFEST, json.dumps(manifest))
+        archive.writestr(MANIFEST, json.dumps(manifest))
 
 
 def _write_tables(archive: zipfile.ZipFile, trace: Trace, prefix: str) -> dict[str, Any]:
@@ -50,39 +52,18 @@ def _write_tables(archive: zipfile.ZipFile, trace: Trace, prefix: str) -> dict[s
 
 
 def read(file: BinaryIO, name: str) -> Trace:
-    start = file.read(4)
-    if start != b"PK\x03\x04":
-        what = "is not a .nbprof file" if start else "is empty"
-        raise TraceFormatError(f"{name} {what}. Open a file that Profile.save wrote.")
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return _read_archive(archive, name)
-    except TraceFormatError:
-        raise
-    except _DAMAGE as error:
-        detail = error.args[0] if isinstance(error, KeyError) else error
-        raise TraceFormatError(
-            f"{name} is damaged or incomplete ({detail}). Copy it or save it again."
-        ) from error
+    with _FORMAT.opened(file, name) as archive:
+        return _read_archive(archive, name)
 
 
 def _read_archive(archive: zipfile.ZipFile, name: str) -> Trace:
     unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > MAX_UNPACKED_BYTES:
+    if unpacked > limits.MAX_UNPACKED_BYTES:
         raise TraceFormatError(
             f"{name} unpacks to {unpacked >> 30} GiB, past the limit of "
-            f"{MAX_UNPACKED_BYTES >> 30} GiB. Record less, for example with steps=(begin, end)."
+            f"{limits.MAX_UNPACKED_BYTES >> 30} GiB. Record less, as with steps=(begin, end)."
         )
-    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else None
-    if not isinstance(manifest, dict) or manifest.get("format") != "nbprof":
-        raise TraceFormatError(
-            f"{name} is a zip archive, but not a .nbprof file. If it holds one, unpack it first."
-        )
-    if manifest["version"] > FORMAT_VERSION:
-        raise TraceFormatError(
-            f"{name} has format version {manifest['version']}, which is newer than this nbprof "
-            f"reads ({FORMAT_VERSION}). Upgrade nbprof."
-        )
+    manifest = _FORMAT.manifest(archive, name)
     if "parts" not in manifest:
         return _read_trace(archive, manifest, "")
     parts = [_read_trace(archive, own, f"parts/{at}/") for at, own in enumerate(manifest["parts"])]

@@ -4,7 +4,6 @@ import json
 import math
 import os
 import zipfile
-import zlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,8 +11,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from nbprof._errors import ArrayFormatError, DTypeError, Error, FileError
+from nbprof._errors import ArrayFormatError, DTypeError, FileError
 from nbprof._formats import atomic
+from nbprof._formats.archive import MANIFEST, Format
 from nbprof._options import absolute_path, existing_file
 from nbprof.nd._array import NDArray
 from nbprof.nd._checks import ENABLE_X64, DType, Shape, device_dtype
@@ -23,13 +23,14 @@ from nbprof.nd._devices import check_device
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 256 << 20
 
-_FORMAT = "nbprof.nd"
-_MANIFEST = "manifest.json"
-_CHUNK_BYTES = 16 << 20
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
-    *(AttributeError, RuntimeError, OSError, OverflowError),
+_FORMAT = Format(
+    "nbprof.nd",
+    FORMAT_VERSION,
+    ArrayFormatError,
+    "a file of arrays",
+    "nd.load opens what nd.save wrote; for a file of NumPy's, use np.load and nd.array.",
 )
+_CHUNK_BYTES = 16 << 20
 
 
 class _Entry(NamedTuple):
@@ -57,13 +58,13 @@ def save(path: str | os.PathLike[str], arrays: Any) -> None:
     items = list(arrays.items() if is_dict else enumerate(arrays))
     entries = [_describe(key, value, is_dict) for key, value in items]
     manifest = {
-        "format": _FORMAT,
+        "format": _FORMAT.name,
         "version": FORMAT_VERSION,
         "container": "dict" if is_dict else "list",
         "arrays": [entry._asdict() | {"dtype": entry.dtype.name} for entry in entries],
     }
     with atomic.replacing(absolute_path(path)) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))
+        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest))
         for number, (entry, (_, value)) in enumerate(zip(entries, items, strict=True)):
             host = np.asarray(value, entry.dtype.newbyteorder("<"))
             with archive.open(f"{number}.bin", "w", force_zip64=True) as member:
@@ -90,41 +91,14 @@ def load(path: str | os.PathLike[str], *, device: Any = None) -> Any:
         file = open(name, "rb")  # noqa: SIM115
     except OSError as error:
         raise FileError(f"Cannot read {name}: {error.strerror}.") from error
-    with file:
-        if (start := file.read(4)) != b"PK\x03\x04":
-            raise _foreign(name, "is not a file of arrays" if start else "is empty")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                return _read_archive(archive, name, device)
-        except (Error, jax.errors.JaxRuntimeError):
-            raise
-        except _DAMAGE as error:
-            detail = error.args[0] if isinstance(error, KeyError) else error
-            raise ArrayFormatError(
-                f"{name} is damaged or incomplete ({detail}). Copy it or save it again."
-            ) from error
-
-
-def _foreign(name: str, what: str) -> ArrayFormatError:
-    return ArrayFormatError(
-        f"{name} {what}. nd.load opens what nd.save wrote; "
-        "for a file of NumPy's, use np.load and nd.array."
-    )
+    with file, _FORMAT.opened(file, name, (jax.errors.JaxRuntimeError,)) as archive:
+        return _read_archive(archive, name, device)
 
 
 def _read_archive(archive: zipfile.ZipFile, name: str, device: Any) -> Any:
-    manifest = None
-    if _MANIFEST in archive.namelist():
-        if archive.getinfo(_MANIFEST).file_size > MAX_MANIFEST_BYTES:
-            raise ValueError(f"its manifest is past the limit of {MAX_MANIFEST_BYTES >> 20} MiB")
-        manifest = json.loads(archive.read(_MANIFEST))
-    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
-        raise _foreign(name, "is a zip archive of something else, or holds the file to unpack")
-    if manifest["version"] > FORMAT_VERSION:
-        raise ArrayFormatError(
-            f"{name} has format version {manifest['version']}, which is newer than this nbprof "
-            f"reads ({FORMAT_VERSION}). Upgrade nbprof."
-        )
+    if MANIFEST in archive.namelist() and archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise ValueError(f"its manifest is past the limit of {MAX_MANIFEST_BYTES >> 20} MiB")
+    manifest = _FORMAT.manifest(archive, name)
     entries = [_read_entry(fields) for fields in manifest["arrays"]]
     keys = [entry.key for entry in entries if isinstance(entry.key, str)]
     if len(set(keys)) != {"dict": len(entries), "list": 0}[manifest["container"]]:

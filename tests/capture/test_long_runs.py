@@ -9,10 +9,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import nbprof
-from nbprof import _crowding
 from nbprof._capture import counter_log, log, step_totals
 from nbprof._capture.packed import Packed
-from nbprof._events import Role
+from nbprof._events import Role, crowding
 from nbprof._model import CAUSES, TraceBuilder
 from nbprof._model.trace import Steps
 from tests.helpers import MEASURES_TIME, calls, events
@@ -92,7 +91,7 @@ def test_past_their_limits_steps_are_counted_and_counters_keep_their_extremes(mo
 
 
 def test_ever_new_names_stop_making_sites(monkeypatch, x):
-    monkeypatch.setattr(_crowding, "MAX_SITES", 20)
+    monkeypatch.setattr(crowding, "MAX_SITES", 20)
     with nbprof.profile(kernels="off") as p:
         for at in range(400):
             with nbprof.span(f"step {at}" if at < 200 else chr(0x4E00 + at)):
@@ -100,9 +99,9 @@ def test_ever_new_names_stop_making_sites(monkeypatch, x):
     names = events(p, "span").name
     assert calls(p) == {"sin": 400}
     assert len(names) == 400
-    assert {"step 0", "step #", _crowding.OTHER} < set(names)
+    assert {"step 0", "step #", crowding.OTHER} < set(names)
     assert names.nunique() < 30
-    assert _crowding.NOTE in p.notes
+    assert crowding.NOTE in p.notes
 
 
 @MEASURES_TIME

@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 import nbprof
-from nbprof._formats import native
 from tests.helpers import heavy, matrix, run_script
 
 TABLES = ("lines", "ops", "kernels", "events", "counters", "steps")
@@ -156,7 +155,7 @@ def test_cut_or_flipped_bytes_give_an_error_or_the_same_profile(saved, tmp_path)
 
 
 def test_a_file_past_the_size_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(native, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("nbprof._formats.limits.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(nbprof.Error, match="past the limit"):
         nbprof.load(saved[1])
 

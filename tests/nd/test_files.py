@@ -129,7 +129,7 @@ def test_a_manifest_is_not_trusted(path, change, said):
 
 def test_other_files_are_named_for_what_they_are(tmp_path):
     np.savez(tmp_path / "theirs.npz", x=np.ones(2))
-    with refused(ValueError, "zip archive of something else.*np.load"):
+    with refused(ValueError, "zip archive, but not a file of arrays.*np.load"):
         nd.load(tmp_path / "theirs.npz")
     with refused(FileNotFoundError, "There is no file"):
         nd.load(tmp_path / "absent")

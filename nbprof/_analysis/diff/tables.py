@@ -1,13 +1,12 @@
 """The pandas tables of a Diff."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nbprof._analysis.diff.changes import Change
-from nbprof._analysis.tables import NS_PER_S
+from nbprof._analysis.tables import NS_PER_S, texts
 
 
 def breakdown(rows: list[Change]) -> pd.DataFrame:
@@ -22,21 +21,21 @@ def lines(rows: list[Change]) -> pd.DataFrame:
             **_times(rows),
             **_both(rows, "compile_s", "compile_ns", NS_PER_S),
             **_both(rows, "calls", "count"),
-            "status": _text(row.status for row in rows),
-            "before_file": _text(old.file if old else None for old in olds),
+            "status": texts([row.status for row in rows]),
+            "before_file": texts([old.file if old else None for old in olds]),
             "before_line": np.array([old.line if old else np.nan for old in olds], np.float64),
-            "before_code": _text(old.code if old else None for old in olds),
+            "before_code": texts([old.code if old else None for old in olds]),
         }
     )
 
 
 def ops(rows: list[Change]) -> pd.DataFrame:
-    names = _text(row.name for row in rows)
+    names = texts([row.name for row in rows])
     return pd.DataFrame({"name": names, **_times(rows), **_both(rows, "calls", "count")})
 
 
 def branches(rows: list[Change]) -> pd.DataFrame:
-    paths = _text(" > ".join(map(str, row.places)) for row in rows)
+    paths = texts([" > ".join(map(str, row.places)) for row in rows])
     return pd.DataFrame(
         {"branch": paths, **_place(rows), **_times(rows), **_both(rows, "count", "count")}
     )
@@ -45,10 +44,10 @@ def branches(rows: list[Change]) -> pd.DataFrame:
 def _place(rows: list[Change]) -> dict[str, Any]:
     places = [row.places[-1] for row in rows]
     return {
-        "file": _text(place.file for place in places),
+        "file": texts([place.file for place in places]),
         "line": np.array([place.line for place in places], np.int64),
-        "function": _text(place.function for place in places),
-        "code": _text(place.code for place in places),
+        "function": texts([place.function for place in places]),
+        "code": texts([place.code for place in places]),
     }
 
 
@@ -66,7 +65,3 @@ def _both(rows: list[Change], title: str, field: str, unit: float | None = None)
             np.array(values, float) / unit if unit else np.array(values, int)
         )
     return columns
-
-
-def _text(values: Iterable[str | None]) -> Any:
-    return pd.Series(list(values), dtype=pd.Series([""]).dtype).array

@@ -9,6 +9,7 @@ from nbprof._capture import jax_internals
 from nbprof._capture.kernels.join import Joined
 from nbprof._capture.memory.usage import Call
 from nbprof._formats import hlo
+from nbprof._formats.xplane.kernel import function_of, function_of_program
 
 _POINTER_BYTES = 8  # XLA counts one for each result of several.
 
@@ -25,7 +26,7 @@ def temporary_bytes(calls: dict[Call, Any], joined: Joined) -> Iterator[tuple[Ca
             yield call, int(stats.temp_size_in_bytes)
             continue
         sizes = call.result_bytes, call.result_bytes + _POINTER_BYTES * call.results
-        named = by_name.get(_plain(call.site.name), [])
+        named = by_name.get(function_of(call.site.name), [])
         found = [one for one in named if one[0].output_size_in_bytes in sizes] or named
         found = [
             one for one in found if one[0].argument_size_in_bytes == call.argument_bytes
@@ -42,14 +43,10 @@ def _live_programs() -> dict[str, list[tuple[Any, Any]]]:
     for client in jax_internals.started_backends() if "jax" in sys.modules else []:
         for executable in client.live_executables():
             for module in executable.hlo_modules()[:1]:
-                name = _plain(module.name.removeprefix("jit_"))
+                name = function_of_program(module.name)
                 by_name[name].append((executable.get_compiled_memory_stats(), module))
     return by_name
 
 
 def _id_of(module: Any) -> int:
     return hlo.Module(module.as_serialized_hlo_module_proto()).id
-
-
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name))

@@ -1,6 +1,5 @@
 """The `.trace.json.gz` that JAX's profiler writes beside its `.xplane.pb`."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -14,19 +13,17 @@ from nbprof._formats.chrome.records import Form, Records
 from nbprof._formats.containment import nearest, parents_of
 from nbprof._formats.foreign import library_of
 from nbprof._formats.xplane import accelerators, host, threads
+from nbprof._formats.xplane.accelerators import DEVICE, STREAM, TPU_OPS, TPU_PROGRAMS
 from nbprof._formats.xplane.kernel import function_of, function_of_program
 from nbprof._model import Frame, Kind
 from nbprof._model.table import Column
 
-_DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
-_STREAM = re.compile(r"Stream #?(\d+)")
-_TPU_OPS, _TPU_PROGRAMS = "XLA Ops", "XLA Modules"
 _MOST_EVENTS = 1_000_000  # That JAX writes into this file.
 
 
 def wrote(records: Records) -> bool:
     names = (str(args.get("name")) for args in records.metadata.values())
-    return any("/host:CPU" in name or _DEVICE.search(name) for name in names)
+    return any("/host:CPU" in name or DEVICE.search(name) for name in names)
 
 
 class Jax(Dialect):
@@ -35,12 +32,12 @@ class Jax(Dialect):
 
     def lane(self, form: Form) -> Lane:
         lane = super().lane(form)._replace(pid="0")
-        if found := _DEVICE.search(self.stated("process_name", form)):
+        if found := DEVICE.search(self.stated("process_name", form)):
             device = f"{found[1].lower()}:{found[2]}"
-            if stream := _STREAM.match(lane.name):
+            if stream := STREAM.match(lane.name):
                 return lane._replace(name=f"{device} stream {stream[1]}", device=device)
-            name = device if lane.name == _TPU_OPS else f"{device} {lane.name}"
-            return lane._replace(name=name, device=device, aside=lane.name != _TPU_OPS)
+            name = device if lane.name == TPU_OPS else f"{device} {lane.name}"
+            return lane._replace(name=name, device=device, aside=lane.name != TPU_OPS)
         if "hlo_op" in form.details and "device_ordinal" in form.details:
             device = f"cpu:{form.details['device_ordinal']}"
             return lane._replace(name=f"{device} {lane.name.partition('/')[0]}", device=device)
@@ -139,8 +136,8 @@ class Jax(Dialect):
         def events(pid: str, line: str) -> Column:
             return np.flatnonzero(np.isin(found.form, lines.get((pid, line), [])))
 
-        pids = [pid for pid, line in lines if line == _TPU_PROGRAMS]
-        return [(events(pid, _TPU_PROGRAMS), events(pid, _TPU_OPS)) for pid in pids]
+        pids = [pid for pid, line in lines if line == TPU_PROGRAMS]
+        return [(events(pid, TPU_PROGRAMS), events(pid, TPU_OPS)) for pid in pids]
 
 
 def _called(name: str) -> str:

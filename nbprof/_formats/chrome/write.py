@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from nbprof._analysis.merging.identity import span_ns
 from nbprof._formats.chrome.dialect_own import GENERATOR, STEP
 from nbprof._formats.layout import Layout, lay_out
 from nbprof._formats.line_text import encoded
@@ -20,7 +21,7 @@ _BATCH = 10_000
 
 def write(trace: Trace, file: BinaryIO | gzip.GzipFile) -> None:
     layout = lay_out(trace)
-    end_ns = trace.wall_ns + int((trace.pauses.end_ns - trace.pauses.start_ns).sum())
+    end_ns = span_ns(trace)
     about = {"by": GENERATOR, "end_ns": end_ns, "notes": trace.notes}
     file.write(encoded(f'{{"displayTimeUnit":"ns","otherData":{_json(about)},"traceEvents":[\n'))
     events = itertools.chain(

@@ -12,9 +12,9 @@ from nbprof._formats.xplane.host import Host, flow_into
 from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Lane, Stated, function_of
 from nbprof._formats.xplane.space import Plane, Space, Stats, decoded, identifier, number
 
-_DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
-_STREAM = re.compile(r"Stream #?(\d+)")
-_TPU_OPS, _TPU_ASYNC, _TPU_PROGRAMS = "XLA Ops", "Async XLA Ops", "XLA Modules"
+DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
+STREAM = re.compile(r"Stream #?(\d+)")
+TPU_OPS, _TPU_ASYNC, TPU_PROGRAMS = "XLA Ops", "Async XLA Ops", "XLA Modules"
 _PROGRAM = re.compile(r"(.*)\((\d{1,20})\)", re.DOTALL)
 _COPIED = re.compile(r"\b(?:size|num_bytes):(\d{1,15})\b")
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
@@ -24,7 +24,7 @@ _MAX_BYTES = 2**50
 
 
 def device_of(plane: Plane) -> Lane | None:
-    if match := _DEVICE.fullmatch(plane.name):
+    if match := DEVICE.fullmatch(plane.name):
         device = f"{match[1].lower()}:{int(match[2])}"
         return Lane(device, device, int(match[2]))
     return None
@@ -33,7 +33,7 @@ def device_of(plane: Plane) -> Lane | None:
 def holds_kernels(device: Lane, line: Any) -> bool:
     """The other lines restate this time, as programs, steps or scopes."""
     name = decoded(line.name)
-    return name == _TPU_OPS if device.platform == "tpu" else name.startswith("Stream")
+    return name == TPU_OPS if device.platform == "tpu" else name.startswith("Stream")
 
 
 def short_name(name: str) -> str:
@@ -60,7 +60,7 @@ def _gpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
     for line in plane.lines:
         if not holds_kernels(device, line):
             continue
-        stream = _STREAM.match(decoded(line.name))
+        stream = STREAM.match(decoded(line.name))
         lane = device._replace(name=f"{device.name} stream {stream[1] if stream else ''}".strip())
         before = None
         for event, name, start_ns, end_ns in sorted(plane.events(line), key=lambda row: row[2]):
@@ -102,7 +102,7 @@ _NO_RUN = _ProgramRun(0, 0, "", 0, -1, -1)
 def _tpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
     lines = [(decoded(line.name), line) for line in plane.lines]
     runs = []
-    for line in (line for name, line in lines if name == _TPU_PROGRAMS):
+    for line in (line for name, line in lines if name == TPU_PROGRAMS):
         for event, name, start_ns, end_ns in plane.events(line):
             stats = plane.stats(event)
             call = host.call_behind(host.by_flow.get(flow_into(stats) or (-1, -1), -1))
@@ -112,7 +112,7 @@ def _tpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
     runs.sort()
     starts, known = [run.start_ns for run in runs], dict[int, tuple[str, Stated]]()
     for line_name, line in lines:
-        if line_name not in (_TPU_OPS, _TPU_ASYNC):
+        if line_name not in (TPU_OPS, _TPU_ASYNC):
             continue
         is_async = line_name == _TPU_ASYNC
         lane = device._replace(name=f"{device.name} collectives") if is_async else device
