@@ -25,7 +25,8 @@ _INSTALLED = re.compile(r"[\\/](?:site|dist)-packages[\\/]([^\\/.]+)(?!.*-packag
 _HIDDEN_PACKAGES = frozenset(
     {"jax", "jaxlib", "IPython", "ipykernel", "ipykernel_launcher", "tornado", "traitlets"}
 )
-_GENERATED = ("<frozen ", "<decorator-gen-", "<attrs generated", "<@beartype", "<magic-timeit")
+# Code that libraries write as they run, as Equinox does for each of its classes.
+_GENERATED = re.compile(r"<(?:frozen |@beartype|magic-timeit|.*generated|.*-gen-)")
 _HIDDEN_DIRECTORIES = (
     sysconfig.get_path("stdlib") + os.sep,
     os.path.dirname(os.__file__) + os.sep,
@@ -81,7 +82,7 @@ class Classifier:
         return locate(frames[-1]) if frames else UNKNOWN_LOCATION
 
     def _classify(self, filename: str, function: str) -> str | None:
-        if filename.startswith((OWN_DIRECTORY, *_GENERATED)):
+        if filename.startswith(OWN_DIRECTORY) or _GENERATED.match(filename):
             return None
         if filename.startswith(self._included):
             return ""

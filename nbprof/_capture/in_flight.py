@@ -11,6 +11,7 @@ from nbprof._capture.readiness import is_ready, wait_quietly
 from nbprof._events import Site
 
 MAX_PENDING = 512
+MAX_QUEUED = 32  # XLA holds a launch back while a device has this many.
 MAX_STRETCHES = 2_000_000  # Over an hour of polls.
 
 
@@ -28,13 +29,20 @@ class InFlight:
         # By their begin, a time by which launches had finished: only those before `traced_ns`.
         self.finished: dict[int, int] = {}
         self.traced_ns = 0
+        self.given_up: dict[int, int] = {}  # Of those, when a call took the output by donation.
         self._lock = threading.RLock()
         self._polled_ns = 0
         self._polls = 0
         self._lost: list[Launch] = []  # The latest launch, if its result was dropped unfinished.
+        # Begins and times of the latest launches that could no longer be asked.
+        self._gone: deque[tuple[int, int]] = deque()
 
     def add(self, launch: Launch) -> None:
         with self._lock:
+            # Those that went during this call gave it their outputs, and may still be queued.
+            if self._gone and not self.pending and self._gone[-1][1] < launch.begin_ns:
+                self._gone.clear()
+            self._settle(keep=MAX_QUEUED)
             self.pending.append(launch)
 
     def release(self) -> int:
@@ -52,9 +60,14 @@ class InFlight:
                     continue
                 if not ready:
                     return unknown
+                self._settle(keep=0)
                 self._finish(unknown + 1)
                 unknown = 0
-            self._finish(unknown)  # With all of them gone, there is nothing left to ask.
+            if unknown:  # With all of them gone, there is nothing left to ask.
+                self._gone.extend(
+                    (pending[at].begin_ns, perf_counter_ns()) for at in range(unknown)
+                )
+                self._finish(unknown)
             return 0
 
     def poll(self) -> None:
@@ -91,6 +104,19 @@ class InFlight:
     def note_finished(self, launch: Launch) -> None:
         if launch.begin_ns <= self.traced_ns:
             self.finished[launch.begin_ns] = perf_counter_ns()
+
+    def finished_by(self, now_ns: int) -> dict[int, int]:
+        """Return `finished`, with `now_ns` for the launches that may still be running."""
+        with self._lock:
+            self._settle(keep=0 if self.pending else len(self._gone))
+            return self.finished | {launch.begin_ns: now_ns for launch in self.pending}
+
+    def _settle(self, keep: int) -> None:
+        """Note that the launches whose outputs were donated have finished, but for the latest."""
+        while len(self._gone) > keep:
+            begin_ns, gone_ns = self._gone.popleft()
+            if begin_ns <= self.traced_ns:
+                self.finished[begin_ns], self.given_up[begin_ns] = perf_counter_ns(), gone_ns
 
     def _finish(self, count: int) -> None:
         for _ in range(count):

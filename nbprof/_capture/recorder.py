@@ -180,9 +180,7 @@ class Recorder(Subscriber):
             open_events = self._open_events(active[-1] if active else 0)
             folded, steps = copy.deepcopy(self._folded), self._steps.copy()
             samples, delays = self._counters.samples(), self._slow_steps.delays()
-        finished = self._in_flight.finished | {
-            launch.begin_ns: now_ns for launch in self._in_flight.launches()
-        }
+        finished = self._in_flight.finished_by(now_ns)
         thread_times, busy_notes = self._run_queue.totals()
         return Recording(
             options=self.options,
@@ -205,6 +203,7 @@ class Recorder(Subscriber):
             elements=[(site, *totals) for site, totals in list(self._elements.items())],
             busy=np.array(self._in_flight.busy[:], np.int64).reshape(-1, 3),
             finished=finished,
+            given_up=self._in_flight.given_up.copy(),
             add_check=add_check,
             traced=self._watcher.usable,
             windows=list(self._watcher.windows),

@@ -48,6 +48,7 @@ class Recording:
     elements: list[tuple[Any, ...]]  # Each `Site`, with its count and the time of its latest.
     busy: Column  # Site, begin and end of each stretch in which a poll saw a launch running.
     finished: dict[int, int]
+    given_up: dict[int, int]
     add_check: Callable[[TraceBuilder], None]
     traced: bool
     windows: list[Window]

@@ -256,3 +256,27 @@ def test_host_callbacks_are_not_the_callers_syncs_or_transfers(capsys):
     assert events(p, "sync").empty
     assert events(p, "transfer").empty
     assert capsys.readouterr().out.count("x is") == 3
+
+
+def test_code_that_equinox_generates_is_not_the_users():
+    with nbprof.profile() as p:
+
+        class Pair(eqx.Module):
+            left: int
+            right: int
+
+        for _ in range(100):
+            jax.tree.map(abs, Pair(1, 2))
+
+    assert not p.lines().file.str.contains("<generated").any()
+
+
+@pytest.mark.parametrize("memory", [False, True])
+def test_each_queued_call_has_its_kernel_though_its_result_was_donated(memory):
+    step = jax.jit(lambda x: jnp.sin(x), donate_argnums=0)
+    x = step(jnp.ones(500_000)).block_until_ready()
+    with nbprof.profile(kernels="all", memory=memory) as p:
+        for _ in range(20):
+            x = step(x)
+
+    assert 15 <= len(events(p, "kernel")) <= 20

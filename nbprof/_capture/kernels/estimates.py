@@ -88,7 +88,7 @@ def _stretches(run: Run, call: Call, windows: list[Window]) -> list[float]:
     for piece in run.pieces:
         window, after = windows[piece.window], piece.window + 1
         patience_ns = _patience_ns(piece)
-        until_ns = call.finished_ns
+        until_ns = call.watched_ns
         goes_on = piece.last_on_device and window.close_ns - piece.end_ns.max() < patience_ns
         if after < len(windows) and until_ns > windows[after].open_ns + 4 * patience_ns:
             until_ns, following = windows[after].open_ns, by_window.get(after)

@@ -80,7 +80,8 @@ def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
         columns = (column[near].tolist() for column in (rows.site, rows.begin, rows.end, inline))
         for site, begin_ns, end_ns, is_inline in zip(*columns, strict=True):
             finished_ns = end_ns if is_inline else recording.finished[begin_ns]
-            yield Call(begin_ns, finished_ns, recording.sites[site], is_inline)
+            watched_ns = recording.given_up.get(begin_ns, finished_ns)
+            yield Call(begin_ns, finished_ns, watched_ns, recording.sites[site], is_inline)
 
 
 def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined) -> None:

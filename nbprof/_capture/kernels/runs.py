@@ -23,6 +23,7 @@ KernelKey = tuple[str, int, str]
 class Call(NamedTuple):
     begin_ns: int
     finished_ns: int  # Its work was over by then.
+    watched_ns: int  # The same, or earlier if its output was donated and could not be asked.
     site: Site
     inline: bool
 
