@@ -8,6 +8,7 @@ from IPython.core.error import UsageError
 from IPython.utils.capture import capture_output
 
 import nbprof
+from nbprof._model.trace import Steps
 from tests.diff.profiles import profile
 from tests.formats.samples import event, loaded
 from tests.helpers import run, run_script
@@ -85,6 +86,18 @@ def test_a_finding_that_a_check_for_nan_hides_is_not_called_fixed():
     d = nbprof.diff(before, nbprof.Profile(replace(storm(100)._trace, check="nan")))
     assert not d.fixed
     assert "could not have shown eager-loop" in d.notes[-1]
+
+
+def test_the_title_says_when_fewer_steps_were_recorded():
+    whole = training()
+    part = nbprof.Profile(replace(whole._trace, steps=Steps.of(2, number=[0, 1], end_ns=1)))
+    assert "but over 2 steps instead of 10" in repr(nbprof.diff(whole, part)).splitlines()[0]
+    assert "instead of" not in repr(nbprof.diff(whole, whole))
+
+
+def test_a_profile_without_thread_times_is_not_said_to_have_had_the_machine():
+    d = nbprof.diff(timed(100, held_up=0.6), training())
+    assert "and an unknown share after" in d.notes[0]
 
 
 def test_another_tools_file_has_no_split_to_compare():

@@ -82,6 +82,12 @@ class Comparison:
             return "same"
         return "faster" if after < before else "slower"
 
+    @property
+    def unequal_steps(self) -> tuple[int, int] | None:
+        """The numbers of steps, if both profiles have some, but not as many."""
+        before, after = (len(trace.steps) + trace.unlisted_steps for trace in self.traces)
+        return (before, after) if before and after and before != after else None
+
     @cached_property
     def counts(self) -> dict[str, tuple[int, int]]:
         """These are exact, so any difference is real."""

@@ -109,9 +109,13 @@ def _notes(comparison: Comparison) -> list[str]:
     notes = []
     shares = [run.held_up for run in comparison.noise.runs]
     if max(shares) > _BUSY:
+        old, new = (
+            percent(share, 1) if len(trace.threads) else "an unknown share"
+            for share, trace in zip(shares, comparison.traces, strict=True)
+        )
         notes.append(
-            f"The machine was busy: other processes took {percent(shares[0], 1)} of the threads' "
-            f"time before and {percent(shares[1], 1)} after. Only a large change shows."
+            f"The machine was busy: other processes took {old} of the threads' time before and "
+            f"{new} after. Only a large change shows."
         )
     if before.origin or after.origin:
         notes.append("Another tool's file has no time split, so its compiles are not kept apart.")
@@ -120,9 +124,9 @@ def _notes(comparison: Comparison) -> list[str]:
             "The profiles differ in `kernels`, `memory` or `check`, which change the times "
             "and the lines that they fall on."
         )
-    if len(before.steps) != len(after.steps) and len(before.steps) and len(after.steps):
+    if steps := comparison.unequal_steps:
         notes.append(
-            f"The profiles cover {len(before.steps):,} and {len(after.steps):,} steps, and the "
-            "times here are their totals."
+            f"The profiles cover {steps[0]:,} and {steps[1]:,} steps, and the times here are "
+            "their totals."
         )
     return notes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nbprof._analysis.diff.changes import Change, Comparison
 from nbprof._analysis.diff.outcomes import Outcomes
 from nbprof._analysis.findings import Finding
-from nbprof._units import duration
+from nbprof._units import counted, duration
 from nbprof._views.summary import MAX_TEXT_CHARACTERS, clip
 
 MAX_FINDINGS = 5  # Of each outcome.
@@ -61,6 +61,8 @@ def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
         less = after.compile_ns < before.compile_ns
         title += f", which takes {duration(abs(after.compile_ns - before.compile_ns))} "
         title += "less" if less else "more"
+    if steps := comparison.unequal_steps:
+        title += f", but over {counted(steps[1], 'step')} instead of {steps[0]:,}"
     smallest_ns = _SMALLEST_SHARE * max(before.parts_ns, after.parts_ns)
     tables = {
         "cause": [
