@@ -8,8 +8,8 @@ import pytest
 import nbprof
 from nbprof._analysis import findings
 from nbprof._analysis.findings.loops import Loop, loops_by_line
-from nbprof._model import Kind, TraceBuilder
-from nbprof._model.trace import Threads
+from nbprof._model import Frame, Kind, TraceBuilder
+from nbprof._model.trace import Compiles, Threads
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
 from tests.helpers import MEASURES_TIME, run
@@ -88,8 +88,30 @@ def test_an_ordinary_first_compile_gets_a_note_and_no_finding():
     with nbprof.profile() as p:
         step(w, x)
     assert p.findings == []
-    assert any("a second run shows the steady state" in note for note in p.notes)
+    assert any("First compiles took" in note for note in p.notes)
     assert "No waste found" in repr(p)
+
+
+@pytest.mark.parametrize(("file", "advice"), [("In[2]", "earlier cell"), ("a.py", "nbprof.reset")])
+def test_the_note_on_first_compiles_suits_a_cell_or_a_script(file, advice):
+    builder, line = TraceBuilder(), (Frame(file, 1, "<module>", ""),)
+    builder.track("MainThread")
+    builder.site(line, kind=Kind.COMPILE, name="f", count=1, compile_ns=900 * MS, cost_ns=900 * MS)
+    builder.compiles = Compiles.of(1, stack=builder.stack(line), duration_ns=900 * MS)
+    [note] = findings.review(builder.build(900 * MS)).notes
+    assert advice in note
+
+
+@pytest.mark.parametrize(("reads", "advice"), [(0, "`jax.jit`"), (300, "an option of sampler")])
+def test_a_library_that_reads_its_results_is_not_to_be_jitted(reads, advice):
+    builder, path = TraceBuilder(), (cell(1), Frame("sampler/run.py", 7, "run", "sampler"))
+    builder.track("MainThread")
+    times = {"dispatch_ns": 500 * MS, "cost_ns": 500 * MS}
+    builder.site(path, kind=Kind.OP, name="add", eager=True, count=600, **times)
+    builder.site(path, kind=Kind.SYNC, name="float", count=reads)
+    [finding] = findings.findings(builder.build(500 * MS))
+    assert finding.kind == "eager-loop"
+    assert advice in finding.fix
 
 
 def test_clearing_the_caches_between_two_profiles_is_not_a_new_function():

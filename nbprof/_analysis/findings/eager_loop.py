@@ -17,7 +17,7 @@ from nbprof._analysis.findings.ledger import (
     Ledger,
 )
 from nbprof._analysis.findings.regions import Region
-from nbprof._analysis.findings.wording import code, related
+from nbprof._analysis.findings.wording import code, related, times
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind
 from nbprof._model.table import Column
@@ -190,6 +190,15 @@ class _Search:
         if library := ledger.main_library(sites, self.calls[sites]):
             cause += f" The calls are made inside {library}."
             fix = "Move this call into a function with `jax.jit`, defined outside the loop."
+            reads = sites[table.kind[sites] == Kind.SYNC]
+            if (count := int(table.count[reads].sum())) >= calls / 4 and (
+                ledger.main_library(reads, table.count[reads]) == library
+            ):
+                cause += f" It reads results {times(count)} in between, which `jit` would refuse."
+                fix = (
+                    f"Look for an option of {library} that keeps its loop on the device, such as "
+                    "turning off a progress bar or logging."
+                )
         return Finding(
             kind="eager-loop",
             location=location,

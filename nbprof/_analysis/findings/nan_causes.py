@@ -125,9 +125,9 @@ def _classic(birth: Birth) -> Advice | None:
 def _advice(birth: Birth) -> Advice:
     if birth.source in ("input", "constant"):
         return Advice(
-            "No JAX op that was checked made it: it came from NumPy, a file or an earlier cell.",
+            "No JAX op that was checked made it: it came from NumPy, a file or earlier code.",
             "Clean the data, by dropping those rows or with `jnp.nan_to_num`. If JAX computed it, "
-            "run the cell that did with the check on.",
+            "profile the code that did with the check on.",
         )
     if birth.source == "callback":
         return Advice("The Python function returned it.", "Look for its cause in that function.")

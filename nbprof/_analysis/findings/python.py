@@ -7,7 +7,7 @@ import numpy as np
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import HOST, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.regions import Region
-from nbprof._analysis.findings.wording import related
+from nbprof._analysis.findings.wording import in_cell, related
 from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._units import duration, percent
@@ -67,7 +67,7 @@ def _finding(ledger: Ledger, lines: list[Region], ns: float) -> Finding:
         fix = "Hold many small values in NumPy arrays, or call `gc.freeze()` after setting up."
     elif line.location.code.startswith(("import ", "from ")):
         fix = "Import it in an earlier cell."
-        if not line.location.file.startswith("In["):
+        if not in_cell(line.location):
             fix = "It happens once. To leave it out, call `nbprof.reset()` after the imports."
     elif launches and line.loop:
         fix = (

@@ -10,7 +10,7 @@ from nbprof._analysis.findings.compiled import Compiled
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import COMPILE, Ledger
 from nbprof._analysis.findings.regions import Region
-from nbprof._analysis.findings.wording import code, related, times
+from nbprof._analysis.findings.wording import code, in_cell, related, times
 from nbprof._units import duration, percent
 
 MIN_REPEATS = 16  # More than the layers of a usual model.
@@ -48,10 +48,13 @@ def notes(ledger: Ledger) -> list[str]:
     if sum(row.ns for row in again) > trace.compiles.duration_ns.sum() / 2:
         name = max(again, key=lambda row: row.ns).name
         return [f"{spent} {name} was thrown away afterwards, so a second run compiles it again."]
-    return [
-        f"{spent} That is no problem: a second run shows the steady state, if the jitted "
-        "functions are defined in an earlier cell."
-    ]
+    steady = "to see the steady state, call `nbprof.reset()` after the first pass."
+    if any(in_cell(region.location) for region in ledger.regions.root.children.values()):
+        steady = (
+            "a second run shows the steady state, if the jitted functions are defined in an "
+            "earlier cell."
+        )
+    return [f"{spent} That is no problem: {steady}"]
 
 
 def _region(ledger: Ledger, at: int) -> Region:

@@ -30,3 +30,8 @@ def related(location: Location, *others: Location | Region | None) -> tuple[Loca
         if place is not None and place.line:
             lines.setdefault((place.file, place.line), place)
     return tuple(lines.values())[1 : 1 + MAX_RELATED]
+
+
+def in_cell(location: Location) -> bool:
+    """Tell a notebook's line from a script's, for which advice about cells is of no use."""
+    return location.file.startswith("In[")
