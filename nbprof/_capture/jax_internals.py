@@ -95,7 +95,9 @@ def pmapped_name(function: Any) -> str:
         return ""
     inner = inspect.unwrap(function)
     cells = dict(zip(inner.__code__.co_freevars, inner.__closure__ or (), strict=True))
-    mapped = getattr(cells["fun"].cell_contents, "f", None) if "fun" in cells else None
+    mapped = cells["fun"].cell_contents if "fun" in cells else None
+    if hasattr(mapped, "call_wrapped"):  # Before JAX 0.12.2.
+        mapped = getattr(mapped, "f", None)
     return str(getattr(getattr(mapped, "func", mapped), "__name__", "pmap"))
 
 

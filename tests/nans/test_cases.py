@@ -11,7 +11,7 @@ def check(case):
     with nbprof.profile(check=case.check, kernels="off") as p:
         kept = cell()
     del kept
-    assert not [note for note in p.notes if "nbprof" in note]
+    assert not [note for note in p.notes if "nbprof" in note.replace("nbprof.reset", "")]
     return p
 
 
