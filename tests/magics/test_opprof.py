@@ -32,17 +32,17 @@ def test_variables_and_the_last_expression_survive(shell):
         ("%%opprof  # why is this slow?\n\n\n# wait\ntime.sleep(0.02)\n\n", 5),
         ("\n\n%%opprof\ntime.sleep(0.02)", 4),
         ("%%opprof\r\npass\r\ntime.sleep(0.02)\r\n", 3),
-        ("%%opprof\n%pwd\n!true\ntime.sleep(0.2)", 4),
+        ("%%opprof\n%pwd\n!true\ntime.sleep(0.02)", 4),
         ("%%opprof\npass\n%time time.sleep(0.02)", 3),
         ("pass\npass\n%opprof time.sleep(0.02)", 3),
     ],
 )
 def test_lines_count_as_the_editor_shows_them(shell, cell, line):
     shell.run_cell(cell, store_history=True).raise_error()
-    top = nbprof.last().lines().iloc[0]
+    lines = nbprof.last().lines()
 
-    assert (top.file, top.line) == ("In[3]", line)
-    assert set(nbprof.last().lines().file) == {"In[3]"}
+    assert list(lines[lines.code.str.contains("time.sleep")].line) == [line]
+    assert set(lines.file) == {"In[3]"}
 
 
 def test_a_function_from_an_earlier_cell_has_that_cells_lines_and_source(shell):

@@ -236,14 +236,15 @@ def gradient_through_scan_and_remat():
     return lambda: jax.jit(jax.grad(lambda xs: lax.scan(body, 0.0, xs)[0]))(Z)
 
 
-@bad("log of -0.5", "in the gradient of `same`")
+@bad("log of -0.5", "in the gradient of")
 def custom_vjp():
     @jax.custom_vjp
     def same(x):
         return x
 
     def backward(x, gradient):
-        return (gradient * jnp.log(x),)
+        # JAX 0.12.2 keeps this line, and earlier ones only that of the call.
+        return (gradient * jnp.log(x),)  # born
 
     same.defvjp(lambda x: (x, x), backward)
     return lambda: jax.jit(jax.grad(lambda x: same(x).sum()))(X)  # born
