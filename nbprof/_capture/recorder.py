@@ -289,7 +289,8 @@ class Recorder(Subscriber):
         if output is not None:
             followed = self._follow(Launch(site, begin_ns, output, first), end_ns)
             role = followed if role is Role.LAUNCH else role
-        elif self._in_flight.pending:
+        elif self._in_flight.pending and role is not Role.COLLECT:
+            # A collection can strike while its thread holds a lock that the watcher waits for.
             self._in_flight.release()
         self._write(thread, site, role, begin_ns, end_ns, own_ns, nbytes)
 

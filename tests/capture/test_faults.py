@@ -14,7 +14,9 @@ import numpy as np
 import pytest
 
 import nbprof
+from nbprof import _api
 from nbprof._capture import jax_internals
+from nbprof._capture.in_flight import Launch
 from nbprof._capture.recorder import Recorder
 from tests.helpers import calls, counting_compiles, heavy, matrix, row, run_script
 
@@ -352,3 +354,20 @@ def test_sampling_survives_collections_that_let_other_threads_run(tmp_path):
         """,
     )
     assert printed == "True True\n"
+
+
+def test_a_garbage_collection_waits_for_no_lock_of_the_watcher(monkeypatch):
+    monkeypatch.setattr("nbprof._capture.garbage.SHORTEST_NS", 0)
+    m, collector = matrix(100), threading.Thread(target=gc.collect, args=(0,))
+    with nbprof.profile() as p:
+        in_flight = _api._recorder()._in_flight
+        with in_flight._lock:
+            in_flight.pending.append(Launch(None, 0, m, False))
+            collector.start()
+            collector.join(20)
+            was_stuck = collector.is_alive()
+            in_flight.pending.clear()
+        collector.join()
+
+    assert not was_stuck
+    assert "garbage collection" in set(p.events().name)
