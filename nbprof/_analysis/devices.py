@@ -121,8 +121,8 @@ def lane_shares(trace: Trace, shown: list[Band], row_of: Column) -> Column:
     """
     shown = [band for band in shown if band.kind == "kernels" and len(band.bars)]
     # Time is shared within a process, and the first stands for all.
-    process = trace.tracks.process
-    lanes = [band.bars for band in shown if process[band.track] == process[shown[0].track]]
+    owners = [band.part if trace.parts else trace.tracks.process[band.track] for band in shown]
+    lanes = [band.bars for band, owner in zip(shown, owners, strict=True) if owner == owners[0]]
     if len(lanes) < 2:
         return np.zeros(0)
     firsts = np.concatenate([bars.start_ns for bars in lanes])
