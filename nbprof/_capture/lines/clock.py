@@ -17,7 +17,7 @@ from collections.abc import Hashable
 from time import perf_counter_ns
 
 from nbprof._capture.lines.events import choose_events
-from nbprof._capture.lines.other_thread import frames_of
+from nbprof._capture.lines.other_thread import stack_of
 from nbprof._capture.ticker import Ticker
 from nbprof._events import NEVER, Hub, Site, raw_frames
 from nbprof._frames import Classifier, RawFrames, walk_here
@@ -340,9 +340,7 @@ class LineClock:
     def _correct(self, period_ns: float) -> None:
         # Rearming first holds the thread at its next line, so that what is read stays true.
         self._events.rearm()
-        frames = frames_of(self._thread.ident)
-        path = self._intern(tuple((frame.f_code, frame.f_lasti) for frame in frames))
-        del frames  # They would keep the variables of a function that returns.
+        path = self._intern(stack_of(self._thread.ident))
         if path and path not in self._familiar and self._counting:
             moved_ns = period_ns
             if self._dispatching:

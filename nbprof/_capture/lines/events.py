@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 from typing import Any, Protocol
 
 from nbprof._capture import cpython
-from nbprof._capture.lines.other_thread import frames_of
+from nbprof._capture.lines.other_thread import trace_frames
 from nbprof._frames import Classifier
 
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -199,9 +199,7 @@ class _Tracing(LineEvents):
         self._trace_running_frames()  # Those that began while suspended have no trace function.
 
     def _trace_running_frames(self) -> None:
-        for frame in frames_of(self._ident):
-            if frame.f_trace is None and self._classifier.is_user(frame.f_code):
-                frame.f_trace = self._tracers[1]
+        trace_frames(self._ident, self._tracers[1], self._classifier.is_user)
 
     def stop(self) -> bool:
         if not self._running:
