@@ -1,11 +1,15 @@
-"""Looking at a running thread must not keep its variables alive."""
+"""Line timing must not disturb the threads that run beside it."""
 
 import contextlib
 import sys
 import threading
 import weakref
 
+import pytest
+
+from nbprof._capture.lines.events import choose_events
 from nbprof._capture.lines.other_thread import stack_of, trace_frames
+from nbprof._frames import Classifier
 
 
 class Variable:
@@ -58,3 +62,21 @@ def test_only_wanted_frames_without_a_tracer_get_one():
                 tracers[frame.f_code.co_name] = frame.f_trace
             frame = frame.f_back
     assert tracers == {"work": print, "run": repr}
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="Only sys.monitoring hears other threads.")
+def test_a_function_that_is_entered_just_as_the_events_stop_still_runs():
+    def entered():
+        return "ran"
+
+    class StopsMidway(Classifier):
+        def is_user(self, code):
+            return code is entered.__code__ and events.stop()
+
+    events = choose_events(None, StopsMidway(()))
+    events.start()
+    try:
+        assert events.exact
+        assert entered() == "ran"
+    finally:
+        events.stop()

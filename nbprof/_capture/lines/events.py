@@ -112,8 +112,8 @@ class _Monitoring(LineEvents):
     def rearm(self) -> None:
         while self._silenced and self._running:
             _, code = self._silenced.popitem()
-            self._monitoring.set_local_events(self._tool, code, 0)
-            self._monitoring.set_local_events(self._tool, code, self._events_of(code))
+            self._set_events(code, 0)
+            self._set_events(code, self._events_of(code))
 
     def stop(self) -> bool:
         if self._running:
@@ -129,7 +129,12 @@ class _Monitoring(LineEvents):
     def _watch(self, code: CodeType) -> None:
         if self._running and id(code) not in self._watched and self._classifier.is_user(code):
             self._watched[id(code)] = code
-            self._monitoring.set_local_events(self._tool, code, self._events_of(code))
+            self._set_events(code, self._events_of(code))
+
+    def _set_events(self, code: CodeType, events: int) -> None:
+        # Another thread may have stopped us since the caller looked. None runs between these lines.
+        if self._running:
+            self._monitoring.set_local_events(self._tool, code, events)
 
     def _events_of(self, code: CodeType) -> int:
         events = self._monitoring.events
