@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 
 import nbprof
-from nbprof._capture import counter_log, in_flight, log
+from nbprof._record import counters, launches, logs
 
 BOUND_MB = 600
 
@@ -42,9 +42,9 @@ def main():
     parser.add_argument("--memory", action="store_true", help="profile with memory=True")
     parser.add_argument("--shrink", type=int, default=1, help="divide the limits, to pass them")
     args = parser.parse_args()
-    log.MAX_EVENTS //= args.shrink
-    counter_log.MAX_SAMPLES //= args.shrink
-    in_flight.MAX_STRETCHES //= args.shrink
+    logs.MAX_EVENTS //= args.shrink
+    counters.MAX_SAMPLES //= args.shrink
+    launches.MAX_ROWS //= args.shrink
     steps, slow_step = args.steps, args.steps - 1000
     w, _ = train(jnp.zeros(8))
     import pandas  # noqa: F401  (Its own memory is not the capture's.)

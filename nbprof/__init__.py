@@ -21,31 +21,31 @@ if TYPE_CHECKING:
     from nbprof._api import resume as resume
     from nbprof._api import start as start
     from nbprof._api import stop as stop
-    from nbprof._capture.annotations import counter as counter
-    from nbprof._capture.annotations import mark as mark
-    from nbprof._capture.annotations import span as span
-    from nbprof._capture.annotations import step as step
-    from nbprof._capture.atrace import atrace as atrace
-    from nbprof._capture.expect import expect as expect
-    from nbprof._capture.subscription import Event as Event
-    from nbprof._capture.subscription import subscribe as subscribe
     from nbprof._diff import Diff as Diff
     from nbprof._diff import diff as diff
     from nbprof._errors import Error as Error
     from nbprof._model import Location as Location
+    from nbprof._observe.atrace import atrace as atrace
+    from nbprof._observe.expect import expect as expect
+    from nbprof._observe.subscription import Event as Event
+    from nbprof._observe.subscription import subscribe as subscribe
     from nbprof._profile import Profile as Profile
     from nbprof._profile import load as load
     from nbprof._profile import merge as merge
+    from nbprof._record.annotations import counter as counter
+    from nbprof._record.annotations import mark as mark
+    from nbprof._record.annotations import span as span
+    from nbprof._record.annotations import step as step
 
 # Names load on first use, so that importing nbprof imports neither JAX nor pandas.
 _EXPORTS = {
     "_aggregator": ["StackAggregator"],
     "_analysis.findings": ["Finding"],
     "_api": ["calibrate", "last", "pause", "profile", "reset", "resume", "start", "stop"],
-    "_capture.annotations": ["counter", "mark", "span", "step"],
-    "_capture.atrace": ["atrace"],
-    "_capture.expect": ["expect"],
-    "_capture.subscription": ["Event", "subscribe"],
+    "_record.annotations": ["counter", "mark", "span", "step"],
+    "_observe.atrace": ["atrace"],
+    "_observe.expect": ["expect"],
+    "_observe.subscription": ["Event", "subscribe"],
     "_diff": ["Diff", "diff"],
     "_errors": ["Error"],
     "_model": ["Location"],
@@ -81,4 +81,4 @@ def unload_ipython_extension(shell: Any) -> None:
 
 
 if _atrace := os.environ.get("NBPROF_ATRACE"):
-    importlib.import_module("nbprof._capture.atrace").start_from_environment(_atrace)
+    importlib.import_module("nbprof._observe.atrace").start_from_environment(_atrace)

@@ -7,9 +7,9 @@ import os
 import re
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from nbprof._errors import OptionError
 from nbprof._model import Frame, Location, Path
@@ -27,17 +27,32 @@ _HIDDEN_PACKAGES = frozenset(
 )
 # Code that libraries write as they run, as Equinox does for each of its classes.
 _GENERATED = re.compile(r"<(?:frozen |@beartype|magic-timeit|.*generated|.*-gen-)")
+_SCRIPTS = sysconfig.get_path("scripts")
 _HIDDEN_DIRECTORIES = (
     sysconfig.get_path("stdlib") + os.sep,
     os.path.dirname(os.__file__) + os.sep,
 )
 
 
+class Roots(NamedTuple):
+    """The prefixes of file names that tell whose code a frame runs, on one machine."""
+
+    own: str
+    included: tuple[str, ...]
+    hidden: tuple[str, ...]
+    scripts: str
+
+    @classmethod
+    def here(cls, include: Iterable[str] = ()) -> Self:
+        included = tuple(prefix for name in include for prefix in package_prefixes(name))
+        return cls(OWN_DIRECTORY, included, _HIDDEN_DIRECTORIES + _jax_prefixes(), _SCRIPTS)
+
+
 class Classifier:
     """Sorts frames into the user's own, a library's, and machinery that is never shown."""
 
-    def __init__(self, include: Iterable[str] = ()) -> None:
-        self._included = tuple(prefix for name in include for prefix in package_prefixes(name))
+    def __init__(self, roots: Roots | None = None) -> None:
+        self.roots = roots or Roots.here()
         self._libraries: dict[tuple[str, str], str | None] = {}
 
     def library(self, filename: str, function: str) -> str | None:
@@ -76,19 +91,18 @@ class Classifier:
         return tuple(frames[(in_files or users or [0])[0] :])
 
     def locate(self, raw: RawFrames) -> Location:
-        """Return the user's innermost line, or else the innermost one that is worth showing."""
-        path = self.path(raw)
-        frames = [frame for frame in path if not frame.library] or path
-        return locate(frames[-1]) if frames else UNKNOWN_LOCATION
+        return users_line(self.path(raw))
 
     def _classify(self, filename: str, function: str) -> str | None:
-        if filename.startswith(OWN_DIRECTORY) or _GENERATED.match(filename):
+        roots = self.roots
+        if filename.startswith(roots.own) or _GENERATED.match(filename):
             return None
-        if filename.startswith(self._included):
+        if filename.startswith(roots.included):
             return ""
         if installed := _INSTALLED.search(filename):
             return None if installed[1] in _HIDDEN_PACKAGES else installed[1]
-        if filename.startswith(_HIDDEN_DIRECTORIES + _jax_prefixes()) or _is_launcher(filename):
+        is_launcher = os.path.dirname(filename) == roots.scripts and not filename.endswith(".py")
+        if filename.startswith(roots.hidden) or is_launcher:
             return None
         # Dataclasses and named tuples generate their methods under this name.
         if filename == "<string>" and (function.endswith("__") or function == "<lambda>"):
@@ -128,11 +142,6 @@ def _jax_prefixes() -> tuple[str, ...]:
         return ()
 
 
-def _is_launcher(filename: str) -> bool:
-    in_scripts = os.path.dirname(filename) == sysconfig.get_path("scripts")
-    return in_scripts and not filename.endswith(".py")
-
-
 def _line_at(code: CodeType, offset: int) -> int:
     line = code.co_firstlineno
     for start, _, number in code.co_lines():
@@ -155,6 +164,15 @@ def walk_here() -> RawFrames:
     return walk(sys._getframe(1))
 
 
+def foreign_frames() -> Iterator[FrameType]:
+    """Yield the frames of the calling thread that are not nbprof's own, innermost first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if not frame.f_code.co_filename.startswith(OWN_DIRECTORY):
+            yield frame
+        frame = frame.f_back
+
+
 def running_shell() -> Any:
     """Return the IPython shell of this process, or None."""
     ipython = sys.modules.get("IPython")
@@ -174,6 +192,12 @@ def read_source(filename: str) -> tuple[str, list[str]]:
         return label, linecache.getlines(filename)
     linecache.checkcache(filename)
     return filename, linecache.getlines(filename)
+
+
+def users_line(path: Path) -> Location:
+    """Return the user's innermost line, or else the innermost one that is worth showing."""
+    frames = [frame for frame in path if not frame.library] or path
+    return locate(frames[-1]) if frames else UNKNOWN_LOCATION
 
 
 def locate(frame: Frame) -> Location:

@@ -11,6 +11,7 @@ from nbprof._aggregator import StackAggregator
 from nbprof._analysis import branches
 from nbprof._analysis.findings import Finding, findings
 from nbprof._analysis.merging.merge import merge as merge_traces
+from nbprof._analysis.notes import notes
 from nbprof._analysis.ops import GROUPINGS
 from nbprof._errors import OptionError
 from nbprof._formats import files, folder
@@ -56,7 +57,7 @@ class Profile:
     @property
     def notes(self) -> list[str]:
         """What this capture could not see, or only estimated."""
-        return list(self._trace.notes)
+        return notes(self._trace)
 
     @property
     def findings(self) -> list[Finding]:

@@ -32,7 +32,7 @@ def private_settings(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def notes_ignore_the_machines_load():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("nbprof._capture.run_queue.BUSY_NS", float("inf"))
+        patch.setattr("nbprof._analysis.notes.BUSY_NS", float("inf"))
         yield
 
 

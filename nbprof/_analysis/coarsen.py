@@ -89,17 +89,3 @@ def _dispensability(band: Band) -> tuple[bool, bool]:
     """Each process of a merged trace keeps its profiled thread for as long as any does."""
     is_other_thread = band.kind in ("spans", "events") and band.track > 0
     return is_other_thread, band.part >= 0 and band.kind != "events"
-
-
-def outline(times_ns: Column, values: Column, limit: int) -> Column:
-    """Return the indices of at most `limit` samples that keep a series' peaks, dips and end.
-
-    The samples must be in time order.
-    """
-    if len(values) <= limit:
-        return np.arange(len(values))
-    width_ns = (times_ns[-1] - times_ns[0]) // max(limit // 3, 1) + 1
-    bucket = (times_ns - times_ns[0]) // width_ns
-    firsts = np.flatnonzero(np.append(True, np.diff(bucket) != 0))
-    extremes = [np.lexsort((signed, bucket))[firsts] for signed in (values, -values)]
-    return np.unique(np.concatenate([*extremes, np.append(firsts[1:], len(values)) - 1]))

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.intervals import overlap_ns
 from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._analysis.lanes import Band, Bars, unknown_stretches
 from nbprof._analysis.merging.identity import span_ns
 from nbprof._model import Kind, Trace
+from nbprof._model.intervals import overlap_ns
 from nbprof._model.table import Column
 
-_POLL_NS = 3_000_000  # Work may go on for this long after the last poll that saw it.
+_MARGIN_NS = 3_000_000  # Older profiles hold polls, and work went on for up to this long after one.
 _SAMPLE = 200_000  # The first kernels of a long profile, which stand for all.
 
 
@@ -157,7 +157,7 @@ def _unknown(trace: Trace, starts: Column, ends: Column) -> Column:
     """
     end_ns, running = span_ns(trace), trace.running
     begins, stops = unknown_stretches(trace, end_ns, len(trace.windows) + 1).T
-    in_flight = united(running.start_ns, running.end_ns + _POLL_NS)
+    in_flight = united(running.start_ns, running.end_ns + _MARGIN_NS)
     before = np.append(0, np.sort(ends))[np.searchsorted(np.sort(ends), begins, side="right")]
     after = np.append(np.sort(starts), end_ns)[np.searchsorted(np.sort(starts), stops)]
     # Work that was launched after that kernel, or that had finished before it, says nothing more.

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from nbprof._analysis.intervals import exclusive_ns
+from nbprof._model.intervals import exclusive_ns
 from nbprof._model.table import Column
 
 RESHARD = "reshard"  # The operation of a collective that only changes an array's sharding.

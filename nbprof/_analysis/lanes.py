@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nbprof._analysis.intervals import exclusive_ns, overlap_ns
 from nbprof._analysis.kernel_kinds import is_container
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._model import Kind, Trace
+from nbprof._model.intervals import exclusive_ns, overlap_ns
 from nbprof._model.table import Column, Table, column
 
 # These surround other events or stand for an instant, so their time is not their own.
@@ -208,10 +208,11 @@ def _thread(trace: Trace, track: int) -> Iterator[Band]:
 
 
 def _running(trace: Trace) -> Band:
-    seen = trace.running
-    bars = Bars.of(len(seen), role=Role.RUNNING, **seen.columns())
+    seen = trace.running.columns()
+    is_seen = seen.pop("seen")
+    bars = Bars.of(len(is_seen), role=Role.RUNNING, **seen).take(np.flatnonzero(is_seen))
     # Where the kernels themselves are shown, this says nothing new.
-    unknown = unknown_stretches(trace, int(seen.end_ns.max(initial=0)), len(trace.windows) + 1)
+    unknown = unknown_stretches(trace, int(bars.end_ns.max(initial=0)), len(trace.windows) + 1)
     bars = bars.take(np.flatnonzero(overlap_ns(unknown, bars.start_ns, bars.end_ns)))
     return Band("in flight", "running", -1, _whole(_stacked(bars)))
 

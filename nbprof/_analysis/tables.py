@@ -11,9 +11,9 @@ from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
 from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
-from nbprof._analysis.intervals import covering
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._model import CAUSES, Kind, Trace
+from nbprof._model.intervals import covering
 from nbprof._model.table import Column
 
 NS_PER_S = 1e9

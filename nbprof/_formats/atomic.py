@@ -1,12 +1,15 @@
 """Writes files so that a reader sees the old one or the whole new one, never a part."""
 
 import contextlib
+import functools
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from nbprof._errors import FileError
+from nbprof._interrupts import is_interrupt
 
 
 def check_writable(path: str) -> None:
@@ -22,7 +25,7 @@ def replacing(path: str) -> Iterator[BinaryIO]:
     with _explained(path):
         scratch = _scratch_for(path)
         try:
-            with open(scratch, "xb") as file:
+            with open(scratch, "xb", opener=functools.partial(_create_like, path)) as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -30,6 +33,25 @@ def replacing(path: str) -> Iterator[BinaryIO]:
         finally:
             with contextlib.suppress(OSError):
                 os.unlink(scratch)
+
+
+def _create_like(model: str, path: str, flags: int) -> int:
+    """Create a file that only those can read who can read `model`, which it is to replace."""
+    if not os.path.exists(model):
+        return os.open(path, flags, 0o666)
+    known = os.stat(model)
+    descriptor = os.open(path, flags, 0o600)
+    mode = stat.S_IMODE(known.st_mode)
+    if os.stat(path).st_gid != known.st_gid:
+        try:
+            os.chown(path, -1, known.st_gid)
+        except OSError:
+            mode &= ~stat.S_IRWXG  # Or another group would get these rights.
+    with contextlib.suppress(OSError):  # Only root may, and some file systems have no modes.
+        os.chmod(path, mode)
+        if os.stat(path).st_uid != known.st_uid:
+            os.chown(path, known.st_uid, -1)
+    return descriptor
 
 
 def _scratch_for(path: str) -> str:
@@ -52,5 +74,7 @@ def _explained(path: str) -> Iterator[None]:
     except FileError:
         raise
     except OSError as error:
+        if is_interrupt(error):
+            raise
         reason = error.strerror or error
         raise FileError(f"Cannot write {path}: {reason}. Choose another place.") from error

@@ -137,10 +137,10 @@ class ForeignBuilder(TraceBuilder):
         ]
         samples = replace(samples, time_ns=samples.time_ns - zero_ns)
         order = np.argsort(samples.time_ns, kind="stable")
-        self.counters = Counters(**{n: values[order] for n, values in samples.columns().items()})
-        self.steps = self._step_table(zero_ns, events.start_ns[sites.kind[site] == Kind.OP])
+        self.set_table(Counters(**{n: values[order] for n, values in samples.columns().items()}))
+        self.set_table(self._step_table(zero_ns, events.start_ns[sites.kind[site] == Kind.OP]))
         has_kernels = bool((sites.kind == Kind.KERNEL).any())
-        self.windows = Windows.of(int(has_kernels), end_ns=wall_ns)
+        self.set_table(Windows.of(int(has_kernels), end_ns=wall_ns))
         has_shapes = bool(sites.shape[sites.kind == Kind.OP].any())
         trace = self.build(wall_ns, has_kernels=has_kernels, has_shapes=has_shapes)
         return replace(trace, sites=sites, origin=self.origin)

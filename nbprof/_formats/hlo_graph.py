@@ -94,6 +94,21 @@ _UNKNOWN_TYPE = "", math.nan
 LOCAL_ID = 0xFFFF_FFFF
 
 
+def reduced(data: bytes) -> bytes:
+    """Return a module without the fields that nbprof never reads, its constants above all."""
+    module = _HloModule.FromString(data)
+    module.DiscardUnknownFields()
+    return bytes(module.SerializeToString())
+
+
+def source_files(data: bytes) -> list[str]:
+    return list(_HloModule.FromString(data).index.files)
+
+
+def module_id(data: bytes) -> int:
+    return int(_HloModule.FromString(data).id)
+
+
 class Graph:
     def __init__(self, data: bytes) -> None:
         self.proto = _HloModule.FromString(data)

@@ -17,7 +17,9 @@ from IPython.core.magic import (
 from IPython.display import display
 
 from nbprof import _api, _flags
+from nbprof._capture import check_none_runs
 from nbprof._errors import BadValueError, Error
+from nbprof._interrupts import atomic_entry
 from nbprof._magics import versus
 from nbprof._magics.body import Body, compile_cell, compile_statement
 from nbprof._magics.status import LiveStatus
@@ -66,7 +68,7 @@ class _Run:
         self._output, self._quiet = options.pop("output"), options.pop("quiet")
         self._warmup = options.pop("warmup")
         try:
-            _api.check_none_runs()
+            check_none_runs()
             self._earlier = versus.find(options.pop("vs"), *self._namespaces)
             self._capture = _api.profile(**options)
         except Error as error:
@@ -103,6 +105,7 @@ class _Run:
             self._status.stop()
             raise
 
+    @atomic_entry
     def __exit__(self, *error: Any) -> None:
         try:
             self._capture.__exit__(*error)

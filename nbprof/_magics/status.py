@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from nbprof._capture.progress import Progress
-from nbprof._capture.ticker import Ticker
+from nbprof._capture import Progress
+from nbprof._record.ticker import Ticker
 from nbprof._units import counted
 from nbprof._views.links import running_cell
 from nbprof._views.markup import MUTED, tag

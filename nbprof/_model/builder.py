@@ -3,34 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from nbprof._model import memory
 from nbprof._model.location import Frame, Path
+from nbprof._model.table import Table
 from nbprof._model.trace import (
-    Compiles,
-    Counters,
-    Delays,
-    Elements,
+    TABLES,
     Files,
     Frames,
-    Origins,
-    Pauses,
-    Peaks,
     Programs,
-    Running,
-    Sends,
     Sites,
     Slices,
     Stacks,
-    Steps,
-    Threads,
     Trace,
     Tracks,
-    Unrolled,
-    Waits,
-    Windows,
 )
 
 MAX_SOURCE_CHARACTERS = 1_000_000
+
+_NAME_OF = {kind: name for name, kind in TABLES.items()}
 
 SourceReader = Callable[[str], tuple[str, list[str]]]
 """Gives the label and the lines of a file name."""
@@ -53,28 +42,9 @@ class TraceBuilder:
         self.has_gaps = False
         self.has_memory = False
         self.slices: list[Slices] = []
-        self.waits = Waits.of(0)
-        self.windows = Windows.of(0)
-        self.pauses = Pauses.of(0)
-        self.running = Running.of(0)
-        self.counters = Counters.of(0)
-        self.steps = Steps.of(0)
         self.unlisted_steps = 0
-        self.delays = Delays.of(0)
-        self.compiles = Compiles.of(0)
-        self.unrolled = Unrolled.of(0)
-        self.sends = Sends.of(0)
-        self.elements = Elements.of(0)
-        self.origins = Origins.of(0)
         self.check = ""
-        self.threads = Threads.of(0)
-        self.peaks = Peaks.of(0)
-        self.memory_devices = memory.MemoryDevices.of(0)
-        self.memory_levels = memory.MemoryLevels.of(0)
-        self.holders = memory.Holders.of(0)
-        self.holdings = memory.Holdings.of(0)
-        self.workspaces = memory.Workspaces.of(0)
-        self.exhaustions = memory.Exhaustions.of(0)
+        self._tables: dict[str, Table] = {}
 
     def string(self, value: str) -> int:
         return self._strings.setdefault(value, len(self._strings))
@@ -106,48 +76,36 @@ class TraceBuilder:
         self._sites.append(self.row(stack=self.stack(path), **columns))
         return len(self._sites) - 1
 
+    def set_table(self, table: Table) -> None:
+        """Give the trace one of its other tables, whose strings and stacks are interned."""
+        self._tables[_NAME_OF[type(table)]] = table
+
     def program(self, name: str, hlo: str) -> None:
         self._programs.append({"name": self.string(name), "hlo": self.string(hlo)})
 
     def build(self, wall_ns: int, *, has_kernels: bool = False, has_shapes: bool = False) -> Trace:
         parents, frames = zip(*self._nodes, strict=True) if self._nodes else ((), ())
+        tables: dict[str, Any] = {name: kind.of(0) for name, kind in TABLES.items()} | self._tables
+        tables |= {
+            "files": Files.from_rows(self._file_rows),
+            "frames": Frames.from_rows(self._frame_rows),
+            "stacks": Stacks.of(len(parents), parent=parents, frame=frames),
+            "tracks": Tracks.from_rows(self._tracks),
+            "sites": Sites.from_rows(self._sites),
+            "slices": Slices.concatenate(self.slices),
+            "programs": Programs.from_rows(self._programs),
+        }
         return Trace(
             wall_ns=wall_ns,
             has_kernels=has_kernels,
             has_shapes=has_shapes,
             has_gaps=self.has_gaps,
             has_memory=self.has_memory,
+            check=self.check,
+            unlisted_steps=self.unlisted_steps,
             notes=list(dict.fromkeys(self.notes)),
             strings=list(self._strings),
-            files=Files.from_rows(self._file_rows),
-            frames=Frames.from_rows(self._frame_rows),
-            stacks=Stacks.of(len(parents), parent=parents, frame=frames),
-            tracks=Tracks.from_rows(self._tracks),
-            sites=Sites.from_rows(self._sites),
-            slices=Slices.concatenate(self.slices),
-            waits=self.waits,
-            windows=self.windows,
-            pauses=self.pauses,
-            running=self.running,
-            counters=self.counters,
-            steps=self.steps,
-            unlisted_steps=self.unlisted_steps,
-            delays=self.delays,
-            compiles=self.compiles,
-            unrolled=self.unrolled,
-            sends=self.sends,
-            elements=self.elements,
-            origins=self.origins,
-            check=self.check,
-            threads=self.threads,
-            peaks=self.peaks,
-            memory_devices=self.memory_devices,
-            memory_levels=self.memory_levels,
-            holders=self.holders,
-            holdings=self.holdings,
-            workspaces=self.workspaces,
-            exhaustions=self.exhaustions,
-            programs=Programs.from_rows(self._programs),
+            **tables,
         )
 
     def _frame(self, frame: Frame) -> int:

@@ -1,6 +1,6 @@
-"""The recording of one profile: everything that its tables and its report are made from."""
+"""One profile: everything that its tables and its report are made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -160,11 +160,13 @@ class Pauses(Table):
 
 @dataclass(frozen=True, eq=False)
 class Running(Table):
-    """When polls, about 2 ms apart, found the work that a site had launched unfinished."""
+    """When the work that a site had launched was unfinished."""
 
     site: Column = column(np.int32, refers="sites")
     start_ns: Column = column(np.int64)
     end_ns: Column = column(np.int64)
+    # False if the work finished at some unknown time within the stretch.
+    seen: Column = column(np.bool_, missing=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -333,7 +335,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trace:
-    """An immutable recording. Track 0 is the profiled thread.
+    """An immutable profile. Track 0 is the profiled thread.
 
     Files that are older than a column hold its `missing` value, and its default for a field.
     """
@@ -341,7 +343,8 @@ class Trace:
     wall_ns: int
     has_kernels: bool
     has_shapes: bool
-    has_gaps: bool  # A hook was missing or failed, so no finding proves nothing.
+    # A hook was missing or failed, so the lack of a finding does not mean that the code is fine.
+    has_gaps: bool
     # The kind of file that a foreign trace was read from. It has no time split, and its sites'
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
@@ -426,33 +429,7 @@ class Trace:
 
 
 TABLES: dict[str, type[Table]] = {
-    "files": Files,
-    "frames": Frames,
-    "stacks": Stacks,
-    "tracks": Tracks,
-    "sites": Sites,
-    "slices": Slices,
-    "waits": Waits,
-    "windows": Windows,
-    "pauses": Pauses,
-    "running": Running,
-    "counters": Counters,
-    "steps": Steps,
-    "delays": Delays,
-    "compiles": Compiles,
-    "unrolled": Unrolled,
-    "sends": Sends,
-    "elements": Elements,
-    "origins": Origins,
-    "threads": Threads,
-    "peaks": Peaks,
-    "memory_devices": memory.MemoryDevices,
-    "memory_levels": memory.MemoryLevels,
-    "holders": memory.Holders,
-    "holdings": memory.Holdings,
-    "workspaces": memory.Workspaces,
-    "exhaustions": memory.Exhaustions,
-    "programs": Programs,
-    "processes": Processes,
-    "tickets": Tickets,
+    field.name: field.type
+    for field in fields(Trace)
+    if isinstance(field.type, type) and issubclass(field.type, Table)
 }

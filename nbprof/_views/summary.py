@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nbprof import _units
 from nbprof._analysis.findings import Finding, review
 from nbprof._analysis.lines import Line, breakdown_ns, lines
+from nbprof._analysis.notes import notes as notes_of
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
@@ -60,8 +61,9 @@ def summarise(trace: Trace) -> Summary:
         smallest_ns = SMALLEST_SHARE * sum(line.cost_ns for line in every_line)
     shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
     rest = every_line[len(shown) :]
-    notes = [clip(note, MAX_TEXT_CHARACTERS) for note in trace.notes[:MAX_NOTES]]
-    notes += _more(trace.notes[MAX_NOTES:], "note", "notes")
+    every_note = notes_of(trace)
+    notes = [clip(note, MAX_TEXT_CHARACTERS) for note in every_note[:MAX_NOTES]]
+    notes += _more(every_note[MAX_NOTES:], "note", "notes")
     reviewed = review(trace)
     found = reviewed.findings
     return Summary(

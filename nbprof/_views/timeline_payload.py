@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from nbprof._analysis.coarsen import first_rows, fit_bars, outline
+from nbprof._analysis.coarsen import first_rows, fit_bars
 from nbprof._analysis.devices import lane_shares
 from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
 from nbprof._analysis.memory import levels
 from nbprof._model import Trace
+from nbprof._model.series import outline
 from nbprof._model.table import Column
 from nbprof._units import duration
 from nbprof._views.palette import bar_tones

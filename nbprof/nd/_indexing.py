@@ -9,8 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.core import Tracer
 
-from nbprof._capture import sources
 from nbprof._errors import DTypeError, ShapeError
+from nbprof._record.session import running
 from nbprof.nd import _index, _regions
 from nbprof.nd._array import NDArray
 from nbprof.nd._checks import Shape
@@ -59,7 +59,7 @@ def setitem(self: NDArray, index: Any, value: Any) -> None:
     if type(value) not in _REALS or not write_number(self, offset, value):
         values = [stored(value, self._root())]
         write(self, "setitem", _element(self, offset), replaced, values, (), [value])
-    if sources.hub:
+    if running:
         count_element(self._root()._data)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import jax
 from jax.core import Tracer
 
-from nbprof._capture import sources
-from nbprof._events import in_mixed_order
+from nbprof._jax import annotations
+from nbprof._record.session import running
+from nbprof._record.sites import in_mixed_order
 from nbprof.nd._kernels import order_of
 from nbprof.nd._state import ArrayState
 from nbprof.nd._window import has_order
@@ -15,19 +16,18 @@ from nbprof.nd._window import has_order
 
 def count_element(data: Any) -> None:
     """Count a read or a write of one element, which has given `data`."""
-    if (hub := sources.hub) and not isinstance(data, Tracer):
-        with hub.guard():
-            hub.count_element()
+    if not isinstance(data, Tracer):
+        annotations.emit(annotations.ELEMENTS)
 
 
 def wants_layouts() -> bool:
     """Tell whether a profile has asked for the layouts of JAX's own arrays, which take time."""
-    return sources.hub is not None and sources.hub.wants_shapes
+    return any(session.wants_shapes for session in running[:])
 
 
 def call_on(arrays: Iterable[Any], function: Callable[..., Any], *args: Any) -> Any:
     """Call `function`, which launches an op whose operands come from `arrays`."""
-    if sources.hub and len(set(map(_order, arrays)) - {None}) > 1:
+    if running and len(set(map(_order, arrays)) - {None}) > 1:
         return in_mixed_order(function, *args)
     return function(*args)
 

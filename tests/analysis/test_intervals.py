@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbprof._analysis.intervals import covering, exclusive_ns, overlap_ns
+from nbprof._model.intervals import covering, exclusive_ns, overlap_ns
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 intervals = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 15), st.booleans()), min_size=1)

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbprof._analysis.coarsen import fit_bars, outline
+from nbprof._analysis.coarsen import fit_bars
 from nbprof._analysis.fold_sites import fold_sites
 from nbprof._analysis.lanes import bands, unknown_stretches
 from nbprof._analysis.lines import breakdown_ns
 from nbprof._analysis.nesting import rows_of
+from nbprof._model.series import outline
 from tests.views.traces import MS, storm, training
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nbprof
-from nbprof._capture import log
+from nbprof._record import logs
 from tests.helpers import MEASURES_TIME, calls, events, heavy, here, matrix, row
 
 
@@ -238,9 +238,9 @@ def test_misused_annotations_say_what_to_do():
 
 
 def test_past_the_limit_counts_stay_exact_and_the_loss_is_stated(monkeypatch, x):
-    assert log.MAX_EVENTS >= 10_000_000
-    monkeypatch.setattr(log, "MAX_EVENTS", 1000)
-    monkeypatch.setattr(log, "CHUNK_BYTES", 1000)
+    assert logs.MAX_EVENTS >= 10_000_000
+    monkeypatch.setattr(logs, "MAX_EVENTS", 1000)
+    monkeypatch.setattr(logs, "CHUNK_BYTES", 1000)
     with nbprof.profile() as p:
         for _ in range(15_000):
             float(jnp.sin(x).sum())

@@ -14,17 +14,13 @@ import numpy as np
 import pytest
 
 import nbprof
-from nbprof import _api
-from nbprof._capture import jax_internals
-from nbprof._capture.in_flight import Launch
-from nbprof._capture.recorder import Recorder
+from nbprof._jax import names
 from tests.helpers import calls, counting_compiles, heavy, matrix, row, run_script
 
 
 def state_of_jax():
-    find = jax_internals.find
-    owners = [find(name) for name in jax_internals._NAMES if name not in ("backends", "KeyArray")]
-    owners += [jax.profiler.TraceAnnotation, find("debugging", "debug_callback_p")]
+    find = names.find
+    owners = [find(name) for name in names.NAMES if name not in ("backends", "source_context")]
     monitoring = importlib.import_module("jax._src.monitoring")
     return [
         [dict(getattr(owner, "__dict__", {})) for owner in owners],
@@ -33,7 +29,8 @@ def state_of_jax():
         monitoring.get_scalar_listeners(),
         monitoring.get_event_time_span_listeners(),
         find("profiler", "TraceMe").is_enabled(),
-        (sys.gettrace(), list(sys.meta_path)),
+        dict(find("shard_arg_handlers")),
+        (sys.gettrace(), list(sys.meta_path), list(gc.callbacks)),
     ]
 
 
@@ -208,7 +205,7 @@ def test_the_users_own_trace_works_around(tmp_path):
         ("jax._src.lib._jax", "Traceback", "Stacks are read more slowly"),
         ("jax._src.dispatch", "_batched_device_put_impl", "device_put is not recorded"),
         ("jax._src.callback", "io_callback_impl", "Host callbacks"),
-        ("jax._src.lib.xla_client", "batched_block_until_ready", "Host syncs are not recorded"),
+        ("jax._src.lib.xla_client", "batched_block_until_ready", "Some host syncs are not"),
     ],
 )
 def test_a_missing_private_name_costs_one_part_and_a_note(owner, name, loss):
@@ -227,14 +224,27 @@ def test_a_missing_private_name_costs_one_part_and_a_note(owner, name, loss):
 
 
 @pytest.mark.parametrize(
-    "method", ["on_launch", "on_event", "on_new_program", "start", "recording"]
+    "method",
+    [
+        "_jax.functions.function_name",
+        "_record.calls.Calls._finish",
+        "_record.calls.Calls._finish_known",
+        "_record.kernels.windows.Windows._before_first_run",
+        "_record.lines.clock.LineClock.on_line",
+        "_record.log.ThreadLog.write",
+        "_record.run_queue.RunQueue.switch",
+        "_record.session.Session.start",
+        "_record.session.Session.read",
+        "_record.steps.Steps.read",
+        "_record.spans.Spans.stop",
+    ],
 )
 def test_a_fault_of_our_own_costs_a_note_and_never_the_block(method):
-    def broken(*args):
+    def broken(*args, **kwargs):
         raise ZeroDivisionError("planted")
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Recorder, method, broken)
+        patch.setattr(f"nbprof.{method}", broken)
         with nbprof.profile() as p, nbprof.span("all"):
             nbprof.mark("begun")
             total = sum(float(jnp.asarray(np.ones(3)).sum()) for _ in range(3))
@@ -354,20 +364,3 @@ def test_sampling_survives_collections_that_let_other_threads_run(tmp_path):
         """,
     )
     assert printed == "True True\n"
-
-
-def test_a_garbage_collection_waits_for_no_lock_of_the_watcher(monkeypatch):
-    monkeypatch.setattr("nbprof._capture.garbage.SHORTEST_NS", 0)
-    m, collector = matrix(100), threading.Thread(target=gc.collect, args=(0,))
-    with nbprof.profile() as p:
-        in_flight = _api._recorder()._in_flight
-        with in_flight._lock:
-            in_flight.pending.append(Launch(None, 0, m, False))
-            collector.start()
-            collector.join(20)
-            was_stuck = collector.is_alive()
-            in_flight.pending.clear()
-        collector.join()
-
-    assert not was_stuck
-    assert "garbage collection" in set(p.events().name)

@@ -9,11 +9,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import nbprof
-from nbprof._capture import counter_log, log, step_totals
-from nbprof._capture.packed import Packed
-from nbprof._events import Role, crowding
+from nbprof._attribute.packed import Packed
+from nbprof._attribute.rows import Chunk, Role
 from nbprof._model import CAUSES, TraceBuilder
 from nbprof._model.trace import Steps
+from nbprof._record import log, logs, sites
 from tests.helpers import MEASURES_TIME, calls, events
 
 MS = 1_000_000
@@ -21,8 +21,9 @@ MS = 1_000_000
 
 @pytest.fixture
 def small_log(monkeypatch):
-    monkeypatch.setattr(log, "MAX_EVENTS", 10)
-    monkeypatch.setattr(log, "CHUNK_BYTES", 500)
+    monkeypatch.setattr(logs, "MAX_EVENTS", 10)
+    monkeypatch.setattr(logs, "CHUNK_BYTES", 500)
+    monkeypatch.setattr("nbprof._record.session.TICK_NS", 0)
 
 
 @pytest.fixture(scope="module")
@@ -32,26 +33,17 @@ def x():
     return x
 
 
-def seal():
-    """Do now what a background thread does from time to time."""
-    nbprof._api._recorder()._log.seal()
-
-
 @pytest.mark.parametrize("seed", range(3))
-def test_sealed_rows_come_back_as_they_were(seed, monkeypatch):
-    monkeypatch.setattr(log, "CHUNK_BYTES", 1)
+def test_sealed_rows_come_back_as_they_were(seed):
     rng = np.random.default_rng(seed)
     rows = [
         (*rng.integers(0, [70_000, 3, len(Role)]).tolist(), *rng.integers(-1, 10**bits, 4).tolist())
         for bits in rng.integers(1, 16, 50)
     ]
-    events = log.EventLog(0, lambda rows: None)
-    events.events += b"".join(log.EVENT.pack(*row) for row in rows)
-    events.seal()
-    [read] = events.reader()()
+    data = b"".join(log.ROW.pack(*row) for row in rows)
+    read = Chunk.of(log.decode_rows(data + data[:20])).rows()  # The last row is cut short.
     columns = read.site, read.thread, read.role, read.begin, read.end, read.own, read.bytes
     assert list(zip(*columns, strict=True)) == rows
-    assert not events.events
     assert Packed.of(np.full(1000, 7)).nbytes == 0
 
 
@@ -61,8 +53,6 @@ def test_steps_keep_their_counts_and_split_when_their_events_are_dropped(small_l
             for _ in range(at % 3):
                 float(jnp.sin(x).sum())
             nbprof.step()
-            if at % 7 == 0:
-                seal()
     steps = p.steps()
     assert len(events(p, "op")) < 100
     assert steps.calls.tolist() == [2 * (at % 3) for at in range(300)]
@@ -71,8 +61,8 @@ def test_steps_keep_their_counts_and_split_when_their_events_are_dropped(small_l
 
 
 def test_past_their_limits_steps_are_counted_and_counters_keep_their_extremes(monkeypatch, x):
-    monkeypatch.setattr(step_totals, "MAX_STEPS", 100)
-    monkeypatch.setattr(counter_log, "MAX_SAMPLES", 200)
+    monkeypatch.setattr("nbprof._record.steps.MAX_STEPS", 100)
+    monkeypatch.setattr("nbprof._record.counters.MAX_SAMPLES", 200)
     with nbprof.profile(kernels="off") as p:
         nbprof.counter("once", 1)
         for at in range(1000):
@@ -91,7 +81,7 @@ def test_past_their_limits_steps_are_counted_and_counters_keep_their_extremes(mo
 
 
 def test_ever_new_names_stop_making_sites(monkeypatch, x):
-    monkeypatch.setattr(crowding, "MAX_SITES", 20)
+    monkeypatch.setattr(sites, "MAX_SITES", 20)
     with nbprof.profile(kernels="off") as p:
         for at in range(400):
             with nbprof.span(f"step {at}" if at < 200 else chr(0x4E00 + at)):
@@ -99,9 +89,9 @@ def test_ever_new_names_stop_making_sites(monkeypatch, x):
     names = events(p, "span").name
     assert calls(p) == {"sin": 400}
     assert len(names) == 400
-    assert {"step 0", "step #", crowding.OTHER} < set(names)
+    assert {"step 0", "step #", sites.OTHER} < set(names)
     assert names.nunique() < 30
-    assert crowding.NOTE in p.notes
+    assert sites.NAMES_NOTE in p.notes
 
 
 @MEASURES_TIME
@@ -129,7 +119,6 @@ def test_each_outlier_has_its_cause_and_line_even_without_its_events(small_log):
                     with nbprof.span("checkpoint"):
                         time.sleep(0.2)
             nbprof.step()
-            seal()
     steps = p.steps().set_index("step")
     assert steps.cause[[20, 30, 40, 50]].tolist() == [
         "Python in `load`",
@@ -146,7 +135,9 @@ def series(wall_ms, **parts):
     builder, wall_ns = TraceBuilder(), np.array(wall_ms) * MS
     ends = np.cumsum(wall_ns)
     times = {"start_ns": ends - wall_ns, "end_ns": ends, "wall_ns": wall_ns}
-    builder.steps = Steps.of(len(ends), number=range(len(ends)), wait_ns=wall_ns, **times, **parts)
+    builder.set_table(
+        Steps.of(len(ends), number=range(len(ends)), wait_ns=wall_ns, **times, **parts)
+    )
     return nbprof.Profile(builder.build(int(ends[-1])))
 
 

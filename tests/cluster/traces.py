@@ -75,16 +75,18 @@ def process(
         times = {"start_ns": begins + start, "duration_ns": length, "launch_ns": launch}
         builder.slices.append(Slices.of(steps, site=row, track=track, **times))
     stalled = (np.arange(steps) == 5) * 100 * MS * bool(stall)
-    builder.steps = Steps.of(
-        steps,
-        number=range(steps),
-        start_ns=begins,
-        end_ns=begins + load + blocked,
-        wall_ns=load + blocked + stalled,
-        python_ns=load + stalled * (stall == "python"),
-        wait_ns=blocked + stalled * (stall == "wait"),
+    builder.set_table(
+        Steps.of(
+            steps,
+            number=range(steps),
+            start_ns=begins,
+            end_ns=begins + load + blocked,
+            wall_ns=load + blocked + stalled,
+            python_ns=load + stalled * (stall == "python"),
+            wait_ns=blocked + stalled * (stall == "wait"),
+        )
     )
-    builder.windows = Windows.of(1, start_ns=0, end_ns=steps * (load + blocked))
+    builder.set_table(Windows.of(1, start_ns=0, end_ns=steps * (load + blocked)))
     who = builder.row(
         job=job * (size > 1),
         rank=rank,

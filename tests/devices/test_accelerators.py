@@ -10,12 +10,12 @@ import jax.numpy as jnp
 import pytest
 
 import nbprof
-from nbprof._capture import jax_internals
-from nbprof._capture.kernels.budget import Budget
-from nbprof._capture.kernels.session import Session
 from nbprof._formats.xplane import cpu, launches
 from nbprof._formats.xplane.host import Host
 from nbprof._formats.xplane.space import XSpace, parse
+from nbprof._jax import context
+from nbprof._jax.tracer import Tracer
+from nbprof._record.kernels.budget import Budget
 from tests.formats import xspaces
 from tests.helpers import events, row
 
@@ -55,13 +55,13 @@ def as_tpu(space, host, kernels, launch_us):
 
 
 def rewrite_windows(monkeypatch, write):
-    close = Session.close
+    close = Tracer.close
 
-    def close_and_rewrite(session):
-        window = close(session)
-        host = Host(plane := parse(window.xspace).plane("/host:CPU"))
+    def close_and_rewrite(tracer):
+        xspace = close(tracer)
+        host = Host(plane := parse(xspace).plane("/host:CPU"))
         kernels = [k for k in launches.link(cpu.read(plane)[0], host) if k.launch >= 0]
-        space = XSpace.FromString(window.xspace)
+        space = XSpace.FromString(xspace)
         writer = xspaces.plane(space, "/host:CPU")
         for call in host.calls:
             writer.message.lines[host.thread[call]].name = b"caller"
@@ -70,9 +70,9 @@ def rewrite_windows(monkeypatch, write):
         middles = (host.start_ns + host.end_ns) / 2000
         if kernels:
             write(space, xspaces.plane(space, "/host:CPU"), kernels, middles)
-        return window._replace(xspace=space.SerializeToString())
+        return space.SerializeToString()
 
-    monkeypatch.setattr(Session, "close", close_and_rewrite)
+    monkeypatch.setattr(Tracer, "close", close_and_rewrite)
 
 
 def profile_two_sites(device):
@@ -111,7 +111,7 @@ def test_windows_in_an_accelerators_form_are_joined_to_calls_and_lines(
 
 def test_a_gpu_whose_tracer_says_nothing_is_unknown_and_not_idle(monkeypatch):
     rewrite_windows(monkeypatch, lambda *_: None)
-    monkeypatch.setattr(jax_internals, "default_devices", lambda: [(0, "gpu", 0)])
+    monkeypatch.setattr(context, "default_devices", lambda: [(0, "gpu", 0)])
     p = profile_two_sites(jax.devices("cpu")[0])
     assert any("no kernels of the GPU" in note for note in p.notes)
     assert p.devices()[["busy_s", "idle_s"]].isna().all(axis=None)

@@ -39,11 +39,11 @@ def runs(work_ms, *, meet=True, windows=None, running=None, pause=None):
             times = {name: values[seen] for name, values in times.items()}
             builder.slices.append(Slices.of(seen.sum(), site=site, track=track, **times))
     edges = np.array(windows or [(0, wall_ns / MS)]) * MS
-    builder.windows = Windows.of(len(edges), start_ns=edges[:, 0], end_ns=edges[:, 1])
+    builder.set_table(Windows.of(len(edges), start_ns=edges[:, 0], end_ns=edges[:, 1]))
     if running:
-        builder.running = Running.of(1, start_ns=running[0] * MS, end_ns=running[1] * MS)
+        builder.set_table(Running.of(1, start_ns=running[0] * MS, end_ns=running[1] * MS))
     if pause:
-        builder.pauses = Pauses.of(1, start_ns=pause[0] * MS, end_ns=pause[1] * MS)
+        builder.set_table(Pauses.of(1, start_ns=pause[0] * MS, end_ns=pause[1] * MS))
         wall_ns -= (pause[1] - pause[0]) * MS
     return nbprof.Profile(builder.build(wall_ns, has_kernels=True))
 

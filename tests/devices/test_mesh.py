@@ -8,7 +8,7 @@ from jax.sharding import Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
 
 import nbprof
-from nbprof._capture import jax_internals
+from nbprof._jax import names
 from tests.helpers import MEASURES_TIME, calls, events, row
 
 CPUS = [f"cpu:{number}" for number in range(4)]
@@ -184,7 +184,7 @@ def test_moving_once_staying_put_and_asking_for_a_collective_are_healthy(big):
 
 
 def test_a_failed_move_raises_as_it_does_without_nbprof_and_the_hook_is_removed():
-    handlers = jax_internals.find("pxla", "shard_arg_handlers")
+    handlers = names.find("shard_arg_handlers")
     before = dict(handlers)
     with nbprof.profile() as p, pytest.raises(ValueError, match=r"divi(sible|de)"):
         jax.device_put(jnp.ones(7), sharding("d"))

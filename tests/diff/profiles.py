@@ -29,7 +29,7 @@ def profile(cells, *, held_up=0, **options):
                 builder.site(path, kind=kind, name=cause, **columns)
                 wall_ns += ns
     waited_ns = held_up * wall_ns
-    builder.threads = Threads.of(
-        1, running_ns=wall_ns - waited_ns, run_queue_ns=waited_ns, held_up_ns=waited_ns
+    builder.set_table(
+        Threads.of(1, running_ns=wall_ns - waited_ns, run_queue_ns=waited_ns, held_up_ns=waited_ns)
     )
     return nbprof.Profile(builder.build(wall_ns, **{"has_kernels": True} | options))

@@ -53,7 +53,7 @@ def test_a_launching_line_is_not_blamed_for_having_lost_its_core(queued_ms, kind
     builder.track("MainThread")
     builder.site(line, kind=Kind.PYTHON, python_ns=450 * MS, cost_ns=450 * MS)
     builder.site(line, kind=Kind.OP, name="step", count=1, dispatch_ns=MS, cost_ns=MS)
-    builder.threads = Threads.of(1, name=builder.string("MainThread"), run_queue_ns=queued_ms * MS)
+    builder.set_table(Threads.of(1, name=builder.string("MainThread"), run_queue_ns=queued_ms * MS))
     assert [f.kind for f in findings.findings(builder.build(451 * MS))] == kinds
 
 
@@ -97,7 +97,7 @@ def test_the_note_on_first_compiles_suits_a_cell_or_a_script(file, advice):
     builder, line = TraceBuilder(), (Frame(file, 1, "<module>", ""),)
     builder.track("MainThread")
     builder.site(line, kind=Kind.COMPILE, name="f", count=1, compile_ns=900 * MS, cost_ns=900 * MS)
-    builder.compiles = Compiles.of(1, stack=builder.stack(line), duration_ns=900 * MS)
+    builder.set_table(Compiles.of(1, stack=builder.stack(line), duration_ns=900 * MS))
     [note] = findings.review(builder.build(900 * MS)).notes
     assert advice in note
 

@@ -2,7 +2,7 @@ import jax
 import jax.numpy as jnp
 
 import nbprof
-from nbprof._capture.progress import Progress
+from nbprof._capture import Progress
 from tests.helpers import events
 
 

@@ -128,18 +128,14 @@ def test_totals_agree_with_live_arrays_after_any_moves(seed):
     kept = [jnp.ones(SHAPE)]
     kept.append(jax.device_put(kept[0], jax.devices()[0]))
     with nbprof.profile(memory=True, kernels="off") as p:
-        tracker = nbprof._api._recorder()._memory
         for _ in range(80):
             play(rng, kept, ways)
             # From another thread, so that the tracker cannot look at JAX's list and correct itself.
-            usage = []
-            reader = threading.Thread(target=lambda: usage.append(tracker.read()))  # noqa: B023
+            ours = []
+            reader = threading.Thread(target=lambda: ours.append(our_total(p)))  # noqa: B023
             reader.start()
             reader.join()
-            ours = Counter()
-            for holder in usage[0].holders:
-                ours[str(holder.place)] += holder.live_bytes
-            assert +ours == jax_total()
+            assert ours == [jax_total()]
     assert our_total(p) == jax_total()
     assert UNSEEN not in p.memory().file.tolist()
     assert p.memory().live_bytes.sum() == jax_total().total()

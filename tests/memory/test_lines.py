@@ -10,10 +10,10 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from matplotlib.figure import Figure
 
 import nbprof
-from nbprof._capture import jax_internals
-from nbprof._capture.memory import totals
-from nbprof._capture.memory.rows import disagreement
+from nbprof._jax import names
 from nbprof._model.memory import EARLIER
+from nbprof._record.memory import totals
+from nbprof._record.memory.rows import disagreement
 from tests.helpers import counting_compiles, heavy, matrix, run, run_script
 
 MB = 1 << 20
@@ -190,7 +190,7 @@ def test_after_running_out_the_report_names_the_largest_holders(shell, capsys):
 
 
 def test_jax_is_put_back_and_the_tracker_lets_go():
-    owners = [jax_internals.find(name) for name in ("Array", "xla_client", "ResultHandler")]
+    owners = [names.find(name) for name in ("Array", "xla_client", "ResultHandler")]
     before = [dict(vars(owner)) for owner in owners]
     with nbprof.profile(memory=True):
         x = megabytes(1)

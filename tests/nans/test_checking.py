@@ -13,8 +13,8 @@ from IPython.core.error import UsageError
 from jax.experimental import io_callback
 
 import nbprof
-from nbprof._capture import jax_internals
-from nbprof._capture.nans import lineage, replay
+from nbprof._jax import names
+from nbprof._nans import lineage, replay
 from tests.helpers import counting_compiles, run, run_script
 from tests.nans.cases import BAD, HARMLESS, KEEP, X
 
@@ -146,7 +146,7 @@ def test_check_blames_none_of_its_own_time_on_the_code():
 
 
 def test_check_that_failed_does_not_call_the_results_clean(monkeypatch):
-    monkeypatch.setitem(jax_internals._NAMES, "ad", "jax._src.gone:")
+    monkeypatch.setitem(names.NAMES, "ad", "jax._src.gone:")
     with checking() as p:
         root(X)
     assert any(note.startswith("Nothing was checked") for note in p.notes)

@@ -1,15 +1,15 @@
 import jax.numpy as jnp
 import pytest
 
-from nbprof._capture import jax_internals, sources
+from nbprof._jax import hooks, names
 
 
 @pytest.fixture(autouse=True)
 def jax_is_put_back():
-    function_type = jax_internals.find("PjitFunction")
+    function_type = names.find("PjitFunction")
     before = vars(function_type)["__call__"]
     yield
-    assert sources.hub is None
+    assert not hooks._listeners.present
     assert vars(function_type)["__call__"] is before
 
 

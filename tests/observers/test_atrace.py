@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import pytest
 
 import nbprof
-from nbprof._capture import atrace
+from nbprof._observe import atrace
 from tests.helpers import events, run_script
 
 

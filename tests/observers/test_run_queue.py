@@ -7,8 +7,9 @@ import time
 import pytest
 
 import nbprof
-from nbprof._capture import run_queue
-from nbprof._capture.run_queue import ThreadTimes, busy_notes
+from nbprof._model import TraceBuilder
+from nbprof._model.trace import Threads
+from nbprof._record import run_queue
 from tests.helpers import MEASURES_TIME
 
 MS = 1_000_000
@@ -19,7 +20,7 @@ on_linux = pytest.mark.skipif(
 
 @pytest.fixture(autouse=True)
 def notes_heed_the_machines_load(monkeypatch):
-    monkeypatch.setattr(run_queue, "BUSY_NS", 50 * MS)
+    monkeypatch.setattr("nbprof._analysis.notes.BUSY_NS", 50 * MS)
 
 
 def compute(seconds):
@@ -33,8 +34,11 @@ def compute(seconds):
     [(1000, 400, 900, True), (1000, 400, 30, False), (1000, 100, 900, False), (40, 30, 80, False)],
 )
 def test_only_a_long_wait_for_other_processes_is_noted(wall, waited, others, noted):
-    threads = [ThreadTimes("main", MS, MS), ThreadTimes("worker", 500 * MS, waited * MS)]
-    notes = busy_notes(threads, wall * MS, others * MS)
+    builder = TraceBuilder()
+    names, held_up = list(map(builder.string, ["main", "worker"])), min(waited, others)
+    times = {"run_queue_ns": [MS, waited * MS], "held_up_ns": [0, held_up * MS]}
+    builder.set_table(Threads.of(2, name=names, **times))
+    notes = nbprof.Profile(builder.build(wall * MS)).notes
 
     assert len(notes) == noted
     assert all("worker waited in the run queue for 400 ms, 40%" in note for note in notes)

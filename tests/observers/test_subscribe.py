@@ -13,7 +13,7 @@ import pytest
 
 import nbprof
 from nbprof import nd, sym
-from nbprof._capture import jax_internals
+from nbprof._jax import names
 from tests.helpers import calls, counting_compiles, here
 
 
@@ -256,7 +256,7 @@ def test_a_string_that_a_library_runs_is_not_the_users_line(heard):
 
 
 def test_a_missing_hook_is_warned_of(heard, monkeypatch):
-    monkeypatch.setitem(jax_internals._NAMES, "ExecuteReplicated", "jax:gone")
+    monkeypatch.setitem(names.NAMES, "ExecuteReplicated", "jax:gone")
     with pytest.warns(RuntimeWarning, match="Observers will miss events"):
         heard.subscribe().close()
 

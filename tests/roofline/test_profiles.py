@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 
 import nbprof
 from nbprof._analysis.roofline import advice, points
-from nbprof._capture import calibration, peaks
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.trace import Peaks, Slices
+from nbprof._record import calibration, peaks
 from tests.helpers import MEASURES_TIME, counting_compiles, here
 from tests.views.traces import MS, NASTY
 
@@ -152,10 +152,12 @@ def known(*, calibrated=True):
     for line, (_, columns) in enumerate(kernels, 1):
         columns = {"precision": "f32", "count": 1, "device_ns": 100 * MS} | columns
         builder.site((Frame("In[1]", line, "f", ""),), kind=Kind.KERNEL, name="k", **columns)
-    builder.peaks = Peaks.from_rows(
-        builder.row(platform="cpu", precision=name, flops_per_s=rate, bytes_per_s=10e9)
-        for name, rate in PEAKS.flops_per_s.items()
-        if calibrated
+    builder.set_table(
+        Peaks.from_rows(
+            builder.row(platform="cpu", precision=name, flops_per_s=rate, bytes_per_s=10e9)
+            for name, rate in PEAKS.flops_per_s.items()
+            if calibrated
+        )
     )
     return nbprof.Profile(builder.build(600 * MS, has_kernels=True))
 
@@ -226,13 +228,15 @@ def test_kernels_that_run_side_by_side_are_held_to_the_peak_of_one_device():
     builder.site((), kind=Kind.KERNEL, name="psum", collective="all-reduce", device_ns=MS)
     tracks = [builder.track("stream", device=name) for name in ("cpu:0", "gpu:0", "gpu:1")]
     builder.slices.append(Slices.of(2, site=site, track=tracks[1:], duration_ns=100 * MS))
-    builder.peaks = Peaks.from_rows(
-        builder.row(platform=platform, precision=name, flops_per_s=rate, bytes_per_s=1e10)
-        for platform, name, rate in [
-            ("cpu", "bf16", 1e9),
-            ("gpu", "f32", 1e9),
-            ("gpu", "bf16", 1e11),
-        ]
+    builder.set_table(
+        Peaks.from_rows(
+            builder.row(platform=platform, precision=name, flops_per_s=rate, bytes_per_s=1e10)
+            for platform, name, rate in [
+                ("cpu", "bf16", 1e9),
+                ("gpu", "f32", 1e9),
+                ("gpu", "bf16", 1e11),
+            ]
+        )
     )
     (point,) = points(builder.build(100 * MS), 5)
     assert (str(point.location), point.bound, point.share) == (

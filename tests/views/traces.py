@@ -59,11 +59,11 @@ def training(name="step"):
         launches = steps[:5] + 20 * MS
         builder.slices.append(Slices.of(5, site=row, track=device, launch_ns=launches, **times))
     ends = steps + 100 * MS
-    builder.waits = Waits.of(10, site=sync, track=thread, start_ns=steps + 31 * MS, end_ns=ends)
-    builder.windows = Windows.of(1, start_ns=0, end_ns=500 * MS)
-    builder.steps = Steps.of(10, number=range(10), start_ns=steps, end_ns=ends, wall_ns=100 * MS)
+    builder.set_table(Waits.of(10, site=sync, track=thread, start_ns=steps + 31 * MS, end_ns=ends))
+    builder.set_table(Windows.of(1, start_ns=0, end_ns=500 * MS))
+    builder.set_table(Steps.of(10, number=range(10), start_ns=steps, end_ns=ends, wall_ns=100 * MS))
     loss = builder.string("loss")
-    builder.counters = Counters.of(10, name=loss, time_ns=steps, value=np.arange(10, 0, -1))
+    builder.set_table(Counters.of(10, name=loss, time_ns=steps, value=np.arange(10, 0, -1)))
     return nbprof.Profile(builder.build(1000 * MS, has_kernels=True))
 
 

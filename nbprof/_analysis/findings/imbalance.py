@@ -10,9 +10,9 @@ from nbprof._analysis.devices import Activity, activities, times_of
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
 from nbprof._analysis.findings.wording import code, listed, related
-from nbprof._analysis.intervals import exclusive_ns, overlap_ns
 from nbprof._analysis.lines import line_frames, site_frames
 from nbprof._model import Trace
+from nbprof._model.intervals import exclusive_ns, overlap_ns
 from nbprof._model.table import Column
 from nbprof._units import counted, duration
 

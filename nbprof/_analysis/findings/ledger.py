@@ -42,12 +42,15 @@ class Ledger:
             return values + np.bincount(sites.launcher[kernels], values[kernels], len(sites))
 
         running = trace.running
-        polled_ns = np.bincount(running.site, running.end_ns - running.start_ns, len(sites))
+        seen_ns = (running.end_ns - running.start_ns) * running.seen
+        unfinished_ns = np.bincount(running.site, seen_ns, len(sites))
         # By launching site: how long it kept the device busy, and how much of that was waited for.
-        # Polls also see the time that kernels wait for a core, which they may share with the host.
+        # Work is also unfinished while its kernels wait for a core, which the host may be using.
         self.kernel_ns = with_kernels(sites.device_ns) * self.is_op
         self.waited_ns = with_kernels(self._pools[DEVICE]) * self.is_op
-        self.busy_ns = np.fmax(self.kernel_ns, np.maximum(polled_ns * self.is_op, self.waited_ns))
+        self.busy_ns = np.fmax(
+            self.kernel_ns, np.maximum(unfinished_ns * self.is_op, self.waited_ns)
+        )
 
     def _charge_other_threads_compiles(self) -> None:
         """A thread that waits for another one's compiles shows as being in Python meanwhile."""

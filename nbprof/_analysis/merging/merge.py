@@ -13,6 +13,7 @@ import numpy as np
 from nbprof._analysis.merging import clocks
 from nbprof._analysis.merging.identity import Identity, identity, named, span_ns
 from nbprof._analysis.merging.union import Union
+from nbprof._analysis.notes import notes as notes_of
 from nbprof._errors import OptionError
 from nbprof._model import Trace
 from nbprof._model.trace import TABLES, Counters, Part, Tracks
@@ -127,7 +128,7 @@ def _own_notes(parts: Sequence[Part]) -> list[str]:
     """Return each note once. Those that differ only in their figures are the same."""
     alike: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for part in parts:
-        for note in part.trace.notes:
+        for note in notes_of(part.trace):
             alike[_FIGURES.sub("", note)].append((part.process, note))
     notes = []
     for same in alike.values():

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from nbprof._analysis.intervals import covering
 from nbprof._analysis.kernel_kinds import collective_of
 from nbprof._formats import hlo
 from nbprof._formats.chrome.dialect import INSTANTS, Dialect, Found, Lane, whole_number
@@ -16,6 +15,7 @@ from nbprof._formats.xplane import accelerators, host, threads
 from nbprof._formats.xplane.accelerators import DEVICE, STREAM, TPU_OPS, TPU_PROGRAMS
 from nbprof._formats.xplane.kernel import function_of, function_of_program
 from nbprof._model import Frame, Kind
+from nbprof._model.intervals import covering
 from nbprof._model.table import Column
 
 _MOST_EVENTS = 1_000_000  # That JAX writes into this file.

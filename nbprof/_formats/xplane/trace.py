@@ -68,7 +68,7 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     read += sum(_add_asides(builder, plane) for plane in space.planes if plane is not host.plane)
     if lost := sum(len(line.events) for p in space.planes for line in p.message.lines) - read:
         builder.notes.append(f"Left out for want of a name or a time: {counted(lost, 'event')}.")
-    builder.peaks = _peaks(builder, space)
+    builder.set_table(_peaks(builder, space))
     process = builder.row(rank=rank, size=size, host=space.host, finished=True, unix_ns=unix_ns)
     trace = builder.finish()
     # The labels hold the work of one run.

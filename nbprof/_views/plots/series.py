@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from nbprof._analysis import memory
-from nbprof._analysis.coarsen import outline
 from nbprof._analysis.step_series import series
 from nbprof._errors import OptionError
 from nbprof._model import CAUSES, Trace
+from nbprof._model.series import outline
 from nbprof._units import duration, size
 from nbprof._views.palette import TONES
 from nbprof._views.plots.canvas import FONT_POINTS, prepare, printable, say, time_axis

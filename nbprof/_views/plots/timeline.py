@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
-from nbprof._analysis.coarsen import first_rows, fit_bars, outline
+from nbprof._analysis.coarsen import first_rows, fit_bars
 from nbprof._analysis.lanes import Band, Bars, Role, bands, extent_ns, unknown_in_part
 from nbprof._model import Kind, Trace
+from nbprof._model.series import outline
 from nbprof._views.palette import TONES, bar_tones, site_tones
 from nbprof._views.plots import canvas
 

@@ -5,7 +5,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from nbprof._capture.compiles import history
+from nbprof._record.compiles import history
 
 WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy", "mixed-order")
 WASTE += ("reshard", "imbalance")

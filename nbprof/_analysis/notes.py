@@ -1,0 +1,35 @@
+"""The notes of a profile: those that it was saved with, and those that today's rules add."""
+
+import numpy as np
+
+from nbprof._analysis.findings import review
+from nbprof._model import Trace
+from nbprof._units import duration, percent
+
+BUSY_SHARE = 0.25  # Of the time, which a thread has to have waited for a note.
+BUSY_NS = 50_000_000
+
+_BUSY = "The machine was busy"
+
+
+def notes(trace: Trace) -> list[str]:
+    # The first release saved its judgements among the notes.
+    is_judged = bool(trace.parts) or any(note.startswith(_BUSY) for note in trace.notes)
+    busy = [] if is_judged else _busy_machine(trace)
+    return list(dict.fromkeys([*busy, *trace.notes, *review(trace).notes]))
+
+
+def _busy_machine(trace: Trace) -> list[str]:
+    """Only what other processes can explain counts: our own threads may compete as well."""
+    threads, wall_ns = trace.threads, trace.wall_ns
+    if not len(threads):
+        return []
+    worst = int(np.argmax(threads.run_queue_ns))
+    waited_ns = min(int(threads.run_queue_ns[worst]), wall_ns)
+    if waited_ns < max(BUSY_NS, BUSY_SHARE * wall_ns) or threads.held_up_ns.sum() < waited_ns / 2:
+        return []
+    return [
+        f"{_BUSY}: the thread {trace.strings[threads.name[worst]]} waited in the run queue for "
+        f"{duration(waited_ns)}, {percent(waited_ns, wall_ns)} of the time, while other processes "
+        "had the CPU. That wait is inside the times here, and is not the code's fault."
+    ]

@@ -1,0 +1,266 @@
+"""Turns a Recording into a Trace."""
+
+import copy
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from nbprof._attribute.host_time import PROFILED_THREAD, dispatch_limit_ns, split
+from nbprof._attribute.kernels.estimates import SiteKernels, estimate
+from nbprof._attribute.kernels.join import Joined, join
+from nbprof._attribute.kernels.rows import KernelRows
+from nbprof._attribute.recording import Recording, Site, Workspace
+from nbprof._attribute.rows import Rows
+from nbprof._attribute.step_totals import StepTotals
+from nbprof._attribute.tables import Translate, add_table
+from nbprof._attribute.waits import Shares, WaitAttribution
+from nbprof._interrupts import is_interrupt
+from nbprof._model import CAUSES, Kind, Path, Trace, TraceBuilder
+from nbprof._model.memory import Workspaces
+from nbprof._model.table import Column
+from nbprof._model.trace import Pauses, Running, Slices, Waits, Windows
+
+_WORTH_A_NOTE = 0.05  # Of the wall time.
+_CLOCK_SLACK_NS = 10_000_000
+_SHORTEST_WAIT_NS = 50_000
+
+
+def attribute(recording: Recording) -> Trace:
+    """Return the profile of a recording, which is left as it is."""
+    try:
+        joined = join(recording)
+    except Exception as error:
+        if is_interrupt(error):
+            raise
+        recording = replace(recording, is_traced=False)
+        joined = Joined(notes=[f"Kernels could not be read: nbprof failed with {error!r}."])
+    return _Attribution(recording, joined).trace()
+
+
+class _Attribution:
+    def __init__(self, recording: Recording, joined: Joined) -> None:
+        self._recording, self._joined = recording, joined
+        self._builder = builder = TraceBuilder(recording.source)
+        builder.notes += recording.notes + joined.notes
+        builder.has_gaps, builder.has_memory = recording.has_gaps, recording.has_memory
+        builder.check, builder.unlisted_steps = recording.check, recording.unlisted_steps
+        self._kernel_rows = KernelRows(recording, joined, builder)
+        self._totals = copy.deepcopy(recording.dropped.sites)
+        self._totals.grow(len(recording.sites))
+        # The Trace's rows for each site, and for the NumPy arguments that it sent.
+        self._row_of = np.full(len(recording.sites), -1, np.int32)
+        self._send_row_of = np.full(len(recording.sites), -1, np.int32)
+        self._track_of = np.full(len(recording.threads), -1, np.int32)
+        self._sends: list[tuple[Rows, Column]] = []
+        self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
+        site, begin, end, _ = recording.running.T
+        self._most_running_ns = np.bincount(site, end - begin, len(recording.sites))
+        self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
+
+    def trace(self) -> Trace:
+        recording, builder = self._recording, self._builder
+        self._track(np.array([PROFILED_THREAD]))
+        shares = self._sum_events()
+        # Events that straddle a pause made on another thread can add up to more than the wall.
+        in_events_ns = sum(self._totals.sums[cause].sum() for cause in CAUSES)
+        scale = min(1.0, recording.wall_ns / in_events_ns) if in_events_ns else 1.0
+        used = (self._totals.sums["host"] + self._totals.sums["count"] + shares.handed) > 0
+        for key in np.flatnonzero(used).tolist():
+            self._add_site(recording.sites[key], shares, scale)
+        self._add_python(recording.wall_ns - in_events_ns * scale)
+        self._add_slices()
+        self._kernel_rows.add_unseen_devices()
+        self._add_stretches()
+        builder.set_table(Workspaces.from_rows(map(self._workspace, recording.workspaces)))
+        references: dict[str, Translate] = {"sites": self._row_of.take, "tracks": self._track}
+        for name, columns in recording.tables.items():
+            add_table(builder, name, columns, references)
+        for name, text in self._joined.texts:
+            builder.program(name, text)
+        builder.notes += self._kernel_rows.notes() + self._notes()
+        trace = builder.build(
+            recording.wall_ns, has_kernels=recording.is_traced, has_shapes=recording.has_shapes
+        )
+        process = np.full(len(trace.tracks), trace.processes.rank.max(initial=0), np.int32)
+        return replace(trace, tracks=replace(trace.tracks, process=process))
+
+    def _sum_events(self) -> Shares:
+        recording = self._recording
+        unplaced_ns = self._totals.sums["wait"].copy()
+        waits = WaitAttribution(len(unplaced_ns))
+        steps = StepTotals(recording.steps, recording.dropped.steps)
+        limits_ns = np.array([dispatch_limit_ns(s.leaves, len(s.devices)) for s in recording.sites])
+        for rows in recording.rows():
+            parts = split(rows, limits_ns, self._joined.measured)
+            self._totals.add(rows, parts)
+            waits.add(rows, parts.wait)
+            steps.add(rows, parts)
+            if (long := np.flatnonzero(parts.wait >= _SHORTEST_WAIT_NS)).size:
+                begin = rows.end[long] - parts.wait[long].astype(np.int64)
+                self._waits.append(
+                    np.stack([rows.site[long], rows.thread[long], begin, rows.end[long]])
+                )
+            if (sends := np.flatnonzero(rows.is_launch & (rows.bytes > 0))).size:
+                self._sends.append((rows.take(sends), parts.transfer[sends]))
+        self._builder.set_table(steps.table(recording.active, recording.origin_ns))
+        seen_running = recording.running[recording.running[:, 3] > 0, :3]
+        return waits.resolve([self._joined.evidence, seen_running], unplaced_ns)
+
+    def _add_site(self, site: Site, shares: Shares, scale: float) -> None:
+        recording, totals = self._recording, self._totals
+        sums = {name: float(values[site.id]) for name, values in totals.sums.items()}
+        causes = {f"{cause}_ns": sums[cause] * scale for cause in CAUSES}
+        path, count = site.path, round(sums["count"])
+        handed_ns = float(shares.handed[site.id]) * scale
+        kernels = SiteKernels()
+        if pairs := self._joined.runs.get(site.id):
+            limit_ns = sums["host"]
+            if sums["queued"]:
+                # Traced runs can be slower than the others. The host has seen them all.
+                seen_ns = max(limit_ns + self._most_running_ns[site.id], handed_ns)
+                seen_ns += _CLOCK_SLACK_NS
+                limit_ns = min(seen_ns * max(len(site.devices), 1), recording.wall_ns)
+            kernels = estimate(pairs, recording.windows, count, limit_ns)
+        # What the kernels do not explain stays with the call.
+        to_kernels_ns = min(handed_ns, kernels.total_ns)
+        kept_ns = handed_ns - to_kernels_ns
+        unseen = site.kind is Kind.OP and not kernels.ns and (count > 0 or handed_ns > 0)
+        guessed_ns = kept_ns if kernels.scaled else min(float(shares.guessed[site.id]), kept_ns)
+        self._unseen_ns += kept_ns * (unseen or kernels.scaled)
+        self._scaled_ns += kernels.total_ns * kernels.scaled
+        row = self._row_of[site.id] = self._builder.site(
+            path,
+            kind=site.kind,
+            name=site.name,
+            scope=site.scope,
+            shape=site.shape,
+            listed=recording.lists(site),
+            eager=site.eager,
+            mixed_order=site.mixed_order,
+            scalars=site.scalars,
+            count=count,
+            bytes=round(sums["bytes"]),
+            host_ns=round(sums["host"]),
+            min_ns=totals.min_ns[site.id] if count else 0,
+            max_ns=totals.max_ns[site.id],
+            cost_ns=sum(causes.values()) - causes["wait_ns"] + kept_ns,
+            inferred_ns=guessed_ns,
+            device_ns=math.nan if unseen else 0,
+            scaled=kernels.scaled,
+            **causes,
+        )
+        if kernels.ns:
+            self._kernel_rows.add(site, path, row, kernels, to_kernels_ns)
+        if sums["sends"]:
+            self._send_row_of[site.id] = self._builder.site(
+                path,
+                kind=Kind.TRANSFER,
+                name=f"arguments of {site.name}",
+                scope=site.scope,
+                launcher=row,
+                listed=recording.keeps("api"),
+                count=round(sums["sends"]),
+                bytes=round(sums["sent_bytes"]),
+                host_ns=round(sums["sent_ns"]),
+            )
+
+    def _add_python(self, python_ns: float) -> None:
+        lines: list[tuple[Path, float, float]] = list(self._recording.python)
+        # The line clock starts and stops microseconds apart from the wall clock.
+        seen_ns = sum(timed + inferred for _, timed, inferred in lines)
+        if seen_ns < python_ns / 2:
+            lines, seen_ns = [*lines, ((), python_ns - seen_ns, 0)], python_ns
+        placed = [line for line in lines if line[0] or line[1] + line[2] > seen_ns / 100]
+        scale = python_ns / max(sum(timed + inferred for _, timed, inferred in placed), 1)
+        for path, timed_ns, inferred_ns in placed:
+            if (ns := (timed_ns + inferred_ns) * scale) > 0:
+                self._sampled_ns += inferred_ns * scale
+                self._builder.site(
+                    path,
+                    kind=Kind.PYTHON,
+                    python_ns=ns,
+                    cost_ns=ns,
+                    inferred_ns=inferred_ns * scale,
+                )
+
+    def _track(self, threads: Column) -> Column:
+        for index in np.unique(threads[self._track_of[threads] < 0]).tolist():
+            self._track_of[index] = self._builder.track(self._recording.threads[index])
+        return self._track_of[threads]
+
+    def _add_slices(self) -> None:
+        recording = self._recording
+        listed = np.array([recording.lists(site) for site in recording.sites], bool)
+        for rows in recording.rows():
+            kept = np.flatnonzero(rows.is_event & listed[rows.site])
+            size = np.where(rows.is_launch, -1, rows.bytes)[kept]
+            self._add_rows(
+                rows, kept, self._row_of, rows.end[kept], size if size.max(initial=-1) >= 0 else -1
+            )
+        if recording.keeps("api"):
+            for rows, ns in self._sends:
+                ends = rows.begin + ns.astype(np.int64)
+                self._add_rows(rows, np.arange(len(ns)), self._send_row_of, ends, rows.bytes)
+
+    def _add_rows(
+        self, rows: Rows, chosen: Column, row_of: Column, ends: Column, size: Column | int
+    ) -> None:
+        origin_ns = self._recording.origin_ns
+        starts = np.maximum(rows.begin[chosen], origin_ns)
+        self._builder.slices.append(
+            Slices.of(
+                len(chosen),
+                site=row_of[rows.site[chosen]],
+                track=self._track(rows.thread[chosen]),
+                start_ns=starts - origin_ns,
+                duration_ns=ends - starts,
+                bytes=size,
+            )
+        )
+
+    def _add_stretches(self) -> None:
+        recording, builder = self._recording, self._builder
+        span_ns = int(recording.active[-1, 1]) - recording.origin_ns if recording.wall_ns else 0
+
+        def times(begin: Column, end: Column) -> dict[str, Column]:
+            start_ns, end_ns = np.clip(np.stack([begin, end]) - recording.origin_ns, 0, span_ns)
+            return {"start_ns": start_ns, "end_ns": end_ns}
+
+        site, thread, *edges = np.concatenate(self._waits, axis=1)
+        where = {"site": self._row_of[site], "track": self._track(thread)}
+        builder.set_table(Waits.of(len(site), **where, **times(*edges)))
+        windows = self._joined.measured.windows
+        builder.set_table(Windows.of(len(windows), **times(*windows.T)))
+        ends, resumes = recording.active[:-1, 1], recording.active[1:, 0]
+        builder.set_table(Pauses.of(len(ends), **times(ends, resumes)))
+        site, *edges, seen = recording.running[self._row_of[recording.running[:, 0]] >= 0].T
+        builder.set_table(
+            Running.of(len(site), site=self._row_of[site], seen=seen, **times(*edges))
+        )
+
+    def _workspace(self, workspace: Workspace) -> dict[str, int]:
+        """Where a site's program could be one of several, its kernels may tell which."""
+        site, sizes = self._recording.sites[workspace.site], {n for _, n in workspace.candidates}
+        if len(sizes) > 1:
+            ran = {run.program_id for run, _ in self._joined.runs.get(site.id, ())}
+            sizes = {nbytes for program, nbytes in workspace.candidates if program in ran}
+        nbytes, stack = sizes.pop() if len(sizes) == 1 else -1, self._builder.stack(site.path)
+        return self._builder.row(program=site.name, stack=stack, bytes=nbytes)
+
+    def _notes(self) -> list[str]:
+        recording, notes = self._recording, []
+        enough_ns = _WORTH_A_NOTE * recording.wall_ns
+        if self._scaled_ns > enough_ns:
+            notes.append(
+                "Kernels were traced in windows, to keep the cost low, and scaled up to all "
+                'calls. kernels="all" traces every one.'
+            )
+        if recording.is_traced and self._unseen_ns > enough_ns:
+            notes.append(
+                f"{self._unseen_ns / recording.wall_ns:.0%} of the time went to work whose "
+                "kernels were not seen. It is on the lines that launched it."
+            )
+        if self._sampled_ns > enough_ns:
+            notes.append("Python time is sampled where lines were too hot to time each one.")
+        return notes

@@ -1,0 +1,113 @@
+"""Everything that the tracer's windows tell about a recording."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nbprof._attribute.host_time import Measured
+from nbprof._attribute.kernels.estimates import is_whole
+from nbprof._attribute.kernels.matching import match
+from nbprof._attribute.kernels.programs import Programs
+from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs, share_time
+from nbprof._attribute.recording import Recording
+from nbprof._attribute.rows import Role
+from nbprof._formats.xplane.descriptions import Description, describe
+from nbprof._formats.xplane.kernel import Lane
+from nbprof._model.table import Column
+
+
+@dataclass
+class Joined:
+    runs: dict[int, list[tuple[Run, Call]]] = field(default_factory=dict)  # By site id.
+    descriptions: dict[KernelKey, Description] = field(default_factory=dict)
+    lanes: list[Lane] = field(default_factory=list)
+    texts: list[tuple[str, str]] = field(default_factory=list)
+    measured: Measured = field(default_factory=Measured)
+    # Site, begin and end of each run that was seen whole.
+    evidence: Column = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    notes: list[str] = field(default_factory=list)
+
+
+def join(recording: Recording) -> Joined:
+    if not recording.windows:
+        return Joined()
+    seen = read_runs(recording.windows)
+    windows = np.array([(window.open_ns, window.close_ns) for window in recording.windows])
+    pairs = match(seen.runs.values(), _calls_near(recording, windows))
+    whole = [(run, call) for run, call in pairs if is_whole(run, call, recording.windows)]
+    by_site, inline_by_site, inline = defaultdict(list), defaultdict(list), {}
+    for run, call in pairs:
+        by_site[call.site.id].append((run, call))
+    for run, call in whole:
+        if call.inline:
+            inline[call.begin_ns] = run.end_ns - run.start_ns
+            inline_by_site[call.site.id].append(run.end_ns - run.start_ns)
+    sent = np.array(sorted(seen.puts), np.int64).reshape(-1, 2)
+    sent[1:, 0] = np.maximum(sent[1:, 0], np.maximum.accumulate(sent[:, 1])[:-1])
+    joined = Joined(
+        runs=by_site,
+        lanes=list(seen.lanes),
+        notes=seen.notes,
+        measured=Measured(
+            inline_begin_ns=np.array(sorted(inline), np.int64),
+            inline_ns=np.array([inline[begin] for begin in sorted(inline)], np.float64),
+            typical_inline_ns={key: statistics.median(ns) for key, ns in inline_by_site.items()},
+            puts=sent[sent[:, 0] < sent[:, 1]],
+            windows=windows,
+        ),
+        evidence=np.array(
+            [(call.site.id, run.start_ns, run.end_ns) for run, call in whole], np.int64
+        ).reshape(-1, 3),
+    )
+    _describe(recording, [run for run, _ in pairs], seen, joined)
+    share_time(seen, {key for key, known in joined.descriptions.items() if known.collective})
+    return joined
+
+
+def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
+    """Yield the calls whose work may have run while a window was open."""
+    queued_begins = recording.finished[:, 0]
+    ends_of = {begin_ns: ends for begin_ns, *ends in recording.finished.tolist()}
+    for rows in recording.rows():
+        inline = rows.role == Role.LAUNCH
+        following = np.minimum(np.searchsorted(windows[:, 1], rows.begin), len(windows) - 1)
+        overlaps = (rows.end >= windows[following, 0]) & (rows.begin <= windows[following, 1])
+        near = inline & overlaps
+        if (queued := rows.role == Role.QUEUED).any():
+            near[queued] = np.isin(rows.begin[queued], queued_begins)
+        columns = (column[near].tolist() for column in (rows.site, rows.begin, rows.end, inline))
+        for site, begin_ns, end_ns, is_inline in zip(*columns, strict=True):
+            finished_ns, watched_ns = (end_ns, end_ns) if is_inline else ends_of[begin_ns]
+            yield Call(begin_ns, finished_ns, watched_ns, recording.sites[site], is_inline)
+
+
+def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined) -> None:
+    kernels = defaultdict(set)
+    for run in runs:
+        for piece in run.pieces:
+            kernels[run.program, run.program_id].update(piece.names)
+    programs, gone = Programs(recording.programs), set()
+    for (name, program_id), names in kernels.items():
+        samples = {op: seen.samples[name, program_id, op] for op in names}
+        platform = next(iter(samples.values())).lane.platform
+        if found := programs.find(name, program_id, names, platform):
+            joined.texts.append((name, found[1]))
+        else:
+            gone.add(name)
+        for op, kernel in samples.items():
+            joined.descriptions[name, program_id, op] = describe(
+                kernel, found[0] if found else None
+            )
+    if gone:
+        joined.notes.append(
+            f"{', '.join(sorted(gone))} had been freed by the end, so its kernels are on the "
+            "line of the call."
+        )
+    if programs.matched_by_names:
+        joined.notes.append(
+            "Some programs came from JAX's persistent cache. Lines inside them are those of the "
+            "code as it was when it was first compiled."
+        )

@@ -1,0 +1,149 @@
+"""Writes the kernels of each launching site into a Trace."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from nbprof._attribute.kernels.estimates import SiteKernels
+from nbprof._attribute.kernels.join import Joined
+from nbprof._attribute.kernels.programs import frames_inside, frames_that_built
+from nbprof._attribute.kernels.runs import KernelKey
+from nbprof._attribute.recording import Recording, Site
+from nbprof._formats import hlo
+from nbprof._formats.xplane.kernel import Lane
+from nbprof._frames import Classifier
+from nbprof._model import Kind, Path, TraceBuilder
+from nbprof._model.trace import Slices
+
+_WORTH_A_NOTE = 0.05  # Of the wall time.
+_MAX_NODES = 8
+
+
+class KernelRows:
+    def __init__(self, recording: Recording, joined: Joined, builder: TraceBuilder) -> None:
+        self._recording, self._joined, self._builder = recording, joined, builder
+        self._classifier = Classifier(recording.roots)
+        self._tracks: dict[Lane, int] = {}
+        self._fused_loops: defaultdict[str, float] = defaultdict(float)
+        self._borrowed_ns = self._joined_ns = 0.0
+
+    def add(
+        self, site: Site, path: Path, launcher: int, kernels: SiteKernels, cost_ns: float
+    ) -> None:
+        """Add the kernels of `site`, which share `cost_ns` by their device time."""
+        recording, rows, total_ns = self._recording, {}, max(kernels.total_ns, 1)
+        inner: dict[hlo.SourceStack, Path] = {}
+        is_graph, classifier = site.is_graph, self._classifier
+        # Without the calls, an op's work follows from the runs, if they are all of one program.
+        is_one = len({key[:2] for key in kernels.ns}) == 1
+        runs = kernels.launches * max(len(site.devices), 1) if is_one else math.nan
+        for key, ns in kernels.ns.items():
+            known = self._joined.descriptions[key]
+            origin, calls = known.origin, kernels.calls[key] if kernels.calls_known else math.nan
+            if origin.stack not in inner:
+                inner[origin.stack] = (
+                    frames_that_built(origin.stack, path, classifier)
+                    if is_graph
+                    else frames_inside(origin.stack, site, path, classifier)
+                )
+            share_ns = cost_ns * ns / total_ns
+            rows[key] = self._builder.site(
+                path + inner[origin.stack],
+                kind=Kind.KERNEL,
+                name=self._nodes(key) if is_graph else key[2],
+                program=key[0],
+                scope="/".join(filter(None, [site.scope, origin.scope])),
+                launcher=launcher,
+                listed=recording.lists(site),
+                eager=site.eager,
+                count=round(calls) if kernels.calls_known else -1,
+                bytes=round(calls * max(known.bytes, 0)) if kernels.calls_known else 0,
+                device_ns=ns,
+                scaled=kernels.scaled,
+                cost_ns=share_ns,
+                inferred_ns=share_ns * kernels.scaled,
+                **known.columns(),
+                **known.work(calls, runs),
+            )
+            if origin.operation == "while" and key[2].startswith("call"):
+                self._fused_loops[site.name] += ns
+            self._borrowed_ns += ns * (origin.borrowed and not site.eager)
+            self._joined_ns += ns * origin.joins
+        if recording.lists(site):
+            self._add_slices(site, rows)
+
+    def add_unseen_devices(self) -> None:
+        """Give a track to each device that calls have used, but no window saw at work."""
+        used = {key for site in self._recording.sites for key in site.devices}
+        seen = {lane.device for lane in self._tracks}
+        platforms = {lane.platform for lane in self._tracks}
+        for key, platform, ordinal in self._recording.devices:
+            # An id does not tell the platform, so kernels that were seen elsewhere explain it.
+            is_meant = key in used and (platform in platforms or not platforms)
+            if is_meant and (name := f"{platform}:{ordinal}") not in seen:
+                self._track(Lane(name, name, ordinal))
+                if platform != "cpu" and not platforms and self._recording.windows:
+                    self._builder.notes.append(
+                        f"XLA's tracer reported no kernels of the {platform.upper()}, so each wait "
+                        "is on the call that launched the work. Its log may say why."
+                    )
+
+    def notes(self) -> list[str]:
+        enough_ns = _WORTH_A_NOTE * self._recording.wall_ns
+        notes = [
+            f"XLA compiled a loop in {name} into a single kernel, so its time is on the line of "
+            "the loop and cannot be split among the lines of the body."
+            for name, ns in self._fused_loops.items()
+            if ns > enough_ns
+        ]
+        if self._borrowed_ns > enough_ns:
+            notes.append(
+                "Kernels that the compiler added, such as copies, have no line of their own. "
+                "They are on the line that uses their result."
+            )
+        if self._joined_ns > enough_ns:
+            notes.append(
+                "XLA fused the products or convolutions of several lines or layers into one "
+                "kernel. Its time and its FLOPs are all on the last of those lines."
+            )
+        return notes
+
+    def _nodes(self, key: KernelKey) -> str:
+        """Name a kernel of a graph after the nodes that XLA has fused into it."""
+        known = self._joined.descriptions[key]
+        names = known.module.scopes(known.instruction) if known.module else []
+        if len(names) > _MAX_NODES:
+            names[_MAX_NODES - 1 : -1] = ["…"]
+        return "+".join(names) or known.origin.scope or key[2]
+
+    def _track(self, lane: Lane) -> int:
+        if lane not in self._tracks:
+            self._tracks[lane] = self._builder.track(lane.name, device=lane.device)
+        return self._tracks[lane]
+
+    def _add_slices(self, site: Site, rows: dict[KernelKey, int]) -> None:
+        pieces = [(run, call, p) for run, call in self._joined.runs[site.id] for p in run.pieces]
+        keys = [(run.program, run.program_id, name) for run, _, p in pieces for name in p.names]
+        sites = np.array([rows.get(key, -1) for key in keys])
+        starts = np.concatenate([piece.start_ns for _, _, piece in pieces])
+        ends = np.concatenate([piece.end_ns for _, _, piece in pieces])
+        lanes = np.concatenate([piece.lanes for _, _, piece in pieces])
+        begins = np.repeat([c.begin_ns for _, c, _ in pieces], [len(p.names) for _, _, p in pieces])
+        known, origin_ns = sites >= 0, self._recording.origin_ns
+        ids, lane_of = np.unique(lanes[known], return_inverse=True)
+        tracks = np.array([self._track(self._joined.lanes[lane]) for lane in ids.tolist()])
+        described, sizes = self._joined.descriptions, np.array(-1)
+        if any(described[key].collective for key in rows):
+            sizes = np.array([described[key].bytes for key in keys])[known]
+        self._builder.slices.append(
+            Slices.of(
+                int(known.sum()),
+                site=sites[known],
+                track=tracks[lane_of],
+                start_ns=starts[known] - origin_ns,
+                duration_ns=(ends - starts)[known],
+                bytes=sizes,
+                launch_ns=begins[known] - origin_ns,
+            )
+        )

@@ -1,1 +1,0 @@
-"""Hooks, and the recording of a live process."""

@@ -1,1 +1,0 @@
-"""Who made each array that is alive, for `memory=True`."""

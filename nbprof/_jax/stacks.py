@@ -1,0 +1,104 @@
+"""Reads call stacks quickly, and in ways that are safe inside hooks and callbacks."""
+
+import gc
+import operator
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from itertools import accumulate, chain, islice, repeat, takewhile
+from types import CodeType, FrameType
+from typing import Any, TypeVar
+
+from nbprof._frames import RawFrames, walk, walk_here
+from nbprof._interrupts import results_of
+from nbprof._jax.names import find
+
+Stack = Hashable
+"""One of JAX's tracebacks, or `RawFrames`. Either compares by value."""
+
+Value = TypeVar("Value")
+
+_MAX_REMEMBERED = 50_000
+_is_whole: dict[Stack, bool] = {}
+
+read: Callable[[], Stack] = walk_here
+"""Return the stack of the calling function. It may be cut short: see `whole`."""
+
+
+def use_tracebacks() -> None:
+    """Read stacks with JAX's tracebacks, which cost a tenth of a walk in Python."""
+    global read
+    get_traceback = find("Traceback", "get_traceback")
+    find("Traceback", "raw_frames")
+    read = get_traceback
+    if sys.version_info < (3, 12):
+        read = partial(next, _without_collector(results_of(get_traceback)))
+
+
+def forget() -> None:
+    global read
+    read = walk_here
+    _is_whole.clear()
+
+
+def whole(stack: Stack) -> Stack:
+    """Return `stack`, which the caller has just read, or a whole one if it was cut short.
+
+    JAX's tracebacks end at 512 frames, and at the function that is being traced. They are None
+    when the user has turned them off.
+    """
+    if (is_whole := _is_whole.get(stack)) is None:
+        if len(_is_whole) >= _MAX_REMEMBERED:
+            _is_whole.clear()
+        outermost = raw_frames(stack)[-1][0] if stack else None
+        is_whole = _is_whole[stack] = outermost is walk_here()[-1][0]
+    return stack if is_whole else walk(sys._getframe(1))
+
+
+def raw_frames(stack: Any) -> RawFrames:
+    if isinstance(stack, tuple):
+        return stack
+    columns: tuple[Iterable[CodeType], Iterable[int]] = stack.raw_frames()
+    return tuple(zip(*columns, strict=True))
+
+
+def own_stacks() -> Iterator[RawFrames]:
+    """Return an endless iterator over the stack of whoever asks it. It runs no Python code."""
+    return _stacks_from(results_of(sys._getframe))
+
+
+def stack_of(thread: int) -> RawFrames:
+    """Return the stack of another thread, in one atomic step.
+
+    No frame outlives that step. The thread could return from it meanwhile, and its variables,
+    arrays among them, would then be freed by the caller.
+    """
+    stacks = _stacks_from(map(dict.get, results_of(sys._current_frames), repeat(thread)))
+    return next(_without_collector(stacks) if sys.version_info < (3, 12) else stacks)
+
+
+def _stacks_from(innermost: Iterator[FrameType | None]) -> Iterator[RawFrames]:
+    """This is `map(walk, innermost)`, put together from iterators that are written in C."""
+    links: Any = map(chain, map(islice, repeat(innermost), repeat(1)), repeat(repeat("f_back")))
+    frames = map(takewhile, repeat(bool), map(accumulate, links, repeat(getattr)))
+    return map(tuple, map(map, repeat(operator.attrgetter("f_code", "f_lasti")), frames))
+
+
+def _without_collector(values: Iterator[Value]) -> Iterator[Value]:
+    """Take each of `values` with the garbage collector off, in one atomic step.
+
+    On Python 3.11, making a frame object can start a collection, and so run any finalizer. In
+    `sys._current_frames` that deadlocks (https://github.com/python/cpython/issues/106883).
+    jaxlib's `Traceback::Get` fills one buffer for each thread, so a finalizer that reaches it
+    again corrupts the heap (https://github.com/jax-ml/jax/blob/main/jaxlib/traceback.cc).
+    """
+    was_enabled: list[bool] = []
+    restore = {True: gc.enable, False: gc.disable}
+    steps = zip(
+        map(was_enabled.append, results_of(gc.isenabled)),
+        results_of(gc.disable),
+        values,
+        map(operator.call, map(restore.__getitem__, results_of(was_enabled.pop))),
+        strict=False,
+    )
+    return map(operator.itemgetter(2), steps)

@@ -1,0 +1,1 @@
+"""`subscribe`, `atrace` and `expect`, which listen to JAX with or without a profile."""

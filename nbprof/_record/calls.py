@@ -1,0 +1,273 @@
+"""Every eager op and compiled call.
+
+All of them are calls of a `PjitFunction`, except ahead-of-time programs with effects. Those, and
+every call that misses JAX's fast path, also run through `ExecuteReplicated`.
+"""
+
+import functools
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from time import perf_counter_ns
+from typing import Any
+
+from nbprof._attribute.rows import Role
+from nbprof._jax import arguments, context, functions, hooks
+from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
+from nbprof._jax.names import jax, private
+from nbprof._jax.stacks import Stack
+from nbprof._jax.threads import KnownCall
+from nbprof._jax.wrappers import operand_type
+from nbprof._model import Kind
+from nbprof._record.collector import Collector
+from nbprof._record.compiles.collector import Compiles
+from nbprof._record.launches import Launches
+from nbprof._record.log import Child, Event, ThreadLog
+from nbprof._record.sends import Sends
+from nbprof._record.session import Session
+from nbprof._record.sites import Site
+
+_EAGER_MODULES = ("jax.", "nbprof.nd.", "nbprof.oplib.")
+_SURELY_INLINE_NS = 20_000  # No other thread can have started and finished the work by then.
+_MAX_KNOWN = 20_000
+_MAX_SCOPES = 500
+
+
+class Calls(Collector):
+    def __init__(
+        self, session: Session, compiles: Compiles, sends: Sends, launches: Launches | None
+    ) -> None:
+        self._session, self._launches = session, launches
+        self._compiles, self._sends = compiles, sends
+        # Each is told of a launch that is about to be made from a fresh site, or of an executable
+        # that has not run before.
+        self.on_new_program: list[Callable[[Site, Any], None]] = []
+        # Each gets a call's site, arguments, keywords, result (None if it raised) and end.
+        self.on_result: list[Callable[[Site, Any, Any, Any, int], None]] = []
+        self._known: dict[str, dict[Stack, KnownCall]] = {}  # By scope.
+        self._programs: dict[int, weakref.ref[Any]] = {}
+        self._unrecorded: set[Site] = set()  # Sites that were first used during a pause.
+
+    def handlers(self) -> Mapping[Topic, Handler]:
+        return {Topic.CALL: self._on_call, Topic.EXECUTE: self._on_execute}
+
+    def switch(self, is_recording: bool) -> None:
+        if is_recording and self._unrecorded:
+            sites, self._unrecorded = self._unrecorded, set()
+            for site in list(sites):
+                site.is_fresh = True
+            self._forget_known()
+
+    def reset(self) -> None:
+        self._unrecorded.update(self._session.sites.all[:])
+
+    def _on_call(self, call: Call) -> Iterator[None]:
+        session, (function, *args) = self._session, call.args
+        log, shape = session.logs.of(call.thread), ""
+        if session.wants_shapes:
+            # nd passes the base of a view, so it tells by itself when orders are mixed.
+            is_nd = str(getattr(function, "__module__", "")).startswith("nbprof.nd.")
+            shape = arguments.describe_shapes(tuple(args), call.kwargs, layouts=not is_nd)
+        site = session.site_of(call, log, shape)
+        is_counted = self._compiles.count_call(call)
+        if site.is_fresh:
+            site.eager = _is_eager(function, site.name, log.event_of(call.outer))
+            self._announce(log, site, None)
+        elif call.outer is None and not (is_counted or shape or type(call.stack) is tuple):
+            self._offer_shortcut(log, call, site)
+        sent = arguments.on_host(call.args[1:], call.kwargs)
+        if self._launches and self._launches.pending:
+            self._launches.ask()
+        event = log.begin(call, site)
+        yield
+        for tell in self.on_result:
+            result = None if call.result is NO_RESULT else call.result
+            tell(site, call.args, call.kwargs, result, call.end_ns)
+        self._finish(log, call, event, sent)
+
+    def _on_execute(self, call: Call) -> Iterator[None]:
+        session, program = self._session, call.args[0]
+        log, stands_alone = session.logs.of(call.thread), call.kind is not None
+        if stands_alone:
+            shape = arguments.describe_shapes(call.args[1:], {}) if session.wants_shapes else ""
+            site = session.site_of(call, log, shape)
+        elif (event := log.event_of(call.outer)) is not None:
+            site = event.site
+        else:
+            return
+        if (is_new := self._is_new(program)) or site.is_fresh:
+            self._announce(log, site, functions.executable_of(program) if is_new else None)
+        if stands_alone:
+            event = log.begin(call, site)
+        assert event is not None
+        inside_ns, begin_ns = log.inside_ns, perf_counter_ns()
+        yield
+        own_ns = call.end_ns - begin_ns - (log.inside_ns - inside_ns)
+        event.children.append(Child(Role.LAUNCH, begin_ns, own_ns))
+        if stands_alone:
+            self._finish(log, call, event, arguments.on_host(call.args[1:], {}))
+
+    def _is_new(self, program: Any) -> bool:
+        if (known := self._programs.get(id(program))) is not None and known() is program:
+            return False
+        if len(self._programs) >= _MAX_KNOWN:
+            self._programs.clear()
+        self._programs[id(program)] = weakref.ref(program)
+        return True
+
+    def _announce(self, log: ThreadLog, site: Site, executable: Any) -> None:
+        if self.on_new_program and not context.is_tracing():
+            begin_ns = perf_counter_ns()
+            for tell in self.on_new_program:
+                tell(site, executable)
+            self._session.excuse(log, begin_ns)
+
+    def _finish(self, log: ThreadLog, call: Call, event: Event, sent: list[Any]) -> None:
+        site, outer, children, end_ns = event.site, event.outer, event.children, call.end_ns
+        executed = next((child for child in reversed(children) if child.role is Role.LAUNCH), None)
+        if not executed and jax.config.jax_disable_jit:
+            log.open = outer
+            return  # The function ran as plain Python.
+        own_ns, begin_ns = log.end(event, end_ns), event.begin_ns
+        is_outermost = outer is None or outer.site.kind is not Kind.OP
+        if outer is not None and not is_outermost:
+            outer.children.append(Child(Role.DISPATCH, begin_ns, own_ns, site.name))
+
+        # Under grad and vmap a call hands over to another one, which is the one that launches.
+        # Other calls inside it, such as those that shard its arguments, are extra.
+        output = arguments.last_array(call.result)
+        output = output if type(output) is private.Array else None
+        if context.is_tracing():
+            has_launched = output is not None and not children
+        else:
+            has_launched = all(child.name != site.name for child in children)
+        launch_ns = 0
+        if (executed or has_launched) and call.result is not NO_RESULT:
+            launch_ns = executed.own_ns if executed else own_ns
+        if own_ns > launch_ns:
+            if any(child.role in (Role.PHASE, Role.COMPILED) for child in children):
+                # The gaps between the phases of a compile are spent on it too.
+                rest = self._session.sites.get(Kind.COMPILE, site.name, site.stack, site.scope)
+                log.write(rest, Role.PHASE, begin_ns, end_ns, own_ns - launch_ns)
+                begin_ns = executed.begin_ns if executed else begin_ns
+            else:
+                log.write(site, Role.DISPATCH, begin_ns, end_ns, own_ns - launch_ns)
+        if launch_ns:
+            if site.is_fresh:
+                self._describe(site, call, output)
+            role = self._follow(site, begin_ns, end_ns, output, is_plain=not (children or sent))
+            nbytes = sum(array.nbytes for array in sent) if sent else -1
+            log.write(site, role, begin_ns, end_ns, launch_ns, nbytes)
+            if sent:
+                self._sends.add_arguments(site, sent, call)
+        elif self._launches and site.is_fresh:
+            self._launches.first_runs.discard(site.id)
+        compiled_ns = (executed.begin_ns if executed else end_ns) - event.begin_ns
+        if is_outermost and self._compiles.explain(log, event, compiled_ns, call):
+            self._forget_known()  # The next calls are to be counted.
+        self._session.tick(log, end_ns)
+
+    def _describe(self, site: Site, call: Call, output: Any) -> None:
+        site.leaves = 1 + arguments.count_leaves((call.args[1:], call.kwargs, call.result))
+        site.scalars = _count_scalars(call)
+        if output is not None:
+            site.devices = tuple(sorted(device.id for device in output.sharding.device_set))
+        site.is_fresh = False
+        if not self._session.active.is_recording:
+            self._unrecorded.add(site)
+
+    def _follow(
+        self, site: Site, begin_ns: int, end_ns: int, output: Any, *, is_plain: bool
+    ) -> Role:
+        """Have a launch followed until it finishes, and return whether it had at its return."""
+        if (launches := self._launches) is None:
+            return Role.LAUNCH
+        if output is not None:
+            if launches.follow(site, begin_ns, output, may_have_waited=is_plain):
+                return Role.QUEUED
+            if perf_counter_ns() - end_ns > 5 * _SURELY_INLINE_NS:
+                # It may have run on another thread while this one had no core to ask with.
+                launches.note_finished(site, begin_ns, end_ns)
+                return Role.QUEUED
+        launches.finished_leaves += site.leaves
+        launches.first_runs.discard(site.id)
+        return Role.LAUNCH
+
+    def _offer_shortcut(self, log: ThreadLog, call: Call, site: Site) -> None:
+        shortcuts = log.shortcuts
+        if not hooks.offer_shortcuts(call, shortcuts) or jax.config.jax_disable_jit:
+            return
+        if context.is_tracing():  # Under an eager grad or vmap, a call may launch nothing.
+            return
+        if not hasattr(shortcuts, "finish"):
+            if self._launches:
+                shortcuts.prepare, shortcuts.pending = self._launches.ask, self._launches.pending
+            shortcuts.finish = functools.partial(self._finish_known, log)
+        if len(self._known) > _MAX_SCOPES or len(shortcuts.known) > _MAX_KNOWN:
+            self._forget_known()
+        shortcuts.known = self._known.setdefault(site.scope, {})
+        shortcuts.context = context.source_info()
+        known = shortcuts.known.get(call.stack)
+        if known is None or known.function() is not call.args[0]:
+            shortcuts.known[call.stack] = KnownCall(call.args[0], call.stack, site.id)
+
+    def _forget_known(self) -> None:
+        for known in list(self._known.values()):
+            known.clear()
+        self._known = {}
+
+    def _finish_known(
+        self,
+        log: ThreadLog,
+        known: KnownCall,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        result: Any,
+        begin_ns: int,
+        end_ns: int,
+    ) -> bool:
+        output = result if type(result) is private.Array else arguments.last_array(result)
+        if type(output) is not private.Array or log.collections or arguments.on_host(args, kwargs):
+            return False
+        site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
+        for tell in self.on_result:
+            tell(site, args, kwargs, result, end_ns)
+        # Asking an array whether it is ready costs a tenth of a tiny op. With nothing pending,
+        # an eager op that ran inline does so again on the same types.
+        operand = operand_type(args)
+        operand = None if operand is output.aval else operand
+        if output.aval is known.result_type and operand is known.operand_type:
+            role = None if log.shortcuts.pending else Role.LAUNCH
+        else:
+            role = None
+        if role is not None and self._session.active.is_recording:
+            log.shortcuts.records += site.id, begin_ns, end_ns
+        else:
+            role = role or self._follow(site, begin_ns, end_ns, output, is_plain=True)
+            if role is Role.LAUNCH and site.eager and own_ns < _SURELY_INLINE_NS:
+                known.result_type, known.operand_type = output.aval, operand
+            log.write(site, role, begin_ns, end_ns, own_ns)
+            log.ended_ns = end_ns
+        if end_ns >= log.shortcuts.due_ns:
+            self._session.tick(log, end_ns)
+        if self.on_result:
+            log.shortcuts.due_ns = 0  # Every call has to come here.
+        return True
+
+
+def _count_scalars(call: Call) -> int:
+    _, static_numbers, static_names = functions.jit_parameters(call.args[0])
+    given = [value for at, value in enumerate(call.args[1:]) if at not in static_numbers]
+    given += [value for name, value in call.kwargs.items() if name not in static_names]
+    return sum(type(leaf) in (int, float) for leaf in jax.tree_util.tree_leaves(given))
+
+
+def _is_eager(function: Any, name: str, outer: Event | None) -> bool:
+    """Tell JAX's and the array layer's own ops from functions that someone else jitted."""
+    if functions.pmapped_name(function):
+        return False
+    if functions.jitted(function) is not None:
+        return str(getattr(function, "__module__", "")).startswith(_EAGER_MODULES)
+    if outer is not None and outer.site.kind is Kind.OP:
+        return outer.site.eager
+    # The backward pass of an eager grad calls its pieces by name alone.
+    return name.startswith("_") or any(hasattr(api, name) for api in (jax.numpy, jax.lax, jax.nn))

@@ -1,0 +1,1 @@
+"""The phases of each compile, why it happened, and what it was spent on."""

@@ -1,0 +1,1 @@
+"""Runs XLA's tracer in windows, and keeps the programs whose kernels it names."""

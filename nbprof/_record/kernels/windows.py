@@ -1,0 +1,292 @@
+"""Opens and closes the windows in which XLA's tracer records kernels.
+
+A window opens on the launching thread, before a program's first run, and again as the budget
+allows. How it closes depends on the device:
+
+- On the CPU a background thread closes it, since the tracer can slow a compiled loop 30 times
+  while the launching thread stands inside one call. That thread reads only numbers.
+- On an accelerator the launching thread closes it, after the device has drained. Stopping CUPTI
+  under running kernels can kill the CUDA context (https://github.com/jax-ml/jax/issues/40260).
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from time import perf_counter_ns
+from typing import Any
+
+from nbprof._attribute.recording import CLOCK_MARK, MARKS, Recording, Window
+from nbprof._interrupts import Claim, is_interrupt
+from nbprof._jax import context, names
+from nbprof._jax.calls import Call, Handler, Topic
+from nbprof._jax.threads import local
+from nbprof._jax.tracer import Tracer
+from nbprof._record.calls import Calls
+from nbprof._record.collector import Collector
+from nbprof._record.kernels.budget import MAX_BYTES, Budget
+from nbprof._record.kernels.gauge import RECHECK_S, Gauge
+from nbprof._record.launches import ALWAYS, Launches
+from nbprof._record.log import ThreadLog
+from nbprof._record.session import Session
+from nbprof._record.sites import Site
+from nbprof._record.ticker import Ticker
+
+FIRST_RUN_BYTES = 80_000  # For a program not yet seen, whatever is left.
+COMPILE_BYTES = 15_000  # What a compile writes to the trace, which is not held against it.
+MAX_CREDITED_COMPILES = 500
+MAX_DEBT_BYTES = 16_000_000
+MAX_FIRST_RUNS = 200  # Of one name, on credit.
+MAX_STRANDED_BYTES = 8_000_000
+PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
+FOLLOW_UP_NS = 40_000_000
+LEAVES_PER_TINY_OP = 4
+TINY_OPS_PRICE = 4
+LOOK_S = 0.001
+IDLE_S = 0.05
+# How long to wait for the background thread, which may be closing a window.
+HOOK_PATIENCE_S = 2.0
+READ_PATIENCE_S = 120.0
+
+_USERS_TRACE = "XLA has one tracer, so no kernels were seen while your own jax.profiler trace ran."
+_CUDA_GRAPHS = (
+    "Kernels that run inside CUDA graphs may lack their lines. "
+    "XLA_FLAGS=--xla_gpu_enable_command_buffer= turns the graphs off."
+)
+
+
+class Windows(Collector):
+    def __init__(self, session: Session, calls: Calls, launches: Launches, *, everything: bool):
+        self._session, self._launches = session, launches
+        self._budget = Budget(unlimited=everything)
+        self._windows: list[Window] = []
+        self._tracer: Tracer | None = None
+        self._claim = Claim()  # On the tracer, the gauge and the budget.
+        self._ticker = Ticker("nbprof-tracer", self._watch, self._give_up)
+        self._is_usable, self._is_enabled, self._is_stopped = True, False, False
+        self._users_openings = 0
+        self._marks_ns: list[tuple[int, int]] = []
+        self._first_runs: Counter[str] = Counter()
+        self._compiles = 0
+        self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
+        self._gauge = Gauge(self._bytes_per_ns)
+        self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
+        self._leaves_at_open = self._leaves_at_look = self._tiny_ops_at_open = 0
+        self._follow_up_ns, self._follow_up_gap_ns = ALWAYS, FOLLOW_UP_NS
+        calls.on_new_program.append(self._before_first_run)
+
+    def handlers(self) -> Mapping[Topic, Handler]:
+        return {Topic.OPEN_TRACER: self._step_aside}
+
+    def start(self) -> None:
+        self._ticker.start()
+
+    def switch(self, is_recording: bool) -> None:
+        self._is_enabled = is_recording
+        if self._is_open:
+            self._ticker.wake()
+
+    def tick(self, log: ThreadLog) -> None:
+        if self._tracer is None:
+            return
+        if not self._budget.has_accelerator:
+            if not self._is_open and self._may_reopen() and self._do(self._open):
+                self._ticker.wake()
+        elif self._is_open and (not self._is_enabled or self._counted_bytes() > self._allowance()):
+            self._close_here(HOOK_PATIENCE_S)
+        elif not self._is_open and self._may_reopen():
+            begin_ns = perf_counter_ns()
+            self._do(self._open)
+            self._session.excuse(log, begin_ns)
+
+    def reset(self) -> None:
+        self._close_here(READ_PATIENCE_S)
+        self._windows = []
+        self._budget.reset()
+
+    def read(self, recording: Recording, *, in_background: bool) -> None:
+        is_launching = local.thread is self._session.logs.profiled.thread
+        if is_launching or not self._budget.has_accelerator:
+            self._close_here(READ_PATIENCE_S)
+        recording.windows, recording.is_traced = self._windows[:], self._is_usable
+
+    def stop(self) -> None:
+        self._is_enabled, self._is_stopped = False, True
+        self._ticker.stop(patience_s=0)
+        self._close_here(READ_PATIENCE_S)
+        self._ticker.stop()
+
+    def abandon(self) -> None:
+        _abandoned.append(self._tracer)  # Its destructor would wait for threads that are gone.
+        self._tracer, self._is_usable = None, False
+
+    @property
+    def _is_open(self) -> bool:
+        return self._tracer is not None and self._tracer.is_open
+
+    def _before_first_run(self, site: Site, executable: Any) -> None:
+        if executable is not None and self._compiles < MAX_CREDITED_COMPILES:
+            self._compiles += 1
+            self._budget.spent -= COMPILE_BYTES
+        elif site.is_fresh or executable is not None:
+            # In a recursion every call has a new stack, though it runs the same few programs.
+            self._first_runs[site.name if len(self._first_runs) < 10_000 else ""] += 1
+            if self._first_runs[site.name] > MAX_FIRST_RUNS and self._budget.credit() <= 0:
+                return
+        if self._is_usable and self._is_enabled and self._budget.credit() > -MAX_DEBT_BYTES:
+            # First, so that the background thread does not close a window that is open just now.
+            self._launches.first_runs.add(site.id)
+            self._first_run_from, self._follow_up_gap_ns = self._gauge.bytes, FOLLOW_UP_NS
+            if self._do(self._open, HOOK_PATIENCE_S) and self._is_open:
+                self._gauge.hurry()
+                self._ticker.wake()
+            else:
+                self._launches.first_runs.discard(site.id)
+
+    def _step_aside(self, call: Call) -> Iterator[None]:
+        """A trace of the user's own that starts inside ours raises, and breaks later ones too."""
+        self._users_openings += 1
+        try:
+            if self._tracer is not None:
+                self._close_here(READ_PATIENCE_S)
+                self._session.notes.add(_USERS_TRACE)
+            yield
+        finally:
+            self._users_openings -= 1
+
+    def _do(self, work: Callable[[], None], patience_s: float = 0) -> bool:
+        try:
+            return self._claim.run(work, patience_s=patience_s)
+        except Exception as error:
+            self._give_up(error)
+            return False
+        finally:
+            if self._is_stopped and self._is_open:  # A signal handler has stopped the session.
+                self._claim.run(self._close)
+
+    def _give_up(self, error: Exception) -> None:
+        if is_interrupt(error):
+            raise error
+        self._is_usable = False
+        self._session.notes.add(f"Kernels are not recorded: {names.explain(error)}.")
+
+    def _close_here(self, patience_s: float) -> None:
+        if self._is_open and self._budget.has_accelerator:
+            self._launches.drain()
+        begin_ns = perf_counter_ns()
+        self._do(self._close, patience_s)
+        if local.thread is (log := self._session.logs.profiled).thread and local.thread.busy == 1:
+            self._session.excuse(log, begin_ns)
+
+    def _open(self) -> None:
+        if self._tracer is None:
+            if not (platforms := {client.platform for client in context.started_backends()}):
+                return
+            self._budget.has_accelerator = platforms != {"cpu"}
+            if platforms & {"gpu", "cuda", "rocm"}:
+                self._session.notes.add(_CUDA_GRAPHS)
+            self._tracer = Tracer()
+        if self._tracer.is_open or self._users_openings or not self._is_enabled:
+            return
+        opening_ns, self._marks_ns = perf_counter_ns(), []
+        if not self._tracer.open():
+            self._session.notes.add(_USERS_TRACE)
+            return
+        self._launches.traced_until_ns = ALWAYS
+        self._marks_ns = self._mark_clock(self._tracer)
+        self._budget.pay_for_tracer(perf_counter_ns() - opening_ns, opening=True)
+        self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
+        self._leaves_at_open, self._tiny_ops_at_open = self._leaves(), self._tiny_ops()
+
+    def _close(self) -> None:
+        if self._tracer is None or not self._tracer.is_open:
+            return
+        leaves = self._leaves() - self._leaves_at_open
+        tiny_leaves = LEAVES_PER_TINY_OP * (self._tiny_ops() - self._tiny_ops_at_open)
+        self._launches.traced_until_ns = closing_ns = perf_counter_ns()
+        window = Window(self._marks_ns + self._mark_clock(self._tracer), self._tracer.close())
+        if len(window.marks_ns) != 2 * MARKS:
+            return  # An interrupt has cut its opening short.
+        self._windows.append(window)
+        size = len(window.xspace)
+        self._budget.pay_for_tracer(perf_counter_ns() - closing_ns, opening=False)
+        # Another look at a long run of tiny ops tells little, and costs them the most.
+        is_repeat = len(self._windows) > 1 and tiny_leaves > 0.9 * leaves > 50
+        self._budget.spent += size * (TINY_OPS_PRICE if is_repeat else 1)
+        self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
+        if leaves > 50:
+            self._bytes_per_leaf = min(max(size / leaves, 50), 2000)
+
+    @staticmethod
+    def _mark_clock(tracer: Tracer) -> list[tuple[int, int]]:
+        # Several, since this thread may lose its core around any one of them.
+        return [tracer.mark(CLOCK_MARK) for _ in range(MARKS)]
+
+    def _may_reopen(self) -> bool:
+        return self._is_usable and self._is_enabled and self._budget.allows_reopening()
+
+    def _tiny_ops(self) -> int:
+        return sum(log.short_rows + len(log.shortcuts.records) // 3 for log in self._logs())
+
+    def _leaves(self) -> int:
+        """Return the arrays of the launches that have finished, a measure of their events."""
+        return self._launches.finished_leaves + LEAVES_PER_TINY_OP * self._tiny_ops()
+
+    def _logs(self) -> list[ThreadLog]:
+        return self._session.logs.all[:]
+
+    def _counted_bytes(self) -> float:
+        return (self._leaves() - self._leaves_at_open) * self._bytes_per_leaf
+
+    def _allowance(self) -> float:
+        credit = self._budget.for_window()
+        if self._launches.first_runs:
+            return max(credit, self._first_run_from) + FIRST_RUN_BYTES
+        return credit
+
+    def _watch(self) -> float:
+        """One look by the background thread. It returns how long to sleep."""
+        if self._tracer is None or self._budget.has_accelerator:
+            return 1
+        is_first_run = bool(self._launches.first_runs)
+        if self._is_open:
+            is_running = self._look()
+            self._claim.run(self._close_if_full)
+            if self._is_open:
+                return RECHECK_S if self._gauge.rechecking else LOOK_S * (1 if is_running else 4)
+        elif self._is_usable and self._is_enabled:
+            is_due = is_first_run and perf_counter_ns() > self._follow_up_ns
+            if (is_due or self._may_reopen()) and self._claim.run(self._open) and self._is_open:
+                return RECHECK_S
+        due_s = (self._follow_up_ns - perf_counter_ns()) / 1e9 if is_first_run else IDLE_S
+        return min(max(due_s, 4 * LOOK_S), IDLE_S)
+
+    def _look(self) -> bool:
+        """Have the gauge read, and return whether the device may be at work."""
+        threads, leaves = [log.thread for log in self._logs()], self._leaves()
+        is_launching, self._leaves_at_look = leaves != self._leaves_at_look, leaves
+        in_call = any(thread.is_in_event and not thread.compiling for thread in threads)
+        is_running = is_launching or in_call or bool(self._launches.pending)
+        self._gauge.look(running=is_running, compiling=any(t.compiling for t in threads))
+        return is_running
+
+    def _close_if_full(self) -> None:
+        budget, gauge, allowance = self._budget, self._gauge, self._allowance()
+        if is_first_run := bool(self._launches.first_runs):
+            is_full = gauge.bytes > allowance
+        else:
+            is_full = max(gauge.bytes, self._counted_bytes()) > allowance
+            if not budget.unlimited and gauge.stranded_bytes > MAX_STRANDED_BYTES:
+                budget.spent += max(allowance, 0) + gauge.stranded_bytes / PAGE_BYTES_PER_BYTE
+                is_full = True
+        if not is_full and self._is_enabled and self._is_usable:
+            return
+        self._close()
+        if budget.unlimited and is_full:
+            self._session.notes.add(
+                f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB."
+            )
+        # A long run is looked at again and again, ever more rarely: it may change what it does.
+        self._follow_up_ns = perf_counter_ns() + self._follow_up_gap_ns if is_first_run else ALWAYS
+        self._follow_up_gap_ns *= 2
+
+
+_abandoned: list[object] = []

@@ -1,0 +1,236 @@
+"""Follows the launches whose work has not finished.
+
+No background thread looks at them. The user's own threads ask which have finished, before and
+after their calls and during their waits, and so learn whose work they were waiting for.
+"""
+
+import itertools
+import time
+import weakref
+from array import array
+from collections import deque
+from collections.abc import Mapping
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+
+from nbprof._attribute.recording import Recording
+from nbprof._attribute.rows import Role
+from nbprof._interrupts import ignoring
+from nbprof._jax import arrays, context
+from nbprof._jax.calls import Call, Handler, Topic
+from nbprof._jax.threads import local
+from nbprof._model import Kind
+from nbprof._record.collector import Collector
+from nbprof._record.log import Event
+from nbprof._record.session import Session
+from nbprof._record.sites import Site
+
+MAX_HELD_BYTES = 64_000_000  # Of results that the user may have dropped. Others are held weakly.
+MAX_PENDING = 512
+MAX_QUEUED = 32  # XLA holds a launch back while a device has this many.
+MAX_ROWS = 1_000_000  # Of each of the two tables.
+ALWAYS = 1 << 62
+
+_SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
+
+
+class Launch:
+    __slots__ = ("alias", "begin_ns", "nbytes", "output", "seen_ns", "sharding", "site", "thread")
+
+    def __init__(self, site: Site, begin_ns: int, output: Any) -> None:
+        self.site, self.begin_ns, self.thread = site, begin_ns, local.thread.ident
+        self.output, self.sharding = weakref.ref(output), output.sharding
+        self.alias: Any = None
+        self.nbytes = 0  # That the alias holds.
+        self.seen_ns = begin_ns  # It is known to have been unfinished until then.
+
+    def array(self) -> Any:
+        return self.output() if self.alias is None else self.alias
+
+
+class Launches(Collector):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.pending: deque[Launch] = deque()
+        # Those ahead of `pending` that cannot be asked: their result was donated or dropped.
+        # They have finished once a later one has.
+        self._lost: deque[Launch] = deque()
+        self._lost_ns = self._asked_ns = self._held_bytes = 0
+        self._has_stale = False  # The lost ones may have finished before the pending ones began.
+        # For the tracer's windows: the sites whose first run is under way, the arrays of the
+        # finished launches, and until when a launch has to begin for a window to have seen it.
+        self.first_runs: set[int] = set()
+        self.finished_leaves = 0
+        self.traced_until_ns = 0
+        self._running, self._finished = array("q"), array("q")  # See `Recording`.
+
+    def handlers(self) -> Mapping[Topic, Handler]:
+        return {Topic.LIVE_ARRAYS: _hide_aliases}
+
+    def on_jax(self) -> None:
+        """Let the work of earlier cells finish, so that this one is not blamed for it."""
+        for one in arrays.live_arrays():
+            if arrays.is_ready(one) is False:
+                arrays.wait_for(one)
+        with ignoring(Exception):  # It is compiled now, and not inside the profile.
+            for client in context.started_backends():
+                arrays.barrier(client.local_devices()[0])
+
+    def follow(self, site: Site, begin_ns: int, output: Any, *, may_have_waited: bool) -> bool:
+        """Take note of a call that has just returned, and return whether its work goes on."""
+        is_queued = arrays.is_ready(output) is False
+        if self.pending:
+            self.ask(waited=may_have_waited and is_queued)
+        if not is_queued:
+            if self._lost and self._lost_ns > begin_ns and not self.pending:
+                self._finish_lost(0)  # It has taken their results by donation.
+            return False
+        launch, nbytes = Launch(site, begin_ns, output), arrays.size_in_bytes(output)
+        if not self.pending:
+            self._held_bytes, self._has_stale = 0, self._lost_ns < begin_ns
+        if self._held_bytes + nbytes <= MAX_HELD_BYTES:
+            launch.alias, launch.nbytes = arrays.alias_of(output), nbytes
+            self._held_bytes += nbytes
+        self.pending.append(launch)
+        if len(self.pending) > MAX_PENDING and self._take(oldest := self.pending[0]):
+            self.note_finished(oldest.site, oldest.begin_ns, oldest.seen_ns)
+        return True
+
+    def ask(self, *, waited: bool = False) -> None:
+        """Let go of the launches that have finished. With `waited`, the first did so just now."""
+        is_first = True
+        while launch := self.pending and self.pending[0]:
+            one = launch.array()
+            is_ready = None if one is None else arrays.is_ready(one)
+            if is_ready is None:
+                if self._take(launch):
+                    self._lost.append(launch)
+                    self._lost_ns, self._has_stale = perf_counter_ns(), False
+                    self._finish_lost(MAX_QUEUED)
+                continue
+            if is_first:
+                self._note_running(launch, is_seen=waited or not is_ready)
+            if not is_ready:
+                return
+            if self._take(launch):
+                self._finish_lost(0)
+                self.note_finished(launch.site, launch.begin_ns, launch.seen_ns)
+            is_first = False
+
+    def note_finished(self, site: Site, begin_ns: int, seen_ns: int) -> None:
+        self.finished_leaves += site.leaves
+        self.first_runs.discard(site.id)
+        if begin_ns <= self.traced_until_ns and len(self._finished) < 3 * MAX_ROWS:
+            self._finished.extend((begin_ns, perf_counter_ns(), seen_ns))
+
+    def wait_in_order(self, wanted: list[Any]) -> None:
+        """Wait for the launches ahead of the unfinished arrays `wanted`, to see when each ends.
+
+        This never takes longer than the wait for those arrays will, save for one short poll.
+        """
+        self.ask()
+        launches, ids = list(self.pending), set(map(id, wanted))
+        while launches and id(launches[-1].output()) not in ids:
+            launches.pop()
+        if launches and all(_runs_before(launch, launches[-1]) for launch in launches):
+            self._wait_for_each(launches[:-1], then=launches[-1].site)
+            return
+        began_ns = perf_counter_ns()
+        while self._has_several_sites() and arrays.is_ready(wanted[-1]) is False:
+            pause_s = (perf_counter_ns() - began_ns) / 1e9 * _POLL_SHARE
+            time.sleep(min(max(pause_s, _SHORTEST_POLL_S), _LONGEST_POLL_S))
+            self.ask(waited=True)
+
+    def drain(self) -> None:
+        """Wait for all launched work, as a wait of the call that launched the last of it."""
+        self.ask()
+        if not (launches := [*self._lost, *self.pending]):
+            return
+        log = self._session.logs.of(local.thread)
+        event = Event(launches[-1].site, log.event_of(log.thread.call), 0, log.inside_ns)
+        event.begin_ns = perf_counter_ns()
+        try:
+            self._wait_for_each(list(self.pending), then=None)
+            if last := self._lost and self._lost[-1]:
+                with ignoring(Exception):
+                    devices = last.sharding.addressable_devices
+                    arrays.wait_for_device(min(devices, key=lambda device: device.id))
+                self._note_running(last, is_seen=True)
+                self._finish_lost(0)
+        finally:
+            own_ns = log.end(event, end_ns := perf_counter_ns())
+            log.write(event.site, Role.WAIT, event.begin_ns, end_ns, own_ns)
+
+    def reset(self) -> None:
+        self.drain()
+        self._running, self._finished = array("q"), array("q")
+
+    def read(self, recording: Recording, *, in_background: bool) -> None:
+        finished, now_ns = self._finished[:], perf_counter_ns()
+        if not in_background:
+            for launch in [*self._lost, *self.pending]:
+                finished.extend((launch.begin_ns, now_ns, launch.seen_ns))
+        recording.finished = np.array(finished, np.int64).reshape(-1, 3)
+        recording.running = np.array(self._running[:], np.int64).reshape(-1, 4)
+
+    def stop(self) -> None:
+        while launch := self.pending and self.pending[0]:
+            if self._take(launch):
+                self._lost.append(launch)
+
+    def _wait_for_each(self, launches: list[Launch], then: Site | None) -> None:
+        following = [*(launch.site for launch in launches[1:]), then]
+        for launch, next_site in zip(launches, following, strict=False):
+            # Within a run of one site, only the last end is of interest.
+            if launch.site is not next_site and (one := launch.array()) is not None:
+                arrays.wait_for(one)
+                self.ask(waited=True)
+
+    def _take(self, launch: Launch) -> bool:
+        """Remove the oldest launch, unless another thread has just done so."""
+        if self.pending and self.pending[0] is launch:  # Atomic with the next.
+            del self.pending[0]
+            launch.alias = None
+            self._held_bytes -= launch.nbytes
+            return True
+        return False
+
+    def _finish_lost(self, keep: int) -> None:
+        while len(self._lost) > keep and (launch := self._lost and self._lost[0]):
+            del self._lost[0]  # Atomic with the line above.
+            self.note_finished(launch.site, launch.begin_ns, launch.seen_ns)
+
+    def _has_several_sites(self) -> bool:
+        return len({launch.site for launch in list(self.pending)}) > 1
+
+    def _note_running(self, launch: Launch, *, is_seen: bool) -> None:
+        """Note that since the last look `launch` has run, or one of the lost ones ahead of it."""
+        now_ns, rows = perf_counter_ns(), self._running
+        group = [launch] if self._has_stale or not self._lost else [*self._lost, launch]
+        since_ns, self._asked_ns = max(self._asked_ns, group[0].begin_ns), now_ns
+        if is_seen:
+            for one in group:
+                one.seen_ns = now_ns
+        if not self._session.active.is_recording:
+            return
+        sites = dict.fromkeys([one.site.id for one in group])
+        edges = [since_ns + (now_ns - since_ns) * at // len(sites) for at in range(len(sites) + 1)]
+        for site, (begin_ns, end_ns) in zip(sites, itertools.pairwise(edges), strict=True):
+            if rows and rows[-4] == site and rows[-2] == begin_ns and rows[-1] == is_seen:
+                rows[-2] = end_ns
+            elif len(rows) < 4 * MAX_ROWS:
+                rows.extend((site, begin_ns, end_ns, is_seen))
+
+
+def _runs_before(launch: Launch, later: Launch) -> bool:
+    """A device runs the programs that one thread gives it in order. Transfers go their own way."""
+    site = launch.site
+    return (site.kind, site.devices, launch.thread) == (Kind.OP, later.site.devices, later.thread)
+
+
+def _hide_aliases(call: Call) -> Any:
+    yield
+    if type(call.result) is list:
+        call.result[:] = arrays.without_aliases(call.result)

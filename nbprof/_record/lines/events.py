@@ -1,0 +1,225 @@
+"""Line events on the user's code, from whichever mechanism this Python has.
+
+Python calls these callbacks at places where it would never run a signal handler, such as between
+the end of a `with` block and its `__exit__`, and inside finalizers. So each of them puts off an
+interrupt until the next place where it would have struck without them.
+"""
+
+import inspect
+import sys
+import threading
+from types import CodeType, FrameType
+from typing import Any, Protocol
+
+from nbprof._frames import Classifier, foreign_frames
+from nbprof._interrupts import atomic_entry, postpone
+
+_SUSPENDS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_MAX_WATCHED = 20_000
+
+
+class Listener(Protocol):
+    """The first two return whether to silence the event until the next `rearm`."""
+
+    def on_line(self, returning: bool) -> bool: ...
+
+    def on_overhead(self) -> bool: ...
+
+    def on_fault(self, error: Exception) -> None:
+        """Raises `error` again if it is an interrupt."""
+
+
+class LineEvents:
+    """No events at all, for when a debugger or a coverage tool holds the mechanism."""
+
+    is_exact = False
+    silences_each_line = False  # So that the other lines still have their events.
+
+    def start(self) -> None: ...
+
+    def rearm(self) -> bool:
+        """Bring back the silenced events, on the profiled thread. Return whether they will come."""
+        return False
+
+    def rearm_from_any_thread(self) -> None:
+        """Do the same if that needs nothing of the profiled thread."""
+
+    def stop(self) -> bool:
+        """Stop the events, and return whether nobody has taken them over meanwhile."""
+        return True
+
+
+def choose_events(listener: Listener, classifier: Classifier) -> LineEvents:
+    if sys.version_info >= (3, 12):
+        for tool in (4, 3):  # The ids that Python reserves for nobody.
+            if sys.monitoring.get_tool(tool) is None:
+                return _Monitoring(listener, classifier, tool)
+    elif sys.gettrace() is None:
+        return _Tracing(listener, classifier)
+    return LineEvents()
+
+
+@atomic_entry
+def _handle(error: BaseException, listener: Listener) -> None:
+    try:
+        if not isinstance(error, Exception):
+            raise error
+        listener.on_fault(error)
+    except BaseException as interrupt:
+        postpone(interrupt)
+
+
+class _Monitoring(LineEvents):
+    """Python 3.12 and later."""
+
+    is_exact = silences_each_line = True
+
+    def __init__(self, listener: Listener, classifier: Classifier, tool: int) -> None:
+        self._monitoring: Any = getattr(sys, "monitoring")  # noqa: B009
+        self._listener, self._classifier, self._tool = listener, classifier, tool
+        # By id, because code objects from different files can be equal.
+        self._watched: dict[int, CodeType] = {}
+        self._silenced: dict[int, CodeType] = {}
+        self._callbacks: dict[int, Any] = {}
+        self._is_running = False
+
+    def start(self) -> None:
+        monitoring, listener, silenced = self._monitoring, self._listener, self._silenced
+        events, disable = monitoring.events, monitoring.DISABLE
+        profiled, get_ident = threading.get_ident(), threading.get_ident
+
+        @atomic_entry
+        def on_entry(code: CodeType, offset: int) -> object:
+            try:
+                self._watch(code)
+            except BaseException as error:
+                _handle(error, listener)
+                return None
+            return disable
+
+        @atomic_entry
+        def on_event(code: CodeType, place: int, *returned: object) -> object:
+            try:
+                is_ours = get_ident() == profiled
+                if listener.on_line(bool(returned)) if is_ours else listener.on_overhead():
+                    silenced[id(code)] = code
+                    return disable
+            except BaseException as error:
+                _handle(error, listener)
+            return None
+
+        self._callbacks = dict.fromkeys([events.PY_START, events.PY_RESUME], on_entry)
+        self._callbacks |= dict.fromkeys([events.LINE, events.PY_RETURN, events.PY_YIELD], on_event)
+        self._is_running = True
+        monitoring.use_tool_id(self._tool, "nbprof")
+        for event, callback in self._callbacks.items():
+            monitoring.register_callback(self._tool, event, callback)
+        monitoring.restart_events()  # Or the entries that an earlier session disabled stay so.
+        monitoring.set_events(self._tool, events.PY_START | events.PY_RESUME)
+        for frame in foreign_frames():
+            self._watch(frame.f_code)
+
+    def rearm(self) -> bool:
+        for key, code in self._silenced.copy().items():
+            self._set_events(code, 0)
+            self._set_events(code, self._events_of(code))
+            self._silenced.pop(key, None)
+        return True
+
+    def rearm_from_any_thread(self) -> None:
+        self.rearm()
+
+    def stop(self) -> bool:
+        self._is_running = False
+        if self._callbacks and self._monitoring.get_tool(self._tool) == "nbprof":
+            self._monitoring.set_events(self._tool, 0)
+            for event in self._callbacks:
+                self._monitoring.register_callback(self._tool, event, None)
+            for code in list(self._watched.values()):
+                self._monitoring.set_local_events(self._tool, code, 0)
+            self._watched, self._callbacks = {}, {}  # Atomic with the next.
+            self._monitoring.free_tool_id(self._tool)
+        return True
+
+    def _watch(self, code: CodeType) -> None:
+        if len(self._watched) < _MAX_WATCHED and self._classifier.is_user(code):
+            self._watched[id(code)] = code
+            self._set_events(code, self._events_of(code))
+
+    def _set_events(self, code: CodeType, events: int) -> None:
+        if self._is_running:  # Atomic with the next, since another thread may stop the events.
+            self._monitoring.set_local_events(self._tool, code, events)
+
+    def _events_of(self, code: CodeType) -> int:
+        events = self._monitoring.events
+        # The time that a coroutine is suspended belongs to its `await`.
+        yields = 0 if code.co_flags & _SUSPENDS else events.PY_YIELD
+        return int(events.LINE | events.PY_RETURN | yields)
+
+
+class _Tracing(LineEvents):
+    """Python 3.11, where a trace function slows all code, and so is taken off as a whole.
+
+    Only the profiled thread can put it back, which it does at the end of a JAX event.
+    """
+
+    is_exact = True
+
+    def __init__(self, listener: Listener, classifier: Classifier) -> None:
+        self._listener, self._classifier = listener, classifier
+        self._ident = threading.get_ident()
+        self._is_running = self._is_silenced = self._was_taken = False
+
+    def start(self) -> None:
+        self._is_running = self._is_silenced = True
+        self.rearm()
+
+    def rearm(self) -> bool:
+        if (present := sys.gettrace()) == self._on_call:
+            return True
+        self._was_taken |= present is not None or not self._is_silenced
+        if present is not None or not self._is_running:
+            return False
+        for frame in foreign_frames():  # Those that began meanwhile have no trace function.
+            if frame.f_trace is None and self._classifier.is_user(frame.f_code):
+                frame.f_trace = self._on_event
+        self._is_silenced = False
+        sys.settrace(self._on_call)
+        return True
+
+    def stop(self) -> bool:
+        was_running, self._is_running = self._is_running, False
+        if threading.get_ident() == self._ident:
+            if sys.gettrace() == self._on_call:
+                self._silence()
+            self._was_taken |= was_running and not self._is_silenced
+            for frame in foreign_frames():
+                if frame.f_trace == self._on_event:
+                    frame.f_trace = None
+        return not self._was_taken
+
+    def _silence(self) -> None:
+        if sys.gettrace() == self._on_call:
+            self._is_silenced = True
+            sys.settrace(None)
+
+    @atomic_entry
+    def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
+        try:
+            if self._is_running and self._classifier.is_user(frame.f_code):
+                return self._on_event
+            if not self._is_running or self._listener.on_overhead():
+                self._silence()
+        except BaseException as error:
+            _handle(error, self._listener)
+        return None
+
+    @atomic_entry
+    def _on_event(self, frame: FrameType, event: str, arg: object) -> None:
+        try:
+            returning = event == "return" and not frame.f_code.co_flags & _SUSPENDS
+            is_ours = self._is_running and threading.get_ident() == self._ident
+            if is_ours and (returning or event == "line") and self._listener.on_line(returning):
+                self._silence()
+        except BaseException as error:
+            _handle(error, self._listener)
