@@ -10,6 +10,7 @@ import numpy as np
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax.context import started_backends
 from nbprof._jax.names import find, private
+from nbprof._jax.stacks import prepare_for_jaxlib
 
 _NOTHING = """module @nbprof_barrier { func.func @main() -> tensor<i32> {
   %0 = stablehlo.constant dense<0> : tensor<i32>
@@ -19,6 +20,7 @@ _NOTHING = """module @nbprof_barrier { func.func @main() -> tensor<i32> {
 def is_ready(array: Any) -> bool | None:
     """Tell whether an array has been computed. Return None if it was deleted or donated."""
     kind = private.Array
+    prepare_for_jaxlib()
     try:
         # Atomic, because `is_ready` follows a null pointer once another thread has called
         # `delete` (https://github.com/jax-ml/jax/blob/main/jaxlib/py_array.cc).
@@ -31,15 +33,16 @@ def is_ready(array: Any) -> bool | None:
 
 def value_if_ready(scalar: Any) -> float | None:
     """Return the value of a scalar, or None if that takes waiting. It is NaN once it is gone."""
-    if scalar is not None and is_ready(scalar) is False:
+    if is_ready(scalar) is False:
         return None
     with ignoring(RuntimeError):
-        return math.nan if scalar is None else float(scalar)
+        return float(scalar)
     return math.nan
 
 
 def wait_for(array: Any) -> None:
     """Wait until an array is ready. A failed computation is left for the user's read to raise."""
+    prepare_for_jaxlib()
     with ignoring(RuntimeError):
         array.block_until_ready()
 
@@ -61,16 +64,29 @@ def barrier(device: Any) -> Any:
 
 
 def alias_of(array: Any) -> Any:
-    """Return a hidden second object for the buffers of `array`, or None if they are gone.
+    """Return a hidden second object for the buffers of `array`, or None if there can be none.
 
     Holding the user's own object would put off its finalizers, and run them inside a hook.
     """
     kind = private.Array
-    # Atomic, because `clone` aborts the process on a deleted array.
-    alias = next(map(kind.clone, filterfalse(kind.is_deleted, (array,))), None)
+    if not array.sharding.is_fully_addressable:
+        return None  # jaxlib cannot clone an array that spans several processes.
+    prepare_for_jaxlib()
+    try:
+        # Atomic, because `clone` follows a null pointer on a deleted array.
+        alias = next(map(kind.clone, filterfalse(kind.is_deleted, (array,))), None)
+    except RuntimeError as error:
+        if is_interrupt(error):
+            raise
+        return None
     if alias is not None:
         alias._nbprof_alias = True
     return alias
+
+
+def for_later_reading(scalar: Any) -> Any:
+    """Return what to hold in order to read `scalar` once it has been computed."""
+    return scalar if (alias := alias_of(scalar)) is None else alias
 
 
 def without_aliases(arrays: list[Any]) -> list[Any]:

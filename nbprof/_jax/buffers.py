@@ -41,8 +41,8 @@ def addresses(array: Any) -> dict[Place, int]:
     found = {}
     with ignoring(RuntimeError):
         # An array keeps its shards once it is asked for them, and they count as live.
-        if (alias := arrays.alias_of(array)) is not None:
-            is_whole = len(array.sharding.device_set) == 1
+        is_whole = len(array.sharding.device_set) == 1
+        if (alias := array if is_whole else arrays.alias_of(array)) is not None:
             for shard in [alias] if is_whole else find("Array", "_arrays").fget(alias):
                 if arrays.is_ready(shard):
                     [device] = shard.sharding.device_set

@@ -112,6 +112,8 @@ class Call:
         thread.busy += 1
         try:
             handlers = route.handlers
+            if self.stack is None:
+                stacks.prepare_for_jaxlib()
             if route.describe is not None:
                 try:
                     if not route.describe(self):

@@ -55,6 +55,16 @@ def whole(stack: Stack) -> Stack:
     return stack if is_whole else walk(sys._getframe(1))
 
 
+def prepare_for_jaxlib() -> None:
+    """Call this before a function of jaxlib that notes the stack, as most on arrays do.
+
+    On Python 3.11 that makes an object for each frame that has none yet, which is unsafe with the
+    garbage collector on: see `_without_collector`. nbprof's frames get theirs here.
+    """
+    if sys.version_info < (3, 12):
+        read()
+
+
 def raw_frames(stack: Any) -> RawFrames:
     if isinstance(stack, tuple):
         return stack

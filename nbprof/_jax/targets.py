@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nbprof._jax import annotations, events, patches, wrappers
+from nbprof._jax import annotations, events, jitted_calls, patches, wrappers
 from nbprof._jax.calls import Call, Route, Topic
 
 
@@ -64,9 +64,7 @@ TARGETS = [
     Target(None, patches.SourceExclusion(), "Functions traced here may name nbprof as source"),
     Target(
         Topic.CALL,
-        patches.CallSlot(
-            "PjitFunction", "__call__", wrappers.JITTED_CALLS, wrappers.wrap_jitted_call
-        ),
+        patches.CallSlot("PjitFunction", "__call__", wrappers.JITTED_CALLS, jitted_calls.wrap),
         "Ops and compiled calls are not recorded; their time shows as python",
         needs=("Array", "trace_state_clean"),
     ),

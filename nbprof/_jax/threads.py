@@ -40,7 +40,8 @@ class Shortcuts:
 
     __slots__ = ("context", "due_ns", "finish", "known", "pending", "prepare", "records")
 
-    prepare: Callable[[], None]  # Comes before a known call while `pending` is not empty.
+    # Takes the number of a known call that is about to be made while `pending` is not empty.
+    prepare: Callable[[int], None]
     # Takes the call, its arguments and keywords, its result, its begin and its end.
     # Returns False to hear it in full.
     finish: Callable[[KnownCall, Any, Any, Any, int, int], bool]

@@ -127,7 +127,9 @@ class Atrace(Observer):
 
     def _count(self, name: str, value: Any) -> None:
         if not self.closed:
-            self._unread.append((name, value if type(value) is float else arrays.alias_of(value)))
+            self._unread.append(
+                (name, value if type(value) is float else arrays.for_later_reading(value))
+            )
             self._write_counters(wait=False)
 
     def _write_counters(self, *, wait: bool) -> None:
@@ -135,7 +137,7 @@ class Atrace(Observer):
         while first := self._unread and self._unread[0]:
             name, value = first
             if type(value) is not float:
-                if wait and value is not None:
+                if wait:
                     arrays.wait_for(value)
                 if (value := arrays.value_if_ready(value)) is None:
                     return

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator, Mapping
 from time import perf_counter_ns
 from typing import Any
 
+from nbprof._attribute.recording import Recording
 from nbprof._attribute.rows import Role
 from nbprof._jax import arguments, context, functions, hooks
 from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
+from nbprof._jax.jitted_calls import operand_type
 from nbprof._jax.names import jax, private
 from nbprof._jax.stacks import Stack
 from nbprof._jax.threads import KnownCall
-from nbprof._jax.wrappers import operand_type
 from nbprof._model import Kind
 from nbprof._record.collector import Collector
 from nbprof._record.compiles.collector import Compiles
@@ -50,6 +51,9 @@ class Calls(Collector):
     def handlers(self) -> Mapping[Topic, Handler]:
         return {Topic.CALL: self._on_call, Topic.EXECUTE: self._on_execute}
 
+    def start(self) -> None:
+        self._session.sees_every_result = bool(self.on_result)
+
     def switch(self, is_recording: bool) -> None:
         if is_recording and self._unrecorded:
             sites, self._unrecorded = self._unrecorded, set()
@@ -59,6 +63,9 @@ class Calls(Collector):
 
     def reset(self) -> None:
         self._unrecorded.update(self._session.sites.all[:])
+
+    def read(self, recording: Recording, *, in_background: bool) -> None:
+        recording.devices = context.default_devices()
 
     def _on_call(self, call: Call) -> Iterator[None]:
         session, (function, *args) = self._session, call.args
@@ -200,7 +207,10 @@ class Calls(Collector):
             return
         if not hasattr(shortcuts, "finish"):
             if self._launches:
-                shortcuts.prepare, shortcuts.pending = self._launches.ask, self._launches.pending
+                shortcuts.prepare, shortcuts.pending = (
+                    self._launches.prepare,
+                    self._launches.pending,
+                )
             shortcuts.finish = functools.partial(self._finish_known, log)
         if len(self._known) > _MAX_SCOPES or len(shortcuts.known) > _MAX_KNOWN:
             self._forget_known()
@@ -231,27 +241,31 @@ class Calls(Collector):
         site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
         for tell in self.on_result:
             tell(site, args, kwargs, result, end_ns)
+        if self._launches and self._launches.follow_repeat(site, begin_ns, output):
+            log.write(site, Role.QUEUED, begin_ns, end_ns, own_ns)
+        else:
+            self._launch_known(log, known, args, output, begin_ns, end_ns)
+        log.ended_ns = end_ns
+        if end_ns >= log.due_ns or not (log.shortcuts.due_ns or self.on_result):
+            self._session.tick(log, end_ns)
+        return True
+
+    def _launch_known(
+        self, log: ThreadLog, known: KnownCall, args: Any, output: Any, begin_ns: int, end_ns: int
+    ) -> None:
+        site, operand = self._session.sites.all[known.number], operand_type(args)
+        operand = None if operand is output.aval else operand
         # Asking an array whether it is ready costs a tenth of a tiny op. With nothing pending,
         # an eager op that ran inline does so again on the same types.
-        operand = operand_type(args)
-        operand = None if operand is output.aval else operand
-        if output.aval is known.result_type and operand is known.operand_type:
-            role = None if log.shortcuts.pending else Role.LAUNCH
-        else:
-            role = None
-        if role is not None and self._session.active.is_recording:
-            log.shortcuts.records += site.id, begin_ns, end_ns
-        else:
-            role = role or self._follow(site, begin_ns, end_ns, output, is_plain=True)
-            if role is Role.LAUNCH and site.eager and own_ns < _SURELY_INLINE_NS:
-                known.result_type, known.operand_type = output.aval, operand
-            log.write(site, role, begin_ns, end_ns, own_ns)
-            log.ended_ns = end_ns
-        if end_ns >= log.shortcuts.due_ns:
-            self._session.tick(log, end_ns)
-        if self.on_result:
-            log.shortcuts.due_ns = 0  # Every call has to come here.
-        return True
+        is_tiny = output.aval is known.result_type and operand is known.operand_type
+        if is_tiny and not log.shortcuts.pending:
+            if self._session.active.is_recording:
+                log.shortcuts.records += site.id, begin_ns, end_ns
+            return
+        role = self._follow(site, begin_ns, end_ns, output, is_plain=True)
+        if role is Role.LAUNCH and site.eager and end_ns - begin_ns < _SURELY_INLINE_NS:
+            known.result_type, known.operand_type = output.aval, operand
+        log.write(site, role, begin_ns, end_ns, end_ns - begin_ns)
 
 
 def _count_scalars(call: Call) -> int:

@@ -75,7 +75,7 @@ class Counters(Collector):
         if type(value) is float:
             self._store(place, value)
         else:
-            self._unread.append((place, arrays.alias_of(value)))
+            self._unread.append((place, arrays.for_later_reading(value)))
         self._store_ready()
 
     def _store_ready(self) -> None:

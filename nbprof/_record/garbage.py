@@ -7,9 +7,9 @@ from nbprof._interrupts import atomic_entry, atomic_property, ignoring, results_
 from nbprof._jax import stacks
 from nbprof._jax.threads import local
 from nbprof._record.collector import Collector
-from nbprof._record.session import TICK_NS, Session
+from nbprof._record.session import Session
 
-SHORTEST_NS = TICK_NS  # So a call that holds one ends after a tick is due, and is looked at.
+SHORTEST_NS = 2_000_000
 
 
 class Garbage(Collector):
@@ -38,3 +38,4 @@ class Garbage(Collector):
         begin_ns, end_ns = self._begin_ns, self._now_ns
         if begin_ns and end_ns - begin_ns >= SHORTEST_NS and local.thread is self._log.thread:
             self._log.collections += [(begin_ns, end_ns, self._stack)]
+            self._log.shortcuts.due_ns = 0  # A known call that holds it needs a closer look.

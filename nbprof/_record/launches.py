@@ -23,13 +23,16 @@ from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.threads import local
 from nbprof._model import Kind
 from nbprof._record.collector import Collector
-from nbprof._record.log import Event
+from nbprof._record.log import Event, ThreadLog
 from nbprof._record.session import Session
 from nbprof._record.sites import Site
 
 MAX_HELD_BYTES = 64_000_000  # Of results that the user may have dropped. Others are held weakly.
 MAX_PENDING = 512
 MAX_QUEUED = 32  # XLA holds a launch back while a device has this many.
+DEEP_QUEUE = 4  # With this many launches of one site unfinished, the host is well ahead.
+MAX_UNASKED = 15
+MAX_UNASKED_IN_WINDOW = 3  # A window closes by the count of finished launches.
 MAX_ROWS = 1_000_000  # Of each of the two tables.
 ALWAYS = 1 << 62
 
@@ -37,12 +40,17 @@ _SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
 
 
 class Launch:
-    __slots__ = ("alias", "begin_ns", "nbytes", "output", "seen_ns", "sharding", "site", "thread")
+    """One call, or several in a row from one site. The output is that of the last."""
+
+    __slots__ = (
+        "alias", "begin_ns", "nbytes", "output", "repeats", "seen_ns", "sharding", "site", "thread"
+    )  # fmt: skip
 
     def __init__(self, site: Site, begin_ns: int, output: Any) -> None:
         self.site, self.begin_ns, self.thread = site, begin_ns, local.thread.ident
         self.output, self.sharding = weakref.ref(output), output.sharding
         self.alias: Any = None
+        self.repeats: list[int] = []  # The begins of the further calls.
         self.nbytes = 0  # That the alias holds.
         self.seen_ns = begin_ns  # It is known to have been unfinished until then.
 
@@ -59,6 +67,9 @@ class Launches(Collector):
         self._lost: deque[Launch] = deque()
         self._lost_ns = self._asked_ns = self._held_bytes = 0
         self._has_stale = False  # The lost ones may have finished before the pending ones began.
+        self._repeating = -1  # The id of a site whose next few calls need no questions.
+        self._unasked = 0
+        self._repeats: Launch | None = None  # It stands for those of them that have been made.
         # For the tracer's windows: the sites whose first run is under way, the arrays of the
         # finished launches, and until when a launch has to begin for a window to have seen it.
         self.first_runs: set[int] = set()
@@ -85,8 +96,9 @@ class Launches(Collector):
             self.ask(waited=may_have_waited and is_queued)
         if not is_queued:
             if self._lost and self._lost_ns > begin_ns and not self.pending:
-                self._finish_lost(0)  # It has taken their results by donation.
+                self._finish(self._take_lost(keep=0))  # It has taken their results by donation.
             return False
+        self._unasked = 0
         launch, nbytes = Launch(site, begin_ns, output), arrays.size_in_bytes(output)
         if not self.pending:
             self._held_bytes, self._has_stale = 0, self._lost_ns < begin_ns
@@ -95,29 +107,65 @@ class Launches(Collector):
             self._held_bytes += nbytes
         self.pending.append(launch)
         if len(self.pending) > MAX_PENDING and self._take(oldest := self.pending[0]):
-            self.note_finished(oldest.site, oldest.begin_ns, oldest.seen_ns)
+            self._finish([oldest])
+        latest = list(self.pending)[-DEEP_QUEUE:]
+        if all(one.site is site for one in latest) and site.kind is Kind.OP:
+            is_deep = sum(1 + len(one.repeats) for one in latest) >= DEEP_QUEUE
+            unasked = MAX_UNASKED_IN_WINDOW if self.traced_until_ns == ALWAYS else MAX_UNASKED
+            self._repeating, self._unasked = site.id, unasked if is_deep else 0
+            self._repeats = None
+        return True
+
+    def prepare(self, site: int) -> None:
+        """Come before a call, which may take the latest result by donation, or need its memory."""
+        if site != self._repeating or not self._unasked:
+            self.ask()
+
+    def follow_repeat(self, site: Site, begin_ns: int, output: Any) -> bool:
+        """Take note of one more call in a deep queue of its like, or return False if it is not.
+
+        The device has the cores and the caches meanwhile, so that asking costs about 0.1 ms.
+        """
+        if site.id != self._repeating or not self._unasked or not self.pending:
+            return False
+        last, self._unasked = self.pending[-1], self._unasked - 1
+        if last is not self._repeats:
+            self._repeats = Launch(site, begin_ns, output)
+            self.pending.append(self._repeats)
+        else:
+            last.output = weakref.ref(output)
+            last.repeats.append(begin_ns)
         return True
 
     def ask(self, *, waited: bool = False) -> None:
         """Let go of the launches that have finished. With `waited`, the first did so just now."""
-        is_first = True
-        while launch := self.pending and self.pending[0]:
+        first: list[Launch] = []  # One of these has run since the last look.
+        finished: list[Launch] = []
+        running, self._unasked = None, 0
+        while running is None and (launch := self.pending and self.pending[0]):
             one = launch.array()
-            is_ready = None if one is None else arrays.is_ready(one)
-            if is_ready is None:
+            if (is_ready := None if one is None else arrays.is_ready(one)) is None:
                 if self._take(launch):
                     self._lost.append(launch)
                     self._lost_ns, self._has_stale = perf_counter_ns(), False
-                    self._finish_lost(MAX_QUEUED)
+                    finished += self._take_lost(keep=MAX_QUEUED)
                 continue
-            if is_first:
-                self._note_running(launch, is_seen=waited or not is_ready)
+            first = first or ([launch] if self._has_stale else [*self._lost, launch])
             if not is_ready:
-                return
-            if self._take(launch):
-                self._finish_lost(0)
-                self.note_finished(launch.site, launch.begin_ns, launch.seen_ns)
-            is_first = False
+                running = launch
+            elif self._take(launch):
+                finished += [*self._take_lost(keep=0), launch]
+        if first:
+            # The device was busy throughout if work that was queued at the last look still waits.
+            was_busy = running is not None and (
+                running is first[-1]
+                or (
+                    running.begin_ns <= self._asked_ns
+                    and all(launch.site is running.site for launch in finished)
+                )
+            )
+            self._note_running(first, is_seen=waited or was_busy)
+        self._finish(finished)
 
     def note_finished(self, site: Site, begin_ns: int, seen_ns: int) -> None:
         self.finished_leaves += site.leaves
@@ -157,11 +205,14 @@ class Launches(Collector):
                 with ignoring(Exception):
                     devices = last.sharding.addressable_devices
                     arrays.wait_for_device(min(devices, key=lambda device: device.id))
-                self._note_running(last, is_seen=True)
-                self._finish_lost(0)
+                self._note_running([last], is_seen=True)
+                self._finish(self._take_lost(keep=0))
         finally:
             own_ns = log.end(event, end_ns := perf_counter_ns())
             log.write(event.site, Role.WAIT, event.begin_ns, end_ns, own_ns)
+
+    def tick(self, log: ThreadLog) -> None:
+        self._unasked = 0
 
     def reset(self) -> None:
         self.drain()
@@ -171,7 +222,8 @@ class Launches(Collector):
         finished, now_ns = self._finished[:], perf_counter_ns()
         if not in_background:
             for launch in [*self._lost, *self.pending]:
-                finished.extend((launch.begin_ns, now_ns, launch.seen_ns))
+                for begin_ns in (launch.begin_ns, *launch.repeats):
+                    finished.extend((begin_ns, now_ns, launch.seen_ns))
         recording.finished = np.array(finished, np.int64).reshape(-1, 3)
         recording.running = np.array(self._running[:], np.int64).reshape(-1, 4)
 
@@ -197,18 +249,24 @@ class Launches(Collector):
             return True
         return False
 
-    def _finish_lost(self, keep: int) -> None:
+    def _take_lost(self, *, keep: int) -> list[Launch]:
+        taken = []
         while len(self._lost) > keep and (launch := self._lost and self._lost[0]):
             del self._lost[0]  # Atomic with the line above.
-            self.note_finished(launch.site, launch.begin_ns, launch.seen_ns)
+            taken.append(launch)
+        return taken
+
+    def _finish(self, launches: list[Launch]) -> None:
+        for launch in launches:
+            for begin_ns in (launch.begin_ns, *launch.repeats):
+                self.note_finished(launch.site, begin_ns, launch.seen_ns)
 
     def _has_several_sites(self) -> bool:
         return len({launch.site for launch in list(self.pending)}) > 1
 
-    def _note_running(self, launch: Launch, *, is_seen: bool) -> None:
-        """Note that since the last look `launch` has run, or one of the lost ones ahead of it."""
+    def _note_running(self, group: list[Launch], *, is_seen: bool) -> None:
+        """Share the time since the last look among launches of which any may have had it."""
         now_ns, rows = perf_counter_ns(), self._running
-        group = [launch] if self._has_stale or not self._lost else [*self._lost, launch]
         since_ns, self._asked_ns = max(self._asked_ns, group[0].begin_ns), now_ns
         if is_seen:
             for one in group:

@@ -23,7 +23,7 @@ from nbprof._record.logs import Logs
 from nbprof._record.notes import Notes
 from nbprof._record.sites import Site, Sites
 
-TICK_NS = 2_000_000
+TICK_NS = 8_000_000
 
 _EXCUSED_NS = 200_000  # nbprof's own delays above this are cut out of the profile.
 _STOPPED = "stopped"
@@ -49,6 +49,7 @@ class Session:
         self._holds: dict[object, None] = {_STOPPED: None}  # The reasons for not recording.
         self._told_recording = False
         self._has_scopes = False
+        self.sees_every_result = False  # If so, not even a tiny op is recorded without a look.
 
     def add(self, collector: Some, *, first: bool = False) -> Some:
         """Earlier collectors hear of a call first, and of its end last."""
@@ -123,7 +124,8 @@ class Session:
             if log.thread.call is None:
                 for collector in self._collectors:
                     collector.tick(log)
-        log.shortcuts.due_ns = log.due_ns if self.active.is_recording else 0
+        may_skip = self.active.is_recording and not self.sees_every_result
+        log.shortcuts.due_ns = log.due_ns if may_skip else 0
 
     def excuse(self, log: ThreadLog, begin_ns: int) -> None:
         """Leave the time since `begin_ns`, which was nbprof's own, out of the profile."""

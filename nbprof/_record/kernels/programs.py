@@ -5,7 +5,7 @@ from typing import Any
 from nbprof._attribute.recording import Program, Recording
 from nbprof._formats import hlo_graph
 from nbprof._interrupts import ignoring
-from nbprof._jax import context, tracer
+from nbprof._jax import tracer
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
 from nbprof._record.sites import Site
@@ -26,7 +26,6 @@ class Programs(Collector):
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         """This has to follow the windows' own `read`."""
-        recording.devices = context.default_devices()
         if not recording.windows:
             return
         was_seen: dict[str, bool] = {}

@@ -39,8 +39,11 @@ MAX_STRANDED_BYTES = 8_000_000
 PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
 FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
-TINY_OPS_PRICE = 4
+TINY_OPS_PRICE = 12
+MAX_TINY_OPS = 60  # In one window. Each costs 40 µs, and they are all alike.
+TINY_TICK_NS = 300_000
 LOOK_S = 0.001
+RARE_LOOK_S = 0.005
 IDLE_S = 0.05
 # How long to wait for the background thread, which may be closing a window.
 HOOK_PATIENCE_S = 2.0
@@ -65,7 +68,7 @@ class Windows(Collector):
         self._users_openings = 0
         self._marks_ns: list[tuple[int, int]] = []
         self._first_runs: Counter[str] = Counter()
-        self._compiles = 0
+        self._compiles = self._opened_ns = 0
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
@@ -88,8 +91,7 @@ class Windows(Collector):
         if self._tracer is None:
             return
         if not self._budget.has_accelerator:
-            if not self._is_open and self._may_reopen() and self._do(self._open):
-                self._ticker.wake()
+            self._steer_on_cpu(log)
         elif self._is_open and (not self._is_enabled or self._counted_bytes() > self._allowance()):
             self._close_here(HOOK_PATIENCE_S)
         elif not self._is_open and self._may_reopen():
@@ -122,6 +124,18 @@ class Windows(Collector):
     def _is_open(self) -> bool:
         return self._tracer is not None and self._tracer.is_open
 
+    def _steer_on_cpu(self, log: ThreadLog) -> None:
+        """Among tiny ops the background thread gets the GIL too late, so they close it here."""
+        if not self._is_open and self._may_reopen() and self._do(self._open):
+            self._ticker.wake()
+        if self._is_open and not self._budget.unlimited:
+            tiny_ops = self._tiny_ops() - self._tiny_ops_at_open
+            is_full = tiny_ops >= MAX_TINY_OPS or self._counted_bytes() > self._allowance()
+            if tiny_ops and is_full and not self._launches.first_runs:
+                self._close_here(0)
+            elif not self._launches.pending:
+                log.due_ns = min(log.due_ns, perf_counter_ns() + TINY_TICK_NS)
+
     def _before_first_run(self, site: Site, executable: Any) -> None:
         if executable is not None and self._compiles < MAX_CREDITED_COMPILES:
             self._compiles += 1
@@ -136,6 +150,7 @@ class Windows(Collector):
             self._launches.first_runs.add(site.id)
             self._first_run_from, self._follow_up_gap_ns = self._gauge.bytes, FOLLOW_UP_NS
             if self._do(self._open, HOOK_PATIENCE_S) and self._is_open:
+                self._session.logs.of(local.thread).due_ns = 0
                 self._gauge.hurry()
                 self._ticker.wake()
             else:
@@ -190,7 +205,7 @@ class Windows(Collector):
         if not self._tracer.open():
             self._session.notes.add(_USERS_TRACE)
             return
-        self._launches.traced_until_ns = ALWAYS
+        self._launches.traced_until_ns, self._opened_ns = ALWAYS, perf_counter_ns()
         self._marks_ns = self._mark_clock(self._tracer)
         self._budget.pay_for_tracer(perf_counter_ns() - opening_ns, opening=True)
         self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
@@ -209,7 +224,7 @@ class Windows(Collector):
         size = len(window.xspace)
         self._budget.pay_for_tracer(perf_counter_ns() - closing_ns, opening=False)
         # Another look at a long run of tiny ops tells little, and costs them the most.
-        is_repeat = len(self._windows) > 1 and tiny_leaves > 0.9 * leaves > 50
+        is_repeat = tiny_leaves > 0.8 * leaves > 50
         self._budget.spent += size * (TINY_OPS_PRICE if is_repeat else 1)
         self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
         if leaves > 50:
@@ -251,13 +266,26 @@ class Windows(Collector):
             is_running = self._look()
             self._claim.run(self._close_if_full)
             if self._is_open:
-                return RECHECK_S if self._gauge.rechecking else LOOK_S * (1 if is_running else 4)
+                return self._pause_s(is_running)
         elif self._is_usable and self._is_enabled:
             is_due = is_first_run and perf_counter_ns() > self._follow_up_ns
             if (is_due or self._may_reopen()) and self._claim.run(self._open) and self._is_open:
                 return RECHECK_S
-        due_s = (self._follow_up_ns - perf_counter_ns()) / 1e9 if is_first_run else IDLE_S
-        return min(max(due_s, 4 * LOOK_S), IDLE_S)
+        if is_first_run:
+            return min(max((self._follow_up_ns - perf_counter_ns()) / 1e9, RARE_LOOK_S), IDLE_S)
+        # A thread that keeps launching opens the next window itself.
+        leaves, self._leaves_at_look = self._leaves_at_look, self._leaves()
+        return IDLE_S if leaves == self._leaves_at_look else 4 * IDLE_S
+
+    def _pause_s(self, is_running: bool) -> float:
+        """A look takes a core from the device, so look no sooner than the window can be full."""
+        if self._gauge.rechecking:
+            return RECHECK_S
+        if is_running and self._launches.first_runs:
+            return LOOK_S
+        counted, open_s = self._counted_bytes(), (perf_counter_ns() - self._opened_ns) / 1e9
+        left_s = open_s * (self._allowance() - counted) / counted if counted else open_s
+        return min(max(left_s, RECHECK_S), RARE_LOOK_S)
 
     def _look(self) -> bool:
         """Have the gauge read, and return whether the device may be at work."""

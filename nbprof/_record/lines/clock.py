@@ -16,9 +16,10 @@ from nbprof._jax import stacks
 from nbprof._jax.threads import local
 from nbprof._model import Path
 from nbprof._record.collector import Collector
+from nbprof._record.launches import DEEP_QUEUE
 from nbprof._record.lines.events import choose_events
 from nbprof._record.lines.paths import MAX_PATHS, NOWHERE, Paths
-from nbprof._record.lines.sampler import Sampler, Untimed
+from nbprof._record.lines.sampler import PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S, Sampler, Untimed
 from nbprof._record.log import ThreadLog
 from nbprof._record.session import Session
 
@@ -210,8 +211,10 @@ class LineClock(Collector):
         return earned_ns
 
     def _check_credit(self) -> None:
-        # Walking the stack in Python, as happens until JAX is imported, costs far more.
-        event_ns = 8000 if stacks.read is walk_here else 1500
+        # Walking the stack in Python, as happens until JAX is imported, costs far more. So does
+        # any event while a deep queue of work has the cores and the caches.
+        is_slow = stacks.read is walk_here or len(self._log.shortcuts.pending) >= DEEP_QUEUE
+        event_ns = 12_000 if is_slow else 1500
         cost_ns, self._left = (BATCH - self._left) * event_ns, BATCH
         is_hot = self._earn() < cost_ns
         self._credit_ns -= cost_ns
@@ -245,13 +248,14 @@ class LineClock(Collector):
         debt_ns = max(MIN_CREDIT_NS / 2 - self._credit_ns, 0)
         affordable_ns = self._credited_ns + int(debt_ns / OVERHEAD_SHARE)
         pause_ns = self._random.expovariate(1 / DISPATCHING_PAUSE_NS) if dispatching else 0
+        periods_s = PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S
         self._hot_batch = None
         self._sampler.untimed = Untimed(
             shares={path: weight / total for path, weight in weights.items()},
             hot=hot,
             affordable_ns=affordable_ns,
             tick_ns=affordable_ns + int(pause_ns),
-            is_rarely_sampled=self._events.silences_each_line or (dispatching and bool(batch)),
+            period_s=periods_s[self._events.silences_each_line + (dispatching and bool(batch))],
         )
         self._sampler.wake()
         if not dispatching and self._events.is_exact:

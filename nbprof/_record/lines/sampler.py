@@ -22,10 +22,13 @@ from nbprof._record.ticker import Ticker
 # A sample costs the thread about 0.1 ms, so it is rare where other means find a long line.
 PERIOD_S = 0.003
 RARE_PERIOD_S = 0.012
+# While it waits for the GIL it also slows each JAX call, which has to signal it.
+RAREST_PERIOD_S = 0.05
 FOLLOW_UP_S = 0.001  # While the thread stays away from the hot lines.
 IDLE_S = 0.05
 
 _PROMPT_NS = 500_000
+_JUST_NOW_NS = 50_000
 _MAX_IDLE_TICKS = 10
 
 
@@ -37,7 +40,7 @@ class Untimed:
     hot: frozenset[int]
     affordable_ns: int  # When the credit allows timing again.
     tick_ns: int  # When the end of a JAX event ends the stretch.
-    is_rarely_sampled: bool
+    period_s: float  # The mean time between samples.
 
 
 class Sample(NamedTuple):
@@ -74,15 +77,21 @@ class Sampler:
             self._idle_ticks, self._due_ns = self._idle_ticks + 1, 0
             if self._idle_ticks > _MAX_IDLE_TICKS:
                 return IDLE_S
-        elif self._active.is_recording and not (thread.is_in_event or thread.has_ended):
+        elif self._active.is_recording and not (thread.has_ended or self._is_in_jax(now_ns)):
             self._idle_ticks = 0
             if self._sample(untimed, now_ns):
                 self._due_ns = perf_counter_ns() + int(FOLLOW_UP_S * 1e9)
                 return FOLLOW_UP_S
-        self._period_s = PERIOD_S if untimed and not untimed.is_rarely_sampled else RARE_PERIOD_S
+        self._period_s = untimed.period_s if untimed else RARE_PERIOD_S
         sleep_s = self._random.expovariate(1 / self._period_s)
         self._due_ns = perf_counter_ns() + int(sleep_s * 1e9)
         return sleep_s
+
+    def _is_in_jax(self, now_ns: int) -> bool:
+        """Just after a JAX event the thread is not stalled, and a sample would tell nothing."""
+        log = self._log
+        latest_ns = max([log.ended_ns, *log.shortcuts.records[-1:]])
+        return log.thread.is_in_event or now_ns - latest_ns < _JUST_NOW_NS
 
     def _sample(self, untimed: Untimed, now_ns: int) -> bool:
         """Take a sample, and return whether the next one should follow soon."""
