@@ -9,6 +9,7 @@ import contextlib
 import functools
 import os
 import warnings
+import weakref
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from nbprof._attribute.recording import Recording
 from nbprof._errors import BadValueError, Error, StateError
 from nbprof._formats import files, folder
 from nbprof._frames import running_shell
-from nbprof._interrupts import atomic_entry, ignoring, is_interrupt, run_all
+from nbprof._interrupts import atomic_entry, ignoring, is_interrupt, postpone, run_all
 from nbprof._jax.threads import guarded
 from nbprof._model import Trace, TraceBuilder
 from nbprof._nans.check import Check
@@ -205,17 +206,40 @@ class Run:
             warnings.warn(str(failure.__cause__ or failure), stacklevel=1)
 
 
+class _BoundExit:
+    """Gives each `with` statement an `__exit__` of its own, whose loss can be noticed.
+
+    Python itself can skip `__exit__` when an interrupt strikes at the end of a loop
+    (https://github.com/python/cpython/issues/130279). The statement then just drops it.
+    """
+
+    def __get__(self, capture: "Capture | None", owner: type["Capture"]) -> Callable[..., None]:
+        if capture is None:
+            return owner._exit
+        bound = functools.partial(owner._exit, capture)
+        capture._next_exit = weakref.ref(bound)
+        return bound
+
+
 class Capture:
     """What `profile` returns. Entering it starts a capture and gives its Profile."""
+
+    __exit__ = _BoundExit()
 
     def __init__(self, options: Options) -> None:
         self._options = options
         self._run: Run | None = None
+        self._next_exit: Callable[[], object] = lambda: None
+        self._exit_watch: object = None
         if options.save:
             is_folder = folder.is_meant(options.save) or os.path.isdir(options.save)
             (folder if is_folder else files).check_target(options.save)
 
     def __enter__(self) -> Profile:
+        check_none_runs()
+        if (bound_exit := self._next_exit()) is not None:
+            self._exit_watch = weakref.ref(bound_exit, self._on_skipped_exit)
+        del bound_exit  # A traceback could keep this frame.
         return self.start(across_cells=False)
 
     def start(self, *, across_cells: bool) -> Profile:
@@ -231,10 +255,17 @@ class Capture:
             raise
 
     @atomic_entry
-    def __exit__(
+    def _on_skipped_exit(self, reference: object) -> None:
+        try:
+            self._exit(KeyboardInterrupt, KeyboardInterrupt(), None)
+        except BaseException as error:
+            postpone(error)
+
+    @atomic_entry
+    def _exit(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        run, self._run = self._run, None
+        run, self._run, self._exit_watch = self._run, None, None
         if run is None or process.running is not run:
             return  # The block called stop(), or this is a forked child.
         try:

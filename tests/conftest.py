@@ -1,7 +1,6 @@
 import os
 import signal
 import sys
-import threading
 
 import jax
 import pytest
@@ -9,6 +8,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import nbprof
+from nbprof._record import ticker
+
+pytest_plugins = ["tests.recordings.plugin", "tests.retries"]
 
 jax.config.update("jax_num_cpu_devices", 4)
 # A shell's background jobs ignore SIGINT, and tests that interrupt a loop would never end.
@@ -43,7 +45,7 @@ def nothing_is_left_running():
     try:
         nbprof.stop()
     except nbprof.Error:
-        assert not [t.name for t in threading.enumerate() if t.name.startswith("nbprof")]
+        assert not [one.name for one in ticker.running.values()]
         assert sys.getswitchinterval() == pytest.approx(switch_interval, abs=2e-6)
     else:
         pytest.fail("The test left a capture running.")

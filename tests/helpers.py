@@ -13,9 +13,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-# For tests that judge shares of measured time, which a stall of the machine can upset.
-# The delay keeps one stall from covering every try.
-MEASURES_TIME = pytest.mark.flaky(reruns=3, reruns_delay=1)
+# For the few end-to-end tests that judge measured time. See retries.py.
+MEASURES_TIME = pytest.mark.measures_time
 
 
 def row(profile, code):

@@ -1,5 +1,6 @@
 import ast
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -18,14 +19,37 @@ def test_every_public_name_loads_and_has_a_docstring():
         nbprof.no_such_name  # noqa: B018
 
 
-def test_one_module_alone_reaches_into_jax():
-    def reaches_in(path):
-        names = [
-            getattr(node, "module", "") or "" for node in ast.walk(ast.parse(path.read_text()))
-        ]
-        return "jax._src" in path.read_text() or any(name.startswith("jaxlib") for name in names)
+def test_only_the_package_for_it_names_a_private_part_of_jax():
+    trees = {path: ast.parse(path.read_text()) for path in SOURCES}
+    nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
+    # An underscored attribute is nbprof's own if nbprof defines it, and else someone else's.
+    ours = {getattr(node, "name", None) for _, node in nodes}
+    for _, node in nodes:
+        if isinstance(getattr(node, "ctx", None), ast.Store):
+            ours.add(getattr(node, "attr", None) or getattr(node, "id", None))
+    pythons = {"_replace", "_asdict", "_fields", "_getframe", "_actions", "_shutdown"}
+    outside = [(path, node) for path, node in nodes if "_jax" not in path.parts]
 
-    assert [path.name for path in SOURCES if reaches_in(path)] == ["jax_internals.py"]
+    def is_foreign(name):
+        return name.startswith("_") and not name.endswith("_") and name not in ours | pythons
+
+    assert not {
+        f"{path.name}: {ast.unparse(node)}"
+        for path, node in outside
+        if (isinstance(node, ast.Attribute) and is_foreign(node.attr))
+        or (isinstance(node, ast.Call) and ast.unparse(node.func) in ("find", "names.find"))
+        or (isinstance(node, ast.Import | ast.ImportFrom) and "jaxlib" in ast.unparse(node))
+        if path.name != "script.py"  # It uses the insides of runpy.
+    }
+    assert not [
+        path for path in SOURCES if "jax._src" in path.read_text() and "_jax" not in path.parts
+    ]
+
+
+def test_capture_has_no_lock_but_the_alarm_of_a_sleeping_thread():
+    live = {"_jax", "_record", "_observe", "_nans", "_capture.py", "_api.py"}
+    locking = [path for path in SOURCES if live & {*path.parts} and "Lock(" in path.read_text()]
+    assert [path.name for path in locking] == ["ticker.py"]
 
 
 def test_loaded_but_idle_nothing_is_imported_hooked_or_running(tmp_path):
@@ -62,5 +86,26 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         {"PYTHONPATH": os.fspath(site)},
     )
     assert printed == f"{site / 'nbprof' / '__init__.py'} jnp.sin(1.0) 4\n"
+    assert list(site.glob("nbprof/_jax/_call_hook*")) or not shutil.which("cc")
     assert "nbprof = nbprof._cli:main" in next(site.glob("*/entry_points.txt")).read_text()
     assert (site / "nbprof" / "_tutorials" / "01-first-profile.ipynb").is_file()
+
+
+def test_without_a_compiler_the_wheel_is_pure_python_and_profiles(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True, env=os.environ | {"CC": "no-such-cc"})
+    with zipfile.ZipFile(next(tmp_path.glob("*-py3-none-any.whl"))) as wheel:
+        wheel.extractall(site := tmp_path / "site-packages")
+
+    printed = run_script(
+        tmp_path,
+        """
+        import sys, jax.numpy as jnp, nbprof
+        with nbprof.profile() as p:
+            for _ in range(100):
+                jnp.sin(1.0)
+        print(p.ops().calls[0], "nbprof._jax._call_hook" in sys.modules)
+        """,
+        {"PYTHONPATH": os.fspath(site)},
+    )
+    assert printed == "100 False\n"

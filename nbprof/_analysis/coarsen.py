@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbprof._analysis.lanes import Band, Bars, Role
+from nbprof._analysis.lanes import Band, Bars, Merge, Role
+from nbprof._model import Trace
 from nbprof._model.table import Column
 
 
@@ -18,7 +19,7 @@ def fit_bars(bands: list[Band], limit: int) -> list[Band]:
     if len(parts) > 1 and sum(len(band.bars) for band in bands) > limit:
         return [band for same in parts for band in fit_bars(same, max(limit // len(parts), 1))]
     end_ns = max((int(band.bars.end_ns.max(initial=0)) for band in bands), default=0)
-    bucket_ns = 1 << (end_ns // (2 * limit)).bit_length()
+    bucket_ns = _first_bucket_ns(end_ns, limit)
     # Small bands, such as the steps, would lose their detail and save nothing.
     small = limit // (8 * max(len(bands), 1))
     while sum(len(band.bars) for band in bands) > limit and bucket_ns <= 2 * end_ns + 1:
@@ -28,6 +29,18 @@ def fit_bars(bands: list[Band], limit: int) -> list[Band]:
         ]
         bucket_ns *= 2
     return bands
+
+
+def first_merge(trace: Trace, limit: int) -> Merge | None:
+    """Return the first round of `fit_bars`, if it is sure to come, to be done block by block."""
+    if len(trace.slices) <= limit:
+        return None
+    bucket_ns = _first_bucket_ns(trace.wall_ns, limit)
+    return lambda bars: _merge(bars, bucket_ns) if len(bars) else bars
+
+
+def _first_bucket_ns(end_ns: int, limit: int) -> int:
+    return 1 << (end_ns // (2 * limit)).bit_length()
 
 
 def _merge(bars: Bars, bucket_ns: int) -> Bars:

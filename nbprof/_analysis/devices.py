@@ -129,7 +129,7 @@ def lane_shares(trace: Trace, shown: list[Band], row_of: Column) -> Column:
     until_ns = np.partition(firsts, last := min(len(firsts) - 1, _SAMPLE))[last]
     is_kernel = trace.sites.kind == Kind.KERNEL
     lanes = [b.take(np.flatnonzero((b.start_ns <= until_ns) & is_kernel[b.site])) for b in lanes]
-    if not len(bars := Bars.join(lanes)):
+    if not len(bars := Bars.concatenate(lanes)):
         return np.zeros(0)
     times, lane = (bars.start_ns, bars.end_ns), np.repeat(range(len(lanes)), list(map(len, lanes)))
     holds = holds_others(*times, lane, _may_hold(trace)[bars.site])

@@ -1,6 +1,8 @@
 """The timeline: a lane for each thread and device, made of rows of bars."""
 
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple, Self
@@ -11,10 +13,11 @@ from nbprof._analysis.kernel_kinds import is_container
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._model import Kind, Trace
 from nbprof._model.intervals import exclusive_ns, overlap_ns
-from nbprof._model.table import Column, Table, column
+from nbprof._model.table import Column, Table, column, only_value
 
 # These surround other events or stand for an instant, so their time is not their own.
 SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
+_BLOCK_EVENTS, _MAX_BLOCKS, _MAX_DEPTH = 65_536, 32, 8
 _SHORTEST_PAUSE_NS = 1_000_000  # nbprof cuts its own work out too, in many shorter ones.
 
 
@@ -23,7 +26,7 @@ class Role(IntEnum):
 
     EVENT = 0
     WAIT = 1
-    RUNNING = 2  # Work that polling saw unfinished.
+    RUNNING = 2  # Work that was seen unfinished.
     STEP = 3
     PAUSE = 4
 
@@ -47,27 +50,13 @@ class Bars(Table):
     value: Column = column(np.int64, missing=-1)  # Bytes moved, or the number of a step.
     launch_ns: Column = column(np.int64, missing=-1)
 
-    # In both of these, a column that holds one value throughout goes on taking no memory.
-
     def take(self, chosen: Column) -> Self:
+        """A column that holds one value throughout goes on taking no memory."""
         columns = {
-            name: values[chosen] if (only := _only_value(values)) is None else only
+            name: values[chosen] if (only := only_value(values)) is None else only
             for name, values in self.columns().items()
         }
         return self.of(len(chosen), **columns)
-
-    @classmethod
-    def join(cls, parts: list[Self]) -> Self:
-        columns = {}
-        for name in cls.of(0).columns():
-            if pieces := [getattr(part, name) for part in parts if len(part)]:
-                only, *others = set(map(_only_value, pieces))
-                columns[name] = np.concatenate(pieces) if others or only is None else only
-        return cls.of(sum(map(len, parts)), **columns)
-
-
-def _only_value(values: Column) -> int | None:
-    return int(values[0]) if len(values) and not values.strides[0] else None
 
 
 class Band(NamedTuple):
@@ -84,8 +73,14 @@ class Band(NamedTuple):
         return int(self.bars.row.max(initial=0)) + 1
 
 
-def bands(trace: Trace) -> list[Band]:
-    """Return the bands from top to bottom: steps, threads, and then devices."""
+Merge = Callable[[Bars], Bars]
+
+
+def bands(trace: Trace, merge: Merge | None = None) -> list[Band]:
+    """Return the bands from top to bottom: steps, threads, and then devices.
+
+    A thread with very many events is laid out block by block, each of which `merge` makes smaller.
+    """
     if trace.parts:
         return [band for at in range(len(trace.parts)) for band in _of_part(trace, at)]
     devices = np.flatnonzero(trace.tracks.device).tolist()
@@ -93,9 +88,12 @@ def bands(trace: Trace) -> list[Band]:
     threads = np.flatnonzero(trace.tracks.device == 0).tolist()
     # Another tool's trace may hold a hundred threads of a runtime, which would hide the devices.
     above = 1 if trace.origin else len(threads)
-    found = [_steps(trace), *(band for track in threads[:above] for band in _thread(trace, track))]
+    found = [
+        _steps(trace),
+        *(band for track in threads[:above] for band in _thread(trace, track, merge)),
+    ]
     found += [_running(trace), *(_device(trace, track) for track in devices)]
-    found += [band for track in threads[above:] for band in _thread(trace, track)]
+    found += [band for track in threads[above:] for band in _thread(trace, track, merge)]
     found = [band for band in found if len(band.bars) or (band.kind, band.track) == ("events", 0)]
     launches = not trace.origin and (trace.sites.kind == Kind.OP).any()
     if launches and all(band.kind != "kernels" for band in found):
@@ -184,27 +182,60 @@ def _steps(trace: Trace) -> Band:
     return Band("steps", "steps", -1, _whole(_stacked(bars)))
 
 
-def _thread(trace: Trace, track: int) -> Iterator[Band]:
-    slices, waits, pauses, name = trace.slices, trace.waits, trace.pauses, _name(trace, track)
+def _thread(trace: Trace, track: int, merge: Merge | None) -> Iterator[Band]:
+    slices, name = trace.slices, _name(trace, track)
     here = slices.track == track
     # In a foreign trace with no ops, the spans are the events.
     is_apart = not trace.origin or (trace.sites.kind == Kind.OP).any()
     surrounds = np.isin(trace.sites.kind, SURROUNDING if is_apart else ())[slices.site]
     yield Band(name, "spans", track, _whole(_stacked(_slices(trace, here & surrounds))))
 
-    parts = [_slices(trace, here & ~surrounds)]
-    if len(own := np.flatnonzero(waits.track == track)):
+    here &= ~surrounds
+    del surrounds
+    if merge is None or np.count_nonzero(here) < 2 * _BLOCK_EVENTS:
+        yield Band(name, "events", track, _events(trace, track, here, -math.inf, math.inf))
+        return
+    blocks = itertools.pairwise([-math.inf, *_quiet_times(trace, here), math.inf])
+    bars = Bars.concatenate([merge(_events(trace, track, here, *block)) for block in blocks])
+    yield Band(name, "events", track, bars.take(np.argsort(bars.row, kind="stable")))
+
+
+def _quiet_times(trace: Trace, chosen: Column) -> list[int]:
+    """Return times that part the chosen slices about evenly, and that none of them crosses."""
+    starts, durations = trace.slices.start_ns, trace.slices.duration_ns
+    count = min(np.count_nonzero(chosen) // _BLOCK_EVENTS, _MAX_BLOCKS)
+    some = np.sort(starts[::101][chosen[::101]])
+    times = set()
+    for time_ns in some[:: max(len(some) // count, 1)][1:].tolist():
+        for _ in range(_MAX_DEPTH):
+            crossing = np.flatnonzero(chosen & (starts < time_ns) & (durations > time_ns - starts))
+            if not len(crossing):
+                times.add(time_ns)
+                break
+            time_ns = int((starts[crossing] + durations[crossing]).max())
+    return sorted(times)
+
+
+def _events(trace: Trace, track: int, chosen: Column, begin_ns: float, end_ns: float) -> Bars:
+    """Return the chosen slices, the waits and the pauses of a thread that start between times."""
+
+    def between(starts: Column) -> Column:
+        return np.asarray((starts >= begin_ns) & (starts < end_ns))
+
+    waits, pauses = trace.waits, trace.pauses
+    parts = [_slices(trace, chosen & between(trace.slices.start_ns))]
+    if len(own := np.flatnonzero((waits.track == track) & between(waits.start_ns))):
         times = {"start_ns": waits.start_ns[own], "end_ns": waits.end_ns[own]}
         parts.append(Bars.of(len(own), role=Role.WAIT, site=waits.site[own], **times))
-    own = np.flatnonzero(pauses.end_ns - pauses.start_ns >= _SHORTEST_PAUSE_NS)
-    if track == 0 and len(own):
+    is_long = pauses.end_ns - pauses.start_ns >= _SHORTEST_PAUSE_NS
+    if track == 0 and len(own := np.flatnonzero(is_long & between(pauses.start_ns))):
         times = {"start_ns": pauses.start_ns[own], "end_ns": pauses.end_ns[own]}
         parts.append(Bars.of(len(own), role=Role.PAUSE, **times))
-    bars = _stacked(Bars.join(parts))
+    bars = _stacked(Bars.concatenate(parts))
     del parts
-    if not trace.tracks.aside[track]:
-        bars = replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))
-    yield Band(name, "events", track, bars)
+    if trace.tracks.aside[track]:
+        return bars
+    return replace(bars, own_ns=own_ns(bars.row, bars.start_ns, bars.end_ns))
 
 
 def _running(trace: Trace) -> Band:

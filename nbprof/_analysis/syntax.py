@@ -13,9 +13,13 @@ def nodes(source: str) -> list[ast.AST]:
     return list(ast.walk(tree)) if tree else []
 
 
-def _parse(source: str) -> ast.Module | None:
+def _parse(source: str, attempts: int = 3) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # The user has seen them already.
             return ast.parse(source)
+    except SystemError:
+        # Python 3.11 loses count when two threads parse at once.
+        # https://github.com/python/cpython/issues/106905
+        return _parse(source, attempts - 1) if attempts else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

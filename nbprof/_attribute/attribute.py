@@ -208,11 +208,12 @@ class _Attribution:
     ) -> None:
         origin_ns = self._recording.origin_ns
         starts = np.maximum(rows.begin[chosen], origin_ns)
+        tracks = self._track(rows.thread[chosen])
         self._builder.slices.append(
             Slices.of(
                 len(chosen),
                 site=row_of[rows.site[chosen]],
-                track=self._track(rows.thread[chosen]),
+                track=tracks[0] if len(tracks) and not np.ptp(tracks) else tracks,
                 start_ns=starts - origin_ns,
                 duration_ns=ends - starts,
                 bytes=size,

@@ -13,6 +13,11 @@ _READ_ONLY_WITH_STRIDES = 0x11C  # PyBUF_FULL_RO
 _IS_BACKWARD = {("Transform", "transpose"): True, ("Scope", "rematted_computation"): False}
 
 
+def require_names() -> None:
+    """Raise now if this JAX lacks a name without which the check would be wrong."""
+    find("core", "EvalTrace"), find("trace_context"), find("ad", "backward_pass3")
+
+
 def source_of(source_info: Any) -> tuple[Any, bool | None]:
     """Return the stack that wrote an op, and whether it is part of a backward pass.
 

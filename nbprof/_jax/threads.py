@@ -97,6 +97,10 @@ class _ThreadEnd:
 
 
 class _Local(threading.local):
+    # A collection can strike while a thread's own state is being made. It then finds this one.
+    thread = ThreadState()
+    thread.busy = 1
+
     def __init__(self) -> None:
         thread = self.thread = ThreadState()
         self.end = _ThreadEnd(thread)

@@ -26,6 +26,11 @@ def optional(table: str) -> Any:
     return column(np.int32, refers=table, missing=-1)
 
 
+def only_value(values: Column) -> Any:
+    """Return the value of a column that takes no memory, or None for any other."""
+    return values[0].item() if len(values) and not values.strides[0] else None
+
+
 def in_rows(*columns: Column) -> Iterator[tuple[Any, ...]]:
     """Yield rows of Python's own values, with few of them in memory at a time."""
     for at in range(0, len(columns[0]), _BATCH):
@@ -57,10 +62,13 @@ class Table:
 
     @classmethod
     def concatenate(cls, parts: list[Self]) -> Self:
-        if not parts:
-            return cls.of(0)
-        names = parts[0].columns()
-        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+        """A column that holds one value throughout, in no memory, goes on doing so."""
+        columns = {}
+        for name in cls.of(0).columns():
+            if pieces := [getattr(part, name) for part in parts if len(part)]:
+                only, *others = set(map(only_value, pieces))
+                columns[name] = np.concatenate(pieces) if others or only is None else only
+        return cls.of(sum(map(len, parts)), **columns)
 
     def columns(self) -> dict[str, Column]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}

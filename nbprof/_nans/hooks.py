@@ -9,7 +9,6 @@ import numpy as np
 
 from nbprof._jax import calls, context, jaxprs, stacks
 from nbprof._jax.calls import NO_RESULT
-from nbprof._jax.names import find
 from nbprof._nans import programs
 from nbprof._nans.callbacks import Answer
 from nbprof._nans.lineage import Call, Source
@@ -36,7 +35,7 @@ class _Local(threading.local):
 
 class Hooks:
     def __init__(self, watch: Watch, listener: Listener) -> None:
-        find("core", "EvalTrace"), find("trace_context"), find("ad", "backward_pass3")
+        jaxprs.require_names()
         self._watch, self._listener = watch, listener
         self._local = _Local()
         self._open: dict[Running, None] = {}  # Of all threads: a callback runs on one of XLA's.

@@ -136,7 +136,9 @@ class Calls(Collector):
             return  # The function ran as plain Python.
         own_ns, begin_ns = log.end(event, end_ns), event.begin_ns
         is_outermost = outer is None or outer.site.kind is not Kind.OP
-        if outer is not None and not is_outermost:
+        # A call from a signal handler or a host callback is not a part of the one around it.
+        path = self._session.sites.path
+        if outer is not None and not is_outermost and path(site) == path(outer.site):
             outer.children.append(Child(Role.DISPATCH, begin_ns, own_ns, site.name))
 
         # Under grad and vmap a call hands over to another one, which is the one that launches.

@@ -31,6 +31,7 @@ class Logs:
         self._sites, self._active, self._on_thread_end = sites, active, on_thread_end
         self._of_thread: dict[ThreadState, ThreadLog] = {}
         self._ended: dict[int, ThreadLog] = {}  # By the system's id of the thread.
+        self._is_open = False
         self.profiled = self.of(local.thread)
         self.clear()
 
@@ -45,7 +46,11 @@ class Logs:
         """Return the log of the calling thread."""
         return self._of_thread.get(thread) or self._add(thread)
 
+    def open(self) -> None:
+        self._is_open, self.profiled.thread.on_end[self] = True, self._end
+
     def close(self) -> None:
+        self._is_open = False
         for thread in list(self._of_thread):
             thread.on_end.pop(self, None)
 
@@ -111,7 +116,9 @@ class Logs:
             self.all.append(log := ThreadLog(thread, -1, self._sites, self._active))
             log.index = self.all.index(log)
         log.thread, log.name, log.spans, log.open = thread, name, (), None
-        self._of_thread[thread], thread.on_end[self] = log, self._end
+        self._of_thread[thread] = log
+        if self._is_open:
+            thread.on_end[self] = self._end
         return log
 
     def _end(self, thread: ThreadState) -> None:

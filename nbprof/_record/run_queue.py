@@ -17,6 +17,7 @@ from nbprof._record.log import ThreadLog
 FREE_NS, READING_SHARE = 30_000_000, 0.02
 MAX_THREADS = 2000
 
+_MAX_FILE_BYTES = 100_000  # The lines of about a thousand cores.
 _TASKS = "/proc/self/task"
 
 
@@ -131,7 +132,11 @@ def _others_cpu_ns() -> int:
 
 
 def _content(path: str) -> str:
-    # It fails where this is not Linux, or the thread has just ended.
-    with ignoring(OSError), open(path, "rb", buffering=0) as file:
-        return file.readall().decode(errors="replace")
+    # Not with `open`, whose file would warn if an interrupt left it unclosed.
+    with ignoring(OSError):  # This is not Linux, or the thread has just ended.
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, _MAX_FILE_BYTES).decode(errors="replace")
+        finally:
+            os.close(descriptor)
     return ""

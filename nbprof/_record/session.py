@@ -67,6 +67,7 @@ class Session:
         )
         self._listener.raises = (BadValueError,)
         running.append(self)
+        self.logs.open()
         hooks.listen(self._listener)
         guarded(self._each, lambda collector: collector.start())
         self.release(_STOPPED)

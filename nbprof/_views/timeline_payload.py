@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nbprof._analysis.coarsen import first_rows, fit_bars
+from nbprof._analysis.coarsen import first_merge, first_rows, fit_bars
 from nbprof._analysis.devices import lane_shares
 from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
 from nbprof._analysis.memory import levels
@@ -25,7 +25,7 @@ def timeline(
 
     `row_of` gives the site that stands for each of the trace's, and `tones` their colours.
     """
-    shown = bands(trace)
+    shown = bands(trace, first_merge(trace, max_bars))
     end_ns, all_rows = extent_ns(trace, shown), sum(band.rows for band in shown)
     shares = lane_shares(trace, shown, row_of)
     shown, left_out = first_rows(shown, max_rows), []
@@ -34,7 +34,7 @@ def timeline(
     row_of = np.append(row_of, -1).astype(np.int32)
     shown = [band._replace(bars=replace(band.bars, site=row_of[band.bars.site])) for band in shown]
     shown = fit_bars(shown, max_bars)
-    bars = Bars.join([band.bars for band in shown])
+    bars = Bars.concatenate([band.bars for band in shown])
     if merged := int(bars.count[bars.merged & (bars.role == Role.EVENT)].sum()):
         left_out.append(f"{merged:,} of {len(trace.slices):,} events are merged with neighbours")
     elif bars.merged.any():

@@ -115,13 +115,14 @@ def test_a_window_that_is_never_reached_says_so(x):
         ("symbolic,api", {"heavy"}, True),
     ],
 )
-@MEASURES_TIME
-def test_mode_keeps_some_events_and_all_of_the_time(mode, ops, has_api, x):
-    m = matrix()
-    with nbprof.profile(mode=mode) as p:
-        jnp.sin(x)
-        heavy(m).block_until_ready()
+def test_mode_keeps_some_events_and_all_of_the_time(mode, ops, has_api, x, recorded):
+    def live():
+        m = matrix()
+        with nbprof.profile(mode=mode):
+            jnp.sin(x)
+            heavy(m).block_until_ready()
 
+    p = recorded(live)
     assert set(p.ops().name) == set(events(p, "op").name) == ops
     assert set(p.kernels().program) == {f"jit_{name}" for name in ops}
     assert len(events(p, "sync")) == has_api

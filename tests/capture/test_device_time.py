@@ -12,21 +12,21 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 import nbprof
 from tests.helpers import MEASURES_TIME, events, heavy, here, matrix, row, run_script
 
-pytestmark = MEASURES_TIME
-
 BOTH = pytest.mark.parametrize("kernels", ["auto", "off"])
 
 
 @BOTH
 @pytest.mark.parametrize("read", [np.asarray, jax.block_until_ready, jax.device_get])
-def test_the_launch_is_blamed_and_not_the_later_read(kernels, read):
-    m = matrix(1000)
-    (m + 1).sum().block_until_ready()
-    with nbprof.profile(kernels=kernels) as p:
-        y = heavy(m)
-        z = (y + 1).sum()
-        read(z)
+def test_the_launch_is_blamed_and_not_the_later_read(kernels, read, recorded):
+    def live():
+        m = matrix(1000)
+        (m + 1).sum().block_until_ready()
+        with nbprof.profile(kernels=kernels):
+            y = heavy(m)
+            z = (y + 1).sum()
+            read(z)
 
+    p = recorded(live)
     # Not shares of the wall time: XLA's threads can keep Python off the CPU for milliseconds.
     reading, waited_s = row(p, "read(z)"), p.breakdown()["wait"]
     assert row(p, "y = heavy(m)").total_s > 0.8 * waited_s > 0.01
@@ -35,49 +35,58 @@ def test_the_launch_is_blamed_and_not_the_later_read(kernels, read):
 
 
 @BOTH
-def test_work_that_finished_while_the_host_slept_is_not_blamed(kernels):
-    m = matrix(1200)
-    with nbprof.profile(kernels=kernels) as p:
-        unseen = heavy(m)
-        while not unseen.is_ready():
-            time.sleep(0.005)
-        awaited = heavy(m)
-        awaited.block_until_ready()
+def test_work_that_finished_while_the_host_slept_is_not_blamed(kernels, recorded):
+    def live():
+        m = matrix(1200)
+        with nbprof.profile(kernels=kernels):
+            unseen = heavy(m)
+            while not unseen.is_ready():
+                time.sleep(0.005)
+            awaited = heavy(m)
+            awaited.block_until_ready()
 
+    p = recorded(live)
     assert row(p, "unseen = heavy").total_s < row(p, "awaited = heavy").total_s / 5
 
 
 @BOTH
-def test_a_compute_bound_loop_is_wait_and_not_dispatch(kernels):
-    m = matrix(200)
-    with nbprof.profile(kernels=kernels) as p:
-        for _ in range(300):
-            m = heavy(m)
+def test_a_compute_bound_loop_is_wait_and_not_dispatch(kernels, recorded):
+    def live():
+        m = matrix(200)
+        with nbprof.profile(kernels=kernels):
+            for _ in range(300):
+                m = heavy(m)
 
+    p = recorded(live)
     assert p.breakdown()["wait"] > 0.75 * p.wall_s
     assert p.breakdown()["dispatch"] < 0.1 * p.wall_s
     assert row(p, "m = heavy(m)").total_s > 0.9 * p.wall_s
 
 
 @BOTH
-def test_a_program_that_runs_inline_is_wait(kernels):
-    count = jax.jit(lambda x: jax.lax.fori_loop(0, 2_000_000, lambda i, a: jnp.sin(a) + 1, x))
-    x = count(jnp.float32(0)).block_until_ready()
-    with nbprof.profile(kernels=kernels) as p:
-        count(x)
+def test_a_program_that_runs_inline_is_wait(kernels, recorded):
+    def live():
+        count = jax.jit(lambda x: jax.lax.fori_loop(0, 2_000_000, lambda i, a: jnp.sin(a) + 1, x))
+        x = count(jnp.float32(0)).block_until_ready()
+        with nbprof.profile(kernels=kernels):
+            count(x)
 
+    p = recorded(live)
     assert p.breakdown()["wait"] > 0.8 * p.wall_s
 
 
-def test_tiny_ops_are_not_wait():
-    x = jnp.ones(4)
-    with nbprof.profile() as p:
-        for _ in range(20_000):
-            x = x * x
+def test_tiny_ops_are_not_wait(recorded):
+    def live():
+        x = jnp.ones(4)
+        with nbprof.profile():
+            for _ in range(20_000):
+                x = x * x
 
+    p = recorded(live)
     assert p.breakdown()["wait"] < p.breakdown()["dispatch"] / 2
 
 
+@MEASURES_TIME
 def test_the_profile_waits_for_a_dropped_result_but_not_for_earlier_work():
     m = matrix(1000)
     with nbprof.profile() as dropped:
@@ -90,6 +99,7 @@ def test_the_profile_waits_for_a_dropped_result_but_not_for_earlier_work():
     assert after.wall_s < dropped.wall_s / 3
 
 
+@MEASURES_TIME
 def test_donating_steps_are_waited_for_and_blamed():
     step = jax.jit(lambda m: jnp.tanh(m @ m), donate_argnums=0)
     m = step(jnp.eye(500)).block_until_ready()
@@ -115,6 +125,7 @@ class Model(nn.Module):
         return nn.tanh(Block(name="block")(x))
 
 
+@MEASURES_TIME
 def test_a_hot_line_inside_a_jitted_flax_model_is_found_with_its_scope_and_phase():
     model, tx, x = Model(), optax.sgd(0.1), jax.random.normal(jax.random.key(0), (512, 8))
     params = model.init(jax.random.key(1), x)
@@ -165,13 +176,15 @@ def test_one_jnp_function_on_two_lines_of_a_program_is_on_both():
     assert row(p, "second = ").device_s > 0.001
 
 
-def test_one_function_called_from_two_lines_is_split_between_them():
-    small, large = matrix(300), matrix(900)
-    with nbprof.profile() as p:
-        for _ in range(3):
-            heavy(small)
-            heavy(large)
+def test_one_function_called_from_two_lines_is_split_between_them(recorded):
+    def live():
+        small, large = matrix(300), matrix(900)
+        with nbprof.profile():
+            for _ in range(3):
+                heavy(small)
+                heavy(large)
 
+    p = recorded(live)
     assert row(p, "heavy(large)").total_s > 5 * row(p, "heavy(small)").total_s
     assert p.lines().code[0].endswith("the hot line of heavy")
 
@@ -188,6 +201,7 @@ def test_a_redefined_function_gets_its_own_lines(shell):
     assert tuple(nbprof.last().kernels().loc[0, ["file", "line"]]) == ("In[5]", 4)
 
 
+@MEASURES_TIME
 @pytest.mark.parametrize("same_line", [False, True])
 def test_a_hot_kernel_after_20000_tiny_ops_is_found(same_line):
     m, x = matrix(1000), jnp.ones(4)
@@ -210,6 +224,7 @@ def test_a_hot_kernel_after_20000_tiny_ops_is_found(same_line):
         assert p.kernels().query("program == 'jit_heavy'").device_s.sum() > 0
 
 
+@MEASURES_TIME
 @jax.jit
 def dense_loop(m, count):
     def body(_, a):
@@ -219,6 +234,7 @@ def dense_loop(m, count):
     return jax.lax.fori_loop(0, count, body, m)
 
 
+@MEASURES_TIME
 def test_a_dense_loop_is_sampled_and_its_body_still_gets_the_time():
     m = jax.random.normal(jax.random.key(0), (16, 16))
     dense_loop(m, 1).block_until_ready()
@@ -244,26 +260,30 @@ def test_all_kernels_are_traced_on_request_and_a_loop_counts_once():
     assert kernels.device_s.sum() <= p.wall_s
 
 
-def test_devices_that_work_together_count_once():
-    rows = NamedSharding(Mesh(jax.devices(), "d"), PartitionSpec("d"))
-    x = jax.device_put(jax.random.normal(jax.random.key(0), (4, 100_000)), rows)
-    order = jax.jit(lambda x: jnp.sort(x, axis=1))
-    order(x).block_until_ready()
-    with nbprof.profile() as p:
-        order(x)
+def test_devices_that_work_together_count_once(recorded):
+    def live():
+        rows = NamedSharding(Mesh(jax.devices(), "d"), PartitionSpec("d"))
+        x = jax.device_put(jax.random.normal(jax.random.key(0), (4, 100_000)), rows)
+        order = jax.jit(lambda x: jnp.sort(x, axis=1))
+        order(x).block_until_ready()
+        with nbprof.profile():
+            order(x)
 
+    p = recorded(live)
     assert set(events(p, "kernel").device) == {f"cpu:{i}" for i in range(4)}
     assert 0.5 * p.wall_s < p.kernels().device_s.sum() <= p.wall_s
 
 
-def test_the_body_of_an_eager_scan_gets_its_lines():
-    def body(m, _):
-        return jnp.sort(m @ m), None
+def test_the_body_of_an_eager_scan_gets_its_lines(recorded):
+    def live():
+        def body(m, _):
+            return jnp.sort(m @ m), None
 
-    m = jnp.eye(300)
-    with nbprof.profile() as p:
-        jax.lax.scan(body, m, length=10)
+        m = jnp.eye(300)
+        with nbprof.profile():
+            jax.lax.scan(body, m, length=10)
 
+    p = recorded(live)
     assert row(p, "jnp.sort(m @ m)").device_s > 0.5 * p.kernels().device_s.sum()
 
 
@@ -309,6 +329,7 @@ def test_the_report_goes_on_into_a_library_that_does_the_work():
     assert "diffrax" in included.lines().file[0]
 
 
+@MEASURES_TIME
 @BOTH
 def test_costs_and_causes_each_sum_to_the_wall_time(kernels):
     m, host = matrix(300), np.ones(1000)
@@ -345,3 +366,18 @@ def test_tracing_does_not_strand_the_memory_of_freed_arrays(tmp_path):
         """,
     )
     assert float(printed) < 300  # Of the 1,200 MB that the results add up to.
+
+
+@MEASURES_TIME
+@pytest.mark.parametrize("read", [lambda z: z.block_until_ready(), lambda z: np.asarray(z[0])])
+def test_with_no_tracer_a_wait_finds_the_slow_launch_among_dropped_results(read):
+    m = matrix(1000)
+    both = jax.jit(lambda m: (m + 1, m + 2))
+    read(both(m * 2)[0])
+    with nbprof.profile(kernels="off") as p:
+        y = heavy(m)
+        y = y * 2
+        z, _ = both(y)
+        read(z)
+
+    assert row(p, "y = heavy(m)").total_s > 0.8 * p.breakdown()["wait"] > 0.01

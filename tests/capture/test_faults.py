@@ -14,33 +14,17 @@ import numpy as np
 import pytest
 
 import nbprof
-from nbprof._jax import names
+from tests.harm.state import differences, state_of_process
 from tests.helpers import calls, counting_compiles, heavy, matrix, row, run_script
-
-
-def state_of_jax():
-    find = names.find
-    owners = [find(name) for name in names.NAMES if name not in ("backends", "source_context")]
-    monitoring = importlib.import_module("jax._src.monitoring")
-    return [
-        [dict(getattr(owner, "__dict__", {})) for owner in owners],
-        find("PjitFunction").__flags__ & ~(1 << 19),  # Python flips this bit as it caches.
-        list(find("source_info", "_exclude_paths")),
-        monitoring.get_scalar_listeners(),
-        monitoring.get_event_time_span_listeners(),
-        find("profiler", "TraceMe").is_enabled(),
-        dict(find("shard_arg_handlers")),
-        (sys.gettrace(), list(sys.meta_path), list(gc.callbacks)),
-    ]
 
 
 @pytest.fixture
 def jax_ends_as_it_began():
     x = jnp.ones(3)
     jnp.sin(x)
-    before = state_of_jax()
+    before = state_of_process()
     yield
-    assert state_of_jax() == before
+    assert differences(before) == []
     with nbprof.profile() as p:
         jnp.sin(x)
     assert calls(p) == {"sin": 1}
@@ -215,11 +199,11 @@ def test_a_missing_private_name_costs_one_part_and_a_note(owner, name, loss):
         patch.delattr(getattr(importlib.import_module(parent), child), name)
         with nbprof.profile() as p:
             result = heavy(m)
-            time.sleep(0.02)
+            time.sleep(0.1)
 
     assert result.shape == m.shape
     assert [note for note in p.notes if note.startswith(loss) and name in note]
-    assert row(p, "time.sleep").cost_s >= 0.015
+    assert row(p, "time.sleep").cost_s >= 0.05
     assert calls(p) == ({} if name == "PjitFunction" else {"heavy": 1})
 
 

@@ -14,9 +14,8 @@ import pytest
 import nbprof
 from tests.helpers import MEASURES_TIME, busy, events, here, row
 
-pytestmark = MEASURES_TIME
 
-
+@MEASURES_TIME
 def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
     f, x, A = jax.jit(lambda x: x + 1), jnp.ones(4), np.random.default_rng(0).random(400_000)
     haystack = list(range(200_000))
@@ -44,6 +43,7 @@ def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
         assert total_s == pytest.approx(seconds, rel=0.1), code
 
 
+@MEASURES_TIME
 def test_a_sleep_after_a_hot_loop_is_not_given_to_the_loop():
     slept = 0.0
     with nbprof.profile() as p:
@@ -59,6 +59,7 @@ def test_a_sleep_after_a_hot_loop_is_not_given_to_the_loop():
     assert row(p, "total += i").estimated
 
 
+@MEASURES_TIME
 def test_a_sleep_after_a_storm_of_ops_gets_its_line():
     x = jnp.ones(4)
     with nbprof.profile() as p:
@@ -71,6 +72,7 @@ def test_a_sleep_after_a_storm_of_ops_gets_its_line():
     assert row(p, "time.sleep").cost_s == pytest.approx(slept, rel=0.1)
 
 
+@MEASURES_TIME
 def test_two_hot_loops_share_the_time_as_they_took_it():
     def spin(count):
         total = 0
@@ -121,6 +123,7 @@ def test_a_total_includes_what_the_line_called_and_recursion_counts_once():
     assert inner.total_s < outer.total_s
 
 
+@MEASURES_TIME
 def test_lines_are_sampled_when_another_tool_holds_the_line_events():
     def tracer(frame, event, arg):
         return None

@@ -9,7 +9,7 @@ from jax.sharding import PartitionSpec as P
 
 import nbprof
 from nbprof._jax import names
-from tests.helpers import MEASURES_TIME, calls, events, row
+from tests.helpers import calls, events, row
 
 CPUS = [f"cpu:{number}" for number in range(4)]
 
@@ -103,19 +103,20 @@ def churn(m, passes):
     return jax.lax.psum(m, "d")  # meet
 
 
-@MEASURES_TIME
-def test_the_device_that_the_others_wait_for_is_named_with_its_line():
-    function = jax.pmap(churn, "d", devices=jax.devices("cpu"))
-    m = jax.device_put(np.random.default_rng(0).random((4, 16, 512), "f"), sharding("d"))
-    uneven, even = (jax.device_put(np.array(n), sharding("d")) for n in ([1, 1, 40, 1], [4] * 4))
+def test_the_device_that_the_others_wait_for_is_named_with_its_line(recorded):
+    def live(passes, calls):
+        function = jax.pmap(churn, "d", devices=jax.devices("cpu"))
+        m = jax.device_put(np.random.default_rng(0).random((4, 16, 512), "f"), sharding("d"))
+        passes = jax.device_put(np.array(passes), sharding("d"))
+        profiled(lambda: [function(m, passes) for _ in range(calls)])
 
-    p = profiled(lambda: [function(m, uneven) for _ in range(2)])
+    p = recorded(lambda: live([1, 1, 40, 1], 2), "uneven-devices")
     first = p.findings[0]
     assert (first.kind, first.location.line) == ("imbalance", row(p, "# uneven").line)
     assert "cpu:2" in first.title
     assert first.related[0].code.endswith("# meet")
     assert row(p, "# uneven").cost_s > row(p, "# meet").cost_s
-    assert found(profiled(lambda: [function(m, even) for _ in range(10)]), "imbalance") == []
+    assert found(recorded(lambda: live([4] * 4, 10), "even-devices"), "imbalance") == []
 
 
 @pytest.fixture(scope="module")
@@ -123,15 +124,14 @@ def big():
     return jax.device_put(np.ones((1024, 1024), "f"), sharding("d"))
 
 
-@MEASURES_TIME
-def test_an_array_that_goes_back_and_forth_is_one_finding(big):
+def test_an_array_that_goes_back_and_forth_is_one_finding(big, recorded):
     def cell(x=big):
         for _ in range(5):
             x = jax.device_put(x, sharding(None, "d"))  # moved
             x = jax.device_put(x, sharding("d"))  # moved
         return x
 
-    (finding,) = found(p := profiled(cell), "reshard")
+    (finding,) = found(p := recorded(lambda: profiled(cell)), "reshard")
     assert finding == p.findings[0]
     assert finding.count == 10
     assert [at.code[-7:] for at in (finding.location, finding.related[0])] == ["# moved"] * 2
@@ -139,27 +139,28 @@ def test_an_array_that_goes_back_and_forth_is_one_finding(big):
     assert found(p, "transfer") == []
 
 
-@MEASURES_TIME
-def test_an_argument_that_a_call_has_to_move_is_named():
+def test_an_argument_that_a_call_has_to_move_is_named(recorded):
     corner = jax.jit(lambda weights: weights["w"][0, 0], in_shardings=sharding(None, "d"))
     weights = {"w": jnp.ones((1024, 1024))}
-    p = profiled(lambda: [corner(weights) for _ in range(5)])
-    assert events(p, "transfer").bytes.tolist() == [4 << 20] * 5
+    p = recorded(lambda: profiled(lambda: [corner(weights) for _ in range(30)]))
     (finding,) = found(p, "reshard")
     assert "`weights['w']`" in finding.cause
     assert "from cpu:0 to `P(None, 'd')`" in finding.cause
     assert "once before the loop" in finding.fix
 
+    live = profiled(lambda: [corner(weights) for _ in range(5)])
+    assert events(live, "transfer").bytes.tolist() == [4 << 20] * 5
+    assert [live._trace.strings[at] for at in live._trace.sends.argument] == ["weights['w']"]
     weights = jax.device_put(weights, sharding(None, "d"))
     fixed = profiled(lambda: [corner(weights) for _ in range(5)])
     assert events(fixed, "transfer").empty
     assert found(fixed, "reshard") == []
 
 
-@MEASURES_TIME
-def test_a_program_that_only_changes_the_sharding_is_found(big):
+def test_a_program_that_only_changes_the_sharding_is_found(big, recorded):
     gather = jax.jit(lambda x: x, out_shardings=sharding())
-    (finding,) = found(profiled(lambda: [gather(big) for _ in range(5)]), "reshard")
+    p = recorded(lambda: profiled(lambda: [gather(big) for _ in range(5)]))
+    (finding,) = found(p, "reshard")
     assert finding.count == 5
     assert "`all-gather`" in finding.cause
 

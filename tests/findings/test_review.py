@@ -8,28 +8,32 @@ import pytest
 import nbprof
 from nbprof._analysis import findings
 from nbprof._analysis.findings.loops import Loop, loops_by_line
+from nbprof._attribute.attribute import attribute
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.trace import Compiles, Threads
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
-from tests.helpers import MEASURES_TIME, run
+from tests.helpers import run
+from tests.recordings import archive
+from tests.recordings.plugin import path_of
 from tests.views.traces import MS, cell
 
-pytestmark = MEASURES_TIME
 
-
-def profile_of(name, **options):
+def profile_case(name, **options):
     slow, _ = CASES[name].cells()
-    with nbprof.profile(**options) as p:
+    with nbprof.profile(**options):
         jax.block_until_ready(slow())
-    return p
+
+
+def saved(name):
+    return nbprof.Profile(attribute(archive.load(path_of(name))))
 
 
 @pytest.mark.parametrize(
     "name", ["static_float", "time_steps_unrolled", "numpy_parameters", "eager_row_update"]
 )
 def test_findings_survive_save_and_load(name, tmp_path):
-    p = profile_of(name)
+    p = saved(name)
     p.save(tmp_path / "run.nbprof")
     assert p.findings[0].kind == CASES[name].kind
     assert nbprof.load(tmp_path / "run.nbprof").findings == p.findings
@@ -39,12 +43,12 @@ def test_findings_survive_save_and_load(name, tmp_path):
     "options", [{"mode": "api"}, {"kernels": "off"}, {"shapes": True}], ids=str
 )
 @pytest.mark.parametrize("name", ["static_float", "training_without_jit"])
-def test_options_do_not_hide_a_finding(name, options):
-    assert profile_of(name, **options).findings[0].kind == CASES[name].kind
+def test_options_do_not_hide_a_finding(name, options, recorded):
+    assert recorded(lambda: profile_case(name, **options)).findings[0].kind == CASES[name].kind
 
 
 def test_a_kernel_that_mixes_orders_is_not_also_a_hot_kernel():
-    assert [f.kind for f in profile_of("transposed_view_in_a_loop").findings] == ["mixed-order"]
+    assert [f.kind for f in saved("transposed_view_in_a_loop").findings] == ["mixed-order"]
 
 
 @pytest.mark.parametrize(("queued_ms", "kinds"), [(0, ["python"]), (400, [])])
@@ -123,30 +127,35 @@ def test_clearing_the_caches_between_two_profiles_is_not_a_new_function():
         assert p.findings == []
 
 
-def test_two_causes_share_the_time_and_rank_by_it():
-    x, scale = jnp.ones(3), jax.jit(lambda x, by: x * by, static_argnums=1)
-    jnp.sin(x)
-    with nbprof.profile() as p:
-        for by in range(1, 9):
-            scale(x, by / 10)
-        compiled_s = p.wall_s
-        until = time.perf_counter() + 3 * compiled_s
-        while time.perf_counter() < until:
-            jnp.sin(jnp.sin(jnp.sin(x)))
+def test_two_causes_share_the_time_and_rank_by_it(recorded):
+    def live():
+        x, scale = jnp.ones(3), jax.jit(lambda x, by: x * by, static_argnums=1)
+        jnp.sin(x)
+        with nbprof.profile() as p:
+            for by in range(1, 9):
+                scale(x, by / 10)
+            until = time.perf_counter() + 3 * p.wall_s
+            while time.perf_counter() < until:
+                jnp.sin(jnp.sin(jnp.sin(x)))
+
+    p = recorded(live)
     assert [f.kind for f in p.findings] == ["eager-loop", "recompile"]
     assert sum(f.seconds for f in p.findings) <= p.wall_s
 
 
-def test_a_loop_around_the_whole_profile_is_not_blamed():
-    def work(x):
-        for _ in range(2000):
-            x = jnp.sin(x)
-        return x
+def test_a_loop_around_the_whole_profile_is_not_blamed(recorded):
+    def live():
+        def work(x):
+            for _ in range(2000):
+                x = jnp.sin(x)
+            return x
 
-    x = work(jnp.ones(3))
-    for _ in range(2):
-        with nbprof.profile() as p:
-            work(x)
+        x = work(jnp.ones(3))
+        for _ in range(2):
+            with nbprof.profile():
+                work(x)
+
+    p = recorded(live)
     assert p.findings[0].location.code == "x = jnp.sin(x)"
     assert [at.code for at in p.findings[0].related] == ["for _ in range(2000):", "work(x)"]
 

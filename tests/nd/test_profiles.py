@@ -5,9 +5,7 @@ import pytest
 
 import nbprof
 from nbprof import nd
-from tests.helpers import MEASURES_TIME, calls, counting_compiles, events, here, row
-
-pytestmark = MEASURES_TIME
+from tests.helpers import calls, counting_compiles, events, here, row
 
 
 def counts(profile, kind):

@@ -2,9 +2,7 @@ import jax
 
 import nbprof
 from nbprof import nd, sym
-from tests.helpers import MEASURES_TIME, calls, events, here
-
-pytestmark = MEASURES_TIME
+from tests.helpers import calls, events, here
 
 
 def test_an_eager_call_shows_under_the_ops_name_at_the_users_line(gemm):

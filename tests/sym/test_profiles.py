@@ -1,8 +1,6 @@
 import nbprof
 from nbprof import nd, sym
-from tests.helpers import MEASURES_TIME, calls, events, here, row, run
-
-pytestmark = MEASURES_TIME
+from tests.helpers import calls, events, here, row, run
 
 SHAPE = (128, 128)
 

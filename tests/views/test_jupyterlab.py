@@ -19,7 +19,6 @@ import gc, os, time, weakref
 import flax.linen as nn, ipywidgets, jax, jax.numpy as jnp, nbprof, optax
 from tests.helpers import MEASURES_TIME
 
-pytestmark = MEASURES_TIME
 
 class Net(nn.Module):
     @nn.compact

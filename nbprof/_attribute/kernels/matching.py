@@ -41,11 +41,11 @@ def _around(calls: list[Call], time_ns: int) -> Call | None:
 
 
 def _oldest(queue: deque[Call], run: Run, taken: set[int]) -> Call | None:
-    """Take the oldest call that had begun and not yet finished when `run` began.
+    """Take the oldest call that began before `run`, and had not finished by its last kernel.
 
     This is exact, except when threads or devices run functions of one name at the same time.
     """
-    start_ns = run.start_ns
+    start_ns, last_ns = run.start_ns, int(run.pieces[-1].start_ns.max())
     while queue and (
         queue[0].finished_ns + _CLOCK_ERROR_NS < start_ns or queue[0].begin_ns in taken
     ):
@@ -54,7 +54,7 @@ def _oldest(queue: deque[Call], run: Run, taken: set[int]) -> Call | None:
     for call in queue:
         if call.begin_ns > start_ns + _CLOCK_ERROR_NS or len(possible) > 16:
             break
-        if call.finished_ns + _CLOCK_ERROR_NS >= start_ns:
+        if call.finished_ns + _CLOCK_ERROR_NS >= last_ns:
             possible.append(call)
     if not possible:
         return None
