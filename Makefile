@@ -31,8 +31,10 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --silent --ignore-scripts
 
 # A missed goal does not stop the next benchmark.
-bench: $(VENV)/.test
+bench: $(VENV)/.bench
 	-"$(BIN)/python" benchmarks/capture_cost.py
+	-NBPROF_HOOK=python "$(BIN)/python" benchmarks/capture_cost.py --no-peer tiny train
+	-"$(BIN)/python" -m benchmarks.capture_parts
 	-"$(BIN)/python" -m benchmarks.device_cost
 	-"$(BIN)/python" -m benchmarks.report_speed
 	-"$(BIN)/python" benchmarks/observer_cost.py
@@ -50,6 +52,6 @@ $(VENV)/bin/python:
 		{ echo "nbprof needs Python 3.11 or later. Try: make PYTHON=python3.13 $(MAKECMDGOALS)"; exit 1; }
 	$(PYTHON) -m venv "$(VENV)"
 
-$(VENV)/.lab $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(VENV)/bin/python
+$(VENV)/.lab $(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml nbprof/_jax/call_hook.c | $(VENV)/bin/python
 	"$(BIN)/python" -m pip install --quiet --editable ".[$*]" $(foreach pin,$(PINS),"$(pin)")
 	touch "$@"

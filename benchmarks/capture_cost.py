@@ -1,4 +1,4 @@
-"""What `%%opprof` costs, beside the bare cell and `jax.profiler.trace`.
+"""What `%%opprof` costs, beside the bare cell, `jax.profiler.trace` and viztracer.
 
 Each workload runs in a process of its own, in a real IPython shell.
 The variants alternate, and each figure is the median over the rounds of a ratio or a
@@ -42,6 +42,7 @@ x.block_until_ready()
 
 
 EAGER_SETUP = "a = jnp.ones(8)"
+# A step takes about 0.5 ms.
 TRAIN_SETUP = """\
 import flax.linen as nn, optax
 
@@ -49,11 +50,11 @@ class Net(nn.Module):
     @nn.compact
     def __call__(self, x):
         for _ in range(2):
-            x = nn.relu(nn.Dense(256)(x))
+            x = nn.relu(nn.Dense(192)(x))
         return nn.Dense(10)(x)
 
 net, tx = Net(), optax.adam(1e-3)
-x, y = jax.random.normal(jax.random.key(0), (192, 64)), jnp.ones((192, 10))
+x, y = jax.random.normal(jax.random.key(0), (64, 64)), jnp.ones((64, 10))
 start = net.init(jax.random.key(1), x)
 start = start, tx.init(start)
 
@@ -90,12 +91,10 @@ spin(2_000_000)
 count = int(2_000_000 / (time.perf_counter() - began))
 """
 WORKLOADS = {
-    "20,000 tiny eager ops": Workload(
-        EAGER_SETUP, eager(20_000), 1.6 if sys.version_info < (3, 12) else 1.3, sooner=5
-    ),
-    "200 train steps": Workload(TRAIN_SETUP, TRAIN, 1.1, extra_s=0.3, rounds=15),
+    "20,000 tiny eager ops": Workload(EAGER_SETUP, eager(20_000), 1.25, sooner=5, rounds=21),
+    "200 train steps": Workload(TRAIN_SETUP, TRAIN, 1.05, extra_s=0.3, rounds=101),
     "a jitted loop of 100,000 steps": Workload(
-        LOOP_SETUP, "loop(m).block_until_ready()\n", 1.3, extra_s=0.5
+        LOOP_SETUP, "loop(m).block_until_ready()\n", 1.04, extra_s=0.5, rounds=31
     ),
     "20,000 tiny eager ops with --memory": Workload(
         EAGER_SETUP, eager(20_000), 2.0, peer=False, options="--memory"
@@ -103,12 +102,34 @@ WORKLOADS = {
     "200 train steps with --memory": Workload(
         TRAIN_SETUP, TRAIN, 2.0, peer=False, options="--memory"
     ),
-    "100,000 eager ops": Workload(EAGER_SETUP, eager(100_000), 1.3, extra_s=3, peer=False),
+    "100,000 eager ops": Workload(EAGER_SETUP, eager(100_000), 1.25, extra_s=3, peer=False),
     "1M eager ops": Workload(
-        EAGER_SETUP, eager(1_000_000), 1.3, extra_s=3, megabytes=200, rounds=3, peer=False
+        EAGER_SETUP, eager(1_000_000), 1.25, extra_s=3, megabytes=80, rounds=3, peer=False
     ),
-    "pure Python for 1 s": Workload(PYTHON_SETUP, "spin(count)\n", 1.3, extra_s=0.3, rounds=7),
+    "pure Python for 1 s": Workload(PYTHON_SETUP, "spin(count)\n", 1.06, extra_s=0.3, rounds=7),
 }
+
+
+PEER_S = 12  # Each peer gets as many rounds as fit into this.
+
+
+@contextlib.contextmanager
+def jax_trace():
+    import jax
+
+    with tempfile.TemporaryDirectory() as folder, jax.profiler.trace(folder):
+        yield
+
+
+@contextlib.contextmanager
+def viztrace():
+    from viztracer import VizTracer
+
+    tracer = VizTracer(verbose=0, register_global=False)
+    tracer.start()
+    yield
+    tracer.stop()
+    tracer.clear()
 
 
 def peak_megabytes():
@@ -148,11 +169,15 @@ def measure(workload, peer):
         "megabytes": megabytes,
     }
     if peer and workload.peer:
-        with tempfile.TemporaryDirectory() as folder:
-            inside_s, returned_s = timed(context=shell.user_ns["jax"].profiler.trace(folder))
-        result["peer_slowdown"] = inside_s / bare_s
-        result["peer_extra_s"] = returned_s - inside_s
-        result["sooner"] = returned_s / statistics.median(ours[1] for _, ours in rounds)
+        for name, profiler in {"jax": jax_trace, "viztracer": viztrace}.items():
+            theirs, until_s = [], time.perf_counter() + PEER_S
+            while len(theirs) < workload.rounds and time.perf_counter() < until_s:
+                theirs.append((timed(), timed(context=profiler())))
+            result[f"{name}_slowdown"] = statistics.median(p[0] / bare[0] for bare, p in theirs)
+            result[f"{name}_extra_s"] = statistics.median(p[1] - p[0] for _, p in theirs)
+            if name == "jax":
+                returned_s = statistics.median(p[1] for _, p in theirs)
+                result["sooner"] = returned_s / statistics.median(ours[1] for _, ours in rounds)
     return result
 
 
@@ -163,8 +188,9 @@ def report(name, workload, result):
         ("extra_s", "{:.2f} s more until the report", workload.extra_s, 1),
         ("sooner", "{:.1f}x sooner than jax.profiler.trace", workload.sooner, -1),
         ("megabytes", "{:.0f} MB more at the peak", workload.megabytes, 1),
-        ("peer_slowdown", "jax.profiler.trace: {:.2f}x inside the cell", None, 0),
-        ("peer_extra_s", "jax.profiler.trace: {:.2f} s more until it returns", None, 0),
+        ("jax_slowdown", "jax.profiler.trace: {:.2f}x inside the cell", None, 0),
+        ("jax_extra_s", "jax.profiler.trace: {:.2f} s more until it returns", None, 0),
+        ("viztracer_slowdown", "viztracer: {:.2f}x inside the cell", None, 0),
     ]
     print(f"{name} (bare: {result['bare_s']:.3f} s)")
     all_met = True
@@ -180,7 +206,7 @@ def report(name, workload, result):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="run the workloads whose names hold these words")
-    parser.add_argument("--no-peer", action="store_true", help="leave out jax.profiler.trace")
+    parser.add_argument("--no-peer", action="store_true", help="leave out the other profilers")
     parser.add_argument("--child", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.child:

@@ -203,7 +203,7 @@ def _thread(trace: Trace, track: int, merge: Merge | None) -> Iterator[Band]:
 def _quiet_times(trace: Trace, chosen: Column) -> list[int]:
     """Return times that part the chosen slices about evenly, and that none of them crosses."""
     starts, durations = trace.slices.start_ns, trace.slices.duration_ns
-    count = min(np.count_nonzero(chosen) // _BLOCK_EVENTS, _MAX_BLOCKS)
+    count = min(int(np.count_nonzero(chosen)) // _BLOCK_EVENTS, _MAX_BLOCKS)
     some = np.sort(starts[::101][chosen[::101]])
     times = set()
     for time_ns in some[:: max(len(some) // count, 1)][1:].tolist():

@@ -25,6 +25,7 @@ STACKS_NOTE = (
 )
 
 _NUMBER = re.compile(r"\d+")
+_WRAPPERS = os.path.join(OWN_DIRECTORY, "_jax", "")
 _SYM_DIRECTORY = os.path.join(OWN_DIRECTORY, "sym", "")
 
 _Key = tuple[Kind, str, Stack, str, str]
@@ -54,17 +55,16 @@ class Sites:
         self.all: list[Site] = []
         self._classifier, self._notes = classifier, notes
         self._by_key: dict[_Key, Site] = {}
+        self._by_place: dict[_Key, Site] = {}
 
     def get(self, kind: Kind, name: str, stack: Stack, scope: str = "", shape: str = "") -> Site:
         if (site := self._by_key.get(key := (kind, name, stack, scope, shape))) is not None:
             return site
-        if (count := len(self.all)) >= MAX_SITES and (
-            key := self._generalised(key)
-        ) in self._by_key:
-            return self._by_key[key]
-        self.all.append(site := Site(*key))
-        site.id = self.all.index(site, count)  # Another thread may have added one too.
-        return self._by_key.setdefault(key, site)
+        if (site := self._by_place.get(_place(key))) is None:
+            site = self._add(key if len(self.all) < MAX_SITES else self._generalised(key))
+        if len(self._by_key) < 5 * MAX_SITES:
+            self._by_key[key] = site
+        return site
 
     def path(self, site: Site) -> Path:
         if site.path is None:
@@ -73,6 +73,14 @@ class Sites:
 
     def read(self) -> list[recording.Site]:
         return [self._plain(number, site) for number, site in enumerate(self.all[:])]
+
+    def _add(self, key: _Key) -> Site:
+        if (site := self._by_place.get(place := _place(key))) is not None:
+            return site
+        count, site = len(self.all), Site(*key)
+        self.all.append(site)
+        site.id = self.all.index(site, count)  # Another thread may have added one too.
+        return self._by_place.setdefault(place, site)
 
     def _plain(self, number: int, site: Site) -> recording.Site:
         codes = [code for code, _ in raw_frames(site.stack)] if site.kind is Kind.OP else []
@@ -104,6 +112,13 @@ class Sites:
             stack = tuple(own[: 1 if excess < 5 else 0])
             self._notes.add(STACKS_NOTE)
         return kind, name, stack, scope, shape
+
+
+def _place(key: _Key) -> _Key:
+    """Leave out the wrappers' frames, which differ with the way by which a call was heard."""
+    kind, name, stack, scope, shape = key
+    frames = (one for one in raw_frames(stack) if not one[0].co_filename.startswith(_WRAPPERS))
+    return kind, name, tuple((id(code), offset) for code, offset in frames), scope, shape
 
 
 def in_mixed_order(function: Callable[..., Any], *args: Any) -> Any:

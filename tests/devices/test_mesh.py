@@ -144,6 +144,7 @@ def test_an_argument_that_a_call_has_to_move_is_named(recorded):
     weights = {"w": jnp.ones((1024, 1024))}
     p = recorded(lambda: profiled(lambda: [corner(weights) for _ in range(30)]))
     (finding,) = found(p, "reshard")
+    assert finding.count == 30
     assert "`weights['w']`" in finding.cause
     assert "from cpu:0 to `P(None, 'd')`" in finding.cause
     assert "once before the loop" in finding.fix
