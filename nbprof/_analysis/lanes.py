@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from nbprof._analysis.kernel_kinds import is_container
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._model import Kind, Trace
 from nbprof._model.intervals import exclusive_ns, overlap_ns
-from nbprof._model.table import Column, Table, column, only_value
+from nbprof._model.table import Column, ColumnEnum, Table, column, only_value
 
 # These surround other events or stand for an instant, so their time is not their own.
 SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
@@ -21,7 +20,7 @@ _BLOCK_EVENTS, _MAX_BLOCKS, _MAX_DEPTH = 65_536, 32, 8
 _SHORTEST_PAUSE_NS = 1_000_000  # nbprof cuts its own work out too, in many shorter ones.
 
 
-class Role(IntEnum):
+class Role(ColumnEnum):
     """What a bar stands for."""
 
     EVENT = 0

@@ -1,18 +1,17 @@
 """The rows of a thread's log, and the compact form in which they are kept."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from nbprof._attribute.packed import Packed
-from nbprof._model.table import Column
+from nbprof._model.table import Column, ColumnEnum
 
 COLUMNS = ("site", "thread", "role", "begin", "end", "own", "bytes")
 
 
-class Role(IntEnum):
+class Role(ColumnEnum):
     """What a stretch of host time was spent on."""
 
     LAUNCH = 0  # A call whose work had finished when it returned.

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbprof._interrupts import atomic_entry, ignoring
 from nbprof._jax import events
-from nbprof._jax.calls import Call, Route, Topic
+from nbprof._jax.calls import Call, Listener, Route, Topic
 from nbprof._jax.names import jax
 from nbprof._jax.threads import local
 from nbprof._jax.wrappers import new_call
@@ -50,6 +50,13 @@ def end_span(call: Call | None) -> None:
     if call is not None and call in _open_spans:
         del _open_spans[call]
         call.end()
+
+
+def leave_open_spans(listener: Listener) -> None:
+    """Keep a span that never ends from holding on to a listener that has left."""
+    for call in list(_open_spans):
+        if not call.leave_out(listener):
+            _open_spans.pop(call, None)
 
 
 def wrap_annotation_init(original: Callable[..., None], route: Route) -> Callable[..., None]:

@@ -112,8 +112,10 @@ static int is_tiny_op(Hook *self, PyObject *known, PyObject *args, PyObject *res
     }
   }
   PyObject *operand_type = SLOT(known, OPERAND_TYPE);
-  return operand_type == Py_None ||
-         (count > 1 && has_attribute(PyTuple_GET_ITEM(args, 1), aval_name, operand_type));
+  if (count < 2) return operand_type == Py_False;
+  PyObject *operand = PyTuple_GET_ITEM(args, 1);
+  if ((PyObject *)Py_TYPE(operand) != self->array_type) return operand_type == Py_None;
+  return has_attribute(operand, aval_name, operand_type);
 }
 
 /* Append all three numbers, or none. */

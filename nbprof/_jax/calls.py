@@ -7,9 +7,9 @@ from time import perf_counter_ns
 from typing import Any
 
 from nbprof._frames import OWN_DIRECTORY
-from nbprof._interrupts import atomic_entry, is_interrupt
+from nbprof._interrupts import atomic_entry, ignoring, is_interrupt
 from nbprof._jax import stacks
-from nbprof._jax.threads import ThreadState
+from nbprof._jax.threads import ThreadState, local
 from nbprof._model import Kind
 
 NO_RESULT: Any = object()
@@ -102,7 +102,7 @@ class Call:
         self.end_ns = 0
         self.result = NO_RESULT  # It stays so if the call raises.
         self.state: dict[object, Any] = {}  # Each listener's own.
-        self._steps: list[tuple[Listener, Iterator[None]]] = []
+        self._steps: list[tuple[Listener, Any]] = []
         self._before: tuple[int, bool] | None = None
 
     @atomic_entry
@@ -139,6 +139,7 @@ class Call:
         thread, steps = self.thread, self._steps
         if self._before is not None:
             thread.call, (thread.callbacks, thread.compiling) = self.outer, self._before
+        thread = local.thread  # A span can end on another one.
         thread.busy += 1
         try:
             self.end_ns = self.end_ns or perf_counter_ns()
@@ -148,12 +149,21 @@ class Call:
                     next(step, None)
                 except Exception as error:
                     listener.fail(error)
-                del steps[-1]
+                del steps[-1:]
         except BaseException:
             self.end()  # The other listeners still hear it. The step that raised is used up.
             raise
         finally:
             thread.busy -= 1
+
+    def leave_out(self, listener: Listener) -> bool:
+        """Tell `listener` nothing more, and return whether anyone else is still to hear the end."""
+        for entry in self._steps[:]:
+            if entry[0] is listener:
+                with ignoring(ValueError):  # Another thread may be ending the call just now.
+                    self._steps.remove(entry)
+                    entry[1].close()
+        return bool(self._steps)
 
     def _become_event(self) -> None:
         thread, kind = self.thread, self.kind

@@ -76,7 +76,7 @@ def wrap(original: Function, route: Route) -> Function:
                     if (
                         type(result) is array_type
                         and result.aval is known.result_type
-                        and (known.operand_type is None or known.operand_type is operand_type(args))
+                        and known.operand_type is (len(args) > 1 and getattr(args[1], "aval", None))
                         and end_ns < shortcuts.due_ns
                         and not (shortcuts.pending or kwargs)
                         and thread.known_call is running
@@ -98,8 +98,8 @@ def wrap(original: Function, route: Route) -> Function:
 
 
 def operand_type(args: tuple[Any, ...]) -> object:
-    """Return the type of the first operand of a jitted call."""
-    return getattr(args[1], "aval", None) if len(args) > 1 else None
+    """Return the type of a jitted call's first operand, None for a number, or False for none."""
+    return len(args) > 1 and getattr(args[1], "aval", None)
 
 
 def _call_in_full(

@@ -7,6 +7,7 @@ import ctypes
 import gc
 import sys
 from collections.abc import Callable
+from types import WrapperDescriptorType
 from typing import Any
 
 from nbprof._frames import OWN_DIRECTORY
@@ -43,29 +44,31 @@ class Attribute(Patch):
         self.route: Route = route
         self._owner_name, self._attribute, self._wrap = owner, attribute, wrap
         self._owner: Any = None
-        self._pair: tuple[Any, Any] = (_ABSENT, None)  # What was there, and its wrapper.
-        self._pairs: dict[int, tuple[Any, Any]] = {}  # So that racing threads agree on a wrapper.
+        # Each thing that has been there, by its id, with the one wrapper that was made for it.
+        self._pairs: dict[int, tuple[Any, Any]] = {}
         self._is_applied = False
 
     def apply(self) -> None:
         self._owner = find(self._owner_name)
         original, present = self._find(), self._get()
-        before, wrapper = self._pair
-        # Anything else is a wrapper that the profiled code has put around ours.
-        if present is wrapper or (self._is_applied and present is not before):
+        # While it is applied, anything unknown is a wrapper that the profiled code put around ours.
+        is_known = id(present) in self._pairs
+        if self._replaced_by(present) is not None or (self._is_applied and not is_known):
+            self._is_applied = True
             return
-        if id(present) not in self._pairs:
+        if not is_known:
             self._pairs.setdefault(id(present), (present, self._wrap(original, self.route)))
-        self._pair, self._is_applied = self._pairs[id(present)], True
-        self._set(self._pair[1])
+        self._is_applied = True
+        self._set(self._pairs[id(present)][1])
 
     def remove(self) -> None:
-        before, wrapper = self._pair
         # If the profiled code has put something else there, that is not ours to remove.
-        if wrapper is not None and self._get() is wrapper:
-            self._set(before)
-        if wrapper is not None and self._get() is before:
-            self._is_applied = False
+        if self._pairs and (pair := self._replaced_by(self._get())) is not None:
+            self._set(pair[0])
+        self._is_applied = False
+
+    def _replaced_by(self, present: object) -> tuple[Any, Any] | None:
+        return next((pair for pair in list(self._pairs.values()) if pair[1] is present), None)
 
     def _find(self) -> Any:
         return find(self._owner_name, self._attribute)
@@ -111,7 +114,7 @@ class CallSlot(Attribute):
 
     def remove(self) -> None:
         super().remove()
-        if self._had_vectorcall and self._owner is not None and not self._is_applied:
+        if self._had_vectorcall and self._owner and type(self._get()) is WrapperDescriptorType:
             with ignoring(cpython.UnknownLayout):
                 cpython.set_vectorcall(self._owner, True)
 

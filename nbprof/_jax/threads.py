@@ -24,8 +24,7 @@ class KnownCall:
     def __init__(self, function: Any, stack: Stack, number: int) -> None:
         self.function: Callable[[], object] = weakref.ref(function)
         self.stack, self.number = stack, number
-        # The types with which it has been seen to finish before it returns. The first operand's
-        # is None if it is that of the result.
+        # The types of the result and the first operand with which it finished before it returned.
         self.result_type: object = None
         self.operand_type: object = None
 

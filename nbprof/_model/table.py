@@ -1,6 +1,7 @@
 """Tables of NumPy columns, whose schema also drives saving and validation."""
 
 import dataclasses
+import enum
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
@@ -9,6 +10,16 @@ from numpy.typing import DTypeLike, NDArray
 
 Column = NDArray[Any]
 _BATCH = 1 << 16
+
+
+class _QuickEnumType(enum.EnumType):
+    # NumPy looks for special attributes on the type of each operand, and drops any error on the
+    # way. Python 3.11 would run Python code for that, in which an interrupt could be lost.
+    __getattr__ = type.__getattribute__
+
+
+class ColumnEnum(enum.IntEnum, metaclass=_QuickEnumType):
+    """The base of enumerations whose values are kept in columns."""
 
 
 def column(dtype: DTypeLike, *, refers: str = "", missing: float = 0) -> Any:

@@ -1,7 +1,6 @@
 """One profile: everything that its tables and its report are made from."""
 
 from dataclasses import dataclass, fields
-from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,14 +9,14 @@ import numpy as np
 from nbprof._model import memory
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
-from nbprof._model.table import Column, Table, column, optional, text
+from nbprof._model.table import Column, ColumnEnum, Table, column, optional, text
 
 CAUSES = ("python", "compile", "dispatch", "transfer", "wait")
 MANY_CALLS = 10  # A program that serves this many calls was worth compiling.
 CONVERTERS = ("stage", "convert_element_type")  # The ops that `jnp.array` ends in.
 
 
-class Kind(IntEnum):
+class Kind(ColumnEnum):
     """What a site does. The values are saved in files."""
 
     OP = 0

@@ -1,5 +1,6 @@
 """When a session was recording. Any thread may pause or resume it."""
 
+import threading
 from array import array
 from time import perf_counter_ns
 
@@ -13,6 +14,8 @@ MAX_PAUSES = 1_000_000
 class ActiveTime:
     def __init__(self) -> None:
         self.is_recording = False
+        self.others_count = False  # Even though the profiled thread, which makes this, does not.
+        self._profiled = threading.get_ident()
         self.clear()
 
     def clear(self) -> None:
@@ -21,6 +24,10 @@ class ActiveTime:
         self.unlisted_pause_ns = 0
         self.latest_edge_ns = 0
         self._earlier_ns = 0  # The time recorded before the latest edge.
+
+    def counts(self) -> bool:
+        """Tell whether what the calling thread does now is to be recorded."""
+        return self.is_recording or (self.others_count and threading.get_ident() != self._profiled)
 
     def until(self, now_ns: int) -> int:
         """Return the time that has been recorded."""

@@ -79,7 +79,7 @@ class Calls(Collector):
         if site.is_fresh:
             site.eager = _is_eager(function, site.name, log.event_of(call.outer))
             self._announce(log, site, None)
-        elif call.outer is None and not (is_counted or shape or type(call.stack) is tuple):
+        elif call.outer is None and not (is_counted or type(call.stack) is tuple):
             self._offer_shortcut(log, call, site)
         sent = arguments.on_host(call.args[1:], call.kwargs)
         if self._launches and self._launches.pending:
@@ -181,7 +181,7 @@ class Calls(Collector):
         if output is not None:
             site.devices = tuple(sorted(device.id for device in output.sharding.device_set))
         site.is_fresh = False
-        if not self._session.active.is_recording:
+        if not self._session.active.counts():
             self._unrecorded.add(site)
 
     def _follow(
@@ -203,7 +203,9 @@ class Calls(Collector):
 
     def _offer_shortcut(self, log: ThreadLog, call: Call, site: Site) -> None:
         shortcuts = log.shortcuts
-        if not hooks.offer_shortcuts(call, shortcuts) or jax.config.jax_disable_jit:
+        if self._session.wants_shapes or jax.config.jax_disable_jit:
+            return
+        if not hooks.offer_shortcuts(call, shortcuts):
             return
         if context.is_tracing():  # Under an eager grad or vmap, a call may launch nothing.
             return
@@ -238,7 +240,9 @@ class Calls(Collector):
         end_ns: int,
     ) -> bool:
         output = result if type(result) is private.Array else arguments.last_array(result)
-        if type(output) is not private.Array or log.collections or arguments.on_host(args, kwargs):
+        if type(output) is not private.Array or log.collections or jax.config.jax_disable_jit:
+            return False
+        if arguments.on_host(args, kwargs):
             return False
         site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
         for tell in self.on_result:
@@ -256,12 +260,11 @@ class Calls(Collector):
         self, log: ThreadLog, known: KnownCall, args: Any, output: Any, begin_ns: int, end_ns: int
     ) -> None:
         site, operand = self._session.sites.all[known.number], operand_type(args)
-        operand = None if operand is output.aval else operand
         # Asking an array whether it is ready costs a tenth of a tiny op. With nothing pending,
         # an eager op that ran inline does so again on the same types.
         is_tiny = output.aval is known.result_type and operand is known.operand_type
         if is_tiny and not log.shortcuts.pending:
-            if self._session.active.is_recording:
+            if self._session.active.counts():
                 log.shortcuts.records += site.id, begin_ns, end_ns
             return
         role = self._follow(site, begin_ns, end_ns, output, is_plain=True)

@@ -67,7 +67,7 @@ class Counters(Collector):
         self._store_ready()
 
     def _on_counter(self, call: Call) -> None:
-        if not self._session.active.is_recording:
+        if not self._session.active.counts():
             return
         name, value = call.args
         site = self._session.sites.get(Kind.OTHER, name, stacks.whole(stacks.read()))

@@ -51,7 +51,7 @@ class Elements(Collector):
             self._count(call)
 
     def _count(self, call: Call, name: str = "element") -> None:
-        if self._session.active.is_recording and not call.thread.callbacks:
+        if self._session.active.counts() and not call.thread.callbacks:
             site = self._session.sites.get(Kind.OTHER, name, stacks.whole(stacks.read()))
             now_ns, totals = perf_counter_ns(), self._totals.setdefault(site, [0, 0])
             totals[:] = totals[0] + 1, now_ns

@@ -19,6 +19,7 @@ from nbprof._attribute.recording import Recording
 from nbprof._attribute.rows import Role
 from nbprof._interrupts import ignoring
 from nbprof._jax import arrays, context
+from nbprof._jax.buffers import sharding_of
 from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.threads import local
 from nbprof._model import Kind
@@ -129,6 +130,8 @@ class Launches(Collector):
         if site.id != self._repeating or not self._unasked or not self.pending:
             return False
         last, self._unasked = self.pending[-1], self._unasked - 1
+        if (sharding := sharding_of(output)) is not last.sharding and sharding != last.sharding:
+            return False
         if last is not self._repeats:
             self._repeats = Launch(site, begin_ns, output)
             self.pending.append(self._repeats)
@@ -284,8 +287,11 @@ class Launches(Collector):
 
 def _runs_before(launch: Launch, later: Launch) -> bool:
     """A device runs the programs that one thread gives it in order. Transfers go their own way."""
-    site = launch.site
-    return (site.kind, site.devices, launch.thread) == (Kind.OP, later.site.devices, later.thread)
+    return (
+        launch.site.kind is Kind.OP
+        and launch.thread == later.thread
+        and launch.sharding.device_set == later.sharding.device_set
+    )
 
 
 def _hide_aliases(call: Call) -> Any:

@@ -93,7 +93,7 @@ class ThreadLog:
     def write(
         self, site: Site, role: Role, begin_ns: int, end_ns: int, own_ns: int, nbytes: int = -1
     ) -> None:
-        if self._active.is_recording:
+        if self._active.counts():
             row = ROW.pack(site.id, self.index, role, begin_ns, end_ns, own_ns, nbytes)
             self.full += row
             self.rows += 1
@@ -106,7 +106,7 @@ class ThreadLog:
 
     def write_timeless(self, site: Site, track: int, begin_ns: int, end_ns: int) -> None:
         """Write a span, a mark or a callback. A span may have begun on another thread."""
-        if self._active.is_recording:
+        if self._active.counts():
             row = ROW.pack(site.id, track, Role.TIMELESS, begin_ns, end_ns, end_ns - begin_ns, -1)
             self.full += row
             self.own_by_site[site.id] += end_ns - begin_ns

@@ -76,7 +76,7 @@ class Sends(Collector):
         recording.add_rows("sends", map(asdict, list(self._rows.values())))
 
     def _count(self, key: Hashable, row: _Row, nbytes: int, again: bool) -> None:
-        if self._active.is_recording:
+        if self._active.counts():
             if len(self._rows) < _MAX_ROWS:
                 row = self._rows.setdefault(key, row)
             row.count += 1

@@ -10,7 +10,7 @@ from nbprof._attribute.recording import Recording
 from nbprof._errors import BadValueError
 from nbprof._frames import Classifier, read_source
 from nbprof._interrupts import atomic_entry, ignoring, run_all
-from nbprof._jax import context, hooks
+from nbprof._jax import annotations, context, hooks
 from nbprof._jax.calls import Call, Handler, Listener, Topic
 from nbprof._jax.names import MissingName, explain, is_imported
 from nbprof._jax.threads import guarded, local
@@ -78,7 +78,7 @@ class Session:
         return [functools.partial(self.hold, _STOPPED), *stops, self._stop_listening]
 
     def abandon(self) -> None:
-        self.active.is_recording = False
+        self.active.is_recording = self.active.others_count = False
         self._holds[_STOPPED] = None
         self._each(lambda collector: collector.abandon())
         self._stop_listening()
@@ -143,6 +143,7 @@ class Session:
                 log.inside_ns += end_ns - begin_ns
 
     def _update(self) -> None:
+        self.active.others_count = all(type(reason) is Unrecorded for reason in list(self._holds))
         while {not self._holds} != {self._told_recording, self.active.is_recording}:
             if not (wanted := not self._holds):
                 if local.thread is self.logs.profiled.thread and local.thread.busy == 1:
@@ -183,6 +184,7 @@ class Session:
         self.logs.close()
         if self._listener is not None:
             hooks.stop_listening(self._listener)
+            annotations.leave_open_spans(self._listener)
 
     def _on_jax(self) -> None:
         try:
@@ -200,7 +202,10 @@ class Session:
 
 
 class Unrecorded:
-    """Keeps a block of nbprof's own work out of a session, if it runs on the profiled thread."""
+    """Keeps a block of nbprof's own work out of a session, if it runs on the profiled thread.
+
+    The events of other threads go on being recorded.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session

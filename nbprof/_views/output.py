@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nbprof._frames import running_shell
+from nbprof._interrupts import is_interrupt
 from nbprof._model import Trace
 from nbprof._views import html, links, text
 from nbprof._views.interactive import embed
@@ -25,6 +26,8 @@ def show(
     try:
         payload = inline_payload(trace, summary)
     except Exception as error:
+        if is_interrupt(error):
+            raise
         excuse = tag("div", f"nbprof could not make its interactive report: {error!r}", style=MUTED)
         publish({"text/plain": plain, "text/html": static + excuse})
         return

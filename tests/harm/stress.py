@@ -51,7 +51,7 @@ aside = jax.jit(lambda x: x * 2)
 ONES, ZEROS = jnp.ones(8), np.zeros((160, 160), np.float32)
 
 
-class Timeout(TimeoutError):
+class Timeout(Exception):
     """What a signal handler of the user's might raise."""
 
 
@@ -92,6 +92,10 @@ class Round:
             if self.interrupts_left and self.may_raise and self.signal_rng.random() < 0.15:
                 self.interrupts_left -= 1
                 self.raised.append(self.signal_rng.choice([KeyboardInterrupt, Timeout])())
+                places = (
+                    f"{one.f_code.co_name}:{line}" for one, line in traceback.walk_stack(frame)
+                )
+                self.raised[-1].add_note(" < ".join(places))
                 raise self.raised[-1]
             self.meddle(self.signal_rng)
         finally:

@@ -22,6 +22,7 @@ from nbprof._analysis.findings import (
 )
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import Ledger
+from nbprof._interrupts import is_interrupt
 from nbprof._model import Trace
 
 __all__ = ["AT_STAKE", "Finding", "Review", "findings", "review"]
@@ -74,6 +75,8 @@ def review(trace: Trace) -> Review:
                 found += _apply_rules(ledger)
                 notes = slow_compile.notes(ledger)
         except Exception as error:
+            if is_interrupt(error):
+                raise
             notes = [f"Some findings are missing because nbprof itself failed: {error!r}."]
             is_complete = False
         found.sort(key=_value, reverse=True)

@@ -54,7 +54,7 @@ class Compiles(Collector):
             self._session.notes.add_gap(f"The causes of recompiles are unknown: {explain(error)}.")
         except Exception as error:
             self._session.notes.add_fault(error)
-        if self._session.active.is_recording:
+        if self._session.active.counts():
             self._keep(record, programs)
         self._session.excuse(log, begin_ns)
         return True
