@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -37,7 +38,8 @@ def test_only_the_package_for_it_names_a_private_part_of_jax():
         f"{path.name}: {ast.unparse(node)}"
         for path, node in outside
         if (isinstance(node, ast.Attribute) and is_foreign(node.attr))
-        or (isinstance(node, ast.Call) and ast.unparse(node.func) in ("find", "names.find"))
+        or (isinstance(node, ast.Call) and ast.unparse(node.func) == "names.find")
+        or (isinstance(node, ast.ImportFrom) and re.search(r"_jax.* find", ast.unparse(node)))
         or (isinstance(node, ast.Import | ast.ImportFrom) and "jaxlib" in ast.unparse(node))
         if path.name != "script.py"  # It uses the insides of runpy.
     }

@@ -89,12 +89,13 @@ def _with_reading(totals: _Totals, ended: dict[int, ThreadTimes]) -> _Totals:
     share = min(totals.unbooked_ns / max(totals.switched_ns - totals.read_ns, 1), 1)
     alive, others_ns, sums = _read_threads(), _others_cpu_ns(), dict(totals.sums)
     names = {thread.native_id: thread.name for thread in threading.enumerate()}
-    for task, (name, ran_ns, waited_ns, _) in (ended | alive).items() if share else ():
+    names |= {task: times.name for task, times in ended.items()}
+    for task, (_, ran_ns, waited_ns, _) in (ended | alive).items() if share else ():
         before = totals.latest.get(task)
         if before is not None and before.running_ns <= ran_ns:  # Else its id is a new thread's.
             ran_ns, waited_ns = ran_ns - before.running_ns, max(waited_ns - before.run_queue_ns, 0)
         if (ran_ns or waited_ns) and (task in sums or len(sums) < MAX_THREADS):
-            so_far = sums.get(task) or ThreadTimes(name or names.get(task) or _name_of(task), 0, 0)
+            so_far = sums.get(task) or ThreadTimes(names.get(task) or _name_of(task), 0, 0)
             sums[task] = so_far._replace(
                 running_ns=so_far.running_ns + share * ran_ns,
                 run_queue_ns=so_far.run_queue_ns + share * waited_ns,

@@ -248,6 +248,7 @@ class LineClock(Collector):
         debt_ns = max(MIN_CREDIT_NS / 2 - self._credit_ns, 0)
         affordable_ns = self._credited_ns + int(debt_ns / OVERHEAD_SHARE)
         pause_ns = self._random.expovariate(1 / DISPATCHING_PAUSE_NS) if dispatching else 0
+        is_in_jax_loop = dispatching and bool(batch)
         periods_s = PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S
         self._hot_batch = None
         self._sampler.untimed = Untimed(
@@ -255,7 +256,8 @@ class LineClock(Collector):
             hot=hot,
             affordable_ns=affordable_ns,
             tick_ns=affordable_ns + int(pause_ns),
-            period_s=periods_s[self._events.silences_each_line + (dispatching and bool(batch))],
+            period_s=periods_s[self._events.silences_each_line + is_in_jax_loop],
+            ends_at_last_event=is_in_jax_loop and not self._events.silences_each_line,
         )
         self._sampler.wake()
         if not dispatching and self._events.is_exact:

@@ -5,6 +5,7 @@ moves one sampling period to that line. The periods are random and memoryless, w
 correction unbiased.
 """
 
+import math
 import random
 import sys
 from collections import defaultdict
@@ -41,6 +42,8 @@ class Untimed:
     affordable_ns: int  # When the credit allows timing again.
     tick_ns: int  # When the end of a JAX event ends the stretch.
     period_s: float  # The mean time between samples.
+    # The hot lines call JAX, and only samples will tell when the thread has left them.
+    ends_at_last_event: bool
 
 
 class Sample(NamedTuple):
@@ -89,9 +92,17 @@ class Sampler:
 
     def _is_in_jax(self, now_ns: int) -> bool:
         """Just after a JAX event the thread is not stalled, and a sample would tell nothing."""
+        return self._log.thread.is_in_event or now_ns - self._last_event_ns() < _JUST_NOW_NS
+
+    def _last_event_ns(self) -> int:
         log = self._log
-        latest_ns = max([log.ended_ns, *log.shortcuts.records[-1:]])
-        return log.thread.is_in_event or now_ns - latest_ns < _JUST_NOW_NS
+        return max([log.ended_ns, self._active.latest_edge_ns, *log.shortcuts.records[-1:]])
+
+    @staticmethod
+    def _with_missed(length_ns: int, untimed: Untimed) -> float:
+        """Divide the length of a stall by the chance that a sample hits one so long."""
+        length_ns = max(length_ns, 1)
+        return length_ns / -math.expm1(-length_ns / (untimed.period_s * 1e9))
 
     def _sample(self, untimed: Untimed, now_ns: int) -> bool:
         """Take a sample, and return whether the next one should follow soon."""
@@ -106,7 +117,13 @@ class Sampler:
         is_stalled = before is not None and frames == before.frames and is_prompt
         is_away = path not in untimed.hot or is_stalled
         moved_ns = doubtful_ns = 0.0
-        if before is not None and before.is_away and is_away:
+        if untimed.ends_at_last_event and is_away:
+            # The length of this stall is known. It also stands for its like that no sample hit.
+            since_ns = self._last_event_ns()
+            moved_ns = self._with_missed(now_ns - since_ns, untimed)
+            if before is not None and before.is_away:
+                moved_ns -= self._with_missed(before.time_ns - since_ns, untimed)
+        elif before is not None and before.is_away and is_away:
             moved_ns = now_ns - before.time_ns - (before.doubtful_ns if is_stalled else 0)
         elif path not in untimed.hot and self._due_ns and is_prompt:
             moved_ns = self._period_s * 1e9
