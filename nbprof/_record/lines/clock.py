@@ -28,6 +28,7 @@ MAX_CREDIT_NS = 2_000_000
 RESERVE_NS = 400_000  # Kept for looking at what follows a hot loop.
 MIN_CREDIT_NS = -600_000
 COLD_SURCHARGE = 2  # An event costs this much more after JAX has emptied the CPU's caches.
+KNOWN_LOOP_HEAT = 10  # Its events cost this many times what the credit gains meanwhile.
 BATCH = 20  # Events between two looks at the credit.
 DISPATCHING_PAUSE_NS = 30_000_000  # Among lines that call JAX all the time, one more is no news.
 
@@ -47,6 +48,7 @@ class LineClock(Collector):
         self._since_ns = 0  # On the Python clock, which stands still during events and pauses.
         self._batch: list[tuple[int, int]] = []
         self._hot_batch: list[tuple[int, int]] | None = None
+        self._last_hot: frozenset[int] = frozenset()
         self._left: float = BATCH
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._batch_calls = perf_counter_ns(), 0
@@ -216,7 +218,8 @@ class LineClock(Collector):
         is_slow = stacks.read is walk_here or len(self._log.shortcuts.pending) >= DEEP_QUEUE
         event_ns = 12_000 if is_slow else 1500
         cost_ns, self._left = (BATCH - self._left) * event_ns, BATCH
-        is_hot = self._earn() < cost_ns
+        earned_ns = self._earn()
+        is_hot = earned_ns < cost_ns
         self._credit_ns -= cost_ns
         now_ns = self._python_ns()
         if not self._log.thread.is_in_event and now_ns - self._since_ns >= 2 * event_ns:
@@ -229,10 +232,14 @@ class LineClock(Collector):
         if is_hot and dispatching:
             self._credit_ns -= COLD_SURCHARGE * cost_ns
         # The first hot batch may still hold the lines that led into the loop.
-        loops = len(batch) > 2 * len({path for path, _ in batch})
-        if is_hot and self._hot_batch is not None and self._credit_ns < RESERVE_NS * loops:
-            hot = frozenset(path for path, _ in [*self._hot_batch, *batch]) | {self._current}
-            self._stop_timing(batch, hot, dispatching=dispatching)
+        paths = {path for path, _ in batch}
+        loops = len(batch) > 2 * len(paths)
+        # More events tell nothing new of a loop that is known, and quicker than they are.
+        is_known = loops and paths <= self._last_hot and earned_ns < cost_ns / KNOWN_LOOP_HEAT
+        is_spent = is_known or self._credit_ns < RESERVE_NS * loops
+        if is_hot and self._hot_batch is not None and is_spent:
+            self._last_hot = frozenset({*paths, *(path for path, _ in self._hot_batch)})
+            self._stop_timing(batch, self._last_hot | {self._current}, dispatching=dispatching)
         else:
             self._hot_batch = batch if is_hot else None
 
