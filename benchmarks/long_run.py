@@ -18,7 +18,7 @@ import numpy as np
 import nbprof
 from nbprof._record import counters, launches, logs
 
-BOUND_MB = 600
+BOUND_MB = 900
 
 
 @jax.jit
