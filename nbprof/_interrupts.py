@@ -4,6 +4,10 @@ CPython runs signal handlers, and lets other threads run, at three kinds of plac
 to a Python function, after a call of a C function, and at the end of a pass of a loop. Statements
 with none of these between them happen as one step. nbprof relies on that in place of locks, and
 marks each such place with the word "atomic".
+
+Since Python 3.12, an interrupt at the end of a pass can skip every `try` around the loop
+(https://github.com/python/cpython/issues/130279). So a loop that needs a cleanup stands in a
+function of its own, which `tests/harm/test_back_jumps.py` checks.
 """
 
 import ctypes
@@ -134,18 +138,22 @@ def run_all(
     once all are done.
     """
     try:
-        while steps:
-            try:
-                steps[0]()
-            except Exception as error:
-                if is_interrupt(error):
-                    raise
-                on_fault(error)
-            del steps[:1]
+        _run_each(steps, on_fault)
     except BaseException:
         if attempts:
             run_all(steps, on_fault, attempts - 1)
         raise
+
+
+def _run_each(steps: list[Callable[[], object]], on_fault: Callable[[Exception], None]) -> None:
+    while steps:
+        try:
+            steps[0]()
+        except Exception as error:
+            if is_interrupt(error):
+                raise
+            on_fault(error)
+        del steps[:1]
 
 
 class Claim:

@@ -136,25 +136,28 @@ class Call:
 
     @atomic_entry
     def end(self) -> None:
-        thread, steps = self.thread, self._steps
+        thread = self.thread
         if self._before is not None:
             thread.call, (thread.callbacks, thread.compiling) = self.outer, self._before
         thread = local.thread  # A span can end on another one.
         thread.busy += 1
         try:
             self.end_ns = self.end_ns or perf_counter_ns()
-            while steps:
-                listener, step = steps[-1]
-                try:
-                    next(step, None)
-                except Exception as error:
-                    listener.fail(error)
-                del steps[-1:]
+            self._tell_the_end()
         except BaseException:
             self.end()  # The other listeners still hear it. The step that raised is used up.
             raise
         finally:
             thread.busy -= 1
+
+    def _tell_the_end(self) -> None:
+        while steps := self._steps:
+            listener, step = steps[-1]
+            try:
+                next(step, None)
+            except Exception as error:
+                listener.fail(error)
+            del steps[-1:]
 
     def leave_out(self, listener: Listener) -> bool:
         """Tell `listener` nothing more, and return whether anyone else is still to hear the end."""

@@ -14,7 +14,7 @@ from typing import Any
 
 from nbprof._interrupts import atomic_entry, ignoring, is_interrupt
 from nbprof._jax import arguments, stacks
-from nbprof._jax.calls import NO_RESULT, Route, hide_own_frames
+from nbprof._jax.calls import NO_RESULT, Call, Route, hide_own_frames
 from nbprof._jax.names import MissingName, find
 from nbprof._jax.threads import KnownCall, Shortcuts, ThreadState, local
 from nbprof._jax.wrappers import JITTED_CALLS, begin_late, new_call
@@ -69,21 +69,18 @@ def wrap(original: Function, route: Route) -> Function:
             try:
                 result = original(*args, **kwargs)
                 end_ns = clock()
-                for argument in args:
-                    if type(argument) not in plain_types:
-                        break
-                else:
-                    if (
-                        type(result) is array_type
-                        and result.aval is known.result_type
-                        and known.operand_type is (len(args) > 1 and getattr(args[1], "aval", None))
-                        and end_ns < shortcuts.due_ns
-                        and not (shortcuts.pending or kwargs)
-                        and thread.known_call is running
-                    ):
-                        shortcuts.records += known.number, begin_ns, end_ns
-                        thread.known_call = None
-                        return result
+                if (
+                    plain_types.issuperset(map(type, args))
+                    and type(result) is array_type
+                    and result.aval is known.result_type
+                    and known.operand_type is (len(args) > 1 and getattr(args[1], "aval", None))
+                    and end_ns < shortcuts.due_ns
+                    and not (shortcuts.pending or kwargs)
+                    and thread.known_call is running
+                ):
+                    shortcuts.records += known.number, begin_ns, end_ns
+                    thread.known_call = None
+                    return result
                 _finish_known(thread, shortcuts, result, end_ns)
                 return result
             finally:
@@ -154,11 +151,14 @@ def _end_in_full(thread: ThreadState, result: Any) -> None:
         call, thread.known_call = thread.call, None
         if call is not None:
             try:
-                while call.outer is not None:
-                    call = call.outer
+                call = _outermost(call)
             finally:
                 call.result, call.end_ns = result, end_ns
                 call.end()
+
+
+def _outermost(call: Call) -> Call:
+    return call if call.outer is None else _outermost(call.outer)
 
 
 def _report(error: Exception) -> None:

@@ -88,11 +88,17 @@ class _Run:
         value = None
         for run in range(self._warmup + 1):
             with self if run == self._warmup else contextlib.nullcontext():
-                for code in body.codes:
-                    value = eval(code, *self._namespaces)
-                    if code.co_flags & inspect.CO_COROUTINE:
-                        value = await value
+                value = await self._run_codes(body)
         return None if body.quiet else value
+
+    async def _run_codes(self, body: Body) -> Any:
+        __tracebackhide__ = "__ipython_bottom__"
+        value = None
+        for code in body.codes:
+            value = eval(code, *self._namespaces)
+            if code.co_flags & inspect.CO_COROUTINE:
+                value = await value
+        return value
 
     def __enter__(self) -> None:
         # The status starts first, so that starting its thread is not in the profile.

@@ -50,13 +50,16 @@ class Ticker:
         self._ident, native_id = threading.get_ident(), threading.get_native_id()
         running[native_id] = self
         try:
-            while not self._is_stopped:
-                self._alarm.acquire(timeout=max(self._tick(), 0))
+            self._tick_until_stopped()
         except Exception as error:
             self._on_error(error)
         finally:
             del running[native_id]
             self._is_started = False
+
+    def _tick_until_stopped(self) -> None:
+        while not self._is_stopped:
+            self._alarm.acquire(timeout=max(self._tick(), 0))
 
 
 running: dict[int, Ticker] = {}  # By the system's id of the thread.

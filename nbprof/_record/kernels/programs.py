@@ -22,7 +22,8 @@ class Programs(Collector):
     def __init__(self, calls: Calls) -> None:
         self._kept: list[Program] = []
         self._bytes = 0
-        calls.on_new_program.append(self._keep)
+        # Before a window opens, or its gauge would take the copy for a flood of events.
+        calls.on_new_program.insert(0, self._keep)
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         """This has to follow the windows' own `read`."""

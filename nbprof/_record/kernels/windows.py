@@ -72,6 +72,7 @@ class Windows(Collector):
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
+        self._may_look_again = False  # Once for each first run, if the gauge was wrong.
         self._leaves_at_open = self._leaves_at_look = self._tiny_ops_at_open = 0
         self._follow_up_ns, self._follow_up_gap_ns = ALWAYS, FOLLOW_UP_NS
         calls.on_new_program.append(self._before_first_run)
@@ -149,6 +150,7 @@ class Windows(Collector):
             # First, so that the background thread does not close a window that is open just now.
             self._launches.first_runs.add(site.id)
             self._first_run_from, self._follow_up_gap_ns = self._gauge.bytes, FOLLOW_UP_NS
+            self._may_look_again = True
             if self._do(self._open, HOOK_PATIENCE_S) and self._is_open:
                 self._session.logs.of(local.thread).due_ns = 0
                 self._gauge.hurry()
@@ -308,6 +310,10 @@ class Windows(Collector):
         if not is_full and self._is_enabled and self._is_usable:
             return
         self._close()
+        if is_first_run and self._was_false_alarm():
+            self._may_look_again = False
+            self._open()
+            return
         if budget.unlimited and is_full:
             self._session.notes.add(
                 f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB."
@@ -315,6 +321,11 @@ class Windows(Collector):
         # A long run is looked at again and again, ever more rarely: it may change what it does.
         self._follow_up_ns = perf_counter_ns() + self._follow_up_gap_ns if is_first_run else ALWAYS
         self._follow_up_gap_ns *= 2
+
+    def _was_false_alarm(self) -> bool:
+        """Loading a program makes the heap grow like a flood of events, before its first kernel."""
+        is_small = bool(self._windows) and len(self._windows[-1].xspace) < FIRST_RUN_BYTES / 2
+        return is_small and self._may_look_again
 
 
 _abandoned: list[object] = []
