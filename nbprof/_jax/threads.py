@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 class KnownCall:
     """A jitted function, called from one stack, that needs no closer look the next time."""
 
-    __slots__ = ("function", "number", "operand_type", "result_type", "stack")
+    __slots__ = ("function", "number", "operand_type", "result_type", "stack", "streak")
 
     def __init__(self, function: Any, stack: Stack, number: int) -> None:
         self.function: Callable[[], object] = weakref.ref(function)
@@ -27,6 +27,7 @@ class KnownCall:
         # The types of the result and the first operand with which it finished before it returned.
         self.result_type: object = None
         self.operand_type: object = None
+        self.streak: list[tuple[object, object]] = []  # Those of its latest such calls in a row.
 
 
 class Shortcuts:

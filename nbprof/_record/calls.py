@@ -28,7 +28,10 @@ from nbprof._record.session import Session
 from nbprof._record.sites import Site
 
 _EAGER_MODULES = ("jax.", "nbprof.nd.", "nbprof.oplib.")
-_SURELY_INLINE_NS = 20_000  # No other thread can have started and finished the work by then.
+# An eager op runs inline if its result is ready on return so many times in a row. One such call
+# proves little: another thread may have done the work while this one had no core.
+_INLINE_STREAK = 6
+_PROMPT_NS = 100_000  # In which hardly any work fits besides the dispatch.
 _MAX_KNOWN = 20_000
 _MAX_SCOPES = 500
 
@@ -193,7 +196,7 @@ class Calls(Collector):
         if output is not None:
             if launches.follow(site, begin_ns, output, may_have_waited=is_plain):
                 return Role.QUEUED
-            if perf_counter_ns() - end_ns > 5 * _SURELY_INLINE_NS:
+            if perf_counter_ns() - end_ns > _PROMPT_NS:
                 # It may have run on another thread while this one had no core to ask with.
                 launches.note_finished(site, begin_ns, end_ns)
                 return Role.QUEUED
@@ -268,8 +271,13 @@ class Calls(Collector):
                 log.shortcuts.records += site.id, begin_ns, end_ns
             return
         role = self._follow(site, begin_ns, end_ns, output, is_plain=True)
-        if role is Role.LAUNCH and site.eager and end_ns - begin_ns < _SURELY_INLINE_NS:
-            known.result_type, known.operand_type = output.aval, operand
+        if role is Role.LAUNCH and site.eager and end_ns - begin_ns < _PROMPT_NS:
+            types = output.aval, operand
+            known.streak = [*known.streak[1 - _INLINE_STREAK :], types]
+            if known.streak.count(types) == _INLINE_STREAK:
+                known.result_type, known.operand_type = types
+        else:
+            known.streak = []
         log.write(site, role, begin_ns, end_ns, end_ns - begin_ns)
 
 

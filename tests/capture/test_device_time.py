@@ -224,7 +224,6 @@ def test_a_hot_kernel_after_20000_tiny_ops_is_found(same_line):
         assert p.kernels().query("program == 'jit_heavy'").device_s.sum() > 0
 
 
-@MEASURES_TIME
 @jax.jit
 def dense_loop(m, count):
     def body(_, a):
