@@ -24,7 +24,7 @@ from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.threads import local
 from nbprof._model import Kind
 from nbprof._record.collector import Collector
-from nbprof._record.log import Event, ThreadLog
+from nbprof._record.log import ThreadLog
 from nbprof._record.session import Session
 from nbprof._record.sites import Site
 
@@ -200,8 +200,7 @@ class Launches(Collector):
         if not (launches := [*self._lost, *self.pending]):
             return
         log = self._session.logs.of(local.thread)
-        event = Event(launches[-1].site, log.event_of(log.thread.call), 0, log.inside_ns)
-        event.begin_ns = perf_counter_ns()
+        event = log.new_event(launches[-1].site, log.thread.call, perf_counter_ns())
         try:
             self._wait_for_each(list(self.pending), then=None)
             if last := self._lost and self._lost[-1]:

@@ -74,18 +74,21 @@ class ThreadLog:
         return None if call is None else call.state.get(self)
 
     def begin(self, call: Call, site: Site) -> Event:
-        begin_ns = call.begin_ns or perf_counter_ns()
-        if self.collections:
-            self._add_collections(begin_ns)
-        event = Event(site, self.event_of(call.outer), begin_ns, self.inside_ns)
+        event = self.new_event(site, call.outer, call.begin_ns or perf_counter_ns())
         self.open = call.state[self] = event
         return event
+
+    def new_event(self, site: Site, outer: Call | None, begin_ns: int) -> Event:
+        if self.collections:  # Those from before it must not count as inside it.
+            self._add_collections(begin_ns)
+        return Event(site, self.event_of(outer), begin_ns, self.inside_ns)
 
     def end(self, event: Event, end_ns: int) -> int:
         """Return the event's own time, which is its length less the events inside it."""
         if self.collections:
             self._add_collections(end_ns)
-        own_ns = end_ns - event.begin_ns - (self.inside_ns - event.inside_ns)
+        # A signal handler can add events between the reading of `end_ns` and this.
+        own_ns = max(end_ns - event.begin_ns - (self.inside_ns - event.inside_ns), 0)
         self.inside_ns += own_ns
         self.open, self.ended_ns = event.outer, end_ns
         return own_ns

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import nbprof
-from tests.helpers import MEASURES_TIME, busy, events, here, row
+from nbprof._record.launches import Launches
+from tests.helpers import MEASURES_TIME, busy, events, heavy, here, matrix, row
 
 
 @MEASURES_TIME
@@ -162,6 +163,27 @@ def test_a_long_collection_inside_a_call_is_python_time():
 
     collections_ns = events(p, "other").query("name == 'garbage collection'").duration_ns.sum()
     assert row(p, "gc.collect()").python_s == pytest.approx(collections_ns / 1e9, rel=0.2)
+
+
+def test_a_long_collection_is_not_taken_off_the_wait_at_the_end(monkeypatch):
+    junk, step, m = [[i] for i in range(500_000)], jax.jit(heavy), matrix(400)
+    step(m).block_until_ready()
+    ask = Launches.ask
+
+    def collect_and_ask(launches, **options):
+        if junk:
+            gc.collect()
+            junk.clear()
+        ask(launches, **options)
+
+    # A result that is dropped and not held has to be waited for at the end.
+    monkeypatch.setattr("nbprof._record.launches.MAX_HELD_BYTES", 0)
+    monkeypatch.setattr(Launches, "ask", collect_and_ask)
+    with nbprof.profile(kernels="off") as p:
+        step(m)
+
+    assert p.lines().cost_s.sum() == pytest.approx(p.wall_s)
+    assert p.breakdown().min() >= 0
 
 
 def test_work_done_while_a_function_is_traced_keeps_its_callers():

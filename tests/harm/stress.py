@@ -196,10 +196,12 @@ class Round:
                         self.without_interrupts(lambda: Cycle(self.seen))
                         _ = [[] for _ in range(rng.randrange(300))]
                 case "finalize":
-                    freed = []
+                    freed, raised = [], len(self.raised)
                     reference = weakref.ref(count_up(m), freed.append)
                     self.calls += 1
-                    self.check(freed == [reference], "an array was freed later than it is bare")
+                    # The traceback of an interrupt that Python dropped holds the call's frames.
+                    is_freed = freed == [reference] or len(self.raised) > raised
+                    self.check(is_freed, "an array was freed later than it is bare")
                 case "thread":
                     seeded = random.Random(rng.random())
                     workers.append(threading.Thread(target=self.in_thread, args=[seeded]))
@@ -238,7 +240,8 @@ class Round:
             self.check_notes(profile)
             calls = dict(zip(profile.ops().name, profile.ops().calls, strict=True))
             lines = profile.lines()
-            self.check(abs(lines.cost_s.sum() - profile.wall_s) < 1e-6, "costs do not add up")
+            if abs(lines.cost_s.sum() - profile.wall_s) > 1e-6:
+                self.problems.append(f"costs do not add up to {profile.wall_s}:\n{lines.to_csv()}")
             if not self.raised and self.counts_hold:
                 own = lines[lines.code.str.contains("count_up")].calls.sum()
                 self.check(own >= self.calls, f"counted {own} of {self.calls} calls: {calls}")
