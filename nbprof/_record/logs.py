@@ -85,7 +85,9 @@ class Logs:
                 f"{MAX_EVENTS:,} or {MAX_BYTES // 10**6} MB. Counts, totals and steps() include "
                 "them."
             )
-        if self._active.is_recording and (running := self._running_event(recording)):
+        # A reset on another thread may have left the recording with no time at all.
+        is_open = self._active.is_recording and len(recording.active) > 0
+        if is_open and (running := self._running_event(recording)):
             recording.events.append(Chunk.of(running))
 
     def _running_event(self, recording: Recording) -> Rows | None:

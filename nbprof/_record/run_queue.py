@@ -88,7 +88,9 @@ def _with_reading(totals: _Totals, ended: dict[int, ThreadTimes]) -> _Totals:
     # Where a reading was left out, the counted time gets its share of the difference.
     share = min(totals.unbooked_ns / max(totals.switched_ns - totals.read_ns, 1), 1)
     alive, others_ns, sums = _read_threads(), _others_cpu_ns(), dict(totals.sums)
-    names = {thread.native_id: thread.name for thread in threading.enumerate()}
+    # `threading.enumerate` takes a lock, which an interrupt can leave held on Python 3.14.
+    threads = list(vars(threading)["_active"].values())
+    names = {thread.native_id: thread.name for thread in threads}
     names |= {task: times.name for task, times in ended.items()}
     for task, (_, ran_ns, waited_ns, _) in (ended | alive).items() if share else ():
         before = totals.latest.get(task)

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import jax.numpy as jnp
 import numpy as np
@@ -16,6 +17,7 @@ import pytest
 import nbprof
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._interrupts import atomic_entry
+from nbprof._record.active_time import ActiveTime
 from tests.harm.state import differences, state_of_process
 from tests.helpers import calls, heavy, matrix, run_script
 
@@ -218,3 +220,36 @@ def test_reading_an_array_through_numpy_is_unchanged():
 
     assert np.shares_memory(bare, profiled)
     assert not profiled.flags.writeable
+
+
+def test_a_profile_takes_no_lock_that_a_new_thread_needs(tmp_path):
+    printed = run_script(
+        tmp_path,
+        """
+        import sys, threading, jax.numpy as jnp, nbprof
+        class Forbidden:
+            def __enter__(self):
+                print("taken by", sys._getframe(2).f_code.co_qualname)
+            def __exit__(self, *error):
+                pass
+        x = jnp.ones(3) + 1
+        lock, threading._active_limbo_lock = threading._active_limbo_lock, Forbidden()
+        with nbprof.profile() as p:
+            float((x + 1)[0])
+            p.lines()
+        threading._active_limbo_lock = lock
+        """,
+    )
+    assert printed == ""
+
+
+def test_a_read_that_a_reset_overtakes_gives_an_empty_profile(monkeypatch):
+    with nbprof.profile() as p:
+        jnp.ones(3) + 1
+        with monkeypatch.context() as patch, ThreadPoolExecutor() as pool:
+            # This is what a thread sees between the reset and the resuming.
+            patch.setattr(ActiveTime, "stretches", lambda self: np.zeros((0, 2), np.int64))
+            wall_s, notes = pool.submit(lambda: (p.wall_s, p.notes)).result()
+
+    assert wall_s == 0
+    assert not [note for note in notes if "failed" in note]
