@@ -214,7 +214,8 @@ class Round:
     def run(self):
         caught, workers, self.start = None, [], jnp.asarray(ZEROS) + 0
         signal.signal(signal.SIGALRM, self.on_signal)
-        sys.unraisablehook = self.on_unraisable
+        # A hook written in Python could itself be interrupted.
+        sys.unraisablehook = (dropped := []).append
         try:
             try:
                 self.is_armed = True
@@ -229,6 +230,8 @@ class Round:
         signal.setitimer(signal.ITIMER_REAL, 0)
         for worker in workers:
             worker.join() if worker.ident else None
+        while dropped:
+            self.on_unraisable(dropped.pop())
         self.judge(caught)
 
     def judge(self, caught):
