@@ -224,7 +224,7 @@ class Round:
                     self.program(workers)
             finally:
                 self.is_armed = False
-            time.sleep(0)  # An interrupt that was put off arrives here at the latest.
+                time.sleep(0)  # An interrupt that was put off arrives here at the latest.
         except (KeyboardInterrupt, Timeout) as error:
             caught = error
         signal.setitimer(signal.ITIMER_REAL, 0)
