@@ -93,7 +93,8 @@ class _ThreadEnd:
         thread.has_ended = True
         self._living.pop(id(thread), None)
         while thread.on_end:
-            thread.on_end.popitem()[1](thread)
+            if thread.on_end:  # Atomic up to the pop. Another thread may end a session.
+                thread.on_end.popitem()[1](thread)
 
 
 class _Local(threading.local):

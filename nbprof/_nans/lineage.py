@@ -169,7 +169,8 @@ class Lineage:
 
     def _settle(self) -> None:
         while self._dropped:
-            _add(self._results, self._dropped.popleft())  # Atomic up to the pop.
+            if self._dropped:  # Atomic up to the pop.
+                _add(self._results, self._dropped.popleft())
 
 
 def set_roots(call: Call) -> None:

@@ -105,9 +105,11 @@ class Atrace(Observer):
             return
         stack, going_on, line = self._stacks.get(thread, []), [], f"E|{self._pid}\n".encode()
         # The spans of concurrent tasks end in any order. Those in the way end, and begin again.
-        while (self.closed or any(section.end_ns for section in stack)) and stack:
+        while self.closed or any(section.end_ns for section in stack):
+            if not stack:  # Atomic from here to the write, so that each end is written once.
+                break
             section, file = stack[-1], self._file
-            del stack[-1]  # Atomic from the test to the write, so that each end is written once.
+            del stack[-1]
             self._write(file, line)
             if not section.end_ns and not self.closed:
                 going_on.append(section)

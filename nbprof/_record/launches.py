@@ -253,9 +253,9 @@ class Launches(Collector):
 
     def _take_lost(self, *, keep: int) -> list[Launch]:
         taken = []
-        while len(self._lost) > keep and (launch := self._lost and self._lost[0]):
-            del self._lost[0]  # Atomic with the line above.
-            taken.append(launch)
+        while len(self._lost) > keep:
+            if self._lost:  # Atomic with the next.
+                taken.append(self._lost.popleft())
         return taken
 
     def _finish(self, launches: list[Launch]) -> None:

@@ -16,8 +16,6 @@ from nbprof._frames import OWN_DIRECTORY
 
 CAPTURE = "_api.py _capture.py _interrupts.py _jax _magics _nans _observe _record"
 
-pytestmark = pytest.mark.skipif(sys.version_info < (3, 12), reason="Python 3.11 covers each jump")
-
 
 def lines_of_uncovered_jumps(code):
     entries = dis.Bytecode(code).exception_entries
@@ -49,9 +47,32 @@ def unsafe_lines(source):
     return sorted(guarded.intersection(lines_of_uncovered_jumps(compile(source, "", "exec"))))
 
 
-def test_no_loop_of_capture_can_skip_a_cleanup():
+def atomic_steps_that_trust_a_while(source):
+    """Another thread can run between the test of a `while` and its body."""
+    lines = source.splitlines()
+    loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.While)]
+    steps = [loop.body[:2] for loop in loops if not isinstance(loop.body[0], ast.If)]
+    return [
+        one.lineno
+        for step in steps
+        for one in step
+        if not isinstance(one, ast.If) and "# Atomic" in lines[one.lineno - 1]
+    ]
+
+
+def found_in_capture(find):
     root, parts = Path(OWN_DIRECTORY), CAPTURE.split()
     paths = [path for path in root.rglob("*.py") if path.relative_to(root).parts[0] in parts]
     assert len(paths) > 50
-    found = {str(path.relative_to(root)): unsafe_lines(path.read_text()) for path in paths}
-    assert {name: lines for name, lines in found.items() if lines} == {}
+    found = {str(path.relative_to(root)): find(path.read_text()) for path in paths}
+    return {name: lines for name, lines in found.items() if lines}
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="Python 3.11 covers each jump")
+def test_no_loop_of_capture_can_skip_a_cleanup():
+    assert found_in_capture(unsafe_lines) == {}
+
+
+def test_no_atomic_step_begins_at_the_test_of_a_while():
+    assert atomic_steps_that_trust_a_while("while a:\n    del a[0]  # Atomic.") == [2]
+    assert found_in_capture(atomic_steps_that_trust_a_while) == {}
