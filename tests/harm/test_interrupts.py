@@ -18,6 +18,7 @@ import nbprof
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._interrupts import atomic_entry
 from nbprof._record.active_time import ActiveTime
+from nbprof._record.kernels import budget
 from tests.harm.state import differences, state_of_process
 from tests.helpers import calls, heavy, matrix, run_script
 
@@ -253,3 +254,12 @@ def test_a_read_that_a_reset_overtakes_gives_an_empty_profile(monkeypatch):
 
     assert wall_s == 0
     assert not [note for note in notes if "failed" in note]
+
+
+def test_a_reset_just_after_the_budget_has_read_the_clock_leaves_it_whole(monkeypatch):
+    allowance = budget.Budget(unlimited=False)
+    before_ns = time.perf_counter_ns() - 1
+    allowance.reset()
+    monkeypatch.setattr(budget, "perf_counter_ns", lambda: before_ns)
+
+    assert allowance.credit() == budget.FIRST_BYTES

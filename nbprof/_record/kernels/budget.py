@@ -28,7 +28,7 @@ class Budget:
     def credit(self) -> float:
         if self.unlimited:
             return MAX_BYTES - self.spent
-        seconds = (perf_counter_ns() - self._start_ns) / 1e9
+        seconds = max(perf_counter_ns() - self._start_ns, 0) / 1e9  # A reset can come in between.
         return FIRST_BYTES + BYTES_PER_S * min(seconds, math.sqrt(10 * seconds)) - self.spent
 
     def for_window(self) -> float:
