@@ -4,7 +4,7 @@ CPython runs signal handlers, and lets other threads run, at three kinds of plac
 to a Python function, after a call of a C function, and at the end of a pass of a loop. Statements
 with none of these between them happen as one step. nbprof relies on that in place of locks, and
 marks each such place with the word "atomic". A pass ends after the test of a `while`, so its body
-has to test again.
+has to test again. An assignment that frees an array lets other threads run, too.
 
 Since Python 3.12, an interrupt at the end of a pass can skip every `try` around the loop
 (https://github.com/python/cpython/issues/130279). So a loop that needs a cleanup stands in a

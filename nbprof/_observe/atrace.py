@@ -136,7 +136,7 @@ class Atrace(Observer):
 
     def _write_counters(self, *, wait: bool) -> None:
         """Write the counters in order, as far as the JAX scalars among them have been computed."""
-        while first := self._unread and self._unread[0]:
+        while first := self._unread[0] if self._unread else None:
             name, value = first
             if type(value) is not float:
                 if wait:

@@ -79,7 +79,7 @@ class Counters(Collector):
         self._store_ready()
 
     def _store_ready(self) -> None:
-        while first := self._unread and self._unread[0]:
+        while first := self._unread[0] if self._unread else None:
             if (value := arrays.value_if_ready(first[1])) is None:
                 break
             if self._unread and self._unread[0] is first:  # Atomic with the next.

@@ -107,8 +107,8 @@ class Launches(Collector):
             launch.alias, launch.nbytes = arrays.alias_of(output), nbytes
             self._held_bytes += nbytes
         self.pending.append(launch)
-        if len(self.pending) > MAX_PENDING and self._take(oldest := self.pending[0]):
-            self._finish([oldest])
+        if len(self.pending) > MAX_PENDING and self.pending and self._take(old := self.pending[0]):
+            self._finish([old])
         latest = list(self.pending)[-DEEP_QUEUE:]
         if all(one.site is site for one in latest) and site.kind is Kind.OP:
             is_deep = sum(1 + len(one.repeats) for one in latest) >= DEEP_QUEUE
@@ -145,7 +145,7 @@ class Launches(Collector):
         first: list[Launch] = []  # One of these has run since the last look.
         finished: list[Launch] = []
         running, self._unasked = None, 0
-        while running is None and (launch := self.pending and self.pending[0]):
+        while running is None and (launch := self.pending[0] if self.pending else None):
             one = launch.array()
             if (is_ready := None if one is None else arrays.is_ready(one)) is None:
                 if self._take(launch):
@@ -203,7 +203,7 @@ class Launches(Collector):
         event = log.new_event(launches[-1].site, log.thread.call, perf_counter_ns())
         try:
             self._wait_for_each(list(self.pending), then=None)
-            if last := self._lost and self._lost[-1]:
+            if last := self._lost[-1] if self._lost else None:
                 with ignoring(Exception):
                     devices = last.sharding.addressable_devices
                     arrays.wait_for_device(min(devices, key=lambda device: device.id))
@@ -230,7 +230,7 @@ class Launches(Collector):
         recording.running = np.array(self._running[:], np.int64).reshape(-1, 4)
 
     def stop(self) -> None:
-        while launch := self.pending and self.pending[0]:
+        while launch := self.pending[0] if self.pending else None:
             if self._take(launch):
                 self._lost.append(launch)
 

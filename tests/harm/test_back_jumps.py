@@ -6,6 +6,7 @@ So in capture, a loop with such a jump has to be in a function of its own.
 
 import ast
 import dis
+import re
 import sys
 import types
 from pathlib import Path
@@ -60,6 +61,13 @@ def atomic_steps_that_trust_a_while(source):
     ]
 
 
+def queues_that_stand_for_their_first_item(source):
+    """`first := queue and queue[0]` frees the old `first`, and the queue may fill meanwhile."""
+    stores = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.NamedExpr)]
+    pattern = r"(\S+) and \1\[-?\d+\]"
+    return [node.lineno for node in stores if re.fullmatch(pattern, ast.unparse(node.value))]
+
+
 def found_in_capture(find):
     root, parts = Path(OWN_DIRECTORY), CAPTURE.split()
     paths = [path for path in root.rglob("*.py") if path.relative_to(root).parts[0] in parts]
@@ -76,3 +84,8 @@ def test_no_loop_of_capture_can_skip_a_cleanup():
 def test_no_atomic_step_begins_at_the_test_of_a_while():
     assert atomic_steps_that_trust_a_while("while a:\n    del a[0]  # Atomic.") == [2]
     assert found_in_capture(atomic_steps_that_trust_a_while) == {}
+
+
+def test_an_empty_queue_is_never_taken_for_an_item():
+    assert queues_that_stand_for_their_first_item("while a := b.c and b.c[0]: pass") == [1]
+    assert found_in_capture(queues_that_stand_for_their_first_item) == {}
