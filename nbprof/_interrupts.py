@@ -12,7 +12,9 @@ function of its own, which `tests/harm/test_back_jumps.py` checks.
 """
 
 import ctypes
+import gc
 import opcode
+import operator
 import os
 import threading
 import time
@@ -22,6 +24,7 @@ from itertools import repeat, starmap
 from types import TracebackType
 from typing import Any, TypeVar
 
+Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 
@@ -51,6 +54,27 @@ def results_of(function: Callable[..., Value], *args: Any) -> Iterator[Value]:
 def atomic_property(values: Iterator[Any]) -> Any:
     """Return a property that gives the next of `values`. Unlike a call, reading it is atomic."""
     return property(partial(next, values))
+
+
+def without_collector(values: Iterator[Value]) -> Iterator[Value]:
+    """Take each of `values` with the garbage collector off, in one atomic step.
+
+    On Python 3.11, making a frame or a list can start a collection, and so run any finalizer. In
+    `sys._current_frames` that deadlocks (https://github.com/python/cpython/issues/106883).
+    jaxlib's `Traceback::Get` fills one buffer for each thread, so a finalizer that reaches it
+    again corrupts the heap (https://github.com/jax-ml/jax/blob/main/jaxlib/traceback.cc).
+    `weakref.getweakrefs` counts the references, makes a list, and crashes if one has gone since.
+    """
+    was_enabled: list[bool] = []
+    restore = {True: gc.enable, False: gc.disable}
+    steps = zip(
+        map(was_enabled.append, results_of(gc.isenabled)),
+        results_of(gc.disable),
+        values,
+        map(operator.call, map(restore.__getitem__, results_of(was_enabled.pop))),
+        strict=False,
+    )
+    return map(operator.itemgetter(2), steps)
 
 
 class _Postponed:

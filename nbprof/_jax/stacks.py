@@ -1,22 +1,19 @@
 """Reads call stacks quickly, and in ways that are safe inside hooks and callbacks."""
 
-import gc
 import operator
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import accumulate, chain, islice, repeat, takewhile
 from types import CodeType, FrameType
-from typing import Any, TypeVar
+from typing import Any
 
 from nbprof._frames import RawFrames, walk, walk_here
-from nbprof._interrupts import results_of
+from nbprof._interrupts import results_of, without_collector
 from nbprof._jax.names import find
 
 Stack = Hashable
 """One of JAX's tracebacks, or `RawFrames`. Either compares by value."""
-
-Value = TypeVar("Value")
 
 _MAX_REMEMBERED = 50_000
 _is_whole: dict[Stack, bool] = {}
@@ -32,7 +29,7 @@ def use_tracebacks() -> None:
     find("Traceback", "raw_frames")
     read = get_traceback
     if sys.version_info < (3, 12):
-        read = partial(next, _without_collector(results_of(get_traceback)))
+        read = partial(next, without_collector(results_of(get_traceback)))
 
 
 def forget() -> None:
@@ -59,7 +56,7 @@ def prepare_for_jaxlib() -> None:
     """Call this before a function of jaxlib that notes the stack, as most on arrays do.
 
     On Python 3.11 that makes an object for each frame that has none yet, which is unsafe with the
-    garbage collector on: see `_without_collector`. nbprof's frames get theirs here.
+    garbage collector on: see `without_collector`. nbprof's frames get theirs here.
     """
     if sys.version_info < (3, 12):
         read()
@@ -84,7 +81,7 @@ def stack_of(thread: int) -> RawFrames:
     arrays among them, would then be freed by the caller.
     """
     stacks = _stacks_from(map(dict.get, results_of(sys._current_frames), repeat(thread)))
-    return next(_without_collector(stacks) if sys.version_info < (3, 12) else stacks)
+    return next(without_collector(stacks) if sys.version_info < (3, 12) else stacks)
 
 
 def _stacks_from(innermost: Iterator[FrameType | None]) -> Iterator[RawFrames]:
@@ -92,23 +89,3 @@ def _stacks_from(innermost: Iterator[FrameType | None]) -> Iterator[RawFrames]:
     links: Any = map(chain, map(islice, repeat(innermost), repeat(1)), repeat(repeat("f_back")))
     frames = map(takewhile, repeat(bool), map(accumulate, links, repeat(getattr)))
     return map(tuple, map(map, repeat(operator.attrgetter("f_code", "f_lasti")), frames))
-
-
-def _without_collector(values: Iterator[Value]) -> Iterator[Value]:
-    """Take each of `values` with the garbage collector off, in one atomic step.
-
-    On Python 3.11, making a frame object can start a collection, and so run any finalizer. In
-    `sys._current_frames` that deadlocks (https://github.com/python/cpython/issues/106883).
-    jaxlib's `Traceback::Get` fills one buffer for each thread, so a finalizer that reaches it
-    again corrupts the heap (https://github.com/jax-ml/jax/blob/main/jaxlib/traceback.cc).
-    """
-    was_enabled: list[bool] = []
-    restore = {True: gc.enable, False: gc.disable}
-    steps = zip(
-        map(was_enabled.append, results_of(gc.isenabled)),
-        results_of(gc.disable),
-        values,
-        map(operator.call, map(restore.__getitem__, results_of(was_enabled.pop))),
-        strict=False,
-    )
-    return map(operator.itemgetter(2), steps)

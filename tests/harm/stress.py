@@ -79,6 +79,7 @@ class Round:
         self.options = rng.choice(OPTIONS)
         self.interrupts_left = rng.choice([0, 0, 1, 1, 1, 2])
         self.period_s = rng.choice([0.0003, 0.002, 0.01, 0.03])
+        self.gc_threshold = rng.choice([700, 700, 100, 10, 2])
         self.raised, self.dropped_by_others, self.problems = [], [], []
         self.profile, self.lock = None, threading.Lock()
         self.is_armed, self.may_raise, self.counts_hold = False, True, "steps" not in self.options
@@ -214,6 +215,8 @@ class Round:
     def run(self):
         caught, workers, self.start = None, [], jnp.asarray(ZEROS) + 0
         signal.signal(signal.SIGALRM, self.on_signal)
+        usual = gc.get_threshold()
+        gc.set_threshold(self.gc_threshold)
         # A hook written in Python could itself be interrupted.
         sys.unraisablehook = (dropped := []).append
         try:
@@ -228,6 +231,7 @@ class Round:
         except (KeyboardInterrupt, Timeout) as error:
             caught = error
         signal.setitimer(signal.ITIMER_REAL, 0)
+        gc.set_threshold(*usual)
         for worker in workers:
             worker.join() if worker.ident else None
         while dropped:

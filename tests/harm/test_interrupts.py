@@ -106,6 +106,29 @@ print("survived")
     assert run_script(tmp_path, PRELUDE + script) == "survived\n"
 
 
+@pytest.mark.parametrize("memory", [False, True])
+def test_the_collector_may_run_at_every_allocation(tmp_path, memory):
+    script = f"""
+import weakref
+class Cycle:
+    def __init__(self):
+        self.me, self.reference = self, weakref.ref(m, id)
+def after_collection(phase, details):
+    if phase == "stop":  # A new list then has to be allocated, which starts the next one.
+        Cycle(), held.append([[] for _ in range(100)])
+held = []
+with nbprof.profile(memory={memory}, kernels="off") as p:
+    gc.callbacks.append(after_collection)
+    gc.set_threshold(1, 10**6)
+    for _ in range(3):
+        layer(m)
+    gc.set_threshold(700)
+    gc.callbacks.remove(after_collection)
+print(p.ops().calls.tolist(), [note for note in p.notes if "failed" in note])
+"""
+    assert run_script(tmp_path, PRELUDE + script) == "[3] []\n"
+
+
 def test_a_dropped_result_is_finalized_at_once_on_the_thread_that_drops_it():
     m, threads = matrix(400), []
     with nbprof.profile():

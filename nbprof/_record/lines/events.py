@@ -169,13 +169,16 @@ class _Tracing(LineEvents):
         self._listener, self._classifier = listener, classifier
         self._ident = threading.get_ident()
         self._is_running = self._is_silenced = self._was_taken = False
+        # Python borrows this, and then makes a frame. That can run a finalizer, whose events
+        # can take the function off (`call_trace` in ceval.c). It must not be freed by that.
+        self._trace_function = self._on_call
 
     def start(self) -> None:
         self._is_running = self._is_silenced = True
         self.rearm()
 
     def rearm(self) -> bool:
-        if (present := sys.gettrace()) == self._on_call:
+        if (present := sys.gettrace()) is self._trace_function:
             return True
         self._was_taken |= present is not None or not self._is_silenced
         if present is not None or not self._is_running:
@@ -184,13 +187,13 @@ class _Tracing(LineEvents):
             if frame.f_trace is None and self._classifier.is_user(frame.f_code):
                 frame.f_trace = self._on_event
         self._is_silenced = False
-        sys.settrace(self._on_call)
+        sys.settrace(self._trace_function)
         return True
 
     def stop(self) -> bool:
         was_running, self._is_running = self._is_running, False
         if threading.get_ident() == self._ident:
-            if sys.gettrace() == self._on_call:
+            if sys.gettrace() is self._trace_function:
                 self._silence()
             self._was_taken |= was_running and not self._is_silenced
             for frame in foreign_frames():
@@ -199,7 +202,7 @@ class _Tracing(LineEvents):
         return not self._was_taken
 
     def _silence(self) -> None:
-        if sys.gettrace() == self._on_call:
+        if sys.gettrace() is self._trace_function:
             self._is_silenced = True
             sys.settrace(None)
 

@@ -1,13 +1,14 @@
 """Follows every array with a weak reference, from the site that made it until it is gone."""
 
 import functools
+import sys
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from time import perf_counter_ns
 from typing import Any, NamedTuple
 
 from nbprof._attribute.recording import Recording
-from nbprof._interrupts import Claim, results_of
+from nbprof._interrupts import Claim, results_of, without_collector
 from nbprof._jax import arguments, arrays, buffers, functions, stacks
 from nbprof._jax.buffers import Place
 from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
@@ -254,7 +255,7 @@ class Tracker(Collector):
         return layout
 
     def _reference(self, array: Any) -> Ref | None:
-        for ref in weakref.getweakrefs(array):
+        for ref in _weak_references(array):
             if type(ref) is weakref.ref and ref.__callback__ is self._append:
                 return ref
         return None
@@ -273,3 +274,9 @@ class Tracker(Collector):
     def _catch_up_if_due(self) -> None:
         if len(self._ownership.log) > _CATCH_UP_AT:
             self._claim.run(self._ownership.catch_up)
+
+
+def _weak_references(array: Any) -> list[Any]:
+    if sys.version_info < (3, 12):
+        return next(without_collector(results_of(weakref.getweakrefs, array)))
+    return weakref.getweakrefs(array)
