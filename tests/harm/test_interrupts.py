@@ -106,27 +106,30 @@ print("survived")
     assert run_script(tmp_path, PRELUDE + script) == "survived\n"
 
 
-@pytest.mark.parametrize("memory", [False, True])
-def test_the_collector_may_run_at_every_allocation(tmp_path, memory):
-    script = f"""
-import weakref
+def test_the_collector_may_run_inside_pythons_own_functions(tmp_path):
+    script = """
+import sys, weakref
 class Cycle:
     def __init__(self):
         self.me, self.reference = self, weakref.ref(m, id)
+def arm(lists):  # With Python's spare lists used up, the next new one starts a collection.
+    Cycle(), held.append([[] for _ in range(lists)])
 def after_collection(phase, details):
-    if phase == "stop":  # A new list then has to be allocated, which starts the next one.
-        Cycle(), held.append([[] for _ in range(100)])
+    if phase == "stop":
+        arm(100)
+def before_function_in_c(frame, event, function):
+    if event == "c_call" and frame.f_code.co_filename.endswith("tracker.py"):
+        gc.disable(), arm(1000), gc.enable()
 held = []
-with nbprof.profile(memory={memory}, kernels="off") as p:
-    gc.callbacks.append(after_collection)
-    gc.set_threshold(1, 10**6)
+with nbprof.profile(memory=True, kernels="off") as p:
+    gc.callbacks.append(after_collection), gc.set_threshold(1, 10**6)
     for _ in range(3):
         layer(m)
-    gc.set_threshold(700)
-    gc.callbacks.remove(after_collection)
+    gc.set_threshold(700, 10), gc.callbacks.remove(after_collection)
+    sys.setprofile(before_function_in_c), layer(m), sys.setprofile(None)
 print(p.ops().calls.tolist(), [note for note in p.notes if "failed" in note])
 """
-    assert run_script(tmp_path, PRELUDE + script) == "[3] []\n"
+    assert run_script(tmp_path, PRELUDE + script) == "[4] []\n"
 
 
 def test_a_dropped_result_is_finalized_at_once_on_the_thread_that_drops_it():
