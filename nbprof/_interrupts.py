@@ -26,7 +26,6 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
-Value = TypeVar("Value")
 
 _AFTER_YIELD_FROM = 2  # https://docs.python.org/3/library/dis.html#opcode-RESUME
 _MAX_ATTEMPTS = 20
