@@ -6,8 +6,8 @@ import numpy as np
 
 from nbprof._analysis.foreign import large_parents
 from nbprof._model import Kind, Trace
+from nbprof._model.sites import Sites
 from nbprof._model.table import Column
-from nbprof._model.trace import Sites
 
 NAME = "(small ones)"
 

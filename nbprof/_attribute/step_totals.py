@@ -9,8 +9,8 @@ from nbprof._attribute.host_time import PROFILED_THREAD, Split
 from nbprof._attribute.packed import Packed
 from nbprof._attribute.rows import Rows
 from nbprof._model.intervals import overlap_ns
+from nbprof._model.steps import Steps
 from nbprof._model.table import Column
-from nbprof._model.trace import Steps
 
 _SUMS = ("calls", "compile", "dispatch", "transfer", "wait")  # Python is whatever they leave.
 

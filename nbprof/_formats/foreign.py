@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 
 from nbprof._formats.foreign_sites import Events, sum_into_sites
 from nbprof._model import CAUSES, Frame, Kind, Path, Trace, TraceBuilder
+from nbprof._model.sites import Sites
+from nbprof._model.steps import Steps
 from nbprof._model.table import Column
-from nbprof._model.trace import Counters, Sites, Slices, Steps, Tracks, Windows
+from nbprof._model.trace import Counters, Slices, Tracks, Windows
 
 _PACKAGES = frozenset(("torch", "torchvision", "jax", "jaxlib", "IPython", "ipykernel", "tornado"))
 _INSTALLED = re.compile(r".*(?:(?:site|dist)-packages|third_party/py|/lib/python3\.\d+)/([^/.]+)")

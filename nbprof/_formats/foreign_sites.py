@@ -7,8 +7,9 @@ import numpy as np
 from nbprof._analysis.kernel_kinds import shared_ns
 from nbprof._formats.containment import depths_of, innermost_ns, nearest, parents_of
 from nbprof._model import Frame, Kind, TraceBuilder
+from nbprof._model.sites import Sites
 from nbprof._model.table import Column, Table, column
-from nbprof._model.trace import Sites, Tracks
+from nbprof._model.trace import Tracks
 
 MAX_DEPTH = 256  # Events that lie deeper begin a branch of their own.
 MAX_SITES = 200_000  # Likewise for the levels that would make more than this.

@@ -4,18 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from nbprof._model.location import Frame, Path
+from nbprof._model.sites import Sites
 from nbprof._model.table import Table
-from nbprof._model.trace import (
-    TABLES,
-    Files,
-    Frames,
-    Programs,
-    Sites,
-    Slices,
-    Stacks,
-    Trace,
-    Tracks,
-)
+from nbprof._model.trace import TABLES, Files, Frames, Programs, Slices, Stacks, Trace, Tracks
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 

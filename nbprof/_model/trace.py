@@ -7,31 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._model import memory
+from nbprof._model.compiles import Compiles, Unrolled
+from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
-from nbprof._model.table import Column, ColumnEnum, Table, column, optional, text
-
-CAUSES = ("python", "compile", "dispatch", "transfer", "wait")
-MANY_CALLS = 10  # A program that serves this many calls was worth compiling.
-CONVERTERS = ("stage", "convert_element_type")  # The ops that `jnp.array` ends in.
-
-
-class Kind(ColumnEnum):
-    """What a site does. The values are saved in files."""
-
-    OP = 0
-    KERNEL = 1
-    COMPILE = 2
-    SYNC = 3
-    TRANSFER = 4
-    CALLBACK = 5
-    SPAN = 6
-    MARK = 7
-    OTHER = 8
-    PYTHON = 9  # Time between events. It has totals, but no slices.
-
-
-EVENT_KINDS = {kind.name.lower(): kind for kind in Kind if kind is not Kind.PYTHON}
+from nbprof._model.sites import Sites
+from nbprof._model.steps import Delays, Steps
+from nbprof._model.table import Column, Table, column, optional, text
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,58 +46,6 @@ class Tracks(Table):
     device: Column = text()  # Empty for a thread.
     process_name: Column = text()  # Where a foreign trace gives one.
     aside: Column = column(np.bool_)  # It restates time that other tracks hold.
-
-
-@dataclass(frozen=True, eq=False)
-class Sites(Table):
-    """One thing done from one call stack, with its totals.
-
-    The totals are complete even where slices were dropped. The five causes and `cost_ns`
-    cover the profiled thread alone, and each adds up to the wall time.
-    """
-
-    kind: Column = column(np.int8, refers="kinds")
-    name: Column = text()
-    stack: Column = optional("stacks")
-    scope: Column = text()
-    shape: Column = text()
-    listed: Column = column(np.bool_, missing=True)  # False when `mode` leaves it out.
-    eager: Column = column(np.bool_)  # One of JAX's own ops, not a function that was jitted.
-    scalars: Column = column(np.int32)  # Python numbers among the arguments of its first call.
-    mixed_order: Column = column(np.bool_)  # An op whose operands differ in layout.
-    count: Column = column(np.int64)  # -1 when unknown.
-    bytes: Column = column(np.int64)
-    host_ns: Column = column(np.int64)  # On any thread, less the events inside.
-    min_ns: Column = column(np.int64)
-    max_ns: Column = column(np.int64)
-    python_ns: Column = column(np.float64)
-    compile_ns: Column = column(np.float64)
-    dispatch_ns: Column = column(np.float64)
-    transfer_ns: Column = column(np.float64)
-    wait_ns: Column = column(np.float64)
-    cost_ns: Column = column(np.float64)
-    inferred_ns: Column = column(np.float64)  # The part of the cost that was not timed directly.
-    # A kernel holds its own time. Its op holds 0, or NaN when its kernels were never seen.
-    device_ns: Column = column(np.float64)
-    scaled: Column = column(np.bool_)  # Device time was scaled up from some of the calls.
-    parent: Column = optional("sites")  # In a foreign trace, what it lies in or was launched by.
-    # Of kernels only.
-    launcher: Column = optional("sites")
-    program: Column = text()
-    phase: Column = text()
-    operation: Column = text()
-    collective: Column = text()  # Such as all-reduce. Empty for a kernel that computes.
-    copied: Column = text()  # The argument that the kernel copies, to change little or none of it.
-    transposes: Column = column(np.bool_)  # It moves elements into another order.
-    flops: Column = column(np.float64, missing=np.nan)  # Of all its calls, as is the next.
-    moved_bytes: Column = column(np.float64, missing=np.nan)  # From and to memory.
-    precision: Column = text()  # The type that most of the FLOPs are in, such as f32.
-
-    @property
-    def handed_ns(self) -> Column:
-        """The part of the cost that was waited for, here or elsewhere."""
-        host_ns = self.python_ns + self.compile_ns + self.dispatch_ns + self.transfer_ns
-        return np.asarray(np.maximum(self.cost_ns - host_ns, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,70 +105,6 @@ class Counters(Table):
     stack: Column = optional("stacks")
     time_ns: Column = column(np.int64)
     value: Column = column(np.float64)
-
-
-@dataclass(frozen=True, eq=False)
-class Steps(Table):
-    """Finished steps, in order."""
-
-    number: Column = column(np.int64)
-    start_ns: Column = column(np.int64)
-    end_ns: Column = column(np.int64)
-    wall_ns: Column = column(np.int64)  # Less than the span when the capture was paused.
-    calls: Column = column(np.float64)
-    python_ns: Column = column(np.float64)
-    compile_ns: Column = column(np.float64)
-    dispatch_ns: Column = column(np.float64)
-    transfer_ns: Column = column(np.float64)
-    wait_ns: Column = column(np.float64)
-
-
-@dataclass(frozen=True, eq=False)
-class Delays(Table):
-    """The events, span and line of Python that took longer than usual in a slow step."""
-
-    step: Column = column(np.int64)  # Its number.
-    kind: Column = column(np.int8, refers="kinds")
-    name: Column = text()
-    stack: Column = optional("stacks")
-    ns: Column = column(np.float64)  # Beyond the usual.
-
-
-@dataclass(frozen=True, eq=False)
-class Compiles(Table):
-    """Each call that compiled, in order, with how it differed from the nearest earlier one.
-
-    `change` is empty for a first compile, and else one of shape, dtype, weak-type, value, hash,
-    structure, keywords, placement, setting, function and unknown.
-    """
-
-    name: Column = text()
-    function: Column = column(np.int32)  # The same for all compiles of one function.
-    stack: Column = optional("stacks")
-    definition: Column = optional("stacks")
-    eager: Column = column(np.bool_)
-    mapped: Column = column(np.bool_)  # Inside a map over the leaves of a pytree.
-    discarded: Column = column(np.bool_)  # The function was gone by the end.
-    start_ns: Column = column(np.int64)
-    duration_ns: Column = column(np.int64)
-    calls: Column = column(np.int64)  # That it served, counted up to MANY_CALLS; -1 if unknown.
-    operations: Column = column(np.int64)
-    change: Column = text()
-    argument: Column = text()
-    before: Column = text()
-    after: Column = text()
-    earlier: Column = column(np.bool_)  # It differs from a compile before this profile.
-
-
-@dataclass(frozen=True, eq=False)
-class Unrolled(Table):
-    """The stacks that wrote the same ops into a program again and again."""
-
-    compile: Column = column(np.int32, refers="compiles")
-    stack: Column = optional("stacks")
-    repeats: Column = column(np.int64)
-    operations: Column = column(np.int64)
-    asked: Column = column(np.bool_)  # For, with the `unroll` of a scan.
 
 
 @dataclass(frozen=True, eq=False)
@@ -356,6 +222,7 @@ class Trace:
     stacks: Stacks
     tracks: Tracks
     sites: Sites
+    kernel_lines: KernelLines
     slices: Slices
     waits: Waits
     windows: Windows

@@ -12,7 +12,7 @@ from nbprof._jax import arguments, functions
 from nbprof._jax.calls import Call
 from nbprof._jax.events import Move
 from nbprof._jax.names import jax
-from nbprof._model.trace import CONVERTERS
+from nbprof._model.sites import CONVERTERS
 from nbprof._record.collector import Collector
 from nbprof._record.session import Session
 from nbprof._record.sites import Site

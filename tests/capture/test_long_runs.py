@@ -12,7 +12,7 @@ import nbprof
 from nbprof._attribute.packed import Packed
 from nbprof._attribute.rows import Chunk, Role
 from nbprof._model import CAUSES, TraceBuilder
-from nbprof._model.trace import Steps
+from nbprof._model.steps import Steps
 from nbprof._record import log, logs, sites
 from tests.helpers import MEASURES_TIME, calls, events
 

@@ -7,7 +7,8 @@ import numpy as np
 import nbprof
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.processes import Processes, Tickets
-from nbprof._model.trace import Slices, Steps, Windows
+from nbprof._model.steps import Steps
+from nbprof._model.trace import Slices, Windows
 
 MS = 1_000_000
 HOUR = 3_600_000 * MS

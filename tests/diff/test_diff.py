@@ -8,7 +8,7 @@ from IPython.core.error import UsageError
 from IPython.utils.capture import capture_output
 
 import nbprof
-from nbprof._model.trace import Steps
+from nbprof._model.steps import Steps
 from tests.diff.profiles import profile
 from tests.formats.samples import event, loaded
 from tests.helpers import run, run_script

@@ -10,7 +10,8 @@ from nbprof._analysis import findings
 from nbprof._analysis.findings.loops import Loop, loops_by_line
 from nbprof._attribute.attribute import attribute
 from nbprof._model import Frame, Kind, TraceBuilder
-from nbprof._model.trace import Compiles, Threads
+from nbprof._model.compiles import Compiles
+from nbprof._model.trace import Threads
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
 from tests.helpers import run

@@ -4,7 +4,8 @@ import numpy as np
 
 import nbprof
 from nbprof._model import Frame, Kind, TraceBuilder
-from nbprof._model.trace import Counters, Slices, Steps, Waits, Windows
+from nbprof._model.steps import Steps
+from nbprof._model.trace import Counters, Slices, Waits, Windows
 
 MS = 1_000_000
 NASTY = "</script><img src=x onerror=alert(1)>"

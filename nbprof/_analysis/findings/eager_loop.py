@@ -20,8 +20,8 @@ from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind
+from nbprof._model.sites import CONVERTERS
 from nbprof._model.table import Column
-from nbprof._model.trace import CONVERTERS
 from nbprof._units import counted, duration
 
 MIN_EAGER_CALLS, MIN_JITTED_CALLS = 100, 500

@@ -13,7 +13,7 @@ from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import COMPILE, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
-from nbprof._model.trace import MANY_CALLS
+from nbprof._model.compiles import MANY_CALLS
 from nbprof._units import counted, duration
 
 FEW_VARIANTS = 3  # As for training, validation and test data.

@@ -11,8 +11,8 @@ from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER,
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
+from nbprof._model.sites import CONVERTERS
 from nbprof._model.table import Column
-from nbprof._model.trace import CONVERTERS
 from nbprof._units import counted, size
 
 MIN_REPEATS = 2

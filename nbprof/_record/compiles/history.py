@@ -13,7 +13,7 @@ from nbprof._interrupts import ignoring
 from nbprof._jax import context, functions
 from nbprof._jax.arguments import name_arguments
 from nbprof._jax.stacks import raw_frames
-from nbprof._model.trace import MANY_CALLS
+from nbprof._model.compiles import MANY_CALLS
 from nbprof._record.compiles import signatures
 from nbprof._record.compiles.changes import Change, changes
 from nbprof._record.compiles.record import Compile, Repeated
