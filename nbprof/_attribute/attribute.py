@@ -7,16 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from nbprof._attribute.host_time import PROFILED_THREAD, dispatch_limit_ns, split
-from nbprof._attribute.kernels.estimates import SiteKernels, estimate
+from nbprof._attribute.kernels.estimates import HostView, SiteKernels, estimate
 from nbprof._attribute.kernels.join import Joined, join
 from nbprof._attribute.kernels.rows import KernelRows
-from nbprof._attribute.recording import Recording, Site, Workspace
+from nbprof._attribute.recording import Certainty, Recording, Site, Workspace
 from nbprof._attribute.rows import Rows
 from nbprof._attribute.step_totals import StepTotals
 from nbprof._attribute.tables import Translate, add_table
 from nbprof._attribute.waits import Shares, WaitAttribution
 from nbprof._interrupts import is_interrupt
 from nbprof._model import CAUSES, Kind, Path, Trace, TraceBuilder
+from nbprof._model.location import OWN_PATH
 from nbprof._model.memory import Workspaces
 from nbprof._model.table import Column
 from nbprof._model.trace import Pauses, Running, Slices, Waits, Windows
@@ -54,8 +55,11 @@ class _Attribution:
         self._track_of = np.full(len(recording.threads), -1, np.int32)
         self._sends: list[tuple[Rows, Column]] = []
         self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
-        site, begin, end, _ = recording.running.T
+        site, begin, end, certainty = recording.running.T
         self._most_running_ns = np.bincount(site, end - begin, len(recording.sites))
+        unsure_ns = (end - begin) * (certainty != Certainty.SEEN)
+        self._maybe_running_ns = np.bincount(site, unsure_ns, len(recording.sites))
+        self._busy = np.zeros((0, 3), np.int64)  # Site, begin and end, by site.
         self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
 
     def trace(self) -> Trace:
@@ -66,8 +70,8 @@ class _Attribution:
         in_events_ns = sum(self._totals.sums[cause].sum() for cause in CAUSES)
         scale = min(1.0, recording.wall_ns / in_events_ns) if in_events_ns else 1.0
         used = (self._totals.sums["host"] + self._totals.sums["count"] + shares.handed) > 0
-        for key in np.flatnonzero(used).tolist():
-            self._add_site(recording.sites[key], shares, scale)
+        sites = [recording.sites[key] for key in np.flatnonzero(used).tolist()]
+        self._add_sites(sites, shares, scale)
         self._add_python(recording.wall_ns - in_events_ns * scale)
         self._add_slices()
         self._kernel_rows.add_unseen_devices()
@@ -104,29 +108,60 @@ class _Attribution:
             if (sends := np.flatnonzero(rows.is_launch & (rows.bytes > 0))).size:
                 self._sends.append((rows.take(sends), parts.transfer[sends]))
         self._builder.set_table(steps.table(recording.active, recording.origin_ns))
-        seen_running = recording.running[recording.running[:, 3] > 0, :3]
-        return waits.resolve([self._joined.evidence, seen_running], unplaced_ns)
+        running, certainty = recording.running[:, :3], recording.running[:, 3]
+        evidence = [self._joined.evidence, running[certainty == Certainty.SEEN]]
+        hints = running[certainty == Certainty.ONE_OF_SEVERAL]
+        if self._joined.runs:
+            busy = waits.busy(evidence)
+            self._busy = busy[np.argsort(busy[:, 0], kind="stable")]
+        return waits.resolve(evidence, hints, unplaced_ns)
 
-    def _add_site(self, site: Site, shares: Shares, scale: float) -> None:
+    def _add_sites(self, sites: list[Site], shares: Shares, scale: float) -> None:
+        handed_ns = (shares.handed[[site.id for site in sites]] * scale).tolist()
+        kernels = list(map(self._kernels_of, sites, handed_ns))
+        # The tracer has cost wall time only where the host waited for the work that it slowed.
+        tracer_ns = [
+            one.tracer_ns * min(ns / max(one.total_ns + one.tracer_ns, 1), 1)
+            for one, ns in zip(kernels, handed_ns, strict=True)
+        ]
+        if (total_ns := sum(tracer_ns)) > _WORTH_A_NOTE * self._recording.wall_ns:
+            self._builder.site(
+                OWN_PATH, kind=Kind.OTHER, name="tracer", cost_ns=total_ns, inferred_ns=total_ns
+            )
+            self._builder.notes.append(
+                f"XLA's tracer took about {total_ns / self._recording.wall_ns:.0%} of the time. "
+                "That is taken out of the kernels, and shown as the line <nbprof>."
+            )
+            handed_ns = [ns - part for ns, part in zip(handed_ns, tracer_ns, strict=True)]
+        for site, its_kernels, ns in zip(sites, kernels, handed_ns, strict=True):
+            self._add_site(site, its_kernels, ns, float(shares.guessed[site.id]), scale)
+
+    def _kernels_of(self, site: Site, handed_ns: float) -> SiteKernels:
+        if site.id not in self._joined.runs:
+            return SiteKernels()
+        sums, local = self._totals.sums, {key for key, *_ in self._recording.devices}
+        limit_ns, devices = sums["host"][site.id], len(local.intersection(site.devices)) or 1
+        if sums["queued"][site.id]:
+            # Traced runs can be slower than the others. The host has seen them all.
+            seen_ns = max(limit_ns + self._most_running_ns[site.id], handed_ns) + _CLOCK_SLACK_NS
+            limit_ns = min(seen_ns * devices, self._recording.wall_ns)
+        first, last = np.searchsorted(self._busy[:, 0], [site.id, site.id + 1])
+        busy, launches = self._busy[first:last, 1:], round(sums["count"][site.id])
+        maybe_ns = max(self._maybe_running_ns[site.id], handed_ns - np.diff(busy).sum())
+        return estimate(site, self._joined, HostView(launches, devices, limit_ns, busy, maybe_ns))
+
+    def _add_site(
+        self, site: Site, kernels: SiteKernels, handed_ns: float, guessed_ns: float, scale: float
+    ) -> None:
         recording, totals = self._recording, self._totals
         sums = {name: float(values[site.id]) for name, values in totals.sums.items()}
         causes = {f"{cause}_ns": sums[cause] * scale for cause in CAUSES}
         path, count = site.path, round(sums["count"])
-        handed_ns = float(shares.handed[site.id]) * scale
-        kernels = SiteKernels()
-        if pairs := self._joined.runs.get(site.id):
-            limit_ns = sums["host"]
-            if sums["queued"]:
-                # Traced runs can be slower than the others. The host has seen them all.
-                seen_ns = max(limit_ns + self._most_running_ns[site.id], handed_ns)
-                seen_ns += _CLOCK_SLACK_NS
-                limit_ns = min(seen_ns * max(len(site.devices), 1), recording.wall_ns)
-            kernels = estimate(pairs, recording.windows, count, limit_ns)
         # What the kernels do not explain stays with the call.
         to_kernels_ns = min(handed_ns, kernels.total_ns)
         kept_ns = handed_ns - to_kernels_ns
         unseen = site.kind is Kind.OP and not kernels.ns and (count > 0 or handed_ns > 0)
-        guessed_ns = kept_ns if kernels.scaled else min(float(shares.guessed[site.id]), kept_ns)
+        guessed_ns = kept_ns if kernels.scaled else min(guessed_ns, kept_ns)
         self._unseen_ns += kept_ns * (unseen or kernels.scaled)
         self._scaled_ns += kernels.total_ns * kernels.scaled
         row = self._row_of[site.id] = self._builder.site(
@@ -237,7 +272,9 @@ class _Attribution:
         builder.set_table(Pauses.of(len(ends), **times(ends, resumes)))
         site, *edges, seen = recording.running[self._row_of[recording.running[:, 0]] >= 0].T
         builder.set_table(
-            Running.of(len(site), site=self._row_of[site], seen=seen, **times(*edges))
+            Running.of(
+                len(site), site=self._row_of[site], seen=seen == Certainty.SEEN, **times(*edges)
+            )
         )
 
     def _workspace(self, workspace: Workspace) -> dict[str, int]:

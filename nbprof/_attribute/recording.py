@@ -10,10 +10,18 @@ from nbprof._attribute.dropped import Dropped
 from nbprof._attribute.rows import Chunk, Rows
 from nbprof._frames import Roots
 from nbprof._model import Kind, Path
-from nbprof._model.table import Column
+from nbprof._model.table import Column, ColumnEnum
 
 CLOCK_MARK = "nbprof clock"
 MARKS = 3  # At each end of a window.
+
+
+class Certainty(ColumnEnum):
+    """How sure it is that a launch was running throughout a stretch."""
+
+    UNKNOWN = 0  # It finished at some time within the stretch.
+    SEEN = 1
+    ONE_OF_SEVERAL = 2  # One of a few launches ran, and the time was shared evenly among them.
 
 
 class Site(NamedTuple):
@@ -100,8 +108,7 @@ class Recording:
     python: list[LineTime] = field(default_factory=list)
     steps: Column = field(default_factory=_no_rows(3))  # Number, begin and end.
     unlisted_steps: int = 0
-    # Site, begin, end and 1 for each stretch in which a launch was unfinished, or 0 if it
-    # finished at an unknown time within the stretch.
+    # Site, begin, end and `Certainty` of each stretch in which a launch was unfinished.
     running: Column = field(default_factory=_no_rows(4))
     # Of each queued launch near a window: its begin, a time by which it had finished, and the
     # last time at which it is known to have been unfinished.

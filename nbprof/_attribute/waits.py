@@ -40,18 +40,21 @@ class WaitAttribution:
         if (queued := rows.role == Role.QUEUED).any():
             self._queued.append(np.stack([rows.site[queued], rows.begin[queued]], axis=1))
 
-    def resolve(self, evidence: list[Column], unplaced_ns: Column) -> Shares:
+    def resolve(self, evidence: list[Column], hints: Column, unplaced_ns: Column) -> Shares:
         """Return who is charged.
 
         Each array of `evidence` has a row of site, begin and end for each stretch in which a
-        launch was seen running; earlier arrays are trusted more. `unplaced_ns` are the waits,
-        by site, whose times were dropped.
+        launch was seen running; earlier arrays are trusted more. `hints` are such rows for
+        launches that may have been running. `unplaced_ns` are the waits, by site, whose times
+        were dropped.
         """
         handed, guessed = self._own.copy(), np.zeros(self._size)
         waits = np.concatenate([np.zeros((0, 4), np.int64), *self._waits])
         site, begin, end, inline = waits.T
-        wait, running, ns = _overlaps(begin, end, evidence)
-        handed += np.bincount(running, ns, self._size)
+        wait, running, starts, ends, source = _overlaps(begin, end, [*evidence, hints])
+        ns, is_hint = ends - starts, source == len(evidence)
+        handed += np.bincount(running, ns * ~is_hint, self._size)
+        guessed += np.bincount(running, ns * is_hint, self._size)
         rest = end - begin - np.bincount(wait, ns, len(waits))
         handed += np.bincount(site, rest * inline, self._size)
         rest = rest * (1 - inline)
@@ -66,6 +69,16 @@ class WaitAttribution:
         guessed += unplaced_ns * ~trusted
         return Shares(handed + guessed, guessed)
 
+    def busy(self, evidence: list[Column]) -> Column:
+        """Return a row of site, begin and end for each stretch in which a launch is known to run.
+
+        No two overlap. A call that ran its own work was busy where no other is known to be.
+        """
+        waits = np.concatenate([np.zeros((0, 4), np.int64), *self._waits])
+        evidence = [*evidence, waits[waits[:, 3] > 0, :3]]
+        always = np.array([0]), np.array([np.iinfo(np.int64).max])
+        return np.stack(_overlaps(*always, evidence)[1:4], axis=1)
+
     def _last_queued(self, site: Column, times: Column) -> Column:
         """Return the site of the last launch before each time, or else `site`."""
         if not self._queued:
@@ -76,14 +89,17 @@ class WaitAttribution:
         return np.where(at >= 0, queued[at, 0], site)
 
 
-def _overlaps(begin: Column, end: Column, evidence: list[Column]) -> tuple[Column, Column, Column]:
-    """Cut the waits where the evidence changes: each piece's wait, running site and length."""
+def _overlaps(begin: Column, end: Column, evidence: list[Column]) -> tuple[Column, ...]:
+    """Cut the waits where the evidence changes.
+
+    Return each piece's wait, running site, begin and end, and which evidence told.
+    """
     edges = np.unique(np.concatenate([begin, end, *(rows[:, 1:].ravel() for rows in evidence)]))
     wait = covering(begin, end, edges[:-1])
-    running = np.full(len(wait), -1)
-    for rows in evidence:
-        if len(rows):
-            at = covering(rows[:, 1], rows[:, 2], edges[:-1])
-            running = np.where((running < 0) & (at >= 0), rows[at, 0], running)
+    running, source = np.full((2, len(wait)), -1)
+    for number, rows in enumerate(evidence):
+        at = covering(rows[:, 1], rows[:, 2], edges[:-1])
+        is_new = (running < 0) & (at >= 0)
+        running[is_new], source[is_new] = rows[at[is_new], 0], number
     known = (wait >= 0) & (running >= 0)
-    return wait[known], running[known], np.diff(edges)[known]
+    return tuple(column[known] for column in (wait, running, edges[:-1], edges[1:], source))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from nbprof._formats.hlo_cost import UNKNOWN, Costs
 from nbprof._formats.hlo_graph import Graph, shape_text, size_in_bytes
+from nbprof._formats.hlo_loops import Loops
 
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
@@ -58,6 +59,7 @@ class Module:
     def __init__(self, data: bytes) -> None:
         self._graph = Graph(data)
         self._costs = Costs(self._graph)
+        self.loops = Loops(self._graph)
         self.id: int = self._graph.proto.id
         self._stacks: dict[int, SourceStack] = {0: ()}
 

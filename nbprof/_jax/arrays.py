@@ -49,7 +49,14 @@ def wait_for(array: Any) -> None:
 
 def wait_for_device(device: Any) -> None:
     """Wait for all that was launched on a device, which runs its programs in order."""
-    wait_for(barrier(device).execute_sharded([]).disassemble_into_single_device_arrays()[0][0])
+    wait_for(marker(device))
+
+
+def marker(device: Any) -> Any:
+    """Return a hidden array that is ready once all that was launched on a device so far is."""
+    array = barrier(device).execute_sharded([]).disassemble_into_single_device_arrays()[0][0]
+    array._nbprof_alias = True
+    return array
 
 
 @functools.cache

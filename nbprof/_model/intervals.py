@@ -51,3 +51,11 @@ def _covered_before(stretches: Column, times: Column) -> Column:
     begun = np.searchsorted(starts, times, side="right")
     unfinished = np.maximum(ends[np.maximum(begun - 1, 0)] - times, 0) * (begun > 0)
     return np.asarray(total[begun] - unfinished)
+
+
+def intersection(first: Column, second: Column) -> Column:
+    """Return the time that lies in both, as stretches like theirs."""
+    edges = np.unique(np.concatenate([first.ravel(), second.ravel()]))
+    begins, ends = edges[:-1], edges[1:]
+    is_shared = (overlap_ns(first, begins, ends) > 0) & (overlap_ns(second, begins, ends) > 0)
+    return np.stack([begins[is_shared], ends[is_shared]], axis=1)

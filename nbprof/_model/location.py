@@ -32,3 +32,6 @@ class Frame(NamedTuple):
 
 Path = tuple[Frame, ...]
 """A call stack, outermost frame first."""
+
+OWN_PATH = (Frame("<nbprof>", 0, "profiling", "nbprof"),)
+"""Where nbprof's own cost is shown, so that it is on none of the user's lines."""

@@ -17,7 +17,7 @@ from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
 from nbprof._jax.jitted_calls import operand_type
 from nbprof._jax.names import jax, private
 from nbprof._jax.stacks import Stack
-from nbprof._jax.threads import KnownCall
+from nbprof._jax.threads import KnownCall, local
 from nbprof._model import Kind
 from nbprof._record.collector import Collector
 from nbprof._record.compiles.collector import Compiles
@@ -81,12 +81,13 @@ class Calls(Collector):
         is_counted = self._compiles.count_call(call)
         if site.is_fresh:
             site.eager = _is_eager(function, site.name, log.event_of(call.outer))
+            site.may_donate = functions.may_donate(function)
             self._announce(log, site, None)
         elif call.outer is None and not (is_counted or type(call.stack) is tuple):
             self._offer_shortcut(log, call, site)
         sent = arguments.on_host(call.args[1:], call.kwargs)
         if self._launches and self._launches.pending:
-            self._launches.ask()
+            self._launches.before_call(site)
         event = log.begin(call, site)
         yield
         for tell in self.on_result:
@@ -193,7 +194,9 @@ class Calls(Collector):
         """Have a launch followed until it finishes, and return whether it had at its return."""
         if (launches := self._launches) is None:
             return Role.LAUNCH
-        if output is not None:
+        # An op in a host callback is queued behind the program that called back, and would seem
+        # to run for as long as that does.
+        if output is not None and not local.thread.callbacks:
             if launches.follow(site, begin_ns, output, may_have_waited=is_plain):
                 return Role.QUEUED
             if perf_counter_ns() - end_ns > _PROMPT_NS:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from nbprof._attribute.recording import Recording
+from nbprof._attribute.recording import Certainty, Recording
 from nbprof._attribute.rows import Role
 from nbprof._interrupts import ignoring
 from nbprof._jax import arrays, context
@@ -35,6 +35,7 @@ DEEP_QUEUE = 4  # With this many launches of one site unfinished, the host is we
 MAX_UNASKED = 15
 MAX_UNASKED_IN_WINDOW = 3  # A window closes by the count of finished launches.
 MAX_ROWS = 1_000_000  # Of each of the two tables.
+MARKER_GAP_NS = 3_000_000  # A marker takes about 30 µs.
 ALWAYS = 1 << 62
 
 _SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
@@ -44,13 +45,15 @@ class Launch:
     """One call, or several in a row from one site. The output is that of the last."""
 
     __slots__ = (
-        "alias", "begin_ns", "nbytes", "output", "repeats", "seen_ns", "sharding", "site", "thread"
+        "alias", "begin_ns", "is_marked", "nbytes", "output", "repeats", "seen_ns", "sharding",
+        "site", "thread",
     )  # fmt: skip
 
     def __init__(self, site: Site, begin_ns: int, output: Any) -> None:
         self.site, self.begin_ns, self.thread = site, begin_ns, local.thread.ident
         self.output, self.sharding = weakref.ref(output), output.sharding
         self.alias: Any = None
+        self.is_marked = False  # Its alias is the result of a marker that was queued after it.
         self.repeats: list[int] = []  # The begins of the further calls.
         self.nbytes = 0  # That the alias holds.
         self.seen_ns = begin_ns  # It is known to have been unfinished until then.
@@ -66,7 +69,7 @@ class Launches(Collector):
         # Those ahead of `pending` that cannot be asked: their result was donated or dropped.
         # They have finished once a later one has.
         self._lost: deque[Launch] = deque()
-        self._lost_ns = self._asked_ns = self._held_bytes = 0
+        self._lost_ns = self._asked_ns = self._marked_ns = self._held_bytes = 0
         self._has_stale = False  # The lost ones may have finished before the pending ones began.
         self._repeating = -1  # The id of a site whose next few calls need no questions.
         self._unasked = 0
@@ -94,7 +97,8 @@ class Launches(Collector):
         """Take note of a call that has just returned, and return whether its work goes on."""
         is_queued = arrays.is_ready(output) is False
         if self.pending:
-            self.ask(waited=may_have_waited and is_queued)
+            # A call that finds the queue full waits for the oldest launch, however quick it is.
+            self.ask(waited=may_have_waited and (is_queued or self._queued() >= MAX_QUEUED))
         if not is_queued:
             if self._lost and self._lost_ns > begin_ns and not self.pending:
                 self._finish(self._take_lost(keep=0))  # It has taken their results by donation.
@@ -109,8 +113,8 @@ class Launches(Collector):
         self.pending.append(launch)
         if len(self.pending) > MAX_PENDING and self.pending and self._take(old := self.pending[0]):
             self._finish([old])
-        latest = list(self.pending)[-DEEP_QUEUE:]
-        if all(one.site is site for one in latest) and site.kind is Kind.OP:
+        latest = (queue := list(self.pending))[-DEEP_QUEUE:]
+        if all(one.site is site for one in queue[:1] + latest) and site.kind is Kind.OP:
             is_deep = sum(1 + len(one.repeats) for one in latest) >= DEEP_QUEUE
             unasked = MAX_UNASKED_IN_WINDOW if self.traced_until_ns == ALWAYS else MAX_UNASKED
             self._repeating, self._unasked = site.id, unasked if is_deep else 0
@@ -118,9 +122,15 @@ class Launches(Collector):
         return True
 
     def prepare(self, site: int) -> None:
-        """Come before a call, which may take the latest result by donation, or need its memory."""
         if site != self._repeating or not self._unasked:
-            self.ask()
+            self.before_call(self._session.sites.all[site])
+
+    def before_call(self, site: Site) -> None:
+        """Come before a call, which may take the latest result by donation, or need its memory."""
+        last = self.pending[-1] if self.pending else None
+        if last and last.site is not site and (last.alias is None or site.may_donate):
+            self._mark_end(last)
+        self.ask()
 
     def follow_repeat(self, site: Site, begin_ns: int, output: Any) -> bool:
         """Take note of one more call in a deep queue of its like, or return False if it is not.
@@ -205,8 +215,7 @@ class Launches(Collector):
             self._wait_for_each(list(self.pending), then=None)
             if last := self._lost[-1] if self._lost else None:
                 with ignoring(Exception):
-                    devices = last.sharding.addressable_devices
-                    arrays.wait_for_device(min(devices, key=lambda device: device.id))
+                    arrays.wait_for_device(_first_device(last))
                 self._note_running([last], is_seen=True)
                 self._finish(self._take_lost(keep=0))
         finally:
@@ -233,6 +242,25 @@ class Launches(Collector):
         while launch := self.pending[0] if self.pending else None:
             if self._take(launch):
                 self._lost.append(launch)
+
+    def _mark_end(self, launch: Launch) -> None:
+        """Queue a program that does nothing, to ask in place of a result that may not last.
+
+        Else nothing would tell the time of this launch from that of the next.
+        """
+        begin_ns, one = perf_counter_ns(), launch.array()
+        is_due = begin_ns > self._marked_ns + MARKER_GAP_NS or launch.site.id in self.first_runs
+        if launch.is_marked or launch.site.kind is not Kind.OP or not is_due:
+            return
+        has_finished = one is not None and arrays.is_ready(one)
+        if has_finished or local.thread.callbacks or self._queued() > MAX_QUEUED // 2:
+            return
+        launch.is_marked, self._marked_ns = True, begin_ns
+        with ignoring(Exception):
+            launch.alias = arrays.marker(_first_device(launch))
+
+    def _queued(self) -> int:
+        return sum(1 + len(one.repeats) for one in [*self._lost, *self.pending])
 
     def _wait_for_each(self, launches: list[Launch], then: Site | None) -> None:
         following = [*(launch.site for launch in launches[1:]), then]
@@ -276,12 +304,13 @@ class Launches(Collector):
         if not self._session.active.is_recording:
             return
         sites = dict.fromkeys([one.site.id for one in group])
+        certainty = Certainty.ONE_OF_SEVERAL if is_seen and len(sites) > 1 else int(is_seen)
         edges = [since_ns + (now_ns - since_ns) * at // len(sites) for at in range(len(sites) + 1)]
         for site, (begin_ns, end_ns) in zip(sites, itertools.pairwise(edges), strict=True):
-            if rows and rows[-4] == site and rows[-2] == begin_ns and rows[-1] == is_seen:
+            if rows and rows[-4] == site and rows[-2] == begin_ns and rows[-1] == certainty:
                 rows[-2] = end_ns
             elif len(rows) < 4 * MAX_ROWS:
-                rows.extend((site, begin_ns, end_ns, is_seen))
+                rows.extend((site, begin_ns, end_ns, certainty))
 
 
 def _runs_before(launch: Launch, later: Launch) -> bool:
@@ -291,6 +320,10 @@ def _runs_before(launch: Launch, later: Launch) -> bool:
         and launch.thread == later.thread
         and launch.sharding.device_set == later.sharding.device_set
     )
+
+
+def _first_device(launch: Launch) -> Any:
+    return min(launch.sharding.addressable_devices, key=lambda device: device.id)
 
 
 def _hide_aliases(call: Call) -> Any:

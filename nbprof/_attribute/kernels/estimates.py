@@ -1,106 +1,203 @@
-"""From the runs that the windows saw to each site's time by kernel."""
+"""From the kernels that windows saw of a site to the time of each in all its launches.
 
-import statistics
+A kernel's time is its usual length times its calls. Those follow from whole runs where a window
+saw any, and else from the counts of the program's loops. Where the data decide a count, the kernel
+has the share of the looks that found it running. The time that the host saw is the check on all.
+"""
+
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from nbprof._attribute.kernels.runs import Call, KernelKey, Piece, Run
-from nbprof._attribute.recording import Window
+import numpy as np
 
-_PROMPT_NS = 1_000_000
+from nbprof._attribute.kernels import unseen
+from nbprof._attribute.kernels.join import Joined
+from nbprof._attribute.kernels.runs import KernelKey
+from nbprof._attribute.kernels.samples import mirrored
+from nbprof._attribute.kernels.sightings import Sightings
+from nbprof._attribute.recording import Site
+from nbprof._formats.hlo_loops import Place
+from nbprof._model.table import Column
+
+# How far off each kind of estimate tends to be, as a share of it. See benchmarks/oracle.py.
+_COUNTED, _CORRECTED, _SAMPLED, _GUESSED = range(4)
+_SPREADS = np.array([0.1, 0.3, 0.3, 1.0])
+_FEW = 3  # Sightings.
+_MOST_STRETCH = 2  # What an estimate cannot explain within this stays with the call.
 
 
 @dataclass
 class SiteKernels:
-    ns: defaultdict[KernelKey, float] = field(default_factory=lambda: defaultdict(float))
-    calls: defaultdict[KernelKey, float] = field(default_factory=lambda: defaultdict(float))
+    ns: dict[KernelKey, float] = field(default_factory=dict)
+    calls: dict[KernelKey, float] = field(default_factory=dict)  # NaN when unknown.
+    estimated: set[KernelKey] = field(default_factory=set)
     launches: int = 0
-    scaled: bool = False
-    calls_known: bool = True
+    scaled: bool = False  # Windows saw only a part of the work.
+    tracer_ns: float = 0  # By which the tracer made it longer.
 
     @property
     def total_ns(self) -> float:
         return sum(self.ns.values())
 
-    def add(self, other: "SiteKernels", ns_factor: float = 1, calls_factor: float = 1) -> None:
-        for key, ns in other.ns.items():
-            self.ns[key] += ns * ns_factor
-            self.calls[key] += other.calls[key] * calls_factor
-        self.scaled |= other.scaled
-        self.calls_known &= other.calls_known
+
+class HostView(NamedTuple):
+    """What the host knows of the launches of a site."""
+
+    launches: int
+    devices: int
+    limit_ns: float  # Their kernels cannot have taken longer.
+    busy: Column  # Begin and end of each stretch in which one is known to have run.
+    maybe_busy_ns: float  # The further time in which one may have.
 
 
-def is_whole(run: Run, call: Call, windows: list[Window]) -> bool:
-    """Tell whether one window saw `run` from its first kernel to its last."""
-    piece, *more = run.pieces
-    window = windows[piece.window]
-    missed_start = piece.first_on_device and call.begin_ns < window.open_ns - _PROMPT_NS // 100
-    missed_end = piece.last_on_device and call.finished_ns > window.close_ns
-    return not (more or missed_start or missed_end)
-
-
-def estimate(
-    pairs: list[tuple[Run, Call]], windows: list[Window], launches: int, limit_ns: float
-) -> SiteKernels:
-    """Sum the runs of one site, and scale them up to its `launches`, but not past `limit_ns`."""
-    whole, cut = [], []
-    for run, call in pairs:
-        if is_whole(run, call, windows):
-            whole.append(_sum_pieces(run, [1.0]))
+def estimate(site: Site, joined: Joined, host: HostView) -> SiteKernels:
+    seen = Sightings.of(joined.runs[site.id], joined.keys)
+    if not seen.keys:
+        return SiteKernels()
+    seen_ns, seen_calls = seen.total(seen.work_ns), seen.total()
+    tracer_ns = max(float(seen.traced_ns.sum() - seen_ns.sum()), 0)
+    is_corrected = seen.total(seen.is_corrected) > 0
+    kernels = SiteKernels(launches=host.launches, tracer_ns=tracer_ns)
+    kernels.scaled = sum(run.is_whole for run, _ in seen.pairs) < host.launches
+    more_ns, calls = np.zeros(len(seen.keys)), seen_calls
+    if kernels.scaled:
+        launches = _launches_by_program(seen, host.launches, joined.launch_begins.get(site.id))
+        kinds = np.where(is_corrected, _CORRECTED, _COUNTED)
+        if _has_long_runs(seen):
+            more_ns, calls = _from_parts_of_runs(seen, joined, host, launches, kinds, kernels)
         else:
-            cut.append(_sum_pieces(run, _stretches(run, call, windows)))
-            cut[-1].scaled, cut[-1].calls_known = True, False
-    # A short run that was cut says less than the whole ones do.
-    longest_ns = max((run.total_ns for run in whole), default=0)
-    known = whole + [run for run in cut if run.total_ns > 2 * longest_ns]
-    total = SiteKernels(launches=launches)
-    for kernels in known:
-        total.add(kernels)
-    if known and (unseen := launches - len(known)) > 0:
-        sample = whole[1:] if len(whole) > 2 else whole or known  # The first run is cold.
-        pooled = SiteKernels(scaled=True)
-        for kernels in sample:
-            pooled.add(kernels)
-        typical_ns = statistics.median(run.total_ns for run in sample)
-        unseen_ns = min(typical_ns * unseen, max(limit_ns - total.total_ns, 0))
-        total.add(pooled, unseen_ns / max(pooled.total_ns, 1), unseen / len(sample))
-    return total
+            more_ns, calls = _from_whole_runs(seen, launches)
+            if len(launches) > 1:
+                kinds = _SPREADS.size + _program_of(seen, launches)
+            room_ns = max(host.limit_ns - tracer_ns - seen_ns.sum(), 0)
+            more_ns, _ = _fitted(more_ns, kinds, min(more_ns.sum(), room_ns))
+    for key, ns in zip(seen.keys, (seen_ns + more_ns).tolist(), strict=True):
+        kernels.ns[key] = kernels.ns.get(key, 0) + ns
+    kernels.calls |= zip(seen.keys, calls.tolist(), strict=True)
+    is_estimated = dict(zip(seen.keys, is_corrected | (calls != seen_calls), strict=True))
+    kernels.estimated = {key for key in kernels.ns if is_estimated.get(key, True)}
+    return kernels
 
 
-def _sum_pieces(run: Run, stretches: list[float]) -> SiteKernels:
-    total = SiteKernels()
-    for piece, stretch in zip(run.pieces, stretches, strict=True):
-        for name, ns in zip(piece.names, piece.own_ns.tolist(), strict=True):
-            total.ns[run.program, run.program_id, name] += ns * stretch
-        for name, count in piece.calls.items():
-            total.calls[run.program, run.program_id, name] += count
-    return total
+Launches = dict[tuple[str, int], float]
+"""By the name and the id of a program."""
 
 
-def _stretches(run: Run, call: Call, windows: list[Window]) -> list[float]:
-    """Return by how much each piece must grow to stand for the unseen time that follows it.
+def _launches_by_program(seen: Sightings, count: int, begins: Column | None) -> Launches:
+    """Take each launch that no window saw to be like the nearest ones that were seen."""
+    pairs = sorted(seen.pairs, key=lambda pair: pair[1].begin_ns)
+    weights = np.ones(len(pairs))
+    if begins is not None:
+        at = np.searchsorted(begins, [call.begin_ns for _, call in pairs])
+        firsts = np.flatnonzero(np.diff(at, prepend=-2) > 1)
+        gaps = (at[firsts[1:]] - at[firsts[1:] - 1] - 1) / 2
+        before, after = np.append(at[0], gaps), np.append(gaps, max(len(begins) - 1 - at[-1], 0))
+        weights += mirrored(weights, firsts, before, after)
+    launches: defaultdict[tuple[str, int], float] = defaultdict(float)
+    for (run, _), weight in zip(pairs, (weights * count / weights.sum()).tolist(), strict=True):
+        launches[run.program, run.program_id] += weight
+    return launches
 
-    A piece stands for that time only if kernels were still coming when its window closed, and
-    were again when the next one opened. Silence means one long kernel that nobody saw.
+
+def _program_of(seen: Sightings, launches: Launches) -> Column:
+    number = {program: at for at, program in enumerate(launches)}
+    return np.array([number[key[:2]] for key in seen.keys])
+
+
+def _has_long_runs(seen: Sightings) -> bool:
+    """Tell whether most of the work is in runs that no window saw whole."""
+    whole_ns, cut_ns = dict[tuple[str, int], int](), []
+    for run, call in seen.pairs:
+        program = run.program, run.program_id
+        if run.is_whole:
+            whole_ns[program] = max(whole_ns.get(program, 0), run.end_ns - run.start_ns)
+        else:
+            cut_ns.append((program, max(run.end_ns, call.watched_ns) - run.start_ns))
+    # A window cuts a short run as well, if that is where it opens or closes.
+    usual_ns = max(whole_ns.values(), default=0)
+    return any(ns > 2 * whole_ns.get(program, usual_ns / 2) for program, ns in cut_ns)
+
+
+def _from_whole_runs(seen: Sightings, launches: Launches) -> tuple[Column, Column]:
+    """Return the time of each kernel that no window saw, and all its calls."""
+    runs_of = defaultdict(list)
+    for at, (run, _) in enumerate(seen.pairs):
+        if run.is_whole:
+            runs_of[run.program, run.program_id].append(at)
+    usual = {program: runs[len(runs) > 2 :] for program, runs in runs_of.items()}  # One is cold.
+    is_usual = np.isin(seen.run, [at for runs in usual.values() for at in runs])
+    is_whole = np.isin(seen.run, [at for runs in runs_of.values() for at in runs])
+    programs = [key[:2] for key in seen.keys]
+    others = np.array([max(launches[one] - len(runs_of[one]), 0) for one in programs])
+    in_one_run = seen.total(is_usual) / [len(usual.get(one, ())) or 1 for one in programs]
+    calls = np.maximum(seen.total(is_whole) + in_one_run * others, seen.total())
+    return (calls - seen.total()) * seen.usual_ns(is_usual), calls
+
+
+def _from_parts_of_runs(
+    seen: Sightings,
+    joined: Joined,
+    host: HostView,
+    launches: Launches,
+    kinds: Column,
+    kernels: SiteKernels,
+) -> tuple[Column, Column]:
+    """Return the same as `_from_whole_runs`, and put into `kernels` one that no window saw."""
+    seen_ns, seen_calls = seen.total(seen.work_ns), seen.total()
+    places = [joined.place(key) or Place(key[2], 1, ("",)) for key in seen.keys]
+    repeats = np.array([place.repeats for place in places])
+    is_counted = np.array([not place.region for place in places])
+    runs = np.array([launches[key[:2]] * host.devices for key in seen.keys])
+    calls = np.where(is_counted, np.maximum(repeats * runs, seen_calls), math.nan)
+    usual_ns = seen.usual_ns(np.ones(len(seen.kernel), bool))
+
+    busy_ns = max(float(np.diff(host.busy).sum()) - kernels.tracer_ns, seen_ns.sum())
+    in_loop = np.array([bool(place.loops) and not place.holds_kernels for place in places])
+    shares = seen.shares(host.busy, joined.measured.windows, in_loop)
+    # Within a pass of one loop the counts are known, which tells more than the looks do.
+    numbers: dict[tuple[object, ...], int] = {}
+    regions = [(*key[:2], place.region) for key, place in zip(seen.keys, places, strict=True)]
+    region = np.array([numbers.setdefault(one, len(numbers)) for one in regions])
+    pass_ns = np.maximum(np.bincount(region, repeats * usual_ns), 1e-9)
+    passes = (busy_ns * np.bincount(region, shares.by_kernel) / pass_ns)[region]
+    more_ns = np.maximum(np.where(is_counted, calls, passes * repeats) - seen_calls, 0) * usual_ns
+
+    kinds = np.where(is_counted & (len(launches) == 1), kinds, _SAMPLED)
+    kinds = np.where(seen_calls < _FEW, _GUESSED, kinds)
+    missed = unseen.find(seen.keys, joined)
+    least_ns, silent_ns = busy_ns - seen_ns.sum(), shares.silent * busy_ns
+    wanted_ns = min(max(more_ns.sum() + silent_ns, least_ns), least_ns + host.maybe_busy_ns)
+    spread_ns = math.sqrt(missed.share) * busy_ns  # FLOPs and bytes tell little about time.
+    more_ns, rest_ns = _fitted(more_ns, kinds, wanted_ns, silent_ns, spread_ns)
+    if missed.key is not None and rest_ns > 0:
+        place = joined.place(missed.key)
+        count = launches[missed.key[:2]] * host.devices
+        joined.describe(missed.key)
+        kernels.ns[missed.key] = rest_ns
+        kernels.calls[missed.key] = (
+            place.repeats * count if place and not place.region else math.nan
+        )
+    return more_ns, calls
+
+
+def _fitted(
+    ns: Column, kinds: Column, wanted_ns: float, rest_ns: float = 0, rest_spread_ns: float = 0
+) -> tuple[Column, float]:
+    """Make the estimates `ns` and `rest_ns` add up to `wanted_ns`, as far as they can.
+
+    Each kind gives way in proportion to its variance, as in a weighted least-squares fit.
     """
-    by_window = {piece.window: piece for piece in run.pieces}
-    stretches = []
-    for piece in run.pieces:
-        window, after = windows[piece.window], piece.window + 1
-        patience_ns = _patience_ns(piece)
-        until_ns = call.watched_ns
-        goes_on = piece.last_on_device and window.close_ns - piece.end_ns.max() < patience_ns
-        if after < len(windows) and until_ns > windows[after].open_ns + 4 * patience_ns:
-            until_ns, following = windows[after].open_ns, by_window.get(after)
-            goes_on &= following is not None and following.start_ns.min() - until_ns < patience_ns
-        elif after in by_window:
-            until_ns = windows[after].open_ns
-        gap_ns = max(until_ns - window.close_ns, 0) if goes_on else 0
-        # Tracing a dense loop leaves more time between its kernels than in them.
-        seen_ns = int(piece.end_ns.max() - piece.start_ns.min()) if goes_on else piece.own_ns.sum()
-        stretches.append((seen_ns + gap_ns) / max(float(piece.own_ns.sum()), 1))
-    return stretches
-
-
-def _patience_ns(piece: Piece) -> int:
-    return max(_PROMPT_NS, 3 * int((piece.end_ns - piece.start_ns).max()))
+    totals = np.bincount(kinds, ns)
+    spreads = _SPREADS[np.minimum(np.arange(len(totals)), _GUESSED)] * totals
+    values = np.append(totals, rest_ns)
+    variances = np.append(spreads, max(rest_spread_ns, _SPREADS[_SAMPLED] * rest_ns)) ** 2
+    most = np.append(_MOST_STRETCH * totals, math.inf)
+    for _ in values:  # Each round either fits, or takes a value to its bound.
+        missing_ns = wanted_ns - values.sum()
+        free = variances * (values < most if missing_ns > 0 else values > 0)
+        if abs(missing_ns) < 1 or not free.any():
+            break
+        values = np.clip(values + missing_ns * free / free.sum(), 0, most)
+    return ns * (values[:-1] / np.maximum(totals, 1e-9))[kinds], float(values[-1])

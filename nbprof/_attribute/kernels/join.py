@@ -8,27 +8,44 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nbprof._attribute.host_time import Measured
-from nbprof._attribute.kernels.estimates import is_whole
 from nbprof._attribute.kernels.matching import match
 from nbprof._attribute.kernels.programs import Programs
 from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs, share_time
-from nbprof._attribute.recording import Recording
+from nbprof._attribute.kernels.tracer_cost import remove_tracer_cost
+from nbprof._attribute.recording import Recording, Window
 from nbprof._attribute.rows import Role
+from nbprof._formats import hlo
+from nbprof._formats.hlo_loops import Place
 from nbprof._formats.xplane.descriptions import Description, describe
-from nbprof._formats.xplane.kernel import Lane
+from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._model.table import Column
+
+_OPENING_NS = 10_000
 
 
 @dataclass
 class Joined:
     runs: dict[int, list[tuple[Run, Call]]] = field(default_factory=dict)  # By site id.
     descriptions: dict[KernelKey, Description] = field(default_factory=dict)
+    keys: list[KernelKey] = field(default_factory=list)
+    modules: dict[tuple[str, int], hlo.Module] = field(default_factory=dict)
+    # The begins of all launches of each site that ran several programs.
+    launch_begins: dict[int, Column] = field(default_factory=dict)
     lanes: list[Lane] = field(default_factory=list)
     texts: list[tuple[str, str]] = field(default_factory=list)
     measured: Measured = field(default_factory=Measured)
-    # Site, begin and end of each run that was seen whole.
+    # Site, begin and end of each run, from the first kernel that was seen to the last.
     evidence: Column = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     notes: list[str] = field(default_factory=list)
+
+    def place(self, key: KernelKey) -> Place | None:
+        module = self.modules.get(key[:2])
+        return module.loops.places.get(key[2]) if module else None
+
+    def describe(self, key: KernelKey) -> None:
+        """Add the description of an instruction that no window saw."""
+        kernel = Kernel(key[2], key[2], *key[:2], 0, self.lanes[0], 0, 0)
+        self.descriptions.setdefault(key, describe(kernel, self.modules[key[:2]]))
 
 
 def join(recording: Recording) -> Joined:
@@ -37,34 +54,55 @@ def join(recording: Recording) -> Joined:
     seen = read_runs(recording.windows)
     windows = np.array([(window.open_ns, window.close_ns) for window in recording.windows])
     pairs = match(seen.runs.values(), _calls_near(recording, windows))
-    whole = [(run, call) for run, call in pairs if is_whole(run, call, recording.windows)]
-    by_site, inline_by_site, inline = defaultdict(list), defaultdict(list), {}
+    joined = Joined(keys=list(seen.keys), lanes=list(seen.lanes), notes=seen.notes)
     for run, call in pairs:
-        by_site[call.site.id].append((run, call))
-    for run, call in whole:
-        if call.inline:
-            inline[call.begin_ns] = run.end_ns - run.start_ns
-            inline_by_site[call.site.id].append(run.end_ns - run.start_ns)
+        run.is_whole = _is_whole(run, call, recording.windows)
+        joined.runs.setdefault(call.site.id, []).append((run, call))
+    spans = [(call.site.id, run.start_ns, run.end_ns) for run, call in pairs]
+    joined.evidence = np.array(spans, np.int64).reshape(-1, 3)
+    joined.launch_begins = _launch_begins(recording, joined)
+    _describe(recording, [run for run, _ in pairs], seen, joined)
+    if seen.pieces:
+        share_time(seen, {key for key, known in joined.descriptions.items() if known.collective})
+        remove_tracer_cost(seen, joined.descriptions)
+    joined.measured = _inside_calls(pairs, seen, windows)
+    return joined
+
+
+def _is_whole(run: Run, call: Call, windows: list[Window]) -> bool:
+    piece, *more = run.pieces
+    window = windows[piece.window]
+    missed_start = piece.first_on_device and call.begin_ns < window.open_ns - _OPENING_NS
+    missed_end = piece.last_on_device and call.finished_ns > window.close_ns
+    return not (more or missed_start or missed_end)
+
+
+def _inside_calls(pairs: list[tuple[Run, Call]], seen: Seen, windows: Column) -> Measured:
+    inline, untraced = {}, defaultdict(list)
+    for run, call in pairs:
+        if call.inline and run.is_whole:
+            inline[call.begin_ns] = ns = run.end_ns - run.start_ns
+            tracer_ns = (run.pieces[0].traced_ns - run.pieces[0].work_ns).sum()
+            untraced[call.site.id].append(ns - float(tracer_ns))
     sent = np.array(sorted(seen.puts), np.int64).reshape(-1, 2)
     sent[1:, 0] = np.maximum(sent[1:, 0], np.maximum.accumulate(sent[:, 1])[:-1])
-    joined = Joined(
-        runs=by_site,
-        lanes=list(seen.lanes),
-        notes=seen.notes,
-        measured=Measured(
-            inline_begin_ns=np.array(sorted(inline), np.int64),
-            inline_ns=np.array([inline[begin] for begin in sorted(inline)], np.float64),
-            typical_inline_ns={key: statistics.median(ns) for key, ns in inline_by_site.items()},
-            puts=sent[sent[:, 0] < sent[:, 1]],
-            windows=windows,
-        ),
-        evidence=np.array(
-            [(call.site.id, run.start_ns, run.end_ns) for run, call in whole], np.int64
-        ).reshape(-1, 3),
+    return Measured(
+        inline_begin_ns=np.array(sorted(inline), np.int64),
+        inline_ns=np.array([inline[begin] for begin in sorted(inline)], np.float64),
+        typical_inline_ns={key: statistics.median(ns) for key, ns in untraced.items()},
+        puts=sent[sent[:, 0] < sent[:, 1]],
+        windows=windows,
     )
-    _describe(recording, [run for run, _ in pairs], seen, joined)
-    share_time(seen, {key for key, known in joined.descriptions.items() if known.collective})
-    return joined
+
+
+def _launch_begins(recording: Recording, joined: Joined) -> dict[int, Column]:
+    sites = [key for key, of in joined.runs.items() if len({run.program_id for run, _ in of}) > 1]
+    parts = defaultdict(list)
+    for rows in recording.rows() if sites else ():
+        launches = rows.take(np.flatnonzero(rows.is_launch & np.isin(rows.site, sites)))
+        for site in np.unique(launches.site).tolist():
+            parts[site].append(launches.begin[launches.site == site])
+    return {site: np.sort(np.concatenate(begins)) for site, begins in parts.items()}
 
 
 def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
@@ -95,6 +133,7 @@ def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined)
         platform = next(iter(samples.values())).lane.platform
         if found := programs.find(name, program_id, names, platform):
             joined.texts.append((name, found[1]))
+            joined.modules[name, program_id] = found[0]
         else:
             gone.add(name)
         for op, kernel in samples.items():

@@ -40,14 +40,14 @@ class KernelRows:
         runs = kernels.launches * max(len(site.devices), 1) if is_one else math.nan
         for key, ns in kernels.ns.items():
             known = self._joined.descriptions[key]
-            origin, calls = known.origin, kernels.calls[key] if kernels.calls_known else math.nan
+            origin, calls = known.origin, kernels.calls[key]
             if origin.stack not in inner:
                 inner[origin.stack] = (
                     frames_that_built(origin.stack, path, classifier)
                     if is_graph
                     else frames_inside(origin.stack, site, path, classifier)
                 )
-            share_ns = cost_ns * ns / total_ns
+            share_ns, is_estimated = cost_ns * ns / total_ns, key in kernels.estimated
             rows[key] = self._builder.site(
                 path + inner[origin.stack],
                 kind=Kind.KERNEL,
@@ -57,12 +57,12 @@ class KernelRows:
                 launcher=launcher,
                 listed=recording.lists(site),
                 eager=site.eager,
-                count=round(calls) if kernels.calls_known else -1,
-                bytes=round(calls * max(known.bytes, 0)) if kernels.calls_known else 0,
+                count=-1 if math.isnan(calls) else round(calls),
+                bytes=0 if math.isnan(calls) else round(calls * max(known.bytes, 0)),
                 device_ns=ns,
-                scaled=kernels.scaled,
+                scaled=is_estimated,
                 cost_ns=share_ns,
-                inferred_ns=share_ns * kernels.scaled,
+                inferred_ns=share_ns * is_estimated,
                 **known.columns(),
                 **known.work(calls, runs),
             )

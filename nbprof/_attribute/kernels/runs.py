@@ -1,6 +1,6 @@
 """Puts the kernels of all windows on our clock, and groups them into runs of programs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,19 +27,31 @@ class Call(NamedTuple):
     inline: bool
 
 
+def _later() -> Column:
+    return np.zeros(0)
+
+
 @dataclass
 class Piece:
-    """The kernels of one run that one window saw."""
+    """The kernels of one run that one window saw, in the order of their starts."""
 
     window: int
     names: list[str]
-    calls: Counter[str]  # Of each op. A GPU may launch several kernels for one.
+    kernels: Column  # Indices into the keys of `Seen`.
+    lanes: Column  # Likewise.
     start_ns: Column
     end_ns: Column
-    own_ns: Column  # With overlaps and nesting counted once. `share_time` fills it in.
-    lanes: Column  # Indices into the lanes of `Seen`.
+    has_end: Column
+    first_rows: Column  # Where the call of each row's op began. A GPU may launch several kernels.
     first_on_device: bool
     last_on_device: bool
+    # `share_time` fills these in.
+    own_ns: Column = field(default_factory=_later)  # With overlaps and nesting counted once.
+    holds: Column = field(default_factory=_later)  # Other kernels ran inside it.
+    # And `remove_tracer_cost` these.
+    traced_ns: Column = field(default_factory=_later)  # With the gap before it, inside a loop.
+    work_ns: Column = field(default_factory=_later)  # The same, had there been no tracer.
+    is_corrected: Column = field(default_factory=_later)  # Much of the time was the tracer's.
 
 
 @dataclass
@@ -49,6 +61,7 @@ class Run:
     device: int  # The first to begin.
     launch_ns: int  # A time inside the call that launched it, or -1. Only GPUs and TPUs tell.
     pieces: list[Piece] = field(default_factory=list)
+    is_whole: bool = False  # One window saw it from its first kernel to its last.
 
     @property
     def start_ns(self) -> int:
@@ -67,7 +80,20 @@ class Seen:
     puts: list[tuple[int, int]] = field(default_factory=list)  # When calls sent their arguments.
     lanes: dict[Lane, int] = field(default_factory=dict)
     samples: dict[KernelKey, Kernel] = field(default_factory=dict)  # One run of each kernel.
+    keys: dict[KernelKey, int] = field(default_factory=dict)
+    pieces: list[Piece] = field(default_factory=list)
+    empty_events_ns: list[int] = field(default_factory=list)  # How long some of them took.
     notes: list[str] = field(default_factory=list)
+
+    def column(self, name: str) -> Column:
+        """Return a column of all pieces together."""
+        return np.concatenate([getattr(piece, name) for piece in self.pieces])
+
+    def fill(self, **columns: Column) -> None:
+        edges = np.cumsum([len(piece.names) for piece in self.pieces])[:-1]
+        for name, values in columns.items():
+            for piece, part in zip(self.pieces, np.split(values, edges), strict=True):
+                setattr(piece, name, part)
 
 
 def read_runs(windows: list[Window]) -> Seen:
@@ -75,7 +101,9 @@ def read_runs(windows: list[Window]) -> Seen:
     for index, window in enumerate(windows):
         space = parse(window.xspace)
         seen.notes += space.notes
-        kernels, events = cpu.read(plane := space.plane(HOST_PLANE), (CLOCK_MARK, "DevicePut"))
+        plane = space.plane(HOST_PLANE)
+        kernels, events = cpu.read(plane, (CLOCK_MARK, "DevicePut", cpu.END))
+        seen.empty_events_ns += [end - start for start, end in events[cpu.END]]
         marks = np.sort([start for start, _ in events[CLOCK_MARK]])
         if len(marks) != len(window.marks_ns):
             continue  # Another session took over, and this one recorded nothing.
@@ -108,6 +136,10 @@ def _add_pieces(
 ) -> None:
     starts, ends = times.T
     lanes = np.array([seen.lanes.setdefault(kernel.lane, len(seen.lanes)) for kernel in kernels])
+    keys = [(kernel.program, kernel.program_id, kernel.op) for kernel in kernels]
+    numbers = np.array([seen.keys.setdefault(key, len(seen.keys)) for key in keys])
+    has_end = np.array([kernel.has_end for kernel in kernels])
+    has_end |= not has_end.any()  # This XLA marks no ends.
     members = defaultdict(list)
     latest: dict[str, tuple[int, tuple[object, ...]]] = {}  # By device, a row and its run.
     first_runs = set()
@@ -123,35 +155,33 @@ def _add_pieces(
             ends[before] = min(ends[before], starts[row])
         latest[device] = row, key
         members[key].append(row)
-    seen.samples |= {(kernel.program, kernel.program_id, kernel.op): kernel for kernel in kernels}
+    seen.samples |= zip(keys, kernels, strict=True)
     last_runs = {key for _, key in latest.values()}
     for key, rows in members.items():
         first, names = kernels[rows[0]], [kernels[row].op for row in rows]
-        calls = Counter([kernels[row].op for row in rows if not kernels[row].continues])
-        columns = starts[rows], ends[rows], np.zeros(len(rows)), lanes[rows]
-        piece = Piece(window, names, calls, *columns, key in first_runs, key in last_runs)
+        columns = numbers[rows], lanes[rows], starts[rows], ends[rows], has_end[rows]
+        calls = _first_rows([kernels[row] for row in rows])
+        piece = Piece(window, names, *columns, calls, key in first_runs, key in last_runs)
+        seen.pieces.append(piece)
         run = Run(
             first.program, first.program_id, first.lane.ordinal, launches.get(first.launch, -1)
         )
         seen.runs.setdefault(key, run).pieces.append(piece)
 
 
+def _first_rows(kernels: list[Kernel]) -> Column:
+    firsts, latest = np.arange(len(kernels)), dict[tuple[str, str], int]()
+    if any(kernel.continues for kernel in kernels):
+        for row, kernel in enumerate(kernels):
+            key = kernel.op, kernel.lane.device
+            firsts[row] = latest[key] = latest.get(key, row) if kernel.continues else row
+    return firsts
+
+
 def share_time(seen: Seen, collectives: Collection[KernelKey]) -> None:
     """Give each kernel its part of the time, so that four devices do not make it four times."""
-    pieces = [(run, piece) for run in seen.runs.values() for piece in run.pieces]
-    if not pieces:
-        return
-    starts, ends, lanes = (
-        np.concatenate([getattr(piece, name) for _, piece in pieces])
-        for name in ("start_ns", "end_ns", "lanes")
-    )
-    containers = {name for *_, name in seen.samples if is_container(name)}
-    may_hold = np.array([name in containers for _, piece in pieces for name in piece.names])
-    communicates = np.zeros(len(starts), bool)
-    if collectives:
-        keys = ((r.program, r.program_id, name) for r, piece in pieces for name in piece.names)
-        communicates = np.array([key in collectives for key in keys])
-    own_ns = shared_ns(starts, ends, holds_others(starts, ends, lanes, may_hold), communicates)
-    edges = np.cumsum([len(piece.names) for _, piece in pieces])[:-1]
-    for (_, piece), own in zip(pieces, np.split(own_ns, edges), strict=True):
-        piece.own_ns = own
+    starts, ends, lanes, kernels = map(seen.column, ("start_ns", "end_ns", "lanes", "kernels"))
+    may_hold = np.array([is_container(name) for *_, name in seen.keys])[kernels]
+    communicates = np.array([key in collectives for key in seen.keys])[kernels]
+    holds = holds_others(starts, ends, lanes, may_hold)
+    seen.fill(own_ns=shared_ns(starts, ends, holds, communicates), holds=holds)

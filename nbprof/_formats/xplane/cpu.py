@@ -10,6 +10,7 @@ from nbprof._formats.xplane.space import Plane, identifier, number
 
 END = "end: "
 _AT_ONCE_NS = 50_000
+_MAX_ENDS = 1000
 _INSTRUCTION = re.compile(r"[\w.-]+")
 _IN_PLACE = ("sort", "dynamic-update-slice", "dynamic_update_slice")
 _NUMBERS = ("run_id", "device_ordinal", "_p")
@@ -18,7 +19,10 @@ _NUMBERS = ("run_id", "device_ordinal", "_p")
 def read(
     plane: Plane, host_events: Collection[str] = ()
 ) -> tuple[list[Kernel], dict[str, list[tuple[int, int]]]]:
-    """Return the kernels, and the start and end of the host events with the given names."""
+    """Return the kernels, and the start and end of the host events with the given names.
+
+    The name `END` stands for some of the empty events that mark the ends of kernels.
+    """
     kernels: list[Kernel] = []
     host: dict[str, list[tuple[int, int]]] = {name: [] for name in host_events}
     ids = plane.stat_ids
@@ -29,6 +33,7 @@ def read(
     }
     consumer, numbered = ids.get("_c", -1), [ids.get(stat, -1) for stat in _NUMBERS]
     by_flow: dict[int, int] = {}
+    unended, ends = set[int](), host.get(END, [])
     late_ends: list[tuple[int, int, Kernel | None]] = []
     for line in plane.lines:
         origin_ns, latest_name, latest_end_ns = line.timestamp_ns, "", 0
@@ -44,6 +49,10 @@ def read(
                     flows = [number(stat) for stat in event.stats if stat.metadata_id == consumer]
                     first = chain if start_ns - latest_end_ns < _AT_ONCE_NS else None
                     late_ends += [(flow, start_ns, first) for flow in flows]
+                else:
+                    unended.discard(len(kernels) - 1)
+                    if len(ends) < _MAX_ENDS:
+                        ends.append((start_ns, start_ns + event.duration_ps // 1000))
                 continue
             end_ns = origin_ns + (offset_ps + event.duration_ps) // 1000
             if name in host:
@@ -58,6 +67,7 @@ def read(
                 kernels[-1] = kernels[-1]._replace(end_ns=max(end_ns, kernels[-1].end_ns))
                 continue
             by_flow[flow] = len(kernels)
+            unended.add(len(kernels))
             program = plane.text(stats.get(ids.get("hlo_module")))
             run = program, identifier(stats.get(ids.get("program_id"))), run_id
             kernels.append(Kernel(name, name, *run, _lane(ordinal), start_ns, end_ns))
@@ -68,11 +78,14 @@ def read(
         if (row := by_flow.get(flow)) is None:
             continue
         kernel = kernels[row]
+        unended.discard(row)
         # The thread that finishes a kernel runs those that waited for it, and marks its end last.
         if first and first.run_id == kernel.run_id and first.start_ns > kernel.start_ns:
             end_ns = first.start_ns
         if end_ns > kernel.end_ns:
             kernels[row] = kernel._replace(end_ns=end_ns, ended_late=True)
+    for row in unended:
+        kernels[row] = kernels[row]._replace(has_end=False)
     return kernels, host
 
 

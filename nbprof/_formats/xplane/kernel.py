@@ -45,6 +45,7 @@ class Kernel(NamedTuple):
     launch: int = -1  # The host event that launched it.
     stated: Stated = Stated()
     continues: bool = False  # Its op has launched the kernel before it too.
+    has_end: bool = True  # If not, the trace may have stopped before it did.
 
 
 def function_of(name: str) -> str:

@@ -11,7 +11,7 @@ allows. How it closes depends on the device:
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from time import perf_counter_ns
+from time import perf_counter_ns, sleep
 from typing import Any
 
 from nbprof._attribute.recording import CLOCK_MARK, MARKS, Recording, Window
@@ -23,6 +23,7 @@ from nbprof._jax.tracer import Tracer
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
 from nbprof._record.kernels.budget import MAX_BYTES, Budget
+from nbprof._record.kernels.follow_ups import ENOUGH_BYTES, GLANCES_S, FollowUps
 from nbprof._record.kernels.gauge import RECHECK_S, Gauge
 from nbprof._record.launches import ALWAYS, Launches
 from nbprof._record.log import ThreadLog
@@ -37,7 +38,6 @@ MAX_DEBT_BYTES = 16_000_000
 MAX_FIRST_RUNS = 200  # Of one name, on credit.
 MAX_STRANDED_BYTES = 8_000_000
 PAGE_BYTES_PER_BYTE = 150  # Fresh memory that costs as much time as one traced byte.
-FOLLOW_UP_NS = 40_000_000
 LEAVES_PER_TINY_OP = 4
 TINY_OPS_PRICE = 12
 MAX_TINY_OPS = 60  # In one window. Each costs 40 µs, and they are all alike.
@@ -74,7 +74,8 @@ class Windows(Collector):
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
         self._may_look_again = False  # Once for each first run, if the gauge was wrong.
         self._leaves_at_open = self._leaves_at_look = self._tiny_ops_at_open = 0
-        self._follow_up_ns, self._follow_up_gap_ns = ALWAYS, FOLLOW_UP_NS
+        self._follow_ups = FollowUps()
+        self._first_run_bytes = FIRST_RUN_BYTES
         calls.on_new_program.append(self._before_first_run)
 
     def handlers(self) -> Mapping[Topic, Handler]:
@@ -149,7 +150,8 @@ class Windows(Collector):
         if self._is_usable and self._is_enabled and self._budget.credit() > -MAX_DEBT_BYTES:
             # First, so that the background thread does not close a window that is open just now.
             self._launches.first_runs.add(site.id)
-            self._first_run_from, self._follow_up_gap_ns = self._gauge.bytes, FOLLOW_UP_NS
+            self._first_run_from, self._first_run_bytes = self._gauge.bytes, FIRST_RUN_BYTES
+            self._follow_ups = FollowUps()
             self._may_look_again = True
             if self._do(self._open, HOOK_PATIENCE_S) and self._is_open:
                 self._session.logs.of(local.thread).due_ns = 0
@@ -169,7 +171,7 @@ class Windows(Collector):
         finally:
             self._users_openings -= 1
 
-    def _do(self, work: Callable[[], None], patience_s: float = 0) -> bool:
+    def _do(self, work: Callable[[], object], patience_s: float = 0) -> bool:
         try:
             return self._claim.run(work, patience_s=patience_s)
         except Exception as error:
@@ -213,15 +215,16 @@ class Windows(Collector):
         self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
         self._leaves_at_open, self._tiny_ops_at_open = self._leaves(), self._tiny_ops()
 
-    def _close(self) -> None:
+    def _close(self) -> int:
+        """Return the size of the window, or 0 if there was none."""
         if self._tracer is None or not self._tracer.is_open:
-            return
+            return 0
         leaves = self._leaves() - self._leaves_at_open
         tiny_leaves = LEAVES_PER_TINY_OP * (self._tiny_ops() - self._tiny_ops_at_open)
         self._launches.traced_until_ns = closing_ns = perf_counter_ns()
         window = Window(self._marks_ns + self._mark_clock(self._tracer), self._tracer.close())
         if len(window.marks_ns) != 2 * MARKS:
-            return  # An interrupt has cut its opening short.
+            return 0  # An interrupt has cut its opening short.
         self._windows.append(window)
         size = len(window.xspace)
         self._budget.pay_for_tracer(perf_counter_ns() - closing_ns, opening=False)
@@ -231,6 +234,7 @@ class Windows(Collector):
         self._bytes_per_ns = max(size / (window.close_ns - window.open_ns + 1), 0.0005)
         if leaves > 50:
             self._bytes_per_leaf = min(max(size / leaves, 50), 2000)
+        return size
 
     @staticmethod
     def _mark_clock(tracer: Tracer) -> list[tuple[int, int]]:
@@ -256,7 +260,7 @@ class Windows(Collector):
     def _allowance(self) -> float:
         credit = self._budget.for_window()
         if self._launches.first_runs:
-            return max(credit, self._first_run_from) + FIRST_RUN_BYTES
+            return max(credit, self._first_run_from) + self._first_run_bytes
         return credit
 
     def _watch(self) -> float:
@@ -270,14 +274,31 @@ class Windows(Collector):
             if self._is_open:
                 return self._pause_s(is_running)
         elif self._is_usable and self._is_enabled:
-            is_due = is_first_run and perf_counter_ns() > self._follow_up_ns
-            if (is_due or self._may_reopen()) and self._claim.run(self._open) and self._is_open:
+            if is_first_run and self._follow_ups.wait_s() <= 0:
+                self._claim.run(self._follow_up)
+            elif not is_first_run and self._may_reopen():
+                self._claim.run(self._open)
+            if self._is_open:
                 return RECHECK_S
         if is_first_run:
-            return min(max((self._follow_up_ns - perf_counter_ns()) / 1e9, RARE_LOOK_S), IDLE_S)
+            return min(max(self._follow_ups.wait_s(), LOOK_S), IDLE_S)
         # A thread that keeps launching opens the next window itself.
         leaves, self._leaves_at_look = self._leaves_at_look, self._leaves()
         return IDLE_S if leaves == self._leaves_at_look else 4 * IDLE_S
+
+    def _follow_up(self) -> None:
+        """Look at a long run again. A flood of kernels is closed before a gauge could tell."""
+        if self._is_open or self._budget.credit() < -MAX_DEBT_BYTES:
+            self._follow_ups.note(0)
+            return
+        for length_s in GLANCES_S:
+            self._open()
+            sleep(length_s)
+            if (size := self._close()) >= ENOUGH_BYTES or not size:
+                self._follow_ups.note(size)
+                return
+        self._first_run_bytes, self._may_look_again = ENOUGH_BYTES, False
+        self._open()
 
     def _pause_s(self, is_running: bool) -> float:
         """A look takes a core from the device, so look no sooner than the window can be full."""
@@ -309,7 +330,7 @@ class Windows(Collector):
                 is_full = True
         if not is_full and self._is_enabled and self._is_usable:
             return
-        self._close()
+        size = self._close()
         if is_first_run and self._was_false_alarm():
             self._may_look_again = False
             self._open()
@@ -318,9 +339,7 @@ class Windows(Collector):
             self._session.notes.add(
                 f"Kernels were traced up to the limit of {MAX_BYTES // 10**6} MB."
             )
-        # A long run is looked at again and again, ever more rarely: it may change what it does.
-        self._follow_up_ns = perf_counter_ns() + self._follow_up_gap_ns if is_first_run else ALWAYS
-        self._follow_up_gap_ns *= 2
+        self._follow_ups.note(size)
 
     def _was_false_alarm(self) -> bool:
         """Loading a program makes the heap grow like a flood of events, before its first kernel."""

@@ -1,0 +1,74 @@
+"""Takes the tracer's own cost out of the kernels that it timed on the CPU.
+
+XLA writes two events for each kernel, on the thread that runs it. That takes several hundred
+nanoseconds, and a small kernel a few tens. The cost varies with the machine and the minute, so it
+is read from the same trace: an event with nothing inside, and the shortest kernel, are all cost.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from nbprof._attribute.kernels.runs import KernelKey, Seen
+from nbprof._attribute.kernels.samples import clipped, quantiles
+from nbprof._formats.xplane.descriptions import Description
+from nbprof._model.table import Column
+
+# A kernel's event holds an empty one, and the writing of it. More than this is the kernel's work.
+_EMPTY_EVENTS_PER_KERNEL = 3
+# The tracer's page faults swamp the mean of times below this many empty events.
+_SMALL = 30
+_LEAST_NS = 5
+
+
+def remove_tracer_cost(seen: Seen, descriptions: Mapping[KernelKey, Description]) -> None:
+    """Fill in `traced_ns`, `work_ns` and `is_corrected` of all pieces."""
+    kernel, own_ns, holds = map(seen.column, ("kernels", "own_ns", "holds"))
+    on_cpu = np.array([lane.platform == "cpu" for lane in seen.lanes])[seen.column("lanes")]
+    duration_ns, size = seen.column("end_ns") - seen.column("start_ns"), len(seen.keys)
+    known = [descriptions.get(key) for key in seen.keys]
+    in_loop = np.array([_is_in_loop(one) for one in known])[kernel] & on_cpu & ~holds
+    has_module = np.array([bool(one and one.module) for one in known])[kernel]
+    # The gaps in a loop go to the kernels that they lead up to, so the loop itself keeps nothing.
+    own_ns = np.where(holds & has_module & on_cpu, 0, own_ns)
+    lead_ns = _idle_before(seen, holds) * in_loop
+    empty_ns = float(np.median(seen.empty_events_ns)) if seen.empty_events_ns else 0.0
+    usual_ns = quantiles(kernel[on_cpu], duration_ns[on_cpu], size, 0.5)
+    floor_ns = usual_ns[usual_ns > 0].min(initial=_EMPTY_EVENTS_PER_KERNEL * empty_ns)
+
+    # Where kernels overlap, each has only a part of its time.
+    part = own_ns / np.maximum(duration_ns, 1)
+    least_ns = np.minimum(duration_ns, _LEAST_NS)
+    work_ns = np.maximum(duration_ns - floor_ns * on_cpu, least_ns) * part
+    is_steady = np.array([_is_steady(one) for one in known])
+    is_small = in_loop & (is_steady & (usual_ns < _SMALL * empty_ns))[kernel]
+    usual_part = quantiles(kernel, part, size, 0.5)
+    small_ns = np.maximum(usual_ns - floor_ns, _LEAST_NS) * usual_part
+    work_ns = np.where(is_small, small_ns[kernel], work_ns)
+
+    start_ns = clipped(kernel, np.maximum(lead_ns - empty_ns, 0), size)
+    usual_start_ns = quantiles(kernel, start_ns, size, 0.5)[kernel]
+    work_ns += np.where(usual_start_ns < _SMALL * empty_ns, usual_start_ns, start_ns)
+    seen.fill(traced_ns=own_ns + lead_ns, work_ns=work_ns, is_corrected=is_small)
+
+
+def _idle_before(seen: Seen, holds: Column) -> Column:
+    """Return for each kernel how long nothing had run, since an earlier one of its piece."""
+    starts, ends = seen.column("start_ns"), seen.column("end_ns")
+    piece = np.repeat(np.arange(len(seen.pieces)), [len(one.names) for one in seen.pieces])
+    order = np.flatnonzero(~holds)
+    order = order[np.argsort(starts[order], kind="stable")]
+    idle_ns = np.zeros(len(starts))
+    gaps_ns = starts[order[1:]] - np.maximum.accumulate(ends[order])[:-1]
+    idle_ns[order[1:]] = np.maximum(gaps_ns, 0) * (piece[order[1:]] == piece[order[:-1]])
+    return idle_ns
+
+
+def _is_in_loop(known: Description | None) -> bool:
+    place = known and known.module and known.module.loops.places.get(known.instruction)
+    return bool(place and place.loops)
+
+
+def _is_steady(known: Description | None) -> bool:
+    """Tell whether a kernel does the same work each time, unlike a sort or a `while_loop`."""
+    return known is not None and _is_in_loop(known) and not np.isnan(known.work(1)["flops"])

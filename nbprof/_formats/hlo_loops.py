@@ -1,0 +1,53 @@
+"""Where each kernel of a compiled program lies among its loops and branches."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nbprof._formats import hlo_flops
+from nbprof._formats.hlo_graph import Graph
+
+_NO_KERNEL = ("bitcast", "constant", "get-tuple-element", "parameter", "tuple")
+
+
+class Place(NamedTuple):
+    # The innermost loop or branch whose count depends on the data. It is empty if there is none.
+    region: str
+    repeats: float  # In one pass of that region, or else in one run of the program.
+    loops: tuple[str, ...]  # Those around it, outermost first.
+    is_optional: bool = False  # It lies in a branch.
+    holds_kernels: bool = False
+
+
+class Loops:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """The place of each instruction that runs as a kernel, by its name."""
+        graph = self._graph
+        entries = [one for one in graph.proto.computations if one.id not in graph.callers]
+        return dict(self._walk(entries[-1], Place("", 1, ()))) if entries else {}
+
+    def _walk(self, computation: Any, place: Place) -> Iterator[tuple[str, Place]]:
+        for op in computation.instructions:
+            if op.opcode not in _NO_KERNEL:
+                inside = self._inside(op, place)
+                yield op.name, place._replace(holds_kernels=bool(inside))
+                for called, its_place in inside:
+                    yield from self._walk(called, its_place)
+
+    def _inside(self, op: Any, place: Place) -> list[tuple[Any, Place]]:
+        called = self._graph.called(op)
+        if op.opcode == "conditional":
+            return [(one, Place(f"{op.name}/{one.id}", 1, place.loops, True)) for one in called]
+        if op.opcode == "call" and b"xla_cpu_small_call" not in op.attributes:
+            return [(called[0], place)]
+        if op.opcode != "while":
+            return []
+        known, loops = hlo_flops.setting(op, "known_trip_count"), (*place.loops, op.name)
+        if known is None:
+            return [(one, Place(op.name, 1, loops, place.is_optional)) for one in called]
+        repeats = place.repeats * float(known.get("n", 0))
+        return [(one, place._replace(repeats=repeats, loops=loops)) for one in called]
