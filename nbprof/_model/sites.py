@@ -48,6 +48,13 @@ class Sites(Table):
     min_ns: Column = column(np.int64)
     max_ns: Column = column(np.int64)
     python_ns: Column = column(np.float64)
+    # Parts of a line's Python time: inside JAX or a library that calls it, and in repeated waits
+    # for another thread or process. Both are scaled up from some of its passes.
+    jax_ns: Column = column(np.float64, missing=np.nan)
+    blocked_ns: Column = column(np.float64)
+    # What nbprof itself has added to the host's time here, and to the waiting for a call's work.
+    overhead_ns: Column = column(np.float64)
+    wait_overhead_ns: Column = column(np.float64)
     compile_ns: Column = column(np.float64)
     dispatch_ns: Column = column(np.float64)
     transfer_ns: Column = column(np.float64)
