@@ -54,6 +54,7 @@ def fold_sites(trace: Trace, limit: int) -> tuple[Trace, Column]:
     columns["stack"] = stack[firsts]
     columns["launcher"] = np.where(launcher[firsts] < 0, -1, row_of[launcher[firsts]])
     columns["parent"] = np.where(parent[firsts] < 0, -1, row_of[parent[firsts]])
-    empty = {name: getattr(trace, name).of(0) for name in ("slices", "waits", "running")}
+    stale = ("slices", "waits", "running", "kernel_lines")
+    empty = {name: getattr(trace, name).of(0) for name in stale}
     folded = Sites.of(len(firsts), **columns)
     return replace(trace, sites=folded, strings=[*trace.strings, NAME], **empty), row_of

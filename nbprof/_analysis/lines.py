@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._model import CAUSES, Kind, Location, Trace
 from nbprof._model.table import Column
 
@@ -39,6 +40,7 @@ def site_frames(trace: Trace) -> Column:
 
 def total_by_line(trace: Trace) -> dict[int, float]:
     """Return each line's cost together with that of all it called or launched."""
+    trace = split_kernels(trace).trace
     same_line = line_frames(trace).tolist()
     by_stack: defaultdict[int, float] = defaultdict(float)
     for stack, cost_ns in zip(
@@ -54,6 +56,7 @@ def total_by_line(trace: Trace) -> dict[int, float]:
 
 def lines(trace: Trace) -> list[Line]:
     """Return every line that ran or called something, by cost, highest first."""
+    trace = split_kernels(trace).trace
     sites, totals = trace.sites, total_by_line(trace)
     slot = line_frames(trace)[site_frames(trace)] + 1
 
@@ -65,7 +68,7 @@ def lines(trace: Trace) -> list[Line]:
     cost, inferred = summed(sites.cost_ns), summed(sites.inferred_ns)
     device, unknown = summed(np.nan_to_num(sites.device_ns)), summed(np.isnan(sites.device_ns))
     in_kernels = summed(sites.cost_ns * (sites.kind == Kind.KERNEL))
-    scaled = summed(sites.scaled & (sites.kind == Kind.KERNEL))
+    scaled = summed(np.nan_to_num(sites.device_ns) * (sites.scaled & (sites.kind == Kind.KERNEL)))
     rows, lacks_lines = [], trace.origin and len(totals) == 1
     for frame, total_ns in totals.items():
         at = frame + 1
@@ -86,7 +89,7 @@ def lines(trace: Trace) -> list[Line]:
                 device_ns=device[at] if known else math.nan,
                 estimated=bool(
                     inferred[at] > ESTIMATED_SHARE * cost[at]
-                    or scaled[at]
+                    or scaled[at] > ESTIMATED_SHARE * device[at]
                     or (unknown[at] and device[at])
                 ),
             )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.lines import Line, line_frames
 from nbprof._model import Location, Trace
 
@@ -33,7 +34,7 @@ def unfold(trace: Trace, line: Line) -> list[Function]:
     """
     if line.cost_ns < DOMINANT_SHARE * trace.wall_ns:
         return []
-    root = _tree(trace, line)
+    root = _tree(split_kernels(trace).trace, line)
     if sum(child.total_ns for child in root.children.values()) < line.cost_ns / 2:
         return []
     smallest_ns = SMALLEST_SHARE * line.cost_ns

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import BinaryIO
 
 from nbprof._analysis.call_tree import Step, call_tree
+from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._formats.line_text import encoded, on_one_line
 from nbprof._model import Kind, Trace
 from nbprof._model.table import in_rows
@@ -12,6 +13,7 @@ _SEMICOLON = "\N{FULLWIDTH SEMICOLON}"  # A plain one would end the frame.
 
 
 def write(trace: Trace, file: BinaryIO) -> None:
+    trace = split_kernels(trace).trace
     tree = call_tree(trace, fold=False)
     names = {step: _name(trace, step) for step in set(tree.steps)}
     weights: Counter[str] = Counter()
