@@ -1,5 +1,6 @@
 """The findings of a merged trace: those of each process, with the same one given once."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
@@ -11,9 +12,15 @@ from nbprof._analysis.merging.identity import named
 from nbprof._model import Location, Trace
 
 
-def find(trace: Trace, apply_rules: Callable[[Ledger], Iterable[Finding]]) -> list[Finding]:
+def find(
+    trace: Trace,
+    apply_rules: Callable[[Ledger], Iterable[Finding]],
+    attempt: Callable[[Callable[[], Iterable[Finding]]], Iterable[Finding]] = operator.call,
+) -> list[Finding]:
+    """`attempt` runs the rule that compares the processes, and may catch its failure."""
     ledgers = [(part, Ledger(part.trace)) for part in trace.parts]
-    found = list(slow_host.find(trace, [pair for pair in ledgers if pair[0].is_counted]))
+    counted = [pair for pair in ledgers if pair[0].is_counted]
+    found = list(attempt(lambda: slow_host.find(trace, counted)))
     alike: defaultdict[Hashable, dict[int, Finding]] = defaultdict(dict)
     labels = {_content(at): at.file for at in map(trace.location, range(len(trace.frames)))}
     files = {trace.strings[label] for label in trace.files.label.tolist()}

@@ -31,6 +31,8 @@ class Ledger:
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self.regions = trace, Regions(trace)
+        # What shares are taken of. The review lowers it by imports, and then by compiling.
+        self.judged_ns: float = trace.wall_ns
         sites = trace.sites
         host = [sites.python_ns, sites.compile_ns, sites.dispatch_ns, sites.transfer_ns]
         self._pools = np.stack([*host, sites.handed_ns])
@@ -98,7 +100,7 @@ class Ledger:
 
     def matters(self, ns: float, share: float = 0.1) -> bool:
         """Tell whether `ns` is worth a finding, which usually takes `share` of the wall time."""
-        usual_ns = share * self.trace.wall_ns
+        usual_ns = share * self.judged_ns
         return ns >= max(SMALLEST_NS, min(usual_ns, max(LONG_NS, usual_ns / 5)))
 
     def text(self, index: int | np.integer) -> str:

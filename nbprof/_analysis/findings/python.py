@@ -23,7 +23,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
             around = lines[0].outer_loop or root
             ns *= ledger.exposed(around) / ledger.left(around.sites, *HOST)
             sure_ns = ns - _preempted_ns(ledger, sites)
-            if sure_ns >= SHARE * ledger.trace.wall_ns and ledger.matters(sure_ns, SHARE):
+            if sure_ns >= SHARE * ledger.judged_ns and ledger.matters(sure_ns, SHARE):
                 lines = sorted(lines, key=lambda line: -ledger.left(line.own, PYTHON))
                 yield _finding(ledger, lines, ns)
                 ledger.take([Claim(sites, (PYTHON,), ns)])
