@@ -10,13 +10,15 @@ from nbprof._attribute.host_time import PROFILED_THREAD, dispatch_limit_ns, spli
 from nbprof._attribute.kernels.estimates import HostView, SiteKernels, estimate
 from nbprof._attribute.kernels.join import Joined, join
 from nbprof._attribute.kernels.rows import KernelRows
+from nbprof._attribute.overhead import Overhead
+from nbprof._attribute.python_time import python_sites
 from nbprof._attribute.recording import Certainty, Recording, Site, Workspace
 from nbprof._attribute.rows import Rows
 from nbprof._attribute.step_totals import StepTotals
 from nbprof._attribute.tables import Translate, add_table
 from nbprof._attribute.waits import Shares, WaitAttribution
 from nbprof._interrupts import is_interrupt
-from nbprof._model import CAUSES, Kind, Path, Trace, TraceBuilder
+from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.location import OWN_PATH
 from nbprof._model.memory import Workspaces
 from nbprof._model.table import Column
@@ -49,6 +51,7 @@ class _Attribution:
         self._kernel_rows = KernelRows(recording, joined, builder)
         self._totals = copy.deepcopy(recording.dropped.sites)
         self._totals.grow(len(recording.sites))
+        self._overhead = Overhead(recording, joined.measured.windows)
         # The Trace's rows for each site, and for the NumPy arguments that it sent.
         self._row_of = np.full(len(recording.sites), -1, np.int32)
         self._send_row_of = np.full(len(recording.sites), -1, np.int32)
@@ -100,6 +103,7 @@ class _Attribution:
             self._totals.add(rows, parts)
             waits.add(rows, parts.wait)
             steps.add(rows, parts)
+            self._overhead.add(rows, parts)
             if (long := np.flatnonzero(parts.wait >= _SHORTEST_WAIT_NS)).size:
                 begin = rows.end[long] - parts.wait[long].astype(np.int64)
                 self._waits.append(
@@ -184,6 +188,7 @@ class _Attribution:
             device_ns=math.nan if unseen else 0,
             scaled=kernels.scaled,
             **causes,
+            **self._overhead.of_event(site.id, causes, handed_ns, kernels.total_ns),
         )
         if kernels.ns:
             self._kernel_rows.add(site, path, row, kernels, to_kernels_ns)
@@ -201,23 +206,9 @@ class _Attribution:
             )
 
     def _add_python(self, python_ns: float) -> None:
-        lines: list[tuple[Path, float, float]] = list(self._recording.python)
-        # The line clock starts and stops microseconds apart from the wall clock.
-        seen_ns = sum(timed + inferred for _, timed, inferred in lines)
-        if seen_ns < python_ns / 2:
-            lines, seen_ns = [*lines, ((), python_ns - seen_ns, 0)], python_ns
-        placed = [line for line in lines if line[0] or line[1] + line[2] > seen_ns / 100]
-        scale = python_ns / max(sum(timed + inferred for _, timed, inferred in placed), 1)
-        for path, timed_ns, inferred_ns in placed:
-            if (ns := (timed_ns + inferred_ns) * scale) > 0:
-                self._sampled_ns += inferred_ns * scale
-                self._builder.site(
-                    path,
-                    kind=Kind.PYTHON,
-                    python_ns=ns,
-                    cost_ns=ns,
-                    inferred_ns=inferred_ns * scale,
-                )
+        for path, columns in python_sites(self._recording, python_ns, self._overhead):
+            self._sampled_ns += columns["inferred_ns"]
+            self._builder.site(path, kind=Kind.PYTHON, **columns)
 
     def _track(self, threads: Column) -> Column:
         for index in np.unique(threads[self._track_of[threads] < 0]).tolist():
@@ -289,7 +280,11 @@ class _Attribution:
     def _notes(self) -> list[str]:
         recording, notes = self._recording, []
         enough_ns = _WORTH_A_NOTE * recording.wall_ns
-        if self._scaled_ns > enough_ns:
+        if self._scaled_ns > enough_ns and recording.kernels_option == "all":
+            notes.append(
+                "Not every kernel could be traced. Those seen were scaled up to all calls."
+            )
+        elif self._scaled_ns > enough_ns:
             notes.append(
                 "Kernels were traced in windows, to keep the cost low, and scaled up to all "
                 'calls. kernels="all" traces every one.'

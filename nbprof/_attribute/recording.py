@@ -69,6 +69,9 @@ class LineTime(NamedTuple):
     path: Path
     timed_ns: float
     inferred_ns: float
+    jax_share: float = np.nan  # See `jax_ns` and `blocked_ns` of the model's sites.
+    jax_per_call_ns: float = np.inf  # In the passes that gave `jax_share`.
+    blocked_share: float = 0
 
 
 class Workspace(NamedTuple):
@@ -97,6 +100,7 @@ class Recording:
     has_shapes: bool = False
     has_memory: bool = False
     check: str = ""
+    kernels_option: str = ""  # auto, all or off.
     notes: list[str] = field(default_factory=list)
     has_gaps: bool = False
     # By file name, the label and the lines of each file that a stack or a program names.
@@ -106,6 +110,9 @@ class Recording:
     events: list[Chunk] = field(default_factory=list)
     dropped: Dropped = field(default_factory=Dropped)
     python: list[LineTime] = field(default_factory=list)
+    # Site, and the time that hooks took on the profiled thread around its events and inside them.
+    hooks: Column = field(default_factory=_no_rows(3))
+    lookup_ns: float = 0  # What each call takes besides, for the hook to find its site.
     steps: Column = field(default_factory=_no_rows(3))  # Number, begin and end.
     unlisted_steps: int = 0
     # Site, begin, end and `Certainty` of each stretch in which a launch was unfinished.
