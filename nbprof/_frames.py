@@ -45,7 +45,7 @@ class Roots(NamedTuple):
     @classmethod
     def here(cls, include: Iterable[str] = ()) -> Self:
         included = tuple(prefix for name in include for prefix in package_prefixes(name))
-        return cls(OWN_DIRECTORY, included, _HIDDEN_DIRECTORIES + _jax_prefixes(), _SCRIPTS)
+        return cls(OWN_DIRECTORY, included, _HIDDEN_DIRECTORIES + jax_prefixes(), _SCRIPTS)
 
 
 class Classifier:
@@ -134,7 +134,7 @@ def package_prefixes(name: str) -> tuple[str, ...]:
 
 
 @functools.cache
-def _jax_prefixes() -> tuple[str, ...]:
+def jax_prefixes() -> tuple[str, ...]:
     """JAX is hidden even where it runs from a checkout."""
     try:
         return package_prefixes("jax")

@@ -9,7 +9,7 @@ from typing import Any
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._interrupts import atomic_entry, ignoring, is_interrupt
 from nbprof._jax import stacks
-from nbprof._jax.threads import ThreadState, local
+from nbprof._jax.threads import NO_SITE_HOOK_NS, ThreadState, local
 from nbprof._model import Kind
 
 NO_RESULT: Any = object()
@@ -85,8 +85,8 @@ class Call:
     """A running call. It holds the user's arrays, so nothing may keep it after its end."""
 
     __slots__ = (
-        "_before", "_steps", "args", "begin_ns", "detail", "end_ns", "kind", "kwargs", "name",
-        "outer", "result", "route", "stack", "state", "thread",
+        "_before", "_hook_ns", "_steps", "args", "begin_ns", "detail", "end_ns", "kind", "kwargs",
+        "name", "outer", "result", "route", "site_hook_ns", "stack", "state", "thread",
     )  # fmt: skip
 
     def __init__(
@@ -102,6 +102,8 @@ class Call:
         self.end_ns = 0
         self.result = NO_RESULT  # It stays so if the call raises.
         self.state: dict[object, Any] = {}  # Each listener's own.
+        self.site_hook_ns = NO_SITE_HOOK_NS
+        self._hook_ns = 0
         self._steps: list[tuple[Listener, Any]] = []
         self._before: tuple[int, bool] | None = None
 
@@ -109,6 +111,7 @@ class Call:
     def begin(self) -> None:
         """Tell the listeners. `end` has to follow, even if this raises."""
         thread, route = self.thread, self.route
+        since_ns = perf_counter_ns() - thread.exempt_ns
         thread.busy += 1
         try:
             handlers = route.handlers
@@ -133,6 +136,7 @@ class Call:
                     listener.fail(error)
         finally:
             thread.busy -= 1
+            self._hook_ns = perf_counter_ns() - thread.exempt_ns - since_ns
 
     @atomic_entry
     def end(self) -> None:
@@ -142,8 +146,15 @@ class Call:
         thread = local.thread  # A span can end on another one.
         thread.busy += 1
         try:
-            self.end_ns = self.end_ns or perf_counter_ns()
+            now_ns, exempt_ns = perf_counter_ns(), thread.exempt_ns
+            self.end_ns = self.end_ns or now_ns
             self._tell_the_end()
+            ns = self._hook_ns + perf_counter_ns() - now_ns - (thread.exempt_ns - exempt_ns)
+            if self.outer is None:
+                thread.hook_ns += ns
+                thread.site_hook_ns[0] += ns
+            else:
+                self.outer.site_hook_ns[1] += ns
         except BaseException:
             self.end()  # The other listeners still hear it. The step that raised is used up.
             raise

@@ -118,7 +118,10 @@ def _call_in_full(
 def _prepare_known(thread: ThreadState, shortcuts: Shortcuts, known: KnownCall) -> None:
     thread.busy += 1
     try:
+        since_ns = perf_counter_ns()
         shortcuts.prepare(known.number)
+        thread.hook_ns += (ns := perf_counter_ns() - since_ns)
+        thread.site_hook_ns[0] += ns
     except Exception as error:
         _report(error)
     finally:
@@ -131,9 +134,11 @@ def _finish_known(thread: ThreadState, shortcuts: Shortcuts, result: Any, end_ns
     thread.known_call = None
     thread.busy += 1
     try:
-        known, begin_ns, args, kwargs = running
+        (known, begin_ns, args, kwargs), exempt_ns = running, thread.exempt_ns
         if not shortcuts.finish(known, args, kwargs, result, begin_ns, end_ns):
             thread.known_call = running
+        thread.hook_ns += (ns := perf_counter_ns() - end_ns - (thread.exempt_ns - exempt_ns))
+        thread.site_hook_ns[0] += ns
     except Exception as error:
         _report(error)
     finally:

@@ -55,12 +55,14 @@ class Shortcuts:
 
 
 NO_SHORTCUTS = Shortcuts()
+# A site sums the hooks' time around its events, and inside them. These sums are never read.
+NO_SITE_HOOK_NS = [0, 0]
 
 
 class ThreadState:
     __slots__ = (
-        "busy", "call", "callbacks", "compiling", "has_ended", "ident", "is_collecting",
-        "known_call", "native_id", "on_end", "shortcuts",
+        "busy", "call", "callbacks", "compiling", "exempt_ns", "has_ended", "hook_ns", "ident",
+        "is_collecting", "known_call", "native_id", "on_end", "shortcuts", "site_hook_ns",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -75,6 +77,10 @@ class ThreadState:
         self.shortcuts = NO_SHORTCUTS
         self.on_end: dict[object, Callable[[ThreadState], None]] = {}
         self.has_ended = False
+        # The hooks time themselves, so that their cost can be taken out of prices.
+        self.hook_ns = 0  # Outside events.
+        self.exempt_ns = 0  # What may pass inside a hook and is not its cost, such as waiting.
+        self.site_hook_ns = NO_SITE_HOOK_NS  # Of the latest event's site.
 
     @property
     def is_in_event(self) -> bool:

@@ -251,6 +251,8 @@ class Calls(Collector):
         if arguments.on_host(args, kwargs):
             return False
         site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
+        if log.times_hooks and self._session.active.is_recording:
+            log.thread.site_hook_ns = site.hook_ns
         for tell in self.on_result:
             tell(site, args, kwargs, result, end_ns)
         if self._launches and self._launches.follow_repeat(site, begin_ns, output):

@@ -11,6 +11,7 @@ from nbprof._record.compiles.collector import Compiles
 from nbprof._record.counters import Counters
 from nbprof._record.elements import Elements
 from nbprof._record.garbage import Garbage
+from nbprof._record.hook_time import HookTime
 from nbprof._record.kernels.programs import Programs
 from nbprof._record.kernels.windows import Windows
 from nbprof._record.launches import Launches
@@ -51,6 +52,7 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
         add(Programs(calls))
     add(Counters(session))
     add(Garbage(session))
+    add(HookTime(session))
     add(Peaks())
     add(RunQueue())
     add(Steps(session, launches, add(LineClock(session)), options.steps))

@@ -10,7 +10,7 @@ import numpy as np
 from nbprof._attribute.rows import COLUMNS, Chunk, Role, Rows
 from nbprof._frames import RawFrames
 from nbprof._jax.calls import Call
-from nbprof._jax.threads import Shortcuts, ThreadState
+from nbprof._jax.threads import NO_SITE_HOOK_NS, Shortcuts, ThreadState
 from nbprof._model import Kind
 from nbprof._record.active_time import ActiveTime
 from nbprof._record.sites import Site, Sites
@@ -56,6 +56,7 @@ class ThreadLog:
         self.rows = self.short_rows = 0
         self.own_by_site: defaultdict[int, int] = defaultdict(int)  # Since someone last took it.
         self.sums_short_rows = False  # Into `own_by_site`, which costs each op 1%.
+        self.times_hooks = False
         self.clear()
 
     def clear(self) -> None:
@@ -76,6 +77,9 @@ class ThreadLog:
     def begin(self, call: Call, site: Site) -> Event:
         event = self.new_event(site, call.outer, call.begin_ns or perf_counter_ns())
         self.open = call.state[self] = event
+        if self.times_hooks:
+            sums = site.hook_ns if self._active.is_recording else NO_SITE_HOOK_NS
+            call.site_hook_ns = self.thread.site_hook_ns = sums
         return event
 
     def new_event(self, site: Site, outer: Call | None, begin_ns: int) -> Event:
@@ -91,6 +95,8 @@ class ThreadLog:
         own_ns = max(end_ns - event.begin_ns - (self.inside_ns - event.inside_ns), 0)
         self.inside_ns += own_ns
         self.open, self.ended_ns = event.outer, end_ns
+        if self.times_hooks and self._active.is_recording:
+            self.thread.site_hook_ns = event.site.hook_ns
         return own_ns
 
     def write(

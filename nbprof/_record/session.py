@@ -141,6 +141,7 @@ class Session:
                 finally:
                     active.switch(not self._holds, end_ns)
                 log.inside_ns += end_ns - begin_ns
+                log.thread.exempt_ns += end_ns - begin_ns
 
     def _update(self) -> None:
         self.active.others_count = all(type(reason) is Unrecorded for reason in list(self._holds))

@@ -33,8 +33,8 @@ _Key = tuple[Kind, str, Stack, str, str]
 
 class Site:
     __slots__ = (
-        "devices", "eager", "id", "is_fresh", "kind", "leaves", "may_donate", "name", "path",
-        "scalars", "scope", "shape", "stack",
+        "devices", "eager", "hook_ns", "id", "is_fresh", "kind", "leaves", "may_donate", "name",
+        "path", "scalars", "scope", "shape", "stack",
     )  # fmt: skip
 
     def __init__(self, kind: Kind, name: str, stack: Stack, scope: str, shape: str) -> None:
@@ -43,6 +43,7 @@ class Site:
         self.path: Path | None = None  # Worked out when it is first needed.
         self.is_fresh = True  # It has not launched anything yet.
         self.may_donate = False
+        self.hook_ns = [0, 0]  # Around its events on the profiled thread, and inside them.
         # See `recording.Site` for these.
         self.eager = False
         self.leaves = self.scalars = 0

@@ -31,6 +31,8 @@ class Syncs(Collector):
                 if reads:
                     # Waiting first tells the wait from the copy. The read raises any error.
                     arrays.wait_for(target)
+                call.thread.exempt_ns += perf_counter_ns() - event.begin_ns
+                if reads:
                     launches.ask(waited=True)
                     waited_ns = perf_counter_ns() - event.begin_ns
             yield

@@ -18,6 +18,7 @@ from nbprof._model import Path
 from nbprof._record.collector import Collector
 from nbprof._record.launches import DEEP_QUEUE
 from nbprof._record.lines.events import choose_events
+from nbprof._record.lines.jax_time import JaxTime
 from nbprof._record.lines.paths import MAX_PATHS, NOWHERE, Paths
 from nbprof._record.lines.sampler import PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S, Sampler, Untimed
 from nbprof._record.log import ThreadLog
@@ -53,13 +54,15 @@ class LineClock(Collector):
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._batch_calls = perf_counter_ns(), 0
         self._random = random.Random()
-        self._events = choose_events(self, session.classifier)
+        self._jax = JaxTime(session, lambda jax: choose_events(self, jax, session.classifier))
+        self._events = self._jax.events
         self._sampler = Sampler(session, self._paths, self._events.rearm_from_any_thread)
 
     def start(self) -> None:
         self._current, self._since_ns = self._paths.number(walk_here()), self._python_ns()
         self._sampler.ticker.start()
         self._events.start()
+        self._jax.offer(self._current)
         if not self._events.is_exact:
             self._session.notes.add(
                 "Python time by line is sampled, not timed, because a debugger or a coverage "
@@ -82,11 +85,14 @@ class LineClock(Collector):
         self._timed, self._inferred = defaultdict(float), defaultdict(float)
         self._sampler.corrections, self._sampler.latest = defaultdict(float), None
         self._batch, self._since_ns = [], self._python_ns()
+        self._sampler.blocking.reset()
+        self._jax.reset()
 
     def tick(self, log: ThreadLog) -> None:
         if log is self._log:
             if (untimed := self._sampler.untimed) is None:
                 self._events.rearm()
+                self._jax.offer(self._current)
             elif perf_counter_ns() > untimed.tick_ns:
                 self._resume_timing(untimed, self._path_here(False))
 
@@ -96,7 +102,11 @@ class LineClock(Collector):
         positive = sum(ns for ns in inferred.values() if ns > 0)
         scale = max(sum(inferred.values()), 0) / positive if positive else 0
         recording.python = [
-            LineTime(self._paths[path], timed[path], max(inferred[path], 0) * scale)
+            LineTime(
+                *(self._paths[path], timed[path], max(inferred[path], 0) * scale),
+                *self._jax.of(path),
+                blocked_share=self._sampler.blocking.share(path),
+            )
             for path in sorted(timed.keys() | inferred.keys())
         ]
 
@@ -115,6 +125,7 @@ class LineClock(Collector):
             return self.on_overhead(1)
         thread.busy += 1
         try:
+            event_ns = perf_counter_ns() if self._jax.is_measuring else 0
             now_ns, path = self._python_ns(), self._path_here(returning)
             if (untimed := self._sampler.untimed) is not None:
                 sample = self._sampler.latest
@@ -122,13 +133,15 @@ class LineClock(Collector):
                     path in untimed.hot or perf_counter_ns() < untimed.affordable_ns
                 ):
                     return True
-                self._resume_timing(untimed, path)
+                self._resume_timing(untimed, path, returning)
                 return False
             if path:
                 if self._current:
                     self._batch.append((self._current, now_ns - self._since_ns))
                     self._since_ns = now_ns
                 self._current = path
+            if event_ns:
+                self._jax.on_line(event_ns, self._current, returning)
             self._left -= 1
             if self._left <= 0:
                 self._check_credit()
@@ -213,6 +226,11 @@ class LineClock(Collector):
         return earned_ns
 
     def _check_credit(self) -> None:
+        begin_ns = perf_counter_ns()
+        self._spend_credit()
+        self._jax.leave_out(perf_counter_ns() - begin_ns)
+
+    def _spend_credit(self) -> None:
         # Walking the stack in Python, as happens until JAX is imported, costs far more. So does
         # any event while a deep queue of work has the cores and the caches.
         is_slow = stacks.read is walk_here or len(self._log.shortcuts.pending) >= DEEP_QUEUE
@@ -258,6 +276,7 @@ class LineClock(Collector):
         is_in_jax_loop = dispatching and bool(batch)
         periods_s = PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S
         self._hot_batch = None
+        self._jax.stop()
         self._sampler.untimed = Untimed(
             shares={path: weight / total for path, weight in weights.items()},
             hot=hot,
@@ -270,12 +289,14 @@ class LineClock(Collector):
         if not dispatching and self._events.is_exact:
             self._log.due_ns = self._log.shortcuts.due_ns = 0  # The next event may end it.
 
-    def _resume_timing(self, untimed: Untimed, path: int) -> None:
+    def _resume_timing(self, untimed: Untimed, path: int, returning: bool = False) -> None:
         """End an untimed stretch, with the thread at `path`."""
         since_ns, self._since_ns = self._since_ns, self._python_ns()
         self._sampler.untimed = None
         self._share(untimed, self._since_ns - since_ns, self._inferred)
         self._current, self._left = path or self._current, BATCH
         self._earn()
-        if not self._events.rearm():
+        if self._events.rearm():
+            self._jax.offer(self._current, returning)
+        else:
             self._stop_timing([], frozenset(), dispatching=True)

@@ -8,6 +8,7 @@ interrupt until the next place where it would have struck without them.
 import inspect
 import sys
 import threading
+from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, Protocol
 
@@ -16,6 +17,7 @@ from nbprof._interrupts import atomic_entry, postpone
 
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _MAX_WATCHED = 20_000
+_MAX_ENTRIES = 1000
 
 
 class Listener(Protocol):
@@ -27,6 +29,21 @@ class Listener(Protocol):
 
     def on_fault(self, error: Exception) -> None:
         """Raises `error` again if it is an interrupt."""
+
+
+class EntryListener(Protocol):
+    """Hears of the functions by which the user's code goes into JAX's."""
+
+    is_measuring: bool
+
+    def is_called_by_user(self, frame: FrameType) -> bool:
+        """Tell whether a function that has not run before is such an entry."""
+
+    def on_entry(self, frame: FrameType, *, is_leaving: bool) -> None:
+        """An entry begins or ends, though JAX itself may have called it this time."""
+
+    def on_traced_call(self, frame: FrameType) -> bool:
+        """Any function that is not the user's begins. Return whether it is an entry."""
 
 
 class LineEvents:
@@ -44,18 +61,25 @@ class LineEvents:
     def rearm_from_any_thread(self) -> None:
         """Do the same if that needs nothing of the profiled thread."""
 
+    def watch_entry(self, code: CodeType) -> bool:
+        """Have events for an entry into JAX, and return whether it had none so far."""
+        return False
+
+    def rearm_entries(self, is_entry: Callable[[FrameType], bool]) -> None:
+        """Bring back the events of entries, which are silenced while nothing is measured."""
+
     def stop(self) -> bool:
         """Stop the events, and return whether nobody has taken them over meanwhile."""
         return True
 
 
-def choose_events(listener: Listener, classifier: Classifier) -> LineEvents:
+def choose_events(listener: Listener, entries: EntryListener, classifier: Classifier) -> LineEvents:
     if sys.version_info >= (3, 12):
         for tool in (4, 3):  # The ids that Python reserves for nobody.
             if sys.monitoring.get_tool(tool) is None:
-                return _Monitoring(listener, classifier, tool)
+                return _Monitoring(listener, entries, classifier, tool)
     elif sys.gettrace() is None:
-        return _Tracing(listener, classifier)
+        return _Tracing(listener, entries, classifier)
     return LineEvents()
 
 
@@ -74,12 +98,18 @@ class _Monitoring(LineEvents):
 
     is_exact = silences_each_line = True
 
-    def __init__(self, listener: Listener, classifier: Classifier, tool: int) -> None:
+    def __init__(
+        self, listener: Listener, entries: EntryListener, classifier: Classifier, tool: int
+    ) -> None:
         self._monitoring: Any = getattr(sys, "monitoring")  # noqa: B009
         self._listener, self._classifier, self._tool = listener, classifier, tool
         # By id, because code objects from different files can be equal.
         self._watched: dict[int, CodeType] = {}
         self._silenced: dict[int, CodeType] = {}
+        self._entries = entries
+        # An entry's own start event is disabled for good, so that of its first line stands in.
+        self._first_lines: dict[int, int] = {}
+        self._silenced_entries: dict[int, CodeType] = {}
         self._callbacks: dict[int, Any] = {}
         self._is_running = False
 
@@ -87,11 +117,13 @@ class _Monitoring(LineEvents):
         monitoring, listener, silenced = self._monitoring, self._listener, self._silenced
         events, disable = monitoring.events, monitoring.DISABLE
         profiled, get_ident = threading.get_ident(), threading.get_ident
+        entries, first_lines = self._entries, self._first_lines
 
         @atomic_entry
         def on_entry(code: CodeType, offset: int) -> object:
             try:
-                self._watch(code)
+                if not self._watch(code) and entries.is_called_by_user(sys._getframe(1)):
+                    self.watch_entry(code)
             except BaseException as error:
                 _handle(error, listener)
                 return None
@@ -100,6 +132,14 @@ class _Monitoring(LineEvents):
         @atomic_entry
         def on_event(code: CodeType, place: int, *returned: object) -> object:
             try:
+                if id(code) in first_lines:
+                    if not returned and place != first_lines[id(code)]:
+                        return disable
+                    if not entries.is_measuring:
+                        self._silenced_entries[id(code)] = code
+                        return disable
+                    entries.on_entry(sys._getframe(1), is_leaving=bool(returned))
+                    return None
                 is_ours = get_ident() == profiled
                 if listener.on_line(bool(returned)) if is_ours else listener.on_overhead():
                     silenced[id(code)] = code
@@ -120,14 +160,23 @@ class _Monitoring(LineEvents):
             self._watch(frame.f_code)
 
     def rearm(self) -> bool:
-        for key, code in self._silenced.copy().items():
-            self._set_events(code, 0)
-            self._set_events(code, self._events_of(code))
-            self._silenced.pop(key, None)
+        self._rearm(self._silenced)
         return True
 
     def rearm_from_any_thread(self) -> None:
         self.rearm()
+
+    def watch_entry(self, code: CodeType) -> bool:
+        if id(code) in self._watched or len(self._first_lines) >= _MAX_ENTRIES:
+            return False
+        header = code.co_firstlineno
+        lines = (line for *_, line in code.co_lines() if line and line != header)
+        self._first_lines[id(code)], self._watched[id(code)] = next(lines, header), code
+        self._set_events(code, self._events_of(code))
+        return True
+
+    def rearm_entries(self, is_entry: Callable[[FrameType], bool]) -> None:
+        self._rearm(self._silenced_entries)
 
     def stop(self) -> bool:
         self._is_running = False
@@ -141,10 +190,18 @@ class _Monitoring(LineEvents):
             self._monitoring.free_tool_id(self._tool)
         return True
 
-    def _watch(self, code: CodeType) -> None:
-        if len(self._watched) < _MAX_WATCHED and self._classifier.is_user(code):
+    def _watch(self, code: CodeType) -> bool:
+        """Return whether the code is the user's."""
+        if (is_users := self._classifier.is_user(code)) and len(self._watched) < _MAX_WATCHED:
             self._watched[id(code)] = code
             self._set_events(code, self._events_of(code))
+        return is_users
+
+    def _rearm(self, silenced: dict[int, CodeType]) -> None:
+        for key, code in silenced.copy().items():
+            self._set_events(code, 0)
+            self._set_events(code, self._events_of(code))
+            silenced.pop(key, None)
 
     def _set_events(self, code: CodeType, events: int) -> None:
         if self._is_running:  # Atomic with the next, since another thread may stop the events.
@@ -165,8 +222,8 @@ class _Tracing(LineEvents):
 
     is_exact = True
 
-    def __init__(self, listener: Listener, classifier: Classifier) -> None:
-        self._listener, self._classifier = listener, classifier
+    def __init__(self, listener: Listener, entries: EntryListener, classifier: Classifier) -> None:
+        self._listener, self._entries, self._classifier = listener, entries, classifier
         self._ident = threading.get_ident()
         self._is_running = self._is_silenced = self._was_taken = False
         # Python borrows this, and then makes a frame. That can run a finalizer, whose events
@@ -190,6 +247,12 @@ class _Tracing(LineEvents):
         sys.settrace(self._trace_function)
         return True
 
+    def rearm_entries(self, is_entry: Callable[[FrameType], bool]) -> None:
+        if sys.gettrace() is self._trace_function:
+            for frame in foreign_frames():
+                if frame.f_trace is None and is_entry(frame):
+                    frame.f_trace = self._on_entry_event
+
     def stop(self) -> bool:
         was_running, self._is_running = self._is_running, False
         if threading.get_ident() == self._ident:
@@ -197,7 +260,7 @@ class _Tracing(LineEvents):
                 self._silence()
             self._was_taken |= was_running and not self._is_silenced
             for frame in foreign_frames():
-                if frame.f_trace == self._on_event:
+                if frame.f_trace in (self._on_event, self._on_entry_event):
                     frame.f_trace = None
         return not self._was_taken
 
@@ -213,9 +276,19 @@ class _Tracing(LineEvents):
                 return self._on_event
             if not self._is_running or self._listener.on_overhead():
                 self._silence()
+            elif self._entries.is_measuring and self._entries.on_traced_call(frame):
+                return self._on_entry_event
         except BaseException as error:
             _handle(error, self._listener)
         return None
+
+    @atomic_entry
+    def _on_entry_event(self, frame: FrameType, event: str, arg: object) -> None:
+        try:
+            if event == "return" and self._is_running and self._entries.is_measuring:
+                self._entries.on_entry(frame, is_leaving=True)
+        except BaseException as error:
+            _handle(error, self._listener)
 
     @atomic_entry
     def _on_event(self, frame: FrameType, event: str, arg: object) -> None:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from nbprof._frames import RawFrames
 from nbprof._jax import stacks
+from nbprof._record.lines.blocking import Blocking
 from nbprof._record.lines.paths import Paths
 from nbprof._record.session import Session
 from nbprof._record.ticker import Ticker
@@ -63,9 +64,11 @@ class Sampler:
         self.latest: Sample | None = None
         self.corrections: defaultdict[int, float] = defaultdict(float)
         self._active, self._log = session.active, session.logs.profiled
+        self.blocking = Blocking(self._log.thread)
         self._paths, self._rearm = paths, rearm
         self._random = random.Random()  # The shared one's sequence is the user's.
         self._period_s, self._due_ns, self._idle_ticks = PERIOD_S, 0, 0
+        self._woken_ns = 0  # When this tick was due.
         self.ticker = Ticker("nbprof-lines", self._tick, session.notes.add_fault)
 
     def wake(self) -> None:
@@ -74,6 +77,24 @@ class Sampler:
             self.ticker.wake()
 
     def _tick(self) -> float:
+        is_prompt = perf_counter_ns() - self._woken_ns < _PROMPT_NS
+        sleep_s = self._sample_lines()
+        if sleep_s != FOLLOW_UP_S or self._random.random() < FOLLOW_UP_S / RARE_PERIOD_S:
+            self._sample_blocking(is_prompt)
+        self._woken_ns = perf_counter_ns() + int(sleep_s * 1e9)
+        return sleep_s
+
+    def _sample_blocking(self, is_prompt: bool) -> None:
+        thread = self._log.thread
+        if self.blocking.has_been_busy() or not self._active.is_recording or thread.has_ended:
+            return
+        if not self._is_in_jax(perf_counter_ns()):
+            frames, progress = stacks.stack_of(thread.ident), self._log.progress
+            path = self._paths.number(frames)
+            if path and self.blocking.sample(path, frames, progress, is_prompt=is_prompt):
+                self._idle_ticks = 0  # A sample costs a blocked thread nothing.
+
+    def _sample_lines(self) -> float:
         now_ns, untimed, thread = perf_counter_ns(), self.untimed, self._log.thread
         if untimed is None:
             self._rearm()  # An event may have been silenced just as timing resumed.

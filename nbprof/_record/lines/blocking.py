@@ -1,0 +1,90 @@
+"""Samples whether the profiled thread waits for another thread or process, such as a loader.
+
+Such a wait grows when the rest of its loop gets quicker. A sleep or a read from a disk does not.
+"""
+
+import os
+import sysconfig
+import time
+from collections import defaultdict
+
+from nbprof._frames import RawFrames
+from nbprof._interrupts import ignoring
+from nbprof._jax.threads import ThreadState
+
+MIN_WAITS = 3  # Fewer may be a loader's start, or the end of a thread.
+
+_WAITING_MODULES = tuple(
+    os.path.join(sysconfig.get_path("stdlib"), *name.split("/"))
+    for name in ("threading.py", "queue.py", "selectors.py", "multiprocessing/", "subprocess.py")
+)
+# Parts of the names of the functions in which Linux has a thread wait for another.
+_WAITING_CHANNELS = (b"futex", b"poll", b"pipe", b"unix_stream", b"do_wait")
+
+
+class _Samples:
+    __slots__ = ("blocked", "every", "progress", "waits")
+
+    def __init__(self) -> None:
+        self.blocked = self.every = self.waits = 0
+        self.progress = -1  # Of the thread's log, at the latest wait.
+
+
+class Blocking:
+    """The profiled thread makes it, and the sampler's thread changes it."""
+
+    def __init__(self, thread: ThreadState) -> None:
+        self._channel = f"/proc/self/task/{thread.native_id}/wchan"
+        self._clock: int | None = None
+        with ignoring(AttributeError, OSError):  # Only Linux has both.
+            self._clock = time.pthread_getcpuclockid(thread.ident)
+        self._looked_ns, self._cpu_ns = time.perf_counter_ns(), self._read_cpu_ns()
+        self.reset()
+
+    def reset(self) -> None:
+        self._samples: defaultdict[int, _Samples] = defaultdict(_Samples)
+
+    def share(self, path: int) -> float:
+        """Return how much of a line's Python time went to repeated waits."""
+        samples = self._samples.get(path)
+        return samples.blocked / samples.every if samples and samples.waits >= MIN_WAITS else 0
+
+    def has_been_busy(self) -> bool:
+        """Tell whether the thread has hardly left its core since the last look."""
+        now_ns, cpu_ns = time.perf_counter_ns(), self._read_cpu_ns()
+        is_busy = cpu_ns - self._cpu_ns > 0.95 * (now_ns - self._looked_ns)
+        self._looked_ns, self._cpu_ns = now_ns, cpu_ns
+        return is_busy
+
+    def sample(self, path: int, frames: RawFrames, progress: int, *, is_prompt: bool) -> bool:
+        """Take a sample between events, and return whether the thread is blocked.
+
+        After a sample that had to wait for the GIL, the thread may only be waiting to get it back.
+        """
+        is_blocked = frames[0][0].co_filename.startswith(_WAITING_MODULES) or (
+            is_prompt and self._waits_in_kernel()
+        )
+        samples = self._samples[path]
+        samples.every += 1
+        if is_blocked:
+            samples.blocked += 1
+            samples.waits += progress != samples.progress
+            samples.progress = progress
+        return is_blocked
+
+    def _waits_in_kernel(self) -> bool:
+        """A lock, a pipe or a loader that is written in C leaves no frame."""
+        with ignoring(OSError):
+            descriptor = os.open(self._channel, os.O_RDONLY)
+            try:
+                channel = os.read(descriptor, 100)
+            finally:
+                os.close(descriptor)
+            is_waiting = any(name in channel for name in _WAITING_CHANNELS)
+            return is_waiting and self._read_cpu_ns() == self._cpu_ns
+        return False
+
+    def _read_cpu_ns(self) -> int:
+        with ignoring(OSError):  # The thread has ended.
+            return 0 if self._clock is None else time.clock_gettime_ns(self._clock)
+        return 0
