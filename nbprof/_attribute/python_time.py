@@ -10,6 +10,8 @@ from nbprof._attribute.recording import LineTime, Recording
 from nbprof._model import Path
 from nbprof._model.table import Column
 
+PER_CALL_SLACK = 2  # The measured part of a pass may hold its cheaper calls.
+
 
 def python_sites(
     recording: Recording, python_ns: float, overhead: Overhead
@@ -34,7 +36,7 @@ def python_sites(
         jax_ns = np.minimum((ns - overhead_ns) * line.jax_share, ns - overhead_ns - blocked_ns)
         if count:
             # The user's own work may come only now and then, and so miss the measured passes.
-            jax_ns = np.minimum(jax_ns, line.jax_per_call_ns * count)
+            jax_ns = np.minimum(jax_ns, PER_CALL_SLACK * line.jax_per_call_ns * count)
         yield (
             line.path,
             {

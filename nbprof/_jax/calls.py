@@ -137,6 +137,8 @@ class Call:
         finally:
             thread.busy -= 1
             self._hook_ns = perf_counter_ns() - thread.exempt_ns - since_ns
+            if self.outer is None:
+                thread.hook_ns += self._hook_ns
 
     @atomic_entry
     def end(self) -> None:
@@ -149,12 +151,12 @@ class Call:
             now_ns, exempt_ns = perf_counter_ns(), thread.exempt_ns
             self.end_ns = self.end_ns or now_ns
             self._tell_the_end()
-            ns = self._hook_ns + perf_counter_ns() - now_ns - (thread.exempt_ns - exempt_ns)
+            ns = perf_counter_ns() - now_ns - (thread.exempt_ns - exempt_ns)
             if self.outer is None:
                 thread.hook_ns += ns
-                thread.site_hook_ns[0] += ns
+                thread.site_hook_ns[0] += self._hook_ns + ns
             else:
-                self.outer.site_hook_ns[1] += ns
+                self.outer.site_hook_ns[1] += self._hook_ns + ns
         except BaseException:
             self.end()  # The other listeners still hear it. The step that raised is used up.
             raise

@@ -90,11 +90,13 @@ class LineClock(Collector):
 
     def tick(self, log: ThreadLog) -> None:
         if log is self._log:
+            began_ns = max(log.ended_ns, self._session.active.latest_edge_ns)
             if (untimed := self._sampler.untimed) is None:
                 self._events.rearm()
-                self._jax.offer(self._current)
             elif perf_counter_ns() > untimed.tick_ns:
                 self._resume_timing(untimed, self._path_here(False))
+            if self._sampler.untimed is None:
+                self._jax.offer(self._current, hook_began_ns=began_ns)
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         timed, inferred = self._totals()
@@ -133,7 +135,9 @@ class LineClock(Collector):
                     path in untimed.hot or perf_counter_ns() < untimed.affordable_ns
                 ):
                     return True
-                self._resume_timing(untimed, path, returning)
+                self._resume_timing(untimed, path)
+                if self._sampler.untimed is None:
+                    self._jax.offer(self._current, returning=returning)
                 return False
             if path:
                 if self._current:
@@ -289,14 +293,12 @@ class LineClock(Collector):
         if not dispatching and self._events.is_exact:
             self._log.due_ns = self._log.shortcuts.due_ns = 0  # The next event may end it.
 
-    def _resume_timing(self, untimed: Untimed, path: int, returning: bool = False) -> None:
+    def _resume_timing(self, untimed: Untimed, path: int) -> None:
         """End an untimed stretch, with the thread at `path`."""
         since_ns, self._since_ns = self._since_ns, self._python_ns()
         self._sampler.untimed = None
         self._share(untimed, self._since_ns - since_ns, self._inferred)
         self._current, self._left = path or self._current, BATCH
         self._earn()
-        if self._events.rearm():
-            self._jax.offer(self._current, returning)
-        else:
+        if not self._events.rearm():
             self._stop_timing([], frozenset(), dispatching=True)

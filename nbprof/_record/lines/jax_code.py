@@ -26,10 +26,10 @@ class JaxCode:
             return self._files[code.co_filename]
         except KeyError:
             library = self._classifier.library(code.co_filename, code.co_qualname)
-            if library is None:
-                is_jax = code.co_filename.startswith(self._prefixes) or None
+            if library is not None:
+                is_jax: bool | None = self._libraries.get(library, False)
             else:
-                is_jax = self._libraries.get(library, False)
+                is_jax = code.co_filename.startswith(self._prefixes) or None
             return self._files.setdefault(code.co_filename, is_jax)
 
     def is_running(self, frame: FrameType | None) -> bool:

@@ -25,14 +25,15 @@ OVERHEAD_SHARE = 0.004
 MAX_CREDIT_NS = 1_500_000
 USEFUL_CREDIT_NS = 300_000  # Less would not last for a pass of most loops.
 NEW_CODE_GAP_NS = 20_000_000  # New code is measured at once, but no more often than this.
-EVENT_NS = 700  # What Python takes to deliver an event, which its callback cannot time.
+MAX_EVENT_NS = 2000  # To deliver an event, which its callback cannot time.
 
 
 class _Sums:
-    __slots__ = ("calls", "jax_ns", "other_ns")
+    __slots__ = ("calls", "events", "ns")
 
     def __init__(self) -> None:
-        self.calls = self.jax_ns = self.other_ns = 0
+        self.calls = 0
+        self.ns, self.events = [0, 0], [0, 0]  # Outside JAX, and inside.
 
 
 class JaxTime:
@@ -46,6 +47,7 @@ class JaxTime:
         self._path, self._since_ns, self._calls, self._compiles = NOWHERE, 0, 0, 0
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._topped_up_ns = perf_counter_ns(), 0
+        self._event_ns = MAX_EVENT_NS  # The shortest time from one event to the next.
         self._known_sites = self._measured_sites = 0
         self.events = events(self)
 
@@ -56,12 +58,18 @@ class JaxTime:
         """Return JAX's share of a line's Python time, and its nanoseconds for each call."""
         if (sums := self._sums.get(path)) is None:
             return math.nan, math.inf
-        jax_ns, other_ns = max(sums.jax_ns, 0), max(sums.other_ns, 0)
+        other_ns, jax_ns = (
+            max(ns - events * self._event_ns, 0)
+            for ns, events in zip(sums.ns, sums.events, strict=True)
+        )
         per_call_ns = jax_ns / sums.calls if sums.calls > 0 else math.inf
         return jax_ns / max(jax_ns + other_ns, 1), per_call_ns
 
-    def offer(self, path: int, returning: bool = False) -> None:
-        """Begin to measure if the credit allows. Lines are being timed."""
+    def offer(self, path: int, *, returning: bool = False, hook_began_ns: int = 0) -> None:
+        """Begin to measure if the credit allows. Lines are being timed.
+
+        A hook that calls this will have all of its time taken off the clock, once it ends.
+        """
         now_ns = perf_counter_ns()
         earned_ns, self._credited_ns = (now_ns - self._credited_ns) * OVERHEAD_SHARE, now_ns
         self._credit_ns = min(self._credit_ns + earned_ns, MAX_CREDIT_NS)
@@ -73,7 +81,7 @@ class JaxTime:
             self.events.rearm_entries(self._code.is_entry)
             self._credit_ns -= min(perf_counter_ns() - now_ns, USEFUL_CREDIT_NS / 2)
             self._path, self._is_inside = path, self._is_in_jax(returning)
-            self._restart()
+            self._restart(hook_began_ns)
             self.is_measuring = True
 
     def stop(self) -> None:
@@ -112,7 +120,7 @@ class JaxTime:
         if not self._is_free():
             return False
         if self._is_inside or not self._code.owns(frame.f_code):
-            self._since_ns += 2 * EVENT_NS  # The line clock has heard it too, and pays for it.
+            self._since_ns += self._event_ns  # The line clock has heard it too, and pays for it.
             return False
         self.on_entry(frame, is_leaving=False)
         return True
@@ -129,24 +137,24 @@ class JaxTime:
     def _turn(self, event_ns: int, path: int, *, is_inside: bool) -> None:
         """At `event_ns` the thread has come to a line, or into JAX or out of it."""
         log = self._log
-        ns = self._clock_ns(event_ns) - self._since_ns - EVENT_NS
+        ns = self._clock_ns(event_ns) - self._since_ns
         # Without the event of its entry, JAX's time has passed for the user's. Around a compile,
         # JAX does much that it will not do again.
         has_missed = self._known_sites < len(self._sites) and self._find_entries()
         if self._path and not has_missed and log.compiles == self._compiles:
             sums = self._sums[self._path]
             sums.calls += log.calls - self._calls
-            if self._is_inside:
-                sums.jax_ns += ns
-            else:
-                sums.other_ns += ns
+            sums.ns[self._is_inside] += ns
+            sums.events[self._is_inside] += 1
+            if 0 < ns < self._event_ns and log.calls == self._calls:
+                self._event_ns = ns
         self._path, self._is_inside = path, is_inside
         self._pay(event_ns)
         self._restart()
 
     def _pay(self, event_ns: int) -> int:
         """Pay for the event that began at `event_ns`, and return its length."""
-        ns = perf_counter_ns() - event_ns + EVENT_NS
+        ns = perf_counter_ns() - event_ns + self._event_ns
         self._credit_ns -= min(ns, USEFUL_CREDIT_NS // 10)  # A stall must not end the measuring.
         if self._credit_ns <= 0:
             self.is_measuring = False
@@ -158,8 +166,8 @@ class JaxTime:
             log.catch_up()
         return log.python_ns(now_ns) - log.thread.hook_ns
 
-    def _restart(self) -> None:
-        self._since_ns = self._clock_ns(perf_counter_ns())
+    def _restart(self, since_ns: int = 0) -> None:
+        self._since_ns = self._clock_ns(since_ns or perf_counter_ns())
         self._calls, self._compiles = self._log.calls, self._log.compiles
 
     def _find_entries(self) -> bool:
