@@ -45,6 +45,7 @@ bench: $(VENV)/.bench
 	-"$(BIN)/python" benchmarks/array_cost.py
 	-"$(BIN)/python" benchmarks/finding_prices.py
 	-"$(BIN)/python" benchmarks/kernel_counts.py
+	-"$(BIN)/python" -m benchmarks.oracle
 	-"$(BIN)/python" benchmarks/diff_noise.py
 
 $(VENV)/bin/python:

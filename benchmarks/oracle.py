@@ -11,6 +11,7 @@ an eighth as long, since its trace would take gigabytes. The goal is an error of
 import argparse
 import tempfile
 import time
+from collections import defaultdict
 
 import jax
 import numpy as np
@@ -20,6 +21,7 @@ from benchmarks.oracle_programs import PROGRAMS
 
 GOAL = 10
 SHORT = 1 / 8
+ABLATIONS = {1: 1, SHORT: 3}  # In each round, by size.
 
 
 def seconds(function, args):
@@ -61,20 +63,26 @@ def shares(rounds):
 
 
 def compare(program, rounds, has_peer):
-    """Return the shares by each method, and the slowdown with `kernels="auto"`."""
-    parts = PROGRAMS[program]
-    alone = [warm(program, {part}, 1) for part in parts]
+    """Return each method's shares beside those by ablation, and the slowdown by "auto"."""
+    parts, times, slowdowns = PROGRAMS[program], defaultdict(list), []
+    alone = {size: [warm(program, {part}, size) for part in parts] for size in (1, SHORT)}
     whole, short = warm(program, parts, 1), warm(program, parts, SHORT)
-    times, slowdowns = {"ablation": [], "auto": [], "all": []}, []
     for _ in range(rounds):
-        times["ablation"].append([seconds(*one) for one in alone])
+        for size, programs in alone.items():
+            times[size] += [[seconds(*one) for one in programs] for _ in range(ABLATIONS[size])]
         bare_s, profile = seconds(*whole), with_nbprof(*whole, "auto")
         slowdowns.append(profile.wall_s / bare_s)
         times["auto"].append(time_of_parts(profile, parts))
         times["all"].append(time_of_parts(with_nbprof(*short, "all"), parts))
     if has_peer:
         times["jax.profiler"] = [time_of_parts(with_jax_profiler(*short), parts)]
-    return {method: shares(found) for method, found in times.items()}, np.median(slowdowns)
+    sizes = {"auto": 1, "all": SHORT, "jax.profiler": SHORT}
+    found = {one: (shares(times[one]), shares(times[sizes[one]])) for one in sizes if times[one]}
+    return found, np.median(slowdowns)
+
+
+def spelled(share):
+    return "/".join(f"{one:.0f}" for one in share)
 
 
 def main():
@@ -90,13 +98,13 @@ def main():
             continue
         found, slowdown = compare(program, args.rounds, not args.no_peer)
         cells = []
-        for method, share in found.items():
-            error = abs(share - found["ablation"]).max()
+        for method, (share, true) in found.items():
+            error = abs(share - true).max()
             worst[method] = max(worst.get(method, (0, "")), (error, program.__name__))
-            text = "/".join(f"{one:.0f}" for one in share) + "!" * int(error > GOAL)
-            cells.append(f"{method} {text:10}")
+            text = f"{spelled(share)} for {spelled(true)}" + "!" * int(error > GOAL)
+            cells.append(f"{method} {text:22}")
         print(f"{program.__name__:28}", *cells, f"slowdown {slowdown:.2f}×", flush=True)
-    for method, (error, name) in list(worst.items())[1:]:
+    for method, (error, name) in worst.items():
         print(f"Worst error of {method}: {error:.0f} points, on {name}. The goal is {GOAL}.")
 
 

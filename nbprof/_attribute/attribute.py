@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from nbprof._attribute.host_time import PROFILED_THREAD, dispatch_limit_ns, split
-from nbprof._attribute.kernels.estimates import HostView, SiteKernels, estimate
+from nbprof._attribute.kernels.estimates import SiteKernels, estimate
+from nbprof._attribute.kernels.host_view import HostViews
 from nbprof._attribute.kernels.join import Joined, join
 from nbprof._attribute.kernels.rows import KernelRows
 from nbprof._attribute.overhead import Overhead
@@ -25,7 +26,6 @@ from nbprof._model.table import Column
 from nbprof._model.trace import Pauses, Running, Slices, Waits, Windows
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
-_CLOCK_SLACK_NS = 10_000_000
 _SHORTEST_WAIT_NS = 50_000
 
 
@@ -58,11 +58,7 @@ class _Attribution:
         self._track_of = np.full(len(recording.threads), -1, np.int32)
         self._sends: list[tuple[Rows, Column]] = []
         self._waits = [np.zeros((4, 0), np.int64)]  # Site, thread, begin and end.
-        site, begin, end, certainty = recording.running.T
-        self._most_running_ns = np.bincount(site, end - begin, len(recording.sites))
-        unsure_ns = (end - begin) * (certainty != Certainty.SEEN)
-        self._maybe_running_ns = np.bincount(site, unsure_ns, len(recording.sites))
-        self._busy = np.zeros((0, 3), np.int64)  # Site, begin and end, by site.
+        self._busy = np.zeros((0, 3), np.int64)  # Site, begin and end.
         self._scaled_ns = self._unseen_ns = self._sampled_ns = 0.0
 
     def trace(self) -> Trace:
@@ -116,13 +112,16 @@ class _Attribution:
         evidence = [self._joined.evidence, running[certainty == Certainty.SEEN]]
         hints = running[certainty == Certainty.ONE_OF_SEVERAL]
         if self._joined.runs:
-            busy = waits.busy(evidence)
-            self._busy = busy[np.argsort(busy[:, 0], kind="stable")]
+            self._busy = waits.busy(evidence)
         return waits.resolve(evidence, hints, unplaced_ns)
 
     def _add_sites(self, sites: list[Site], shares: Shares, scale: float) -> None:
         handed_ns = (shares.handed[[site.id for site in sites]] * scale).tolist()
-        kernels = list(map(self._kernels_of, sites, handed_ns))
+        joined, views = self._joined, HostViews(self._recording, self._totals.sums, self._busy)
+        kernels = [
+            estimate(site, joined, views.of(site, ns)) if site.id in joined.runs else SiteKernels()
+            for site, ns in zip(sites, handed_ns, strict=True)
+        ]
         # The tracer has cost wall time only where the host waited for the work that it slowed.
         tracer_ns = [
             one.tracer_ns * min(ns / max(one.total_ns + one.tracer_ns, 1), 1)
@@ -139,20 +138,6 @@ class _Attribution:
             handed_ns = [ns - part for ns, part in zip(handed_ns, tracer_ns, strict=True)]
         for site, its_kernels, ns in zip(sites, kernels, handed_ns, strict=True):
             self._add_site(site, its_kernels, ns, float(shares.guessed[site.id]), scale)
-
-    def _kernels_of(self, site: Site, handed_ns: float) -> SiteKernels:
-        if site.id not in self._joined.runs:
-            return SiteKernels()
-        sums, local = self._totals.sums, {key for key, *_ in self._recording.devices}
-        limit_ns, devices = sums["host"][site.id], len(local.intersection(site.devices)) or 1
-        if sums["queued"][site.id]:
-            # Traced runs can be slower than the others. The host has seen them all.
-            seen_ns = max(limit_ns + self._most_running_ns[site.id], handed_ns) + _CLOCK_SLACK_NS
-            limit_ns = min(seen_ns * devices, self._recording.wall_ns)
-        first, last = np.searchsorted(self._busy[:, 0], [site.id, site.id + 1])
-        busy, launches = self._busy[first:last, 1:], round(sums["count"][site.id])
-        maybe_ns = max(self._maybe_running_ns[site.id], handed_ns - np.diff(busy).sum())
-        return estimate(site, self._joined, HostView(launches, devices, limit_ns, busy, maybe_ns))
 
     def _add_site(
         self, site: Site, kernels: SiteKernels, handed_ns: float, guessed_ns: float, scale: float

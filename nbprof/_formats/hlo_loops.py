@@ -17,6 +17,7 @@ class Place(NamedTuple):
     loops: tuple[str, ...]  # Those around it, outermost first.
     is_optional: bool = False  # It lies in a branch.
     holds_kernels: bool = False
+    calls_back: bool = False  # It runs Python on the host.
 
 
 class Loops:
@@ -34,7 +35,8 @@ class Loops:
         for op in computation.instructions:
             if op.opcode not in _NO_KERNEL:
                 inside = self._inside(op, place)
-                yield op.name, place._replace(holds_kernels=bool(inside))
+                calls_back = op.opcode == "custom-call" and "callback" in op.target
+                yield op.name, place._replace(holds_kernels=bool(inside), calls_back=calls_back)
                 for called, its_place in inside:
                     yield from self._walk(called, its_place)
 

@@ -53,6 +53,20 @@ def _covered_before(stretches: Column, times: Column) -> Column:
     return np.asarray(total[begun] - unfinished)
 
 
+def united(starts: Column, ends: Column) -> Column:
+    """Return the stretches that any of the intervals covers."""
+    order = np.argsort(starts, kind="stable")
+    starts, reach = starts[order], np.maximum.accumulate(ends[order])
+    is_first = np.append(True, starts[1:] > reach[:-1])[: len(starts)]
+    return np.stack([starts[is_first], reach[np.roll(is_first, -1)]], axis=1)
+
+
+def without(stretches: Column, holes: Column) -> Column:
+    """Return the time of `stretches` that lies in none of the stretches `holes`."""
+    edges = np.concatenate([[0], holes.ravel(), [np.iinfo(np.int64).max // 2]])
+    return intersection(stretches, edges.reshape(-1, 2))
+
+
 def intersection(first: Column, second: Column) -> Column:
     """Return the time that lies in both, as stretches like theirs."""
     edges = np.unique(np.concatenate([first.ravel(), second.ravel()]))

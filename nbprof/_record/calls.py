@@ -201,7 +201,7 @@ class Calls(Collector):
                 return Role.QUEUED
             if perf_counter_ns() - end_ns > _PROMPT_NS:
                 # It may have run on another thread while this one had no core to ask with.
-                launches.note_finished(site, begin_ns, end_ns)
+                launches.note_finished_early(site, begin_ns, end_ns)
                 return Role.QUEUED
         launches.finished_leaves += site.leaves
         launches.first_runs.discard(site.id)

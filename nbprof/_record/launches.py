@@ -38,6 +38,7 @@ MAX_ROWS = 1_000_000  # Of each of the two tables.
 MARKER_GAP_NS = 3_000_000  # A marker takes about 30 µs.
 ALWAYS = 1 << 62
 
+_LONGEST_DISPATCH_NS = 5_000_000  # A longer call, with nothing queued ahead, ran its own work.
 _SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
 
 
@@ -180,7 +181,15 @@ class Launches(Collector):
             self._note_running(first, is_seen=waited or was_busy)
         self._finish(finished)
 
-    def note_finished(self, site: Site, begin_ns: int, seen_ns: int) -> None:
+    def note_finished_early(self, site: Site, begin_ns: int, end_ns: int) -> None:
+        """Take note of a launch that had finished when it was first asked, after its call."""
+        since_ns = max(self._asked_ns, begin_ns)
+        has_room = self._session.active.is_recording and len(self._running) < 4 * MAX_ROWS
+        if has_room and end_ns - since_ns > _LONGEST_DISPATCH_NS and not self._queued():
+            self._running.extend((site.id, since_ns, end_ns, Certainty.SEEN))
+        self._note_finished(site, begin_ns, end_ns)
+
+    def _note_finished(self, site: Site, begin_ns: int, seen_ns: int) -> None:
         self.finished_leaves += site.leaves
         self.first_runs.discard(site.id)
         if begin_ns <= self.traced_until_ns and len(self._finished) < 3 * MAX_ROWS:
@@ -289,7 +298,7 @@ class Launches(Collector):
     def _finish(self, launches: list[Launch]) -> None:
         for launch in launches:
             for begin_ns in (launch.begin_ns, *launch.repeats):
-                self.note_finished(launch.site, begin_ns, launch.seen_ns)
+                self._note_finished(launch.site, begin_ns, launch.seen_ns)
 
     def _has_several_sites(self) -> bool:
         return len({launch.site for launch in list(self.pending)}) > 1

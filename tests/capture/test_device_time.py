@@ -243,7 +243,7 @@ def test_a_dense_loop_is_sampled_and_its_body_still_gets_the_time():
     assert len(events(p, "kernel")) < 100_000
     assert p.lines().code[0] == "ordered = jnp.sort(a, axis=1)"
     assert p.lines().estimated[0]
-    assert p.kernels().calls.isna().all()
+    assert np.isnan(p.kernels().calls[0])  # The data decide how often the loop runs.
     assert 0.4 * p.wall_s < p.kernels().device_s.sum() < 1.05 * p.wall_s
 
 
@@ -254,8 +254,9 @@ def test_all_kernels_are_traced_on_request_and_a_loop_counts_once():
         dense_loop(m, 3000).block_until_ready()
 
     kernels = p.kernels()
-    assert not kernels.estimated.any()
+    assert not kernels.calls.isna().any()
     assert 3000 in set(kernels.calls)
+    assert not kernels.estimated[kernels.name.str.startswith("sort")].any()
     assert kernels.device_s.sum() <= p.wall_s
 
 

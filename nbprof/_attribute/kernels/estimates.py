@@ -8,24 +8,25 @@ has the share of the looks that found it running. The time that the host saw is 
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 
-from nbprof._attribute.kernels import unseen
+from nbprof._attribute.kernels import callbacks, unseen
+from nbprof._attribute.kernels.fit import Basis, fitted
+from nbprof._attribute.kernels.host_view import HostView
 from nbprof._attribute.kernels.join import Joined
 from nbprof._attribute.kernels.runs import KernelKey
 from nbprof._attribute.kernels.samples import mirrored
 from nbprof._attribute.kernels.sightings import Sightings
 from nbprof._attribute.recording import Site
 from nbprof._formats.hlo_loops import Place
+from nbprof._model.intervals import united, without
 from nbprof._model.table import Column
 
-# How far off each kind of estimate tends to be, as a share of it. See benchmarks/oracle.py.
-_COUNTED, _CORRECTED, _SAMPLED, _GUESSED = range(4)
-_SPREADS = np.array([0.1, 0.3, 0.3, 1.0])
 _FEW = 3  # Sightings.
-_MOST_STRETCH = 2  # What an estimate cannot explain within this stays with the call.
+_SHORTEST_STALL_NS = 100_000  # A thread that loses its core is away for longer.
+_MOST_SLOWNESS = 30  # For its FLOPs and bytes, against the other kernels, before it is doubted.
 
 
 @dataclass
@@ -42,42 +43,32 @@ class SiteKernels:
         return sum(self.ns.values())
 
 
-class HostView(NamedTuple):
-    """What the host knows of the launches of a site."""
-
-    launches: int
-    devices: int
-    limit_ns: float  # Their kernels cannot have taken longer.
-    busy: Column  # Begin and end of each stretch in which one is known to have run.
-    maybe_busy_ns: float  # The further time in which one may have.
-
-
 def estimate(site: Site, joined: Joined, host: HostView) -> SiteKernels:
     seen = Sightings.of(joined.runs[site.id], joined.keys)
     if not seen.keys:
         return SiteKernels()
-    seen_ns, seen_calls = seen.total(seen.work_ns), seen.total()
-    tracer_ns = max(float(seen.traced_ns.sum() - seen_ns.sum()), 0)
-    is_corrected = seen.total(seen.is_corrected) > 0
+    tracer_ns = max(float(seen.traced_ns.sum() - seen.work_ns.sum()), 0)
     kernels = SiteKernels(launches=host.launches, tracer_ns=tracer_ns)
     kernels.scaled = sum(run.is_whole for run, _ in seen.pairs) < host.launches
-    more_ns, calls = np.zeros(len(seen.keys)), seen_calls
+    more_ns, calls = np.zeros(len(seen.keys)), seen.total()
     if kernels.scaled:
         launches = _launches_by_program(seen, host.launches, joined.launch_begins.get(site.id))
-        kinds = np.where(is_corrected, _CORRECTED, _COUNTED)
-        if _has_long_runs(seen):
-            more_ns, calls = _from_parts_of_runs(seen, joined, host, launches, kinds, kernels)
+        seen, host = _set_callbacks_aside(seen, joined, host, launches, kernels)
+        if not seen.keys:
+            more_ns = calls = np.zeros(0)
+        elif _has_long_runs(seen):
+            more_ns, calls = _from_parts_of_runs(seen, joined, host, launches, kernels)
         else:
             more_ns, calls = _from_whole_runs(seen, launches)
-            if len(launches) > 1:
-                kinds = _SPREADS.size + _program_of(seen, launches)
-            room_ns = max(host.limit_ns - tracer_ns - seen_ns.sum(), 0)
-            more_ns, _ = _fitted(more_ns, kinds, min(more_ns.sum(), room_ns))
-    for key, ns in zip(seen.keys, (seen_ns + more_ns).tolist(), strict=True):
+            bases = _bases(seen) if len(launches) == 1 else len(Basis) + _program_of(seen, launches)
+            room_ns = max(host.limit_ns - tracer_ns - seen.work_ns.sum(), 0)
+            more_ns = _without_stalls(more_ns, seen, joined, room_ns)
+            more_ns, _ = fitted(more_ns, bases, min(more_ns.sum(), room_ns), seen.windows)
+    for key, ns in zip(seen.keys, (seen.total(seen.work_ns) + more_ns).tolist(), strict=True):
         kernels.ns[key] = kernels.ns.get(key, 0) + ns
     kernels.calls |= zip(seen.keys, calls.tolist(), strict=True)
-    is_estimated = dict(zip(seen.keys, is_corrected | (calls != seen_calls), strict=True))
-    kernels.estimated = {key for key in kernels.ns if is_estimated.get(key, True)}
+    is_measured = (seen.total(seen.is_corrected) == 0) & (calls == seen.total())
+    kernels.estimated = kernels.ns.keys() - set(compress(seen.keys, is_measured))
     return kernels
 
 
@@ -99,6 +90,24 @@ def _launches_by_program(seen: Sightings, count: int, begins: Column | None) -> 
     for (run, _), weight in zip(pairs, (weights * count / weights.sum()).tolist(), strict=True):
         launches[run.program, run.program_id] += weight
     return launches
+
+
+def _set_callbacks_aside(
+    seen: Sightings, joined: Joined, host: HostView, launches: Launches, kernels: SiteKernels
+) -> tuple[Sightings, HostView]:
+    """Put the host callbacks into `kernels`, and return the evidence that is left for the rest."""
+    runs = {program: count * host.devices for program, count in launches.items()}
+    if not (found := callbacks.kernels_of(seen, joined, runs, host.callbacks)):
+        return seen, host
+    for key, (ns, calls) in found.items():
+        joined.describe(key)
+        kernels.ns[key], kernels.calls[key] = ns, calls
+    busy = without(host.busy, united(*host.callbacks.T))
+    return seen.without(found), host._replace(busy=busy, limit_ns=host.limit_ns - kernels.total_ns)
+
+
+def _bases(seen: Sightings) -> Column:
+    return np.where(seen.total(seen.is_corrected) > 0, Basis.CORRECTED, Basis.COUNTED)
 
 
 def _program_of(seen: Sightings, launches: Launches) -> Column:
@@ -137,12 +146,7 @@ def _from_whole_runs(seen: Sightings, launches: Launches) -> tuple[Column, Colum
 
 
 def _from_parts_of_runs(
-    seen: Sightings,
-    joined: Joined,
-    host: HostView,
-    launches: Launches,
-    kinds: Column,
-    kernels: SiteKernels,
+    seen: Sightings, joined: Joined, host: HostView, launches: Launches, kernels: SiteKernels
 ) -> tuple[Column, Column]:
     """Return the same as `_from_whole_runs`, and put into `kernels` one that no window saw."""
     seen_ns, seen_calls = seen.total(seen.work_ns), seen.total()
@@ -164,13 +168,14 @@ def _from_parts_of_runs(
     passes = (busy_ns * np.bincount(region, shares.by_kernel) / pass_ns)[region]
     more_ns = np.maximum(np.where(is_counted, calls, passes * repeats) - seen_calls, 0) * usual_ns
 
-    kinds = np.where(is_counted & (len(launches) == 1), kinds, _SAMPLED)
-    kinds = np.where(seen_calls < _FEW, _GUESSED, kinds)
-    missed = unseen.find(seen.keys, joined)
+    bases = np.where(is_counted & (len(launches) == 1), _bases(seen), Basis.SAMPLED)
+    bases = np.where(seen_calls < _FEW, Basis.GUESSED, bases)
+    missed = unseen.find(seen.keys, joined, has_callbacks=bool(kernels.ns))
     least_ns, silent_ns = busy_ns - seen_ns.sum(), shares.silent * busy_ns
     wanted_ns = min(max(more_ns.sum() + silent_ns, least_ns), least_ns + host.maybe_busy_ns)
     spread_ns = math.sqrt(missed.share) * busy_ns  # FLOPs and bytes tell little about time.
-    more_ns, rest_ns = _fitted(more_ns, kinds, wanted_ns, silent_ns, spread_ns)
+    more_ns = _without_stalls(more_ns, seen, joined, wanted_ns)
+    more_ns, rest_ns = fitted(more_ns, bases, wanted_ns, seen.windows, silent_ns, spread_ns)
     if missed.key is not None and rest_ns > 0:
         place = joined.place(missed.key)
         count = launches[missed.key[:2]] * host.devices
@@ -182,22 +187,24 @@ def _from_parts_of_runs(
     return more_ns, calls
 
 
-def _fitted(
-    ns: Column, kinds: Column, wanted_ns: float, rest_ns: float = 0, rest_spread_ns: float = 0
-) -> tuple[Column, float]:
-    """Make the estimates `ns` and `rest_ns` add up to `wanted_ns`, as far as they can.
+def _without_stalls(more_ns: Column, seen: Sightings, joined: Joined, room_ns: float) -> Column:
+    """Take what the host has no room for from kernels that were hardly seen, and oddly slow.
 
-    Each kind gives way in proportion to its variance, as in a weighted least-squares fit.
+    With one or two sightings, only the work of a kernel tells a stall from its usual time.
     """
-    totals = np.bincount(kinds, ns)
-    spreads = _SPREADS[np.minimum(np.arange(len(totals)), _GUESSED)] * totals
-    values = np.append(totals, rest_ns)
-    variances = np.append(spreads, max(rest_spread_ns, _SPREADS[_SAMPLED] * rest_ns)) ** 2
-    most = np.append(_MOST_STRETCH * totals, math.inf)
-    for _ in values:  # Each round either fits, or takes a value to its bound.
-        missing_ns = wanted_ns - values.sum()
-        free = variances * (values < most if missing_ns > 0 else values > 0)
-        if abs(missing_ns) < 1 or not free.any():
-            break
-        values = np.clip(values + missing_ns * free / free.sum(), 0, most)
-    return ns * (values[:-1] / np.maximum(totals, 1e-9))[kinds], float(values[-1])
+    calls, excess_ns = seen.total(), more_ns.sum() - room_ns
+    each_ns = seen.total(seen.work_ns) / np.maximum(calls, 1)
+    is_doubted = (calls < _FEW) & (each_ns > _SHORTEST_STALL_NS)
+    if excess_ns <= 0 or not is_doubted.any():
+        return more_ns
+    costs = [joined.descriptions[key].work(1) for key in seen.keys]
+    work = np.array([cost["moved_bytes"] + cost["flops"] for cost in costs])
+    if not (is_known := work > 0).any():
+        return more_ns
+    ns_per_work = np.quantile(
+        (each_ns[is_known] / work[is_known]), 0.5, weights=work[is_known], method="inverted_cdf"
+    )
+    plausible_ns = np.maximum(_MOST_SLOWNESS * ns_per_work * work, np.median(each_ns))
+    odd_ns = more_ns * np.where(is_doubted & (each_ns > plausible_ns), 1, 0)
+    odd_ns *= np.nan_to_num(1 - plausible_ns / np.maximum(each_ns, 1))
+    return np.asarray(more_ns - odd_ns * min(excess_ns / max(odd_ns.sum(), 1), 1))

@@ -10,7 +10,7 @@ import numpy as np
 from nbprof._attribute.host_time import Measured
 from nbprof._attribute.kernels.matching import match
 from nbprof._attribute.kernels.programs import Programs
-from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs, share_time
+from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs
 from nbprof._attribute.kernels.tracer_cost import remove_tracer_cost
 from nbprof._attribute.recording import Recording, Window
 from nbprof._attribute.rows import Role
@@ -63,7 +63,6 @@ def join(recording: Recording) -> Joined:
     joined.launch_begins = _launch_begins(recording, joined)
     _describe(recording, [run for run, _ in pairs], seen, joined)
     if seen.pieces:
-        share_time(seen, {key for key, known in joined.descriptions.items() if known.collective})
         remove_tracer_cost(seen, joined.descriptions)
     joined.measured = _inside_calls(pairs, seen, windows)
     return joined

@@ -1,19 +1,19 @@
 """Puts the kernels of all windows on our clock, and groups them into runs of programs."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._attribute.recording import CLOCK_MARK, MARKS, Site, Window
 from nbprof._formats.xplane import accelerators, cpu
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._formats.xplane.space import parse
 from nbprof._model.table import Column
+
+BARRIER = "nbprof_barrier"  # Our own program, which marks the end of a launch.
 
 KernelKey = tuple[str, int, str]
 """A program's name and id, and the name of one of its instructions."""
@@ -45,10 +45,7 @@ class Piece:
     first_rows: Column  # Where the call of each row's op began. A GPU may launch several kernels.
     first_on_device: bool
     last_on_device: bool
-    # `share_time` fills these in.
-    own_ns: Column = field(default_factory=_later)  # With overlaps and nesting counted once.
-    holds: Column = field(default_factory=_later)  # Other kernels ran inside it.
-    # And `remove_tracer_cost` these.
+    # `remove_tracer_cost` fills these in. Overlaps and nesting count once in them.
     traced_ns: Column = field(default_factory=_later)  # With the gap before it, inside a loop.
     work_ns: Column = field(default_factory=_later)  # The same, had there been no tracer.
     is_corrected: Column = field(default_factory=_later)  # Much of the time was the tracer's.
@@ -116,7 +113,7 @@ def read_runs(windows: list[Window]) -> Seen:
             kernels += [kernel for kernel in accelerators.read(space, host) if kernel.program]
             middles = _on_our_clock((host.start_ns + host.end_ns) // 2, marks, window)
             launches = {k.launch: int(middles[k.launch]) for k in kernels if k.launch >= 0}
-        if kernels:
+        if kernels := [kernel for kernel in kernels if kernel.program != BARRIER]:
             times = np.array([(kernel.start_ns, kernel.end_ns) for kernel in kernels])
             _add_pieces(seen, index, kernels, _on_our_clock(times, marks, window), launches)
     return seen
@@ -141,7 +138,8 @@ def _add_pieces(
     has_end = np.array([kernel.has_end for kernel in kernels])
     has_end |= not has_end.any()  # This XLA marks no ends.
     members = defaultdict(list)
-    latest: dict[str, tuple[int, tuple[object, ...]]] = {}  # By device, a row and its run.
+    latest: dict[str, tuple[object, ...]] = {}  # By device, its run.
+    ended_late = defaultdict[str, list[int]](list)  # By device, such rows of its latest run.
     first_runs = set()
     for row in np.argsort(starts, kind="stable").tolist():
         kernel = kernels[row]
@@ -150,13 +148,16 @@ def _add_pieces(
         key = kernel.program, kernel.program_id, kernel.run_id, -1 if "cpu" in device else window
         if device not in latest:
             first_runs.add(key)
-        elif key not in members and kernels[before := latest[device][0]].ended_late:
+        elif key not in members:
             # The thread that marks such an end can lose its core to the run that it set free.
-            ends[before] = min(ends[before], starts[row])
-        latest[device] = row, key
+            before = ended_late.pop(device, [])
+            ends[before] = np.minimum(ends[before], starts[row])
+        if kernel.ended_late:
+            ended_late[device].append(row)
+        latest[device] = key
         members[key].append(row)
     seen.samples |= zip(keys, kernels, strict=True)
-    last_runs = {key for _, key in latest.values()}
+    last_runs = set(latest.values())
     for key, rows in members.items():
         first, names = kernels[rows[0]], [kernels[row].op for row in rows]
         columns = numbers[rows], lanes[rows], starts[rows], ends[rows], has_end[rows]
@@ -176,12 +177,3 @@ def _first_rows(kernels: list[Kernel]) -> Column:
             key = kernel.op, kernel.lane.device
             firsts[row] = latest[key] = latest.get(key, row) if kernel.continues else row
     return firsts
-
-
-def share_time(seen: Seen, collectives: Collection[KernelKey]) -> None:
-    """Give each kernel its part of the time, so that four devices do not make it four times."""
-    starts, ends, lanes, kernels = map(seen.column, ("start_ns", "end_ns", "lanes", "kernels"))
-    may_hold = np.array([is_container(name) for *_, name in seen.keys])[kernels]
-    communicates = np.array([key in collectives for key in seen.keys])[kernels]
-    holds = holds_others(starts, ends, lanes, may_hold)
-    seen.fill(own_ns=shared_ns(starts, ends, holds, communicates), holds=holds)

@@ -5,6 +5,7 @@ import numpy as np
 from nbprof._model.table import Column
 
 _STALL = 3  # Times the median.
+_MOST_PULL = 0.1  # By how much of the median one value may move the mean of a small group.
 _RARE = 0.95  # A long time that is more common than this quantile is no accident.
 
 
@@ -19,7 +20,8 @@ def quantiles(groups: Column, values: Column, size: int, quantile: float) -> Col
 def clipped(groups: Column, values: Column, size: int) -> Column:
     """Return `values`, with each stall cut down to what is still usual in its group."""
     usual, rare = (quantiles(groups, values, size, quantile) for quantile in (0.5, _RARE))
-    return np.asarray(np.minimum(values, np.maximum(_STALL * usual, rare)[groups]))
+    factor = np.minimum(1 + _MOST_PULL * np.bincount(groups, minlength=size), _STALL)
+    return np.asarray(np.minimum(values, np.maximum(factor * usual, rare)[groups]))
 
 
 def mirrored(lengths: Column, firsts: Column, before: Column, after: Column) -> Column:

@@ -1,5 +1,6 @@
 """The kernels that windows saw of one site, as a table."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -47,6 +48,17 @@ class Sightings:
         run = np.repeat([at for at, _ in pieces], lengths)
         piece = np.repeat(np.arange(len(pieces)), lengths)
         return cls(pairs, [keys[at] for at in used.tolist()], kernel, run, piece, **columns)
+
+    def without(self, keys: Collection[KernelKey]) -> Self:
+        is_kept = np.array([key not in keys for key in self.keys])
+        rows = is_kept[self.kernel]
+        columns = {name: one[rows] for name, one in vars(self).items() if not isinstance(one, list)}
+        columns["kernel"] = (np.cumsum(is_kept) - 1)[columns["kernel"]]
+        return type(self)(self.pairs, [key for key in self.keys if key not in keys], **columns)
+
+    @property
+    def windows(self) -> int:
+        return len({piece.window for run, _ in self.pairs for piece in run.pieces})
 
     def total(self, values: Column | None = None) -> Column:
         """Return the sum of a column for each kernel, or else how often it was seen."""

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._attribute.kernels.runs import KernelKey, Seen
 from nbprof._attribute.kernels.samples import clipped, quantiles
 from nbprof._formats.xplane.descriptions import Description
@@ -23,52 +24,55 @@ _LEAST_NS = 5
 
 def remove_tracer_cost(seen: Seen, descriptions: Mapping[KernelKey, Description]) -> None:
     """Fill in `traced_ns`, `work_ns` and `is_corrected` of all pieces."""
-    kernel, own_ns, holds = map(seen.column, ("kernels", "own_ns", "holds"))
-    on_cpu = np.array([lane.platform == "cpu" for lane in seen.lanes])[seen.column("lanes")]
-    duration_ns, size = seen.column("end_ns") - seen.column("start_ns"), len(seen.keys)
+    kernel, lanes, starts, ends = map(seen.column, ("kernels", "lanes", "start_ns", "end_ns"))
+    on_cpu = np.array([lane.platform == "cpu" for lane in seen.lanes])[lanes]
+    duration_ns, size = ends - starts, len(seen.keys)
     known = [descriptions.get(key) for key in seen.keys]
+    may_hold = np.array([is_container(name) for *_, name in seen.keys])[kernel]
+    holds = holds_others(starts, ends, lanes, may_hold)
     in_loop = np.array([_is_in_loop(one) for one in known])[kernel] & on_cpu & ~holds
-    has_module = np.array([bool(one and one.module) for one in known])[kernel]
+
     # The gaps in a loop go to the kernels that they lead up to, so the loop itself keeps nothing.
-    own_ns = np.where(holds & has_module & on_cpu, 0, own_ns)
     lead_ns = _idle_before(seen, holds) * in_loop
+    communicates = np.array([bool(one and one.collective) for one in known])[kernel]
+    traced_ns = shared_ns(starts - lead_ns, ends, holds, communicates)
+    has_module = np.array([bool(one and one.module) for one in known])[kernel]
+    traced_ns[holds & has_module & on_cpu] = 0
+    # Where kernels overlap, as on several devices, each has only a part of its time.
+    part = traced_ns / np.maximum(duration_ns + lead_ns, 1)
+
     empty_ns = float(np.median(seen.empty_events_ns)) if seen.empty_events_ns else 0.0
     usual_ns = quantiles(kernel[on_cpu], duration_ns[on_cpu], size, 0.5)
     floor_ns = usual_ns[usual_ns > 0].min(initial=_EMPTY_EVENTS_PER_KERNEL * empty_ns)
-
-    # Where kernels overlap, each has only a part of its time.
-    part = own_ns / np.maximum(duration_ns, 1)
-    least_ns = np.minimum(duration_ns, _LEAST_NS)
-    work_ns = np.maximum(duration_ns - floor_ns * on_cpu, least_ns) * part
-    is_steady = np.array([_is_steady(one) for one in known])
-    is_small = in_loop & (is_steady & (usual_ns < _SMALL * empty_ns))[kernel]
-    usual_part = quantiles(kernel, part, size, 0.5)
-    small_ns = np.maximum(usual_ns - floor_ns, _LEAST_NS) * usual_part
-    work_ns = np.where(is_small, small_ns[kernel], work_ns)
+    work_ns = np.maximum(duration_ns - floor_ns * on_cpu, np.minimum(duration_ns, _LEAST_NS))
+    is_steady = np.array([_is_in_loop(one) and _is_steady(one) for one in known])[kernel]
+    is_small = in_loop & is_steady & (usual_ns < _SMALL * empty_ns)[kernel]
+    work_ns = np.where(is_small, np.maximum(usual_ns - floor_ns, _LEAST_NS)[kernel], work_ns)
 
     start_ns = clipped(kernel, np.maximum(lead_ns - empty_ns, 0), size)
     usual_start_ns = quantiles(kernel, start_ns, size, 0.5)[kernel]
     work_ns += np.where(usual_start_ns < _SMALL * empty_ns, usual_start_ns, start_ns)
-    seen.fill(traced_ns=own_ns + lead_ns, work_ns=work_ns, is_corrected=is_small)
+    seen.fill(traced_ns=traced_ns, work_ns=work_ns * part, is_corrected=is_small)
+
+
+def _is_steady(known: Description | None) -> bool:
+    """Tell whether a kernel does the same work each time, unlike a sort or a `while_loop`."""
+    return known is not None and not np.isnan(known.work(1)["flops"])
 
 
 def _idle_before(seen: Seen, holds: Column) -> Column:
-    """Return for each kernel how long nothing had run, since an earlier one of its piece."""
-    starts, ends = seen.column("start_ns"), seen.column("end_ns")
+    """Return for each kernel how long its device had idled since an earlier one of its piece."""
+    starts, ends, lanes = map(seen.column, ("start_ns", "end_ns", "lanes"))
     piece = np.repeat(np.arange(len(seen.pieces)), [len(one.names) for one in seen.pieces])
-    order = np.flatnonzero(~holds)
-    order = order[np.argsort(starts[order], kind="stable")]
-    idle_ns = np.zeros(len(starts))
-    gaps_ns = starts[order[1:]] - np.maximum.accumulate(ends[order])[:-1]
-    idle_ns[order[1:]] = np.maximum(gaps_ns, 0) * (piece[order[1:]] == piece[order[:-1]])
+    idle_ns = np.zeros(len(starts), np.int64)
+    for lane in range(len(seen.lanes)):
+        order = np.flatnonzero(~holds & (lanes == lane))
+        order = order[np.argsort(starts[order], kind="stable")]
+        gaps_ns = starts[order[1:]] - np.maximum.accumulate(ends[order])[:-1]
+        idle_ns[order[1:]] = np.maximum(gaps_ns, 0) * (piece[order[1:]] == piece[order[:-1]])
     return idle_ns
 
 
 def _is_in_loop(known: Description | None) -> bool:
     place = known and known.module and known.module.loops.places.get(known.instruction)
     return bool(place and place.loops)
-
-
-def _is_steady(known: Description | None) -> bool:
-    """Tell whether a kernel does the same work each time, unlike a sort or a `while_loop`."""
-    return known is not None and _is_in_loop(known) and not np.isnan(known.work(1)["flops"])

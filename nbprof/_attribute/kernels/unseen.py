@@ -16,7 +16,8 @@ class Missed(NamedTuple):
     key: KernelKey | None  # The kernel or the loop that has most of it, if there is one.
 
 
-def find(seen: list[KernelKey], joined: Joined) -> Missed:
+def find(seen: list[KernelKey], joined: Joined, *, has_callbacks: bool) -> Missed:
+    """With `has_callbacks`, the time of the host callbacks is known already."""
     work: dict[KernelKey, float] = {}
     regions = {(*key[:2], place.region) for key in seen if (place := joined.place(key))}
     for program in {key[:2] for key in seen} & joined.modules.keys():
@@ -24,7 +25,8 @@ def find(seen: list[KernelKey], joined: Joined) -> Missed:
         for name, place in module.loops.places.items():
             is_open_ended = bool(place.region) and (*program, place.region) not in regions
             # A branch that no window saw may never have been taken.
-            if not place.holds_kernels and not (is_open_ended and place.is_optional):
+            is_known = place.holds_kernels or (place.calls_back and has_callbacks)
+            if not is_known and not (is_open_ended and place.is_optional):
                 cost = module.work(name, place.repeats)
                 amount = cost["moved_bytes"] + (cost["flops"] if cost["flops"] > 0 else 0)
                 work[*program, name] = math.inf if math.isnan(amount) or is_open_ended else amount

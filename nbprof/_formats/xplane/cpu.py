@@ -2,6 +2,7 @@
 
 import functools
 import re
+from bisect import bisect_right
 from collections.abc import Collection
 from typing import Any
 
@@ -9,6 +10,7 @@ from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._formats.xplane.space import Plane, identifier, number
 
 END = "end: "
+_EXECUTE = "ThunkExecutor::Execute"  # Around the kernels that a thread runs in one go.
 _AT_ONCE_NS = 50_000
 _MAX_ENDS = 1000
 _INSTRUCTION = re.compile(r"[\w.-]+")
@@ -29,15 +31,17 @@ def read(
     names = {
         key: name
         for key, name in plane.event_names.items()
-        if name in host or _INSTRUCTION.fullmatch(name.removeprefix(END))
+        if name in host or name == _EXECUTE or _INSTRUCTION.fullmatch(name.removeprefix(END))
     }
     consumer, numbered = ids.get("_c", -1), [ids.get(stat, -1) for stat in _NUMBERS]
     by_flow: dict[int, int] = {}
     unended, ends = set[int](), host.get(END, [])
-    late_ends: list[tuple[int, int, Kernel | None]] = []
+    late_ends: list[tuple[int, int, list[Kernel]]] = []
     for line in plane.lines:
         origin_ns, latest_name, latest_end_ns = line.timestamp_ns, "", 0
-        chain: Kernel | None = None  # The first of the kernels that this thread ran back to back.
+        # The first kernel of each outermost event, since this thread last did something else.
+        chain: list[Kernel] = []
+        reach_ns, is_first = 0, False
         for event in line.events:
             if (name := names.get(event.metadata_id)) is None:
                 continue
@@ -47,8 +51,8 @@ def read(
                 # An asynchronous kernel returns early, and ends here, maybe on another thread.
                 if start_ns > latest_end_ns or name[len(END) :] != latest_name:
                     flows = [number(stat) for stat in event.stats if stat.metadata_id == consumer]
-                    first = chain if start_ns - latest_end_ns < _AT_ONCE_NS else None
-                    late_ends += [(flow, start_ns, first) for flow in flows]
+                    before = chain if start_ns - reach_ns < _AT_ONCE_NS else []
+                    late_ends += [(flow, start_ns, before) for flow in flows]
                 else:
                     unended.discard(len(kernels) - 1)
                     if len(ends) < _MAX_ENDS:
@@ -58,6 +62,9 @@ def read(
             if name in host:
                 host[name].append((start_ns, end_ns))
                 continue
+            if start_ns >= reach_ns:
+                chain, is_first = chain if start_ns - reach_ns < _AT_ONCE_NS else [], True
+            reach_ns = max(reach_ns, end_ns)
             stats = {stat.metadata_id: stat for stat in event.stats}
             if end_ns < start_ns or not is_kernel(plane, name, stats):
                 continue
@@ -71,17 +78,18 @@ def read(
             program = plane.text(stats.get(ids.get("hlo_module")))
             run = program, identifier(stats.get(ids.get("program_id"))), run_id
             kernels.append(Kernel(name, name, *run, _lane(ordinal), start_ns, end_ns))
-            if chain is None or start_ns - latest_end_ns >= _AT_ONCE_NS:
-                chain = kernels[-1]
-            latest_name, latest_end_ns = name, end_ns
-    for flow, end_ns, first in late_ends:
+            if is_first:
+                chain.append(kernels[-1])
+            latest_name, latest_end_ns, is_first = name, end_ns, False
+    for flow, end_ns, before in late_ends:
         if (row := by_flow.get(flow)) is None:
             continue
         kernel = kernels[row]
         unended.discard(row)
         # The thread that finishes a kernel runs those that waited for it, and marks its end last.
-        if first and first.run_id == kernel.run_id and first.start_ns > kernel.start_ns:
-            end_ns = first.start_ns
+        at = bisect_right(before, kernel.start_ns, key=lambda one: one.start_ns)
+        if at < len(before) and before[at].run_id == kernel.run_id:
+            end_ns = min(end_ns, before[at].start_ns)
         if end_ns > kernel.end_ns:
             kernels[row] = kernel._replace(end_ns=end_ns, ended_late=True)
     for row in unended:

@@ -5,8 +5,10 @@ from time import perf_counter_ns
 GLANCES_S = (0.00005, 0.0005)  # Windows of these lengths are tried first, until one holds enough.
 ENOUGH_BYTES = 10_000  # About 80 kernels.
 
-_LEAST_GAP_S = 0.015
-_GAP_SHARE = 0.05  # Of the time so far, so a part that takes more than this is seen.
+_LEAST_GAP_S = 0.012
+# Of the time so far. A share that rests on looks alone is then good to about 4 points.
+_GAP_SHARE = 0.01
+_GOLDEN_RATIO = 1.618034  # Gaps vary by its multiples, so that no loop keeps in step with them.
 _MOST_GROWTH = 1.5  # Of the time so far, until the next look, however large the windows were.
 _FIRST_BYTES = 300_000
 _BYTES_BY_ONE_SECOND = 1_500_000  # The allowance grows with the root of the time.
@@ -15,7 +17,7 @@ _BYTES_BY_ONE_SECOND = 1_500_000  # The allowance grows with the root of the tim
 class FollowUps:
     def __init__(self) -> None:
         self._start_ns = perf_counter_ns()
-        self._bytes = 0
+        self._bytes = self._looks = 0
         self._due_s = 0.0
 
     def note(self, size: int) -> None:
@@ -23,7 +25,9 @@ class FollowUps:
         self._bytes += size if self._due_s else 0  # The first one is not a follow-up.
         now_s, owed = self._elapsed_s(), max(self._bytes - _FIRST_BYTES, 0)
         paid_s = min((owed / _BYTES_BY_ONE_SECOND) ** 2, _MOST_GROWTH * now_s)
-        self._due_s = max(now_s + max(_LEAST_GAP_S, _GAP_SHARE * now_s), paid_s)
+        self._looks += 1
+        gap_s = max(_LEAST_GAP_S, _GAP_SHARE * now_s) * (0.5 + self._looks * _GOLDEN_RATIO % 1)
+        self._due_s = max(now_s + gap_s, paid_s)
 
     def wait_s(self) -> float:
         return self._due_s - self._elapsed_s()
