@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbprof._jax.context import directory
-from nbprof._jax.names import find
 
 _ARRAY_APIS = ("numpy", "nn", "random", "scipy", "ops", "image")
 
@@ -50,6 +49,25 @@ def jit_parameters(function: Any) -> tuple[Any, tuple[int, ...], tuple[str, ...]
     return info.fun_signature, info.static_argnums, info.static_argnames
 
 
+def jit_options(info: Any) -> dict[str, object]:
+    """Return what `jit` was told, by the names of its parameters. `info` is a `PjitInfo`."""
+    if info is None:
+        return {}
+    return {
+        "static_argnums": info.static_argnums,
+        "static_argnames": info.static_argnames,
+        "donate_argnums": info.donate_argnums,
+        "in_shardings": (*info.in_shardings_leaves, *filter(None, info.in_layouts_leaves)),
+        "out_shardings": (*info.out_shardings_leaves, *filter(None, info.out_layouts_leaves)),
+        "compiler_options": info.compiler_options_kvs,
+        "keep_unused": info.keep_unused,
+    }
+
+
+def options_of(function: Any) -> dict[str, object]:
+    return jit_options(getattr(function, "_jit_info", None))
+
+
 def may_donate(function: Any) -> bool:
     info = getattr(function, "_jit_info", None)
     return info is None or bool(info.donate_argnums or info.donate_argnames)
@@ -60,21 +78,6 @@ def primitive_parameters(function: Any) -> dict[str, Any]:
     if not getattr(target := jitted(function), "_apply_primitive", False):
         return {}
     return dict(inspect.getclosurevars(target).nonlocals.get("params", {}))
-
-
-def compiled_count(function: Any) -> int:
-    return int(function._cache_size())
-
-
-def traced_for(function: Any) -> Iterator[tuple[Any, ...]]:
-    """Yield the settings, static values and names, other names, trees and types of each trace."""
-    target = jitted(function)
-    for reference, context, arguments, *_ in find("pjit", "_infer_params_cached", "cache_keys")():
-        if reference() is target:
-            info, given, avals, *_ = arguments
-            if info is function._jit_info:
-                statics = given.static_args, given.static_arg_names
-                yield context, *statics, given.dynamic_arg_names, given.dynamic_arg_treedefs, avals
 
 
 def is_jaxpr(value: object) -> bool:

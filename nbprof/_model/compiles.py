@@ -1,21 +1,62 @@
 """The calls that compiled, and why."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from nbprof._model.table import Column, Table, column, optional, text
 
-MANY_CALLS = 10  # A program that serves this many calls was worth compiling.
+# A program that serves this many calls is in regular use, like one for a padding bucket. The
+# variants that nobody wants serve one call, or a few.
+MANY_CALLS = 10
+
+# The types of static values. A bool is an integer, and sizes are a short tuple of integers.
+INTEGER, REAL, SIZES, SEQUENCE = "integer", "real", "sizes", "sequence"
+FUNCTION, OBJECT = "function", "object"
+
+
+class Change(NamedTuple):
+    """How a compile differs from the nearest earlier one of its function.
+
+    `kind` is empty for a first compile, and else one of:
+
+    - shape, dtype, weak-type, placement, layout: of an array.
+    - value: of a static argument. value-type: only its type, as from 1 to 1.0.
+    - hash: it is a new object, which is not equal to the last. mutated: it was changed in place.
+    - structure, keywords, setting (of JAX's), option (of `jit`'s), function (a new object).
+    - evicted: JAX had dropped the earlier program.
+    - unknown.
+
+    `argument`, `before` and `after` are for display. Rules judge by the other fields.
+    """
+
+    kind: str = ""
+    argument: str = ""
+    before: str = ""
+    after: str = ""
+    before_type: str = ""  # The dtype of an array, or one of the types above.
+    after_type: str = ""
+    before_number: float = math.nan
+    after_number: float = math.nan
+    changed_sizes: int = -1  # Axes that went from and to the same sizes count once. -1 if unknown.
+    nested: bool = False  # The static value is a part of an argument.
+    maker: str = ""  # The library that defines the new function, if one does.
+
+
+CHANGE_COLUMNS = ("change", *Change._fields[1:])
+
+
+def count_changed_sizes(before: tuple[int, ...], after: tuple[int, ...]) -> int:
+    if len(before) != len(after):
+        return -1
+    return len({(old, new) for old, new in zip(before, after, strict=True) if old != new})
 
 
 @dataclass(frozen=True, eq=False)
 class Compiles(Table):
-    """Each call that compiled, in order, with how it differed from the nearest earlier one.
-
-    `change` is empty for a first compile, and else one of shape, dtype, weak-type, value, hash,
-    structure, keywords, placement, setting, function and unknown.
-    """
+    """Each call that compiled, in order, with its `Change`."""
 
     name: Column = text()
     function: Column = column(np.int32)  # The same for all compiles of one function.
@@ -25,13 +66,21 @@ class Compiles(Table):
     mapped: Column = column(np.bool_)  # Inside a map over the leaves of a pytree.
     discarded: Column = column(np.bool_)  # The function was gone by the end.
     start_ns: Column = column(np.int64)
-    duration_ns: Column = column(np.int64)
+    duration_ns: Column = column(np.int64)  # With any pauses in it.
     calls: Column = column(np.int64)  # That it served, counted up to MANY_CALLS; -1 if unknown.
     operations: Column = column(np.int64)
     change: Column = text()
     argument: Column = text()
     before: Column = text()
     after: Column = text()
+    before_type: Column = text()
+    after_type: Column = text()
+    before_number: Column = column(np.float64, missing=np.nan)
+    after_number: Column = column(np.float64, missing=np.nan)
+    changed_sizes: Column = column(np.int32, missing=-1)
+    nested: Column = column(np.bool_)
+    maker: Column = text()
+    typed: Column = column(np.bool_)  # False in older files, whose changes are only text.
     earlier: Column = column(np.bool_)  # It differs from a compile before this profile.
 
 

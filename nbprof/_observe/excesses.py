@@ -13,6 +13,7 @@ from nbprof._analysis.findings.wording import code, listed
 from nbprof._attribute.recording import Recording
 from nbprof._frames import locate, users_line
 from nbprof._model import Kind, Location
+from nbprof._model.compiles import CHANGE_COLUMNS, Change
 from nbprof._units import counted, size
 
 MAX_LINES = 5
@@ -118,10 +119,10 @@ def _as_recompile(record: SimpleNamespace) -> Recompile:
     (defined,) = record.definition or (None,)
     return Recompile(
         name=record.name,
-        change=record.change or "function",  # One that is gone already was made for this call.
-        argument=record.argument,
-        before=record.before,
-        after=record.after,
+        # A function that is gone already was made for this call.
+        change=Change(*(getattr(record, name) for name in CHANGE_COLUMNS))
+        if record.change
+        else Change("function"),
         eager=record.eager,
         definition=locate(defined) if defined and not defined.library else None,
         author=defined.library if defined else "",

@@ -1,28 +1,30 @@
 """Functions and eager ops that compile again, where one program would do."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.findings import compiled, recompile_advice
-from nbprof._analysis.findings.compiled import Compiled
+from nbprof._analysis.findings import compile_rows, recompile_advice
+from nbprof._analysis.findings.compile_rows import Compiled
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import COMPILE, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
-from nbprof._model.compiles import MANY_CALLS
+from nbprof._model.compiles import INTEGER, MANY_CALLS, REAL, SEQUENCE, SIZES, Change
 from nbprof._units import counted, duration
 
-FEW_VARIANTS = 3  # As for training, validation and test data.
-FEW_MODES = 4  # Values of a static flag or name.
-# Compiles of one eager op at one place. Layers of different sizes explain a few.
-EAGER_SERIES, EAGER_ANY, EAGER_IN_LIBRARY = 4, 8, 12
+# These count what programs are written to have, so they hold on any machine.
+FEW_VARIANTS = 3  # Training, validation and test data.
+FEW_MODES = 4  # The values of a flag or a name, or the models of a comparison.
+# How often one eager op at one place compiles before that is more than a model's layers explain.
+EAGER_SERIES = 4  # One size differs each time. From one layer to the next, two sizes do.
+EAGER_ANY = 8  # A model that is written out by hand has fewer sizes than this,
+EAGER_IN_LIBRARY = 12  # but a library makes all weights, of any rank, at one place.
 
-_NEVER_MEANT = ("weak-type", "hash", "keywords", "function", "unknown")
-_HALF_PRECISION = ("bf16[", "f16[")
+_NEVER_MEANT = ("weak-type", "value-type", "hash", "keywords", "function", "evicted", "unknown")
+_HALF_PRECISION = frozenset(["bfloat16", "float16"])
 
 
 class _Repeated(NamedTuple):
@@ -34,21 +36,21 @@ class _Repeated(NamedTuple):
     is_meant: bool  # Nothing tells it from variants that the user wants.
 
     @property
-    def ns(self) -> int:
+    def ns(self) -> float:
         return sum(row.ns for row in self.wasted)
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
     by_function: defaultdict[int, list[Compiled]] = defaultdict(list)
-    for row in compiled.compiles(ledger):
+    for row in compile_rows.compiles(ledger):
         by_function[row.function].append(row)
-    by_cause: defaultdict[Hashable, list[_Repeated]] = defaultdict(list)
+    repeats = []
     for rows in by_function.values():
-        if changes := Counter(row.change for row in rows if row.change):
+        if changes := Counter(row.change.kind for row in rows if row.change.kind):
             judge = _judge_eager if rows[0].eager else _judge_jitted
             if (repeated := judge(ledger, rows, changes.most_common(1)[0][0])).wasted:
-                by_cause[_cause(repeated)].append(repeated)
-    for group in by_cause.values():
+                repeats.append(repeated)
+    for group in _by_cause(repeats):
         # Eager ops follow what they are fed, so they stand or fall together.
         if sum(one.ns for one in group if one.is_meant) <= sum(one.ns for one in group) / 2:
             claims = _claims(ledger, group)
@@ -56,33 +58,62 @@ def find(ledger: Ledger) -> Iterator[Finding]:
                 yield _finding(ledger, group, ledger.take(claims))
 
 
-def _cause(repeated: _Repeated) -> Hashable:
-    """One changing size, or one changing object, compiles everything in its loop again."""
-    last = repeated.wasted[-1]
-    change = "shape" if last.eager and repeated.change == "value" else repeated.change
-    return change, last.region.outer_loop or (last.region if last.eager else last.function)
+def _by_cause(repeats: list[_Repeated]) -> list[list[_Repeated]]:
+    """One changing size, or one changing object, compiles all that it reaches again, in turns.
+
+    So functions belong together if their compiles alternate, and for the same kind of change.
+    """
+    groups: list[list[_Repeated]] = []
+    latest: dict[str, tuple[list[_Repeated], int]] = {}  # By kind: a group and its last compile.
+    for one in sorted(repeats, key=lambda one: one.rows[0].row):
+        first = one.rows[0]
+        kind = "shape" if first.eager and one.change == "value" else one.change
+        # What differs from an earlier cell's compile has no turns, and only follows the last one.
+        reach = first.row - 1 if first.earlier else first.row
+        if kind == "unknown":  # As in the backward pass of a function whose cause is known.
+            kind = next((other for other, (_, end) in latest.items() if end > first.row), kind)
+        group, end = latest.get(kind, ([], -2))
+        if end < reach:
+            groups.append(group := [])
+        group.append(one)
+        latest[kind] = group, max(end, one.rows[-1].row)
+    return groups
 
 
 def _judge_jitted(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated:
-    changed = [row for row in rows if row.change]
+    changed = [row for row in rows if row.change.kind]
+    changes = [row.change for row in changed]
     busy = [row for row in rows if row.calls >= MANY_CALLS]
     variants = len(rows) + rows[0].earlier
-    values = {value for row in changed for value in (row.before, row.after)}
-    if change in _NEVER_MEANT or (change == "value" and all(map(_is_fraction, values))):
+    types = {kind for one in changes for kind in (one.before_type, one.after_type)}
+    if change in ("value", "option") and variants <= FEW_MODES and all(map(_is_mode, changes)):
+        pass
+    elif change in _NEVER_MEANT or (change == "value" and _is_quantity(types)):
         if len(busy) < variants or variants >= FEW_VARIANTS or change != "function":
             return _Repeated(rows, changed, change, False)
-    elif change == "value" and variants <= FEW_MODES and all(map(_is_mode, values)):
-        pass
     elif 1 < len(rows) <= FEW_VARIANTS and len({row.region for row in rows}) == len(rows):
         pass  # Each line has a variant of its own.
     elif change in ("shape", "value") and _is_sweep(ledger, rows):
         pass
     elif len(busy) < max(2, len(rows) / 2):
-        sized = change in ("shape", "value") or any(v.startswith(_HALF_PRECISION) for v in values)
+        sized = change in ("shape", "value") or types & _HALF_PRECISION
         if busy and (sized or not rows[0].earlier):
             changed = [row for row in rows if row.calls < MANY_CALLS]
         return _Repeated(rows, changed, change, False)
     return _Repeated(rows, [], change, True)
+
+
+def _is_mode(change: Change) -> bool:
+    """Tell a choice, such as a name, a function or a flag of any type, from a size or a rate."""
+    sides = (change.before_type, change.before_number), (change.after_type, change.after_number)
+    return change.kind == "option" or all(
+        number in (0, 1) or kind not in (INTEGER, REAL, SIZES, SEQUENCE) for kind, number in sides
+    )
+
+
+def _is_quantity(types: set[str]) -> bool:
+    """A real number sets no shape, so an array can hold it. Some of its values may be whole."""
+    return REAL in types and types <= {REAL, INTEGER}
 
 
 def _is_sweep(ledger: Ledger, rows: list[Compiled]) -> bool:
@@ -96,7 +127,7 @@ def _is_sweep(ledger: Ledger, rows: list[Compiled]) -> bool:
 
 def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated:
     sites, first = ledger.trace.sites, rows[0]
-    changed = [row for row in rows if row.change]
+    changed = [row for row in rows if row.change.kind]
     own = first.region.own
     here = own[ledger.is_op[own] & (sites.stack[own] == first.stack)]
     calls = sum(
@@ -108,31 +139,11 @@ def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated
         return _Repeated(rows, [], change, True)
     if change in ("shape", "value") and _reads_values(ledger, first):
         needed = 2
-    elif _is_series(changed):
+    elif all(row.change.changed_sizes == 1 for row in changed):  # Data of varying length.
         needed = EAGER_SERIES
     else:
         needed = EAGER_IN_LIBRARY if ledger.library(first.stack) else EAGER_ANY
     return _Repeated(rows, changed, change, len(rows) < needed)
-
-
-def _is_fraction(value: str) -> bool:
-    return bool(re.fullmatch(r"-?\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)", value))
-
-
-def _is_mode(value: str) -> bool:
-    return not re.match(r"[-\d(\[]", value)
-
-
-def _is_series(changed: list[Compiled]) -> bool:
-    """Tell whether just one size differs each time, as with data of varying length."""
-    for row in changed:
-        before, after = (re.findall(r"(?<![a-z\d])\d+", text) for text in (row.before, row.after))
-        if (
-            len(before) != len(after)
-            or len({*zip(before, after, strict=True)} - {*zip(before, before, strict=True)}) != 1
-        ):
-            return False
-    return True
 
 
 def _reads_values(ledger: Ledger, row: Compiled) -> bool:
@@ -143,7 +154,7 @@ def _reads_values(ledger: Ledger, row: Compiled) -> bool:
 
 def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
     wasted = [row for one in group for row in one.wasted]
-    claims = [compiled.claim(wasted, sum(row.ns for row in wasted))]
+    claims = [compile_rows.claim(wasted, sum(row.ns for row in wasted))]
     if group[0].change == "function":
         # Eager control flow traces its new body before the call that compiles it.
         share = len(wasted) / sum(len(one.rows) for one in group)
@@ -156,13 +167,14 @@ def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
 
 
 def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
-    jitted = [one for one in group if not one.rows[0].eager]
-    origin = min((one.wasted[0] for one in group), key=lambda row: row.row).region
-    if jitted or group[0].change == "function":
-        lead = max(jitted or group, key=lambda one: one.ns)
-        region = Counter(row.region for row in lead.rows if row.change).most_common(1)[0][0]
+    known = [one for one in group if one.change != "unknown"] or group
+    jitted = [one for one in known if not one.rows[0].eager]
+    origin = min((one.wasted[0] for one in known), key=lambda row: row.row).region
+    if jitted or known[0].change == "function":
+        lead = max(jitted or known, key=lambda one: one.ns)
+        region = Counter(row.region for row in lead.rows if row.change.kind).most_common(1)[0][0]
     else:
-        at_origin = [one for one in group if one.wasted[0].region is origin]
+        at_origin = [one for one in known if one.wasted[0].region is origin]
         lead = max(at_origin, key=lambda one: (one.change == "shape", one.ns))
         region = origin
     count = sum(len(one.rows) for one in group)
@@ -176,7 +188,7 @@ def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
         title = f"{name} compiled again ({spent})."
     else:
         title = f"{name} compiled {times(count)} ({spent})."
-    shown = [row for row in lead.rows if row.change == lead.change] or lead.wasted
+    shown = [row for row in lead.rows if row.change.kind == lead.change] or lead.wasted
     cause, fix = recompile_advice.explain(
         shown,
         library=ledger.library(shown[0].stack),

@@ -14,74 +14,102 @@ import numpy as np
 
 from nbprof._interrupts import ignoring
 from nbprof._jax import context, functions
-from nbprof._jax.arguments import is_array, short_type
-from nbprof._jax.names import jax
+from nbprof._jax.arguments import is_array
+from nbprof._jax.names import jax, private
 from nbprof._record.compiles.signatures import ArrayType, Signature, code_of
 
+# These bound the time that a search through the user's objects takes.
 _MAX_DEPTH = 12
 _MAX_SEARCHED = 2000
-_FUNCTIONS = (FunctionType, MethodType, functools.partial)
-_short = reprlib.Repr()
-_short.maxother = _short.maxstring = 60
+_MAX_RANK = 6  # A longer tuple of integers is hardly a shape.
+
+NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
 
-class Change(NamedTuple):
-    kind: str  # As in the `change` column of a trace's compiles.
+class Difference(NamedTuple):
+    """A `Change` that still holds the two values themselves."""
+
+    kind: str
     argument: str = ""
-    before: str = ""
-    after: str = ""
+    before: Any = ""
+    after: Any = ""
+    nested: bool = False
 
 
-def changes(old: Signature, new: Signature, arguments: dict[str, Any]) -> list[Change]:
+def differences(old: Signature, new: Signature, arguments: dict[str, Any]) -> list[Difference]:
     """Return what differs, the most telling first. `arguments` are those of the new call."""
-    found = list(_settings(old.settings, new.settings))
+    found = [*_settings(old.settings, new.settings), *_options(old.options, new.options)]
     for name in _shared(old.statics, new.statics):
-        if difference := _first_difference(old.statics[name], new.statics[name], name, 0):
-            found.append(_static_change(*difference))
+        before, after = old.statics[name], new.statics[name]
+        if part := _first_difference(before, after, name, 0):
+            found.append(_static_change(*part, nested=part[0] != name or name in new.nested))
+        elif before is after and old.hashes.get(name, new.hashes.get(name)) != new.hashes.get(name):
+            found.append(Difference("mutated", name, before, after))
     for name in _shared(old.structures, new.structures):
         if old.structures[name] != new.structures[name]:
             found.append(_structure_change(name, old, new, arguments.get(name)))
     given = [sorted({*side.structures, *side.statics}) for side in (old, new)]
     if given[0] != given[1] and not found:
-        found.append(Change("structure", "", *(f"({', '.join(names)})" for names in given)))
+        found.append(Difference("structure", "", *(f"({', '.join(names)})" for names in given)))
     found += _array_changes(old.arrays, new.arrays)
     if old.keywords != new.keywords and not found:
-        spelled = (", ".join(side.keywords) or "none" for side in (old, new))
-        found.append(Change("keywords", "", *spelled))
+        was, now = (", ".join(side.keywords) or "none" for side in (old, new))
+        found.append(Difference("keywords", "", was, now))
     return found
+
+
+def is_function(value: object) -> bool:
+    """Count JAX's wrappers too, such as what `jit` and `custom_jvp` return."""
+    kinds = FunctionType, MethodType, functools.partial, private.PjitFunction
+    return isinstance(value, (*kinds, jax.custom_jvp, jax.custom_vjp))
+
+
+def is_sizes(value: Any) -> bool:
+    is_short = type(value) is tuple and 0 < len(value) <= _MAX_RANK
+    return is_short and all(type(part) is int or isinstance(part, np.integer) for part in value)
 
 
 def _shared(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return [name for name in new if name in old]
 
 
-def _settings(old: tuple[object, ...], new: tuple[object, ...]) -> Iterator[Change]:
+def _settings(old: tuple[object, ...], new: tuple[object, ...]) -> Iterator[Difference]:
     for name, before, after in zip(context.setting_names(), old, new, strict=False):
         if before != after:
-            yield Change(
-                "setting", name.removesuffix("_context_manager"), _show(before), _show(after)
-            )
+            yield Difference("setting", name.removesuffix("_context_manager"), before, after)
 
 
-def _array_changes(old: dict[str, ArrayType], new: dict[str, ArrayType]) -> list[Change]:
+def _options(old: dict[str, object], new: dict[str, object]) -> Iterator[Difference]:
+    for name in _shared(old, new):
+        if old[name] != new[name]:
+            yield Difference("option", name, old[name], new[name])
+
+
+def _array_changes(old: dict[str, ArrayType], new: dict[str, ArrayType]) -> list[Difference]:
     ranked = []
     for path in _shared(old, new):
-        before, after = old[path], new[path]
-        types = [short_type(side.dtype, side.shape) for side in (before, after)]
-        if before.shape != after.shape:
-            axes = len({*enumerate(before.shape)} ^ {*enumerate(after.shape)})
-            ranked.append((-axes, Change("shape", path, *types)))
-        elif before.dtype != after.dtype:
-            ranked.append((0, Change("dtype", path, *types)))
-        elif before.weak != after.weak:
-            weak = (f"weak {types[0]}" if side.weak else types[0] for side in (before, after))
-            ranked.append((1, Change("weak-type", path, *weak)))
-        elif before.placement != after.placement and before.placement and after.placement:
-            ranked.append((2, Change("placement", path, before.placement, after.placement)))
-    return [change for _, change in sorted(ranked, key=lambda pair: pair[0])]
+        if change := _array_change(old[path], new[path]):
+            ranked.append((change[1], Difference(change[0], path, old[path], new[path])))
+    return [difference for _, difference in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _structure_change(name: str, old: Signature, new: Signature, argument: Any) -> Change:
+def _array_change(old: ArrayType, new: ArrayType) -> tuple[str, int] | None:
+    """Return the kind of change, and its rank: the lower, the more telling."""
+    # With another rank and dtype it is another sort of thing, which no padding would mend.
+    if old.shape != new.shape and (old.dtype == new.dtype or len(old.shape) == len(new.shape)):
+        return "shape", -len({*enumerate(old.shape)} ^ {*enumerate(new.shape)})
+    if old.dtype != new.dtype:
+        return "dtype", 0
+    if old.weak != new.weak:
+        return "weak-type", 1
+    if old.mesh != new.mesh or (old.placement != new.placement and old.placement and new.placement):
+        return "placement", 2
+    if old.layout != new.layout and old.layout and new.layout:
+        return "layout", 3
+    return None
+
+
+def _structure_change(name: str, old: Signature, new: Signature, argument: Any) -> Difference:
     before, after = old.structures[name], new.structures[name]
     nodes = deque([(before, after)])
     while nodes:
@@ -90,15 +118,17 @@ def _structure_change(name: str, old: Signature, new: Signature, argument: Any) 
             continue
         data = a.node_data(), b.node_data()
         if None in data or data[0][0] is not data[1][0] or len(a.children()) != len(b.children()):
-            return Change("structure", name, _outline(a), _outline(b))
-        if difference := _first_difference(data[0][1], data[1][1], "", 0):
+            return Difference("structure", name, _outline(a), _outline(b))
+        # A tuple here holds the node's static fields, so it is not to be taken for a shape.
+        fields = [list(one) if type(one) is tuple else one for _, one in data]
+        if part := _first_difference(fields[0], fields[1], "", 0):
             if issubclass(data[0][0], dict):
-                return Change("structure", name, _outline(a), _outline(b))
+                return Difference("structure", name, _outline(a), _outline(b))
             # A static field of a custom node, which knows its value but not its name.
-            _, was, now = difference
-            return _static_change(_path_of(now, argument, name), was, now)
+            _, was, now = part
+            return _static_change(_path_of(now, argument, name), was, now, nested=True)
         nodes += zip(a.children(), b.children(), strict=True)
-    return Change("structure", name, _outline(before), _outline(after))
+    return Difference("structure", name, _outline(before), _outline(after))
 
 
 def _outline(tree: Any) -> str:
@@ -108,22 +138,25 @@ def _outline(tree: Any) -> str:
     if kind is type(None):
         return "None"
     if kind is dict:
-        return f"keys {_short.repr(list(keys))}"
+        return f"keys {reprlib.repr(list(keys))}"
     return f"a {kind.__name__} of {len(tree.children())}"
 
 
-def _static_change(path: str, before: object, after: object) -> Change:
+def _static_change(path: str, before: Any, after: Any, *, nested: bool) -> Difference:
     if functions.is_jaxpr(after):
-        return Change("function", "", "", functions.jaxpr_name(after))
-    if isinstance(after, _FUNCTIONS) and code_of(before) is code_of(after):
-        return Change("hash", path, "", "function")
-    if (
-        type(before) is type(after)
-        and (_equals_by_identity(after) or _show(before) == _show(after))
-        and not isinstance(after, (type, Enum, float, str, np.generic, *_FUNCTIONS))
-    ):
-        return Change("hash", path, "", type(after).__name__)
-    return Change("value", path, _show(before), _show(after))
+        return Difference("function", "", "", functions.jaxpr_name(after))
+    kind = "value"
+    if is_function(before) and is_function(after):
+        # Code is compared by value, since a cell that runs again compiles its functions anew.
+        kind = "hash" if code_of(before) == code_of(after) else kind
+    elif isinstance(before, NUMBERS) and isinstance(after, NUMBERS):
+        kind = "value-type" if before == after else kind
+    elif type(before) is type(after) and not isinstance(after, type | Enum | str | np.generic):
+        parts = _parts(before).keys(), _parts(after).keys()
+        # No part of them differs, or `_first_difference` would have gone on to it.
+        looks_alike = parts[0] == parts[1] and repr(before) == repr(after)
+        kind = "hash" if _equals_by_identity(after) or looks_alike else kind
+    return Difference(kind, path, before, after, nested)
 
 
 def _first_difference(a: Any, b: Any, path: str, depth: int) -> tuple[str, Any, Any] | None:
@@ -137,7 +170,7 @@ def _first_difference(a: Any, b: Any, path: str, depth: int) -> tuple[str, Any, 
             for key in new:
                 if found := _first_difference(old[key], new[key], path + key, depth + 1):
                     # A shape or a list of sizes reads best whole.
-                    return (path, a, b) if _is_flat(b) else found
+                    return (path, a, b) if is_sizes(b) else found
     return path, a, b
 
 
@@ -145,12 +178,9 @@ def _equals_by_identity(value: Any) -> bool:
     return inspect.getattr_static(type(value), "__eq__") is vars(object)["__eq__"]
 
 
-def _is_flat(value: Any) -> bool:
-    is_short = type(value) is tuple and 0 < len(value) <= 6
-    return is_short and all(type(part) is int or isinstance(part, np.integer) for part in value)
-
-
 def _equal(a: Any, b: Any) -> bool:
+    if isinstance(a, np.generic) and type(a) is type(b):
+        return a is b or bool(a == b)
     if a is b or is_array(a) or is_array(b):
         return a is b
     with ignoring(Exception):
@@ -167,7 +197,7 @@ def _parts(value: Any) -> dict[str, Any]:
         return {f"[{key!r}]": part for key, part in value.items()}
     if isinstance(value, jax.tree_util.PyTreeDef):
         return {"": (value.node_data(), *value.children())}
-    if isinstance(value, (type, *_FUNCTIONS)) or functions.is_jaxpr(value):
+    if isinstance(value, type) or is_function(value) or functions.is_jaxpr(value):
         return {}
     fields = dict(getattr(value, "__dict__", {}))
     if dataclasses.is_dataclass(value):
@@ -177,26 +207,17 @@ def _parts(value: Any) -> dict[str, Any]:
 
 
 def _path_of(wanted: object, root: object, name: str) -> str:
-    """Return the path at which `root` holds `wanted`, or `name` if there is none."""
-    todo = deque([(name, root)])
+    """Return the path at which `root` holds `wanted`, or `name` if that is not known."""
+    todo, paths = deque([(name, root)]), []
     for _ in range(_MAX_SEARCHED):
         if not todo:
             break
         path, value = todo.popleft()
         if value is wanted:
-            return path
-        if not is_array(value):
+            # Python shares small numbers and short strings among fields that are unrelated.
+            if not isinstance(wanted, int | str | None):
+                return path
+            paths.append(path)
+        elif not is_array(value):
             todo += ((path + key, part) for key, part in _parts(value).items())
-    return name
-
-
-def _show(value: Any) -> str:
-    if _is_flat(value):
-        value = tuple(map(int, value))
-    elif isinstance(value, np.number | np.bool_):
-        value = value.item()
-    if isinstance(value, float):
-        return f"{value:.6g}" if value % 1 else repr(float(value))
-    if isinstance(value, (type, FunctionType, MethodType)):
-        return value.__name__
-    return " ".join(_short.repr(value).split())
+    return paths[0] if len(paths) == 1 else name

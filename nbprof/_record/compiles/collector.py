@@ -6,15 +6,14 @@ from typing import Any
 
 from nbprof._attribute.recording import Recording
 from nbprof._attribute.rows import Role
-from nbprof._jax import functions
 from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.names import MissingName, explain
 from nbprof._model import Kind, Path
+from nbprof._model.compiles import CHANGE_COLUMNS
 from nbprof._record.collector import Collector
-from nbprof._record.compiles import signatures
-from nbprof._record.compiles.history import History, Lowered
+from nbprof._record.compiles.history import History
+from nbprof._record.compiles.lowered import Lowered
 from nbprof._record.compiles.record import Compile
-from nbprof._record.compiles.unrolling import count_operations
 from nbprof._record.log import Child, Event, ThreadLog
 from nbprof._record.session import Session
 
@@ -26,7 +25,7 @@ _SMALLEST_SHARE = 0.01  # Of the wall time, for a compile's ops to be worth thei
 
 class Compiles(Collector):
     def __init__(self, session: Session) -> None:
-        self._session, self._history = session, History()
+        self._session, self._history = session, History(session.classifier)
         self._lowered: dict[ThreadLog, Lowered] = {}  # The latest, on its way to the compiler.
         self._compiled: dict[ThreadLog, list[Lowered]] = {}  # By the running call.
         self.reset()
@@ -64,7 +63,8 @@ class Compiles(Collector):
         self._unlisted = self._repeated_frames = 0
 
     def stop(self) -> None:
-        self._history = History()  # It holds the user's static arguments.
+        self._history = History(self._session.classifier)  # It holds the user's static arguments.
+        self._lowered.clear()
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         records, classifier = self._records[:], self._session.classifier
@@ -102,20 +102,16 @@ class Compiles(Collector):
             "eager": record.site.eager,
             "discarded": record.target is not None and record.target() is None,
             "start_ns": max(record.begin_ns - recording.origin_ns, 0),
+            "typed": True,
+            **dict(zip(CHANGE_COLUMNS, record.change, strict=True)),
         } | {
             name: getattr(record, name)
-            for name in (
-                *("function", "mapped", "duration_ns", "calls", "operations"),
-                *("change", "argument", "before", "after", "earlier"),
-            )
+            for name in ("function", "mapped", "duration_ns", "calls", "operations", "earlier")
         }
 
     def _on_lower(self, call: Call) -> None:
         log, begin_ns = self._session.logs.of(call.thread), perf_counter_ns()
-        jaxpr = call.args[1] if call.args[1:] else call.kwargs["jaxpr"]
-        signature = signatures.of_jaxpr(*functions.jaxpr_inputs(jaxpr))
-        source = functions.jaxpr_source(jaxpr)
-        self._lowered[log] = Lowered(source, signature, *count_operations(jaxpr))
+        self._lowered[log] = Lowered.of(call.args[1] if call.args[1:] else call.kwargs["jaxpr"])
         self._session.excuse(log, begin_ns)
 
     def _on_phase(self, call: Call) -> Iterator[None]:

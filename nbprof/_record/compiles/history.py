@@ -8,18 +8,21 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, NamedTuple
 
-from nbprof._frames import foreign_frames
+from nbprof._frames import Classifier, foreign_frames
 from nbprof._interrupts import ignoring
-from nbprof._jax import context, functions
+from nbprof._jax import caches, context, functions
 from nbprof._jax.arguments import name_arguments
 from nbprof._jax.stacks import raw_frames
 from nbprof._model.compiles import MANY_CALLS
-from nbprof._record.compiles import signatures
-from nbprof._record.compiles.changes import Change, changes
-from nbprof._record.compiles.record import Compile, Repeated
+from nbprof._record.compiles import earlier, signatures
+from nbprof._record.compiles.changes import Difference, differences, is_function
+from nbprof._record.compiles.describe import describe
+from nbprof._record.compiles.lowered import Lowered, no_target, weakly
+from nbprof._record.compiles.record import Compile
 from nbprof._record.compiles.signatures import Signature
 from nbprof._record.compiles.unrolling import maps_over_tree
 
+# These bound the memory and the time that the history takes.
 KEPT_VARIANTS = 8
 MAX_FUNCTIONS = 2000
 MAX_KEPT_BYTES = 32_000_000  # Of the static arguments of all variants.
@@ -29,17 +32,10 @@ COUNTED_CALLS = 3000  # After each compile. Counting one costs about as much as 
 _compiled_before: dict[Hashable, tuple[Callable[[], object], Callable[[], object]]] = {}
 
 
-class Lowered(NamedTuple):
-    source: str
-    signature: Signature
-    operations: int
-    repeated: list[Repeated]
-    digest: int
-
-
 class _Variant(NamedTuple):
     signature: Signature
     wrapped: Signature | None  # As the user called a library's wrapper.
+    program: Signature  # As it was lowered, after any transformations.
     target: Callable[[], object]  # A weak reference to the function that was jitted.
     caller: Hashable
     digest: int
@@ -58,8 +54,8 @@ class _Counting:
 
 
 class History:
-    def __init__(self) -> None:
-        self._next_number = itertools.count()
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier, self._next_number = classifier, itertools.count()
         self._functions: dict[Hashable, _Function] = {}  # The one that compiled last comes last.
         self._counting: dict[str, _Counting] = {}  # By the name of the function.
 
@@ -81,47 +77,56 @@ class History:
     def explain(self, record: Compile, programs: list[Lowered], call: Any, kwargs: Any) -> None:
         """Fill in `record`. `call` has the function and its arguments, or is empty."""
         site, function = record.site, call[0] if call else None
-        target = functions.jitted(function)
-        source = programs[0].source if programs else ""
+        target, first = functions.jitted(function), programs[0] if programs else None
+        program = first.signature if first else Signature()
         arguments: dict[str, Any] = {}
         wrapper = code = None
         if target is None:
-            signature = programs[0].signature if programs else Signature()
+            signature = program
         else:
             signature = signatures.of_call(function, call[1:], kwargs)
             arguments = name_arguments(functions.jit_parameters(function)[0], call[1:], kwargs)
+        transformations = caches.transformations()
         if target is None or site.eager:
             # JAX's own ops serve every line, so only the same place can compile one "again".
             bodies = map(functions.jaxpr_source, functions.jaxprs_among(signature.statics))
-            identity: Hashable = (site.name, site.stack, source, *bodies)
+            identity: Hashable = (site.name, site.stack, first and first.source, *bodies)
             record.mapped = maps_over_tree(raw_frames(site.stack))
         else:
             if wrapper := signatures.find_wrapper(site.name):
                 arguments = wrapper.arguments
             code = record.definition = signatures.code_of(wrapper.function if wrapper else target)
-            identity = (site.name, id(code))
+            identity = (site.name, id(code), transformations)
             self._count_calls(record, call, kwargs)
         record.function, variants = self._function(identity)
         caller = _caller()
-        wrapped = wrapper and signatures.of_wrapper(wrapper)
-        digest = hash(tuple(program.digest for program in programs))
-        place = id(caller[0]), caller[1]
-        new = _Variant(signature, wrapped, _weakly(target), place, digest, 0)
+        new = _Variant(
+            signature,
+            wrapped=wrapper and signatures.of_wrapper(wrapper),
+            program=program,
+            target=first.target if first and target is None else weakly(target),
+            caller=(id(caller[0]), caller[1]),
+            digest=hash(tuple(one.digest for one in programs)),
+            nbytes=0,
+        )
+        is_plain = code is not None and not transformations
         if variants:
-            change = _nearest_change(variants, new, arguments)
-            if change and change.kind in ("function", "hash") and _is_another(variants, new):
-                change = None
+            found = _nearest_difference(variants, new, arguments)
+            if found and _is_another(found, variants, new):
+                found = None
+            elif found and found.kind == "unknown" and is_plain and earlier.is_gone(function):
+                found = Difference("evicted")
         else:
-            change = self._change_from_earlier(function, new, arguments) if code else None
-            has_body = any(functions.jaxprs_among(signature.statics))
-            if change is None and (code or has_body):
-                change = _made_again(site.name, code or caller[0], new)
-            record.earlier = change is not None
-        variants.append(new._replace(nbytes=signatures.kept_bytes(signature, wrapped)))
+            found = earlier.difference(function, signature, first, arguments) if is_plain else None
+            found = _renamed(found, new) if found and new.wrapped else found
+            if found is None and (code or _is_made_for_a_body(signature, target)):
+                found = _made_again(site.name, code or caller[0], new)
+            record.earlier = found is not None
+        variants.append(new._replace(nbytes=signatures.kept_bytes(signature, new.wrapped)))
         self._make_room()
         record.target = new.target if code else None
-        if change:
-            record.change, record.argument, record.before, record.after = change
+        if found:
+            record.change = describe(found, self._classifier)
 
     def _function(self, identity: Hashable) -> _Function:
         known = self._functions.pop(identity, None)
@@ -138,25 +143,6 @@ class History:
             while excess > 0 and variants:
                 excess -= variants.popleft().nbytes
 
-    def _change_from_earlier(
-        self, function: Any, new: _Variant, arguments: dict[str, Any]
-    ) -> Change | None:
-        """Compare with what JAX remembers from before the capture."""
-        differences = [
-            changes(old, new.signature, arguments)
-            for old in signatures.cached(function, new.signature)
-        ]
-        if found := min(filter(None, differences), key=len, default=None):
-            return _renamed(found[0], new) if new.wrapped else found[0]
-        if functions.compiled_count(function) > 1:
-            # JAX does not say what the earlier compile was for. Only an argument that is placed
-            # on devices of its own is evidence that its placement has changed.
-            for path, array in new.signature.arrays.items():
-                if array.is_committed:
-                    return Change("placement", path, "", array.placement)
-            return Change("unknown")
-        return None
-
     def _count_calls(self, record: Compile, call: Any, kwargs: Any) -> None:
         counting = self._counting.setdefault(record.site.name, _Counting())
         counting.left, record.calls = COUNTED_CALLS, 1
@@ -168,52 +154,71 @@ class History:
         counting.compiles[key] = record
 
 
-def _nearest_change(
+def _nearest_difference(
     variants: deque[_Variant], new: _Variant, arguments: dict[str, Any]
-) -> Change | None:
+) -> Difference | None:
     target = new.target()
     same = [old for old in variants if target is not None and old.target() is target]
     # The same code in another function object counts only where the same line calls it.
     if not (candidates := same or [old for old in variants if old.caller == new.caller]):
         return None
-    pairs = [(changes(old.signature, new.signature, arguments), old) for old in candidates]
+    pairs = [(_differences(old, new, arguments), old) for old in candidates]
     found, old = min(reversed(pairs), key=lambda pair: len(pair[0]))
     if not found:
-        return Change("unknown" if same else "function")
+        return Difference("unknown" if same or new.target is no_target else "function")
     if old.wrapped and new.wrapped:
-        named = changes(old.wrapped, new.wrapped, arguments)
-        if (change := next((c for c in named if c.kind == found[0].kind), None)) is not None:
-            return change
-        if found[0].after == "function":
-            return Change("function")
+        named = differences(old.wrapped, new.wrapped, arguments)
+        if (one := next((one for one in named if one.kind == found[0].kind), None)) is not None:
+            return one
+        if _is_new_function(found[0]):
+            return Difference("function")
     return found[0]
 
 
-def _is_another(variants: deque[_Variant], new: _Variant) -> bool:
+def _differences(old: _Variant, new: _Variant, arguments: dict[str, Any]) -> list[Difference]:
+    """Under an eager `vmap`, a call's arguments do not show the size of the batch."""
+    found = differences(old.signature, new.signature, arguments)
+    return found or differences(Signature(old.program.arrays), Signature(new.program.arrays), {})
+
+
+def _is_new_function(difference: Difference) -> bool:
+    return difference.kind == "hash" and is_function(difference.after)
+
+
+def _is_another(found: Difference, variants: deque[_Variant], new: _Variant) -> bool:
     """Tell whether the same code made other ops, as it does for each of a few optimisers."""
-    return len(variants) < KEPT_VARIANTS and all(old.digest != new.digest for old in variants)
+    if found.kind not in ("function", "hash", "unknown") or len(variants) >= KEPT_VARIANTS:
+        return False
+    return all(old.digest != new.digest for old in variants)
 
 
-def _renamed(change: Change, new: _Variant) -> Change:
-    """Name a change inside a library's wrapper after the user's own argument, if one fits."""
+def _is_made_for_a_body(signature: Signature, target: object) -> bool:
+    """Tell an op such as `scan` or a Pallas call, which JAX builds around the user's function."""
+    is_local = "<locals>" in getattr(target, "__qualname__", "") and not signature.statics
+    return is_local or any(functions.jaxprs_among(signature.statics))
+
+
+def _renamed(found: Difference, new: _Variant) -> Difference:
+    """Name a difference inside a library's wrapper after the user's own argument, if one fits."""
     assert new.wrapped is not None
-    if array := new.signature.arrays.get(change.argument):
+    if array := new.signature.arrays.get(found.argument):
         paths = [path for path, other in new.wrapped.arrays.items() if other == array]
     else:
-        paths = [path for path, value in new.wrapped.statics.items() if repr(value) == change.after]
-    if change.after == "function" and not paths:
-        return Change("function")
-    return change._replace(argument=paths[0] if len(paths) == 1 else "")
+        paths = [path for path, value in new.wrapped.statics.items() if value is found.after]
+    if _is_new_function(found) and not paths:
+        return Difference("function")
+    path = paths[0] if len(paths) == 1 else ""
+    return found._replace(argument=path, nested=path in new.wrapped.nested)
 
 
-def _made_again(name: str, code: CodeType, new: _Variant) -> Change | None:
+def _made_again(name: str, code: CodeType, new: _Variant) -> Difference | None:
     """Tell whether an earlier capture saw this very call compile, with the same arguments."""
     key = hash((name, id(code), new.caller, new.digest, *new.signature.arrays.values()))
-    earlier = _compiled_before.pop(key, None)
+    known = _compiled_before.pop(key, None)
     _compiled_before[key] = weakref.ref(code), new.target
     _drop_oldest(_compiled_before, MAX_FUNCTIONS)
-    if earlier is not None and earlier[0]() is code and earlier[1]() is not new.target():
-        return Change("function")
+    if known is not None and known[0]() is code and known[1]() is not new.target():
+        return Difference("function")
     return None
 
 
@@ -228,10 +233,3 @@ def _caller() -> tuple[CodeType, int]:
 def _drop_oldest(entries: dict[Any, Any], limit: int) -> None:
     if len(entries) > limit:
         entries.pop(next(iter(entries.copy())), None)
-
-
-def _weakly(target: object) -> Callable[[], object]:
-    try:
-        return weakref.ref(target)
-    except TypeError:
-        return lambda: None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from nbprof._frames import Classifier, RawFrames
 from nbprof._model import Frame, Path
+from nbprof._model.compiles import Change
 from nbprof._record.sites import Site
 
 
@@ -32,10 +33,7 @@ class Compile:
     definition: CodeType | None = None
     target: Callable[[], object] | None = None  # A weak reference to the jitted function.
     calls: int = -1
-    change: str = ""
-    argument: str = ""
-    before: str = ""
-    after: str = ""
+    change: Change = field(default_factory=Change)
     earlier: bool = False
     mapped: bool = False
     operations: int = 0

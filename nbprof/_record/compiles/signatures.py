@@ -6,7 +6,7 @@ import inspect
 import itertools
 import sys
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbprof._frames import foreign_frames
-from nbprof._jax import context, functions
+from nbprof._interrupts import ignoring
+from nbprof._jax import arrays, caches, context, functions
 from nbprof._jax.arguments import is_array, name_arguments
 from nbprof._jax.names import jax, private
 
@@ -27,20 +28,21 @@ class ArrayType(NamedTuple):
     shape: tuple[int, ...]
     dtype: str
     weak: bool
-    placement: str  # Empty where it is unknown.
-
-    @property
-    def is_committed(self) -> bool:
-        return self.placement not in ("", "uncommitted")
+    mesh: str  # As far as it is part of the type. Empty for none.
+    placement: str = ""  # Empty where it is unknown, as is the next.
+    layout: str = ""
 
 
 @dataclass
 class Signature:
     arrays: dict[str, ArrayType] = field(default_factory=dict)  # By pytree path.
     statics: dict[str, object] = field(default_factory=dict)
+    nested: set[str] = field(default_factory=set)  # The statics that are leaves of an argument.
     structures: dict[str, Any] = field(default_factory=dict)  # By argument.
     keywords: tuple[str, ...] = ()
     settings: tuple[object, ...] = ()
+    options: dict[str, object] = field(default_factory=dict)  # Of `jit`.
+    hashes: dict[str, int] = field(default_factory=dict)  # Of the statics, at the time of the call.
 
 
 class Wrapper(NamedTuple):
@@ -75,11 +77,14 @@ def of_call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Sig
     """Return the signature of a call of a `PjitFunction`."""
     parameters, static_numbers, static_names = functions.jit_parameters(function)
     signature = Signature(keywords=tuple(sorted(kwargs)), settings=context.settings())
+    signature.options = functions.options_of(function)
     signature.statics |= functions.primitive_parameters(function)
     for at, (name, value) in enumerate(name_arguments(parameters, args, kwargs).items()):
         by_position = at < len(args) and not {at, at - len(args)}.isdisjoint(static_numbers)
         if by_position or (at >= len(args) and name in static_names):
             signature.statics[name] = value
+            with ignoring(Exception):
+                signature.hashes[name] = hash(value)
         else:
             _add_tree(signature, name, value, scalars_are_arrays=True)
     return signature
@@ -92,15 +97,32 @@ def of_wrapper(wrapper: Wrapper) -> Signature:
     return signature
 
 
-def of_jaxpr(names: list[str], types: list[Any]) -> Signature:
-    arrays = {name: _of_aval(aval) for name, aval in zip(names, types, strict=False)}
-    return Signature(arrays, settings=context.settings())
+def of_jaxpr(jaxpr: Any) -> Signature:
+    names, types = functions.jaxpr_inputs(jaxpr)
+    return Signature(
+        dict(zip(names, map(_of_aval, types), strict=False)), settings=context.settings()
+    )
 
 
-def cached(function: Any, like: Signature) -> Iterator[Signature]:
+def lowerings(jaxpr: Any) -> Iterator[Signature]:
+    """Yield the signatures that JAX has lowered `jaxpr` for."""
+    if jaxpr is None:
+        return
+    types = of_jaxpr(jaxpr).arrays
+    for shardings, layouts in caches.lowered_for(jaxpr):
+        placed = zip(types.items(), shardings, layouts, strict=False)
+        yield Signature(
+            {
+                path: array._replace(placement=_describe(sharding), layout=_order(layout))
+                for (path, array), sharding, layout in placed
+            }
+        )
+
+
+def traces(function: Any, like: Signature) -> Iterator[Signature]:
     """Yield the signatures that JAX has traced `function` for, named after those of `like`."""
     parameters, static_numbers, _ = functions.jit_parameters(function)
-    for settings, statics, static_names, names, trees, avals in functions.traced_for(function):
+    for settings, statics, static_names, trees, names, avals in caches.traced_for(function):
         count = len(statics) + len(trees) - len(static_names) - len(names)
         positional = list(name_arguments(parameters, (None,) * count, {}))
         numbers = {number % count for number in static_numbers if -count <= number < count}
@@ -111,6 +133,7 @@ def cached(function: Any, like: Signature) -> Iterator[Signature]:
             structures=dict(zip([*dynamic, *names], trees, strict=False)),
             keywords=tuple(sorted([*names, *static_names])),
             settings=settings,
+            options=like.options,
         )
         types = map(_of_aval, avals)
         for name, tree in signature.structures.items():
@@ -181,24 +204,50 @@ def _add_tree(signature: Signature, name: str, tree: Any, *, scalars_are_arrays:
     for keys, leaf in leaves:
         path = name + jax.tree_util.keystr(keys)
         if is_array(leaf) or (scalars_are_arrays and isinstance(leaf, _SCALARS)):
-            signature.arrays[path] = _of_aval(jax.typeof(leaf))._replace(placement=_placement(leaf))
+            signature.arrays[path] = _of_array(leaf)
         elif not scalars_are_arrays:
             signature.statics[path] = leaf
+            if keys:
+                signature.nested.add(path)
 
 
 def _of_aval(aval: Any) -> ArrayType:
     shape, dtype = tuple(getattr(aval, "shape", ())), str(getattr(aval, "dtype", ""))
-    return ArrayType(shape, dtype, bool(getattr(aval, "weak_type", False)), "")
+    sharding, mesh = getattr(aval, "sharding", None), ""
+    if sharding is not None and not sharding.mesh.empty:
+        # Only the mesh's explicit axes show in a type.
+        mesh = _describe(sharding) if any(sharding.spec) else _mesh(sharding.mesh)
+    return ArrayType(shape, dtype, bool(getattr(aval, "weak_type", False)), mesh)
 
 
-def _placement(leaf: Any) -> str:
+def _of_array(leaf: Any) -> ArrayType:
+    array = _of_aval(jax.typeof(leaf))
     if isinstance(leaf, jax.core.Tracer):
-        return ""
-    if isinstance(leaf, (np.ndarray, np.generic, *_SCALARS)) or not leaf.committed:
+        return array
+    if isinstance(leaf, (np.ndarray, np.generic, *_SCALARS)):
+        return array._replace(placement=_describe(None))
+    placement = _describe(leaf.sharding if leaf.committed else None)
+    return array._replace(placement=placement, layout=arrays.layout_text(leaf))
+
+
+def _describe(sharding: Any) -> str:
+    if sharding is None:
         return "uncommitted"
-    sharding = leaf.sharding
+    memory = "" if sharding.memory_kind in (None, "device") else f" in {sharding.memory_kind}"
     if isinstance(sharding, jax.sharding.NamedSharding):
-        axes = ", ".join(f"{axis}={size}" for axis, size in sharding.mesh.shape.items())
-        return f"P({', '.join(map(repr, sharding.spec))}) on mesh({axes})"
-    devices = sorted(f"{device.platform}:{device.id}" for device in sharding.device_set)
-    return "committed to " + ", ".join(devices)
+        return f"P({', '.join(map(repr, sharding.spec))}) on {_mesh(sharding.mesh)}{memory}"
+    return describe_devices(sharding.device_set) + memory
+
+
+def describe_devices(devices: Iterable[Any]) -> str:
+    return "committed to " + ", ".join(sorted(f"{one.platform}:{one.id}" for one in devices))
+
+
+def _mesh(mesh: Any) -> str:
+    return f"mesh({', '.join(f'{axis}={size}' for axis, size in mesh.shape.items())})"
+
+
+def _order(layout: Any) -> str:
+    """Spell a layout as XLA does, from the fastest axis to the slowest."""
+    axes = getattr(layout, "major_to_minor", None)
+    return "default" if axes is None else "{" + ",".join(map(str, axes[::-1])) + "}"
