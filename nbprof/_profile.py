@@ -135,7 +135,10 @@ class Profile:
         return tables.threads(self._trace)
 
     def steps(self) -> "pd.DataFrame":
-        """Return the time split of each finished step, and the cause and line of each outlier."""
+        """Return the time split of each finished step, and the cause and line of each outlier.
+
+        `wall_s` runs from when the work of the step before was done until this one's was.
+        """
         from nbprof._analysis import tables
 
         return tables.steps(self._trace)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbprof._analysis.lanes import Band, Bars, Merge, Role
+from nbprof._analysis.lanes import STEP_ROLES, Band, Bars, Merge, Role
 from nbprof._model import Trace
 from nbprof._model.table import Column
 
@@ -80,7 +80,7 @@ def _bytes(bars: Bars, order: Column, heads: Column, kept: Bars) -> Column:
     if bars.value.max() < 0:
         return kept.value
     total = np.add.reduceat(np.maximum(bars.value[order], 0), heads)
-    return np.where((kept.role == Role.STEP) | (kept.value < 0), kept.value, total)
+    return np.where(np.isin(kept.role, STEP_ROLES) | (kept.value < 0), kept.value, total)
 
 
 def first_rows(every: list[Band], limit: int) -> list[Band]:

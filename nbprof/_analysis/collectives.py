@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.devices import activities, times_of, united
+from nbprof._analysis.devices import activities, times_of
 from nbprof._analysis.lines import line_frames, site_frames
 from nbprof._model import Trace
-from nbprof._model.intervals import overlap_ns
+from nbprof._model.intervals import overlap_ns, united
 
 
 class Traffic(NamedTuple):

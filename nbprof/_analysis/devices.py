@@ -9,7 +9,7 @@ from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._analysis.lanes import Band, Bars, unknown_stretches
 from nbprof._analysis.merging.identity import span_ns
 from nbprof._model import Kind, Trace
-from nbprof._model.intervals import overlap_ns
+from nbprof._model.intervals import overlap_ns, united
 from nbprof._model.table import Column
 
 _MARGIN_NS = 3_000_000  # Older profiles hold polls, and work went on for up to this long after one.
@@ -40,14 +40,6 @@ class Device(NamedTuple):
     collective_ns: float  # With the waiting for the other devices.
     overlap_ns: float  # Both at once.
     sent_bytes: float
-
-
-def united(starts: Column, ends: Column) -> Column:
-    """Return the stretches that any of the intervals covers."""
-    order = np.argsort(starts, kind="stable")
-    starts, reach = starts[order], np.maximum.accumulate(ends[order])
-    is_first = np.append(True, starts[1:] > reach[:-1])[: len(starts)]
-    return np.stack([starts[is_first], reach[np.roll(is_first, -1)]], axis=1)
 
 
 def activities(trace: Trace) -> list[Activity]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from nbprof._analysis.kernel_kinds import is_container
 from nbprof._analysis.nesting import own_ns, rows_of
+from nbprof._analysis.step_times import step_times, stretches
 from nbprof._model import Kind, Trace
 from nbprof._model.intervals import exclusive_ns, overlap_ns
 from nbprof._model.table import Column, ColumnEnum, Table, column, only_value
@@ -28,6 +29,10 @@ class Role(ColumnEnum):
     RUNNING = 2  # Work that was seen unfinished.
     STEP = 3
     PAUSE = 4
+    ROUGH_STEP = 5  # When its work was done is estimated or unknown.
+
+
+STEP_ROLES = (Role.STEP, Role.ROUGH_STEP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,10 +179,10 @@ def _slices(trace: Trace, chosen: Column) -> Bars:
 
 
 def _steps(trace: Trace) -> Band:
-    steps = trace.steps
-    bars = Bars.of(
-        len(steps), role=Role.STEP, start_ns=steps.start_ns, end_ns=steps.end_ns, value=steps.number
-    )
+    starts, ends = stretches(trace)
+    times = step_times(trace)
+    role = np.where(times.estimated | np.isnan(times.wall_ns), Role.ROUGH_STEP, Role.STEP)
+    bars = Bars.of(len(role), role=role, start_ns=starts, end_ns=ends, value=trace.steps.number)
     return Band("steps", "steps", -1, _whole(_stacked(bars)))
 
 

@@ -2,11 +2,14 @@
 
 import weakref
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.compiles import change_at
 from nbprof._analysis.merging.outliers import trace_back
+from nbprof._analysis.step_times import step_times, stretches
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 
@@ -18,6 +21,7 @@ MIN_EXCESS_SHARE = 0.3
 MIN_DEVIATIONS = 10
 MAX_EXPLAINED = 20_000
 
+_ENOUGH_MEASURED = 10  # Steps, to tell their deviation.
 _PLAIN = {
     "python": "Python",
     "compile": "compile",
@@ -45,6 +49,7 @@ class Series(NamedTuple):
     outliers: Column  # Their rows.
     kinds: Column  # For each, the index into CAUSES of what grew most.
     explained: list[Outlier]  # The longest first.
+    suspects: Column  # The rows of slow steps whose excess may be that of their neighbours.
 
 
 _known: weakref.WeakKeyDictionary[Trace, Series] = weakref.WeakKeyDictionary()
@@ -57,25 +62,31 @@ def series(trace: Trace) -> Series:
 
 
 def _series(trace: Trace) -> Series:
-    steps = trace.steps
-    usual_ns = _usual(steps.wall_ns)
-    excess_ns = steps.wall_ns - usual_ns
-    enough_ns = np.maximum(MIN_EXCESS_SHARE * usual_ns, MIN_DEVIATIONS * _usual(np.abs(excess_ns)))
-    rows = np.flatnonzero(
-        (excess_ns >= np.maximum(enough_ns, MIN_EXCESS_NS)) & (len(steps) >= MIN_STEPS)
-    )
-    parts = [getattr(steps, f"{cause}_ns") for cause in CAUSES]
+    times = step_times(trace)
+    usual_ns = _usual(times.wall_ns)
+    excess_ns = times.wall_ns - usual_ns
+    # Estimates are more even than the steps that they stand for.
+    is_smoothed = times.estimated & (np.count_nonzero(~times.estimated) >= _ENOUGH_MEASURED)
+    deviation_ns = _usual(np.where(is_smoothed, np.nan, np.abs(excess_ns)))
+    enough_ns = np.maximum(MIN_EXCESS_SHARE * usual_ns, MIN_DEVIATIONS * deviation_ns)
+    enough_ns = np.maximum(enough_ns, MIN_EXCESS_NS)
+    rows = np.flatnonzero((excess_ns >= enough_ns) & (len(trace.steps) >= MIN_STEPS))
+    parts = [times.causes_ns[cause] for cause in CAUSES]
     grown = np.array([ns[rows] - _usual(ns)[rows] for ns in parts]).reshape(len(CAUSES), -1)
     # Another tool's trace has no split.
     kinds = np.where(
         np.isnan(grown).any(0) | bool(trace.origin), -1, np.nan_to_num(grown).argmax(0)
     )
+    # The host's own time is always measured, but the device's may have been shared out.
+    is_sure = ~times.estimated[rows] | ((kinds >= 0) & (kinds != CAUSES.index("wait")))
+    is_sure |= (times.least_ns - usual_ns >= enough_ns)[rows]
+    rows, kinds, suspects = rows[is_sure], kinds[is_sure], rows[~is_sure]
     explainer = _Explainer(trace)
     explained = [
         explainer.explain(int(rows[at]), float(excess_ns[rows[at]]), int(kinds[at]))
         for at in np.argsort(-excess_ns[rows], kind="stable")[:MAX_EXPLAINED].tolist()
     ]
-    return Series(usual_ns, rows, kinds, trace_back(trace, explained, series))
+    return Series(usual_ns, rows, kinds, trace_back(trace, explained, series), suspects)
 
 
 def plain_cause(kind: int) -> str:
@@ -84,13 +95,26 @@ def plain_cause(kind: int) -> str:
 
 def _usual(values: Column) -> Column:
     """Return for each step the greatest of the medians of its block and the neighbouring ones."""
-    if not len(values):
-        return np.zeros(0)
+    if (is_unknown := np.isnan(values)).all():
+        return values
+    if is_unknown.any():
+        values = np.where(is_unknown, np.median(values[~is_unknown]), values)
     whole = max(len(values) // BLOCK - 1, 0) * BLOCK
     medians = np.median(values[:whole].reshape(-1, BLOCK), axis=1) if whole else np.zeros(0)
     medians = np.pad(np.append(medians, np.median(values[whole:])), 1, mode="edge")
     greatest = np.maximum.reduce([medians[:-2], medians[1:-1], medians[2:]])
     return np.asarray(greatest[np.minimum(np.arange(len(values)) // BLOCK, len(greatest) - 1)])
+
+
+class _Running(NamedTuple):
+    """The stretches in which the work of a site was seen running, in order."""
+
+    site: Column
+    starts: Column
+    ends: Column
+    usual_ns: Column  # By site, in one step.
+    step_starts: Column
+    step_ends: Column
 
 
 class _Explainer:
@@ -102,11 +126,16 @@ class _Explainer:
         self._compiles = np.argsort(trace.compiles.start_ns, kind="stable")
         self._compile_starts = trace.compiles.start_ns[self._compiles]
         self._usual_calls = _usual(trace.steps.calls)
+        self._lag_ns = step_times(trace).lag_ns
 
     def explain(self, row: int, excess_ns: float, kind: int) -> Outlier:
         trace, delays = self._trace, self._trace.delays
         name, cause, detail = CAUSES[kind] if kind >= 0 else "", plain_cause(kind), ""
         known = sorted(self._delays[int(trace.steps.number[row])], key=lambda at: -delays.ns[at])
+
+        # While work is queued, what the host waits for in one step is the work of others.
+        if is_queued := name == "wait" and self._lag_ns[max(row - 1, 0) : row + 1].any():
+            known = []
 
         def longest(*kinds: Kind) -> int | None:
             fitting = (at for at in known if delays.kind[at] in kinds)
@@ -120,6 +149,8 @@ class _Explainer:
             at = longest(Kind.OP, Kind.SYNC, Kind.TRANSFER) if kind >= 0 else None
         at = longest(Kind.PYTHON) if at is None and name == "dispatch" else at
         stack = -1 if at is None else int(delays.stack[at])
+        if is_queued:
+            stack = self._slow_launch(row, excess_ns)
         if name == "python" and at is not None and delays.kind[at] == Kind.OTHER:
             cause = trace.strings[delays.name[at]]  # A garbage collection.
         if name == "compile" and (compiled := self._compile_in(row)) is not None:
@@ -134,6 +165,29 @@ class _Explainer:
             cause += f" in `{function}`"
         return Outlier(row, excess_ns, name, cause, detail, frame)
 
+    @cached_property
+    def _running(self) -> _Running:
+        trace, running = self._trace, self._trace.running
+        rows = np.flatnonzero(running.seen)
+        rows = rows[np.argsort(running.start_ns[rows], kind="stable")]
+        site, starts, ends = running.site[rows], running.start_ns[rows], running.end_ns[rows]
+        usual_ns = np.bincount(site, ends - starts, len(trace.sites)) / len(trace.steps)
+        return _Running(site, starts, np.maximum.accumulate(ends), usual_ns, *stretches(trace))
+
+    def _slow_launch(self, row: int, excess_ns: float) -> int:
+        """Return the stack of the call whose work was seen to run longer than usual, or -1."""
+        running = self._running
+        begin_ns, end_ns = running.step_starts[row], running.step_ends[row]
+        near = slice(
+            np.searchsorted(running.ends, begin_ns), np.searchsorted(running.starts, end_ns)
+        )
+        ns = np.minimum(running.ends[near], end_ns) - np.maximum(running.starts[near], begin_ns)
+        sites, at = np.unique(running.site[near], return_inverse=True)
+        more_ns = np.bincount(at, ns, len(sites)) - running.usual_ns[sites]
+        if more_ns.max(initial=0) < excess_ns / 3:
+            return -1
+        return int(self._trace.sites.stack[sites[more_ns.argmax()]])
+
     def _compile_in(self, row: int) -> int | None:
         steps = self._trace.steps
         first, last = np.searchsorted(
@@ -145,17 +199,18 @@ class _Explainer:
         )
 
     def _describe_compile(self, row: int) -> tuple[str, str]:
-        compiles, strings = self._trace.compiles, self._trace.strings
-        name, change, argument, before, after = (
-            strings[getattr(compiles, column)[row]]
-            for column in ("name", "change", "argument", "before", "after")
-        )
-        if not change:
+        trace = self._trace
+        name, change = trace.strings[trace.compiles.name[row]], change_at(trace, row)
+        if not change.kind:
             return f"first compile of `{name}`", ""
-        if change == "function":
-            return f"recompile of `{name}`", "it was a new function"
-        what = (
-            f"`{argument}`" if argument else "something" if change == "unknown" else f"a {change}"
+        what = f"`{change.argument}`" if change.argument else f"a {change.kind}"
+        how = (
+            f" from `{change.before}` to `{change.after}`" if change.before and change.after else ""
         )
-        how = f" from `{before}` to `{after}`" * bool(before and after)
-        return f"recompile of `{name}`", f"{what} changed{how}"
+        details = {
+            "function": "it was a new function",
+            "unknown": "the cause is not known",
+            "evicted": "JAX had dropped the program",
+            "hash": f"{what if change.argument else 'a static argument'} was a new object",
+        }
+        return f"recompile of `{name}`", details.get(change.kind, f"{what} changed{how}")

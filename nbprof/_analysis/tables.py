@@ -12,6 +12,7 @@ from nbprof._analysis import ops as by_op
 from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
 from nbprof._analysis.merging.per_process import per_process as per_process
+from nbprof._analysis.step_times import step_times
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.intervals import covering
 from nbprof._model.table import Column
@@ -149,15 +150,18 @@ def threads(trace: Trace) -> pd.DataFrame:
 
 
 def steps(trace: Trace) -> pd.DataFrame:
-    table = trace.steps
+    table, times = trace.steps, step_times(trace)
     return pd.DataFrame(
         {
             "step": table.number.copy(),
             "start_ns": table.start_ns.copy(),
-            "wall_s": _seconds(table.wall_ns),
+            "wall_s": _seconds(times.wall_ns),
             "calls": table.calls.copy(),
-            **{f"{cause}_s": _seconds(getattr(table, f"{cause}_ns")) for cause in CAUSES},
+            **{f"{cause}_s": _seconds(times.causes_ns[cause]) for cause in CAUSES},
             **_outliers(trace),
+            "host_s": _seconds(table.wall_ns),
+            "done_ns": table.end_ns + np.rint(times.lag_ns),
+            "estimated": times.estimated.copy(),
         }
     )
 

@@ -39,7 +39,10 @@ class StepSums(NamedTuple):
 
 class StepTotals:
     def __init__(self, steps: Column, dropped: Iterable[StepSums]) -> None:
-        self._number, self._begin, self._end = np.ascontiguousarray(steps.T)
+        """A step has its number, begin and end, and then any bounds on its lag. -1 is no bound."""
+        self._number, self._begin, self._end, *lags = np.ascontiguousarray(steps.T)
+        bounds = (np.where(ns < 0, np.inf, ns) for ns in lags)
+        self._lags = dict(zip(("least_lag_ns", "most_lag_ns"), bounds, strict=False))
         self._sums = np.zeros((len(_SUMS), len(steps) + 1))
         for sums in dropped:
             self._add(sums)
@@ -59,6 +62,7 @@ class StepTotals:
             wall_ns=wall_ns,
             calls=calls,
             python_ns=np.maximum(wall_ns - sum(times), 0),
+            **self._lags,
             **{f"{name}_ns": values for name, values in zip(_SUMS[1:], times, strict=True)},
         )
 

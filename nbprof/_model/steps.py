@@ -9,7 +9,7 @@ from nbprof._model.table import Column, Table, column, optional, text
 
 @dataclass(frozen=True, eq=False)
 class Steps(Table):
-    """Finished steps, in order."""
+    """Finished steps, in order, as the host saw them. Their work may go on after their ends."""
 
     number: Column = column(np.int64)
     start_ns: Column = column(np.int64)
@@ -21,6 +21,9 @@ class Steps(Table):
     dispatch_ns: Column = column(np.float64)
     transfer_ns: Column = column(np.float64)
     wait_ns: Column = column(np.float64)
+    # The bounds on how long after its end all the work so far was done. The most may be infinite.
+    least_lag_ns: Column = column(np.float32, missing=np.nan)
+    most_lag_ns: Column = column(np.float32, missing=np.nan)
 
 
 @dataclass(frozen=True, eq=False)

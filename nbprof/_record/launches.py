@@ -27,6 +27,7 @@ from nbprof._record.collector import Collector
 from nbprof._record.log import ThreadLog
 from nbprof._record.session import Session
 from nbprof._record.sites import Site
+from nbprof._record.step_ends import StepEnds
 
 MAX_HELD_BYTES = 64_000_000  # Of results that the user may have dropped. Others are held weakly.
 MAX_PENDING = 512
@@ -81,6 +82,7 @@ class Launches(Collector):
         self.finished_leaves = 0
         self.traced_until_ns = 0
         self._running, self._finished = array("q"), array("q")  # See `Recording`.
+        self.step_ends = StepEnds()
 
     def handlers(self) -> Mapping[Topic, Handler]:
         return {Topic.LIVE_ARRAYS: _hide_aliases}
@@ -97,6 +99,9 @@ class Launches(Collector):
     def follow(self, site: Site, begin_ns: int, output: Any, *, may_have_waited: bool) -> bool:
         """Take note of a call that has just returned, and return whether its work goes on."""
         is_queued = arrays.is_ready(output) is False
+        # Markers may take up half of the queue.
+        if self.step_ends.pending and not may_have_waited and self._queued() >= MAX_QUEUED // 2 - 1:
+            self.step_ends.look_after_full_queue(begin_ns)
         if self.pending:
             # A call that finds the queue full waits for the oldest launch, however quick it is.
             self.ask(waited=may_have_waited and (is_queued or self._queued() >= MAX_QUEUED))
@@ -156,6 +161,8 @@ class Launches(Collector):
         first: list[Launch] = []  # One of these has run since the last look.
         finished: list[Launch] = []
         running, self._unasked = None, 0
+        if self.step_ends.pending:
+            self.step_ends.look(waited=waited)
         while running is None and (launch := self.pending[0] if self.pending else None):
             one = launch.array()
             if (is_ready := None if one is None else arrays.is_ready(one)) is None:
@@ -180,6 +187,14 @@ class Launches(Collector):
             )
             self._note_running(first, is_seen=waited or was_busy)
         self._finish(finished)
+
+    def last_op(self) -> Launch | None:
+        """Return the latest launch of a program that is not known to have finished."""
+        for launches in (self.pending, self._lost):
+            for launch in reversed(list(launches)):
+                if launch.site.kind is Kind.OP:
+                    return launch
+        return None
 
     def note_finished_early(self, site: Site, begin_ns: int, end_ns: int) -> None:
         """Take note of a launch that had finished when it was first asked, after its call."""
@@ -206,9 +221,10 @@ class Launches(Collector):
             launches.pop()
         if launches and all(_runs_before(launch, launches[-1]) for launch in launches):
             self._wait_for_each(launches[:-1], then=launches[-1].site)
+            self._wait_for_steps(until=launches[-1])
             return
         began_ns = perf_counter_ns()
-        while self._has_several_sites() and arrays.is_ready(wanted[-1]) is False:
+        while self._has_several_ends() and arrays.is_ready(wanted[-1]) is False:
             pause_s = (perf_counter_ns() - began_ns) / 1e9 * _POLL_SHARE
             time.sleep(min(max(pause_s, _SHORTEST_POLL_S), _LONGEST_POLL_S))
             self.ask(waited=True)
@@ -222,9 +238,10 @@ class Launches(Collector):
         event = log.new_event(launches[-1].site, log.thread.call, perf_counter_ns())
         try:
             self._wait_for_each(list(self.pending), then=None)
+            self._wait_for_steps(until=None)
             if last := self._lost[-1] if self._lost else None:
                 with ignoring(Exception):
-                    arrays.wait_for_device(_first_device(last))
+                    arrays.wait_for_device(first_device(last))
                 self._note_running([last], is_seen=True)
                 self._finish(self._take_lost(keep=0))
         finally:
@@ -266,7 +283,7 @@ class Launches(Collector):
             return
         launch.is_marked, self._marked_ns = True, begin_ns
         with ignoring(Exception):
-            launch.alias = arrays.marker(_first_device(launch))
+            launch.alias = arrays.marker(first_device(launch))
 
     def _queued(self) -> int:
         return sum(1 + len(one.repeats) for one in [*self._lost, *self.pending])
@@ -276,7 +293,18 @@ class Launches(Collector):
         for launch, next_site in zip(launches, following, strict=False):
             # Within a run of one site, only the last end is of interest.
             if launch.site is not next_site and (one := launch.array()) is not None:
+                self._wait_for_steps(until=launch)
                 arrays.wait_for(one)
+                self.ask(waited=True)
+
+    def _wait_for_steps(self, until: Launch | None) -> None:
+        """Wait for the work of each step that ends no later than a launch, to see when it does."""
+
+        def is_ahead(last: Launch) -> bool:
+            return until is None or (last.begin_ns <= until.begin_ns and _runs_before(last, until))
+
+        for _ in range(len(self.step_ends.pending)):
+            if self.step_ends.wait_for_oldest(is_ahead):
                 self.ask(waited=True)
 
     def _take(self, launch: Launch) -> bool:
@@ -300,8 +328,10 @@ class Launches(Collector):
             for begin_ns in (launch.begin_ns, *launch.repeats):
                 self._note_finished(launch.site, begin_ns, launch.seen_ns)
 
-    def _has_several_sites(self) -> bool:
-        return len({launch.site for launch in list(self.pending)}) > 1
+    def _has_several_ends(self) -> bool:
+        """Tell whether the unfinished work is of several sites or of several steps."""
+        sites = {launch.site for launch in list(self.pending)}
+        return len(sites) > 1 or len(self.step_ends.pending) > 1
 
     def _note_running(self, group: list[Launch], *, is_seen: bool) -> None:
         """Share the time since the last look among launches of which any may have had it."""
@@ -331,7 +361,7 @@ def _runs_before(launch: Launch, later: Launch) -> bool:
     )
 
 
-def _first_device(launch: Launch) -> Any:
+def first_device(launch: Launch) -> Any:
     return min(launch.sharding.addressable_devices, key=lambda device: device.id)
 
 

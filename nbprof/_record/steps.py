@@ -12,6 +12,7 @@ from nbprof._record.launches import Launches
 from nbprof._record.lines.clock import LineClock
 from nbprof._record.session import Session
 from nbprof._record.slow_steps import SlowSteps
+from nbprof._record.step_work import StepWork
 
 MAX_STEPS = 4_000_000
 
@@ -38,6 +39,8 @@ class Steps(Collector):
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         steps = np.array(self._session.logs.steps[:], np.int64).reshape(-1, 3)
+        lags = np.nan_to_num(self._launches.step_ends.lags(len(steps)), posinf=-1)
+        steps = np.hstack([steps, lags.astype(np.int64)])
         # A step that has ended since the logs were read would lack some of its events.
         end_ns = recording.active[-1, 1] if len(recording.active) else 0
         recording.steps = steps[(steps[:, 2] <= end_ns) | (not self._session.active.is_recording)]
@@ -54,7 +57,12 @@ class Steps(Collector):
                 "ended. nbprof.step() ends a step, and so does jax.profiler.StepTraceAnnotation."
             )
 
+    def stop(self) -> None:
+        self._work.stop()
+
     def _restart(self) -> None:
+        self._launches.step_ends.clear()
+        self._work = StepWork(self._session, self._launches)
         self._number, self._begin_ns, self._unlisted = 0, perf_counter_ns(), 0
         self._slow = SlowSteps(self._session.sites, self._lines)
 
@@ -85,3 +93,4 @@ class Steps(Collector):
         own_by_site = log.own_by_site.copy()
         log.own_by_site.clear()
         self._slow.end_step(number, end_ns - begin_ns, end_ns, own_by_site)
+        self._work.follow(call, len(steps) // 3 - 1, end_ns)

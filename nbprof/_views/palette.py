@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbprof._analysis.lanes import Bars, Role
+from nbprof._analysis.lanes import STEP_ROLES, Bars, Role
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 from nbprof._views.markup import COLOURS, VERMILION
@@ -31,7 +31,8 @@ _OF_KIND = {
     Kind.OTHER: "python",
     Kind.PYTHON: "python",
 }
-_OF_ROLE = {Role.WAIT: "wait", Role.RUNNING: "running", Role.STEP: "step", Role.PAUSE: "paused"}
+_OF_ROLE = {Role.WAIT: "wait", Role.RUNNING: "running", Role.PAUSE: "paused"}
+_OF_ROLE |= dict.fromkeys(STEP_ROLES, "step")
 
 
 def site_tones(trace: Trace) -> Column:

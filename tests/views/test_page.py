@@ -64,7 +64,6 @@ def test_choosing_a_finding_shows_its_line_in_the_other_views(show, monkeypatch)
     expect(second.locator("code", has_text="lr")).to_be_visible()
     expect(report.marked).to_contain_text("loss = step(x)")
     expect(report.status).to_have_text("20 events highlighted")
-    expect(report.root.locator(".verdict")).to_have_count(0)
     second.get_by_role("button", name="In[1]:2").click()
     expect(report.marked).to_contain_text("def step(x):")
 

@@ -1,11 +1,13 @@
 """Step times as a series, and the outliers by cause."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from nbprof._analysis.step_series import MIN_STEPS, Outlier, Series, series
+from nbprof._analysis.step_times import StepTimes, step_times, stretches
 from nbprof._model import CAUSES, Trace
 from nbprof._units import counted, duration, percent
 from nbprof._views.panels.panel import MAX_BARS, Bar, Panel, Row
@@ -14,9 +16,10 @@ MAX_CAUSES = 5
 SMALLEST_SHARE = 0.02  # Of the longest delay, for another cause to be worth a row.
 CHART_RANGE = 4  # Times the usual step. Longer ones are cut, or the usual would not show.
 
+_NOTICEABLE_SHARE = 0.1  # Of the steps.
 _MEANINGS = {
     "step": "The longest step that had this cause",
-    "took": "That step's time",
+    "took": "That step's time, until its work was done. ~ is estimated.",
     "steps": "How many outliers had this cause",
     "extra": "Their time beyond the usual, together",
     "cause": "",
@@ -24,21 +27,58 @@ _MEANINGS = {
 
 
 def steps_panel(trace: Trace) -> Panel | None:
-    steps = trace.steps
-    if len(steps) < MIN_STEPS:
+    if len(trace.steps) < MIN_STEPS:
         return None
-    found = series(trace)
-    low, median, high = np.percentile(steps.wall_ns, [5, 50, 95])
-    headline = (
-        f"The median is {duration(median)}, and 90% took {duration(low)} to {duration(high)}."
+    times, found = step_times(trace), series(trace)
+    is_known = ~np.isnan(times.wall_ns)
+    if is_known.sum() < max(MIN_STEPS, len(is_known) / 2):
+        headline = f"Their times are unknown. {_unknown(times)}"
+        return Panel("Steps", headline, [], False, _MEANINGS, _rows(trace, found), [])
+    about = _about(times.estimated[is_known].mean() > _NOTICEABLE_SHARE)
+    low, median, high = (
+        about + duration(ns) for ns in np.percentile(times.wall_ns[is_known], [5, 50, 95])
     )
+    headline = f"The median is {median}, and 90% took {low} to {high}."
     if count := len(found.outliers):
-        extra_ns = float((steps.wall_ns - found.usual_ns)[found.outliers].sum())
-        share = percent(extra_ns, steps.wall_ns.sum())
-        headline += f" {counted(count, 'outlier')} added {duration(extra_ns)} ({share})."
-    else:
+        extra_ns = float((times.wall_ns - found.usual_ns)[found.outliers].sum())
+        extra = _about(times.estimated[found.outliers].any()) + duration(extra_ns)
+        share = percent(extra_ns, np.nansum(times.wall_ns))
+        headline += f" {counted(count, 'outlier')} added {extra} ({share})."
+    elif not len(found.suspects):
         headline += " None stands out."
-    return Panel("Steps", headline, _chart(trace, found), False, _MEANINGS, _rows(trace, found), [])
+    chart, remarks = _chart(trace, found), list(_remarks(trace, times, found))
+    return Panel("Steps", headline, chart, False, _MEANINGS, _rows(trace, found), remarks)
+
+
+def _about(is_estimated: object) -> str:
+    return "~" if is_estimated else ""
+
+
+def _unknown(times: StepTimes) -> str:
+    count = counted(int(np.isnan(times.wall_ns).sum()), "step")
+    return (
+        f"The host ran ahead, and nothing saw when the work of {count} was done. Wait for the "
+        "result right after the loop to see that."
+    )
+
+
+def _remarks(trace: Trace, times: StepTimes, found: Series) -> Iterator[str]:
+    steps = trace.steps
+    if np.nanmedian(times.lag_ns) > np.nanmedian(times.wall_ns):
+        yield "The host runs ahead of the device, so each step counts until its work was done."
+    if trace.origin and not (trace.slices.launch_ns >= 0).any():
+        yield "These are the times that the file gives. It does not tell when their work was done."
+    if np.isnan(times.wall_ns).any():
+        yield _unknown(times)
+    if len(rows := found.suspects):
+        extra = duration(float((times.wall_ns - found.usual_ns)[rows].sum()))
+        first, last = steps.number[rows[[0, -1]]]
+        where = f"Near step {first}" if first == last else f"Between steps {first} and {last}"
+        yield f"{where} the work took ~{extra} more than usual. It is not known in which step."
+    if (count := int(times.estimated.sum())) > _NOTICEABLE_SHARE * len(steps) or (
+        times.estimated[found.outliers].any()
+    ):
+        yield f"~ is estimated. The work of {counted(count, 'step')} began or ended unseen."
 
 
 def _rows(trace: Trace, found: Series) -> list[Row]:
@@ -61,31 +101,33 @@ def _extra_ns(group: list[Outlier]) -> float:
 
 
 def _row(trace: Trace, group: list[Outlier]) -> Row:
-    worst, steps = group[0], trace.steps
-    numbers = [str(steps.number[worst.row]), duration(steps.wall_ns[worst.row])]
-    numbers += [f"{len(group):,}", duration(_extra_ns(group))]
+    worst, times = group[0], step_times(trace)
+    took = _about(times.estimated[worst.row]) + duration(times.wall_ns[worst.row])
+    extra = _about(any(times.estimated[one.row] for one in group)) + duration(_extra_ns(group))
+    numbers = [str(trace.steps.number[worst.row]), took, f"{len(group):,}", extra]
     return Row(numbers, worst.text, trace.location(worst.frame) if worst.frame >= 0 else None)
 
 
 def _chart(trace: Trace, found: Series) -> list[Bar]:
     """Each bar stands for some steps: for the longest outlier among them, or else their median."""
-    steps, bars = trace.steps, []
-    top_ns = max(min(steps.wall_ns.max(), CHART_RANGE * found.usual_ns.max()), 1)
+    numbers, times, bars = trace.steps.number, step_times(trace), []
+    wall_ns, (starts, ends) = times.wall_ns, stretches(trace)
+    top_ns = max(min(np.nanmax(wall_ns), CHART_RANGE * found.usual_ns.max()), 1)
     texts = {outlier.row: f": {outlier.text}" for outlier in found.explained}
-    edges = np.unique(np.linspace(0, len(steps), MAX_BARS + 1).astype(np.int64)).tolist()
+    edges = np.unique(np.linspace(0, len(numbers), MAX_BARS + 1).astype(np.int64)).tolist()
     for first, last in pairwise(edges):
-        among = np.arange(*np.searchsorted(found.outliers, [first, last]))
+        among, tone = np.arange(*np.searchsorted(found.outliers, [first, last])), "span"
         if len(among):
-            worst = among[steps.wall_ns[found.outliers[among]].argmax()]
+            worst = among[wall_ns[found.outliers[among]].argmax()]
             first, kind = int(found.outliers[worst]), found.kinds[worst]
-            last, ns, tone = first + 1, steps.wall_ns[first], CAUSES[kind] if kind >= 0 else "sync"
-        else:
-            ns, tone = np.median(steps.wall_ns[first:last]), "span"
-        label = f"Step {steps.number[first]} took {duration(ns)}{texts.get(first, '')}"
+            last, tone = first + 1, CAUSES[kind] if kind >= 0 else "sync"
+        known_ns = wall_ns[first:last][~np.isnan(wall_ns[first:last])]
+        ns = float(np.median(known_ns)) if len(known_ns) else 0.0
+        about = _about(times.estimated[first:last].mean() > _NOTICEABLE_SHARE)
+        took = about + duration(ns) if len(known_ns) else "an unknown time"
+        label = f"Step {numbers[first]} took {took}{texts.get(first, '')}"
         if last - first > 1:
-            label = (
-                f"Steps {steps.number[first]} to {steps.number[last - 1]}: median {duration(ns)}"
-            )
-        times = int(steps.start_ns[first]), int(steps.end_ns[last - 1])
-        bars.append(Bar(min(float(ns / top_ns), 1), tone, label.replace("`", ""), *times))
+            label = f"Steps {numbers[first]} to {numbers[last - 1]}: median {took}"
+        stretch = int(starts[first]), int(ends[last - 1])
+        bars.append(Bar(min(float(ns / top_ns), 1), tone, label.replace("`", ""), *stretch))
     return bars

@@ -6,6 +6,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from nbprof._analysis import memory
 from nbprof._analysis.step_series import series
+from nbprof._analysis.step_times import step_times
 from nbprof._errors import OptionError
 from nbprof._model import CAUSES, Trace
 from nbprof._model.series import outline
@@ -57,9 +58,12 @@ def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
 def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
     if not len(steps := trace.steps):
         raise OptionError("No steps were recorded. Call nbprof.step() at the end of each one.")
-    ax, found = prepare(ax, 10, 0.2), series(trace)
-    wall_ns = np.maximum(steps.wall_ns, 1)
-    kept = outline(steps.number, wall_ns, MAX_POINTS)
+    ax, found, times = prepare(ax, 10, 0.2), series(trace), step_times(trace)
+    wall_ns = np.maximum(times.wall_ns, 1)
+    if not len(known := np.flatnonzero(~np.isnan(wall_ns))):
+        say(ax, "Nothing saw when the steps' work was done.")
+        return ax
+    kept = known[outline(steps.number[known], wall_ns[known], MAX_POINTS)]
     ax.plot(
         steps.number[kept],
         wall_ns[kept],
@@ -67,6 +71,9 @@ def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
         linewidth=0.8,
         marker="." * (len(steps) < 100) or None,
     )
+    if len(rough := kept[times.estimated[kept]]):
+        hollow = {"markersize": 4, "markerfacecolor": "none", "markeredgewidth": 0.5}
+        ax.plot(steps.number[rough], wall_ns[rough], "o", color="grey", label="estimated", **hollow)
     for kind in np.unique(found.kinds).tolist():
         rows = found.outliers[found.kinds == kind]
         rows = rows[np.argsort(-wall_ns[rows])[:MAX_POINTS]]
@@ -79,6 +86,7 @@ def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
             label=name,
             zorder=3,
         )
+    wall_ns = wall_ns[known]
     ax.set_ylim(wall_ns.min() / 1.5, wall_ns.max() * 1.5)
     ax.set_yscale("log")
     ax.yaxis.set_major_formatter(as_time := FuncFormatter(lambda value, _: duration(value)))

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from nbprof._analysis.coarsen import first_rows, fit_bars
-from nbprof._analysis.lanes import Band, Bars, Role, bands, extent_ns, unknown_in_part
+from nbprof._analysis.lanes import STEP_ROLES, Band, Bars, Role, bands, extent_ns, unknown_in_part
 from nbprof._model import Kind, Trace
 from nbprof._model.series import outline
 from nbprof._views.palette import TONES, bar_tones, site_tones
@@ -97,7 +97,9 @@ def _label(trace: Trace, bars: Bars, at: int) -> str:
     if role in (Role.EVENT, Role.RUNNING):
         name = trace.strings[int(trace.sites.name[bars.site[at]])]
         return "compile " * bool(trace.sites.kind[bars.site[at]] == Kind.COMPILE) + name
-    return f"step {bars.value[at]}" if role is Role.STEP else role.name.lower()
+    if role in STEP_ROLES:
+        return f"{'~' if role is Role.ROUGH_STEP else ''}step {bars.value[at]}"
+    return role.name.lower()
 
 
 def _draw_counter(

@@ -7,6 +7,12 @@ import { counted, duration, grouped, instant, size } from "../units.js";
 /** @import {Child} from "../dom.js" */
 
 const LISTED_MEMBERS = 5;
+/** @type {Record<string, string>} */
+const MEANINGS = {
+  pause: "A pause, or nbprof's own work. The wall time leaves it out.",
+  step: "Until its work was done",
+  rough_step: "Its work began or ended unseen",
+};
 
 /**
  * @param {Scene} scene
@@ -15,7 +21,7 @@ const LISTED_MEMBERS = 5;
 export function label(scene, bar) {
   const { profile } = scene;
   const { site, value, merged, count } = profile.bars;
-  const role = profile.role(bar);
+  const role = profile.role(bar).replace("rough_", "");
   const name = site[bar] < 0 ? role : profile.text("name", site[bar]);
   if (merged[bar]) return `${grouped(count[bar])}× ${role === "wait" ? role : name}`;
   if (role === "step") return `step ${value[bar]}`;
@@ -33,11 +39,11 @@ export function label(scene, bar) {
 export function describe(scene, bar) {
   const { profile } = scene;
   const { site: sites, start, length, value, merged, launcher } = profile.bars;
-  const when = `${duration(length[bar])} from ${instant(start[bar], length[bar] / 100)}`;
+  const about = profile.role(bar) === "rough_step" ? "~" : "";
+  const when = `${about}${duration(length[bar])} from ${instant(start[bar], length[bar] / 100)}`;
   if (merged[bar]) return describeBlock(scene, bar, when);
   const [site, role] = [sites[bar], profile.role(bar)];
-  const why = role === "pause" && "A pause, or nbprof's own work. The wall time leaves it out.";
-  if (site < 0) return [el("b", "", label(scene, bar)), when, why];
+  if (site < 0) return [el("b", "", label(scene, bar)), when, MEANINGS[role]];
   const [name, place, kind] = [profile.text("name", site), profile.place(site), profile.kind(site)];
   const title = { wait: "waiting in", running: "unfinished work of" }[role] ?? kind;
   const details = /** @type {const} */ (["scope", "phase", kind === "kernel" ? "result" : "shape"]);
