@@ -43,6 +43,14 @@ class Cost(NamedTuple):
         return Cost(self.flops and self.flops * count, self.bytes and self.bytes * count, self[2])
 
 
+class Step(NamedTuple):
+    """What one op adds to a kernel. An operand of the kernel has the bytes that are read of it."""
+
+    op: Any
+    elements: float
+    cost: Cost
+
+
 NOTHING = Cost(0, 0)
 UNKNOWN = Cost(math.nan, math.nan)
 
@@ -81,7 +89,7 @@ class Costs:
                 break
             outer, caller = self._graph.callers[computation.id]
             if caller.opcode == "while":
-                count *= _trips(caller) + (computation.id == caller.called_ids[1])
+                count *= trips_of(caller) + (computation.id == caller.called_ids[1])
             elif caller.opcode != "call":
                 return math.nan
             computation = outer
@@ -94,7 +102,7 @@ class Costs:
         if opcode in _CONTROL:
             inner = [self._computation(called) for called in self._graph.called(op)]
             if opcode == "while":
-                trips = _trips(op)
+                trips = trips_of(op)
                 return _total([inner[0].times(trips), inner[1].times(trips + 1)])
             # Which branch ran is not recorded.
             return inner[0] if len({cost[:2] for cost in inner}) == 1 else UNKNOWN
@@ -102,7 +110,12 @@ class Costs:
             return UNKNOWN
         if opcode == "custom-call" and "callback" in op.target:
             return UNKNOWN
-        if opcode == "fusion":
+        steps, written = self.steps(computation, op)
+        return _total([Cost(0, written), *(step.cost for step in steps)])
+
+    def steps(self, computation: Any, op: Any) -> tuple[list[Step], float]:
+        """Return the steps of a kernel that holds no control flow, and the bytes that it writes."""
+        if op.opcode == "fusion":
             inside = self._graph.computations[op.called_ids[0]]
             return self._pass(inside, list(inside.instructions), self._graph.root(inside))
         return self._pass(computation, [op], op)
@@ -113,7 +126,7 @@ class Costs:
             self._of_computations[computation.id] = _total(costs)
         return self._of_computations[computation.id]
 
-    def _pass(self, computation: Any, ops: list[Any], root: Any) -> Cost:
+    def _pass(self, computation: Any, ops: list[Any], root: Any) -> tuple[list[Step], float]:
         """Cost ops that run as one kernel, from the result back to what it needs of the inputs.
 
         So a slice reads only its part of an array, and an update in place writes only its own.
@@ -126,7 +139,7 @@ class Costs:
             count, written = self._written(computation, result, len(ops) > 1)
             needed[result.id & LOCAL_ID] = count
             size += written
-        costs = []
+        steps = []
         for op in reversed(ops):
             opcode = op.opcode
             if opcode in ("parameter", "constant") or not (
@@ -145,14 +158,17 @@ class Costs:
                 count = whole
             for key, want in zip(keys, wants, strict=True):
                 needed[key] = needed.get(key, 0) + want
-            if opcode not in _MOVES and opcode not in _FREE:
-                operands = [by_id[key] for key in keys]
-                costs.append(self._arithmetic(computation, op, operands).times(count / whole))
+            if opcode in _MOVES:
+                steps.append(Step(op, count, NOTHING))
+            elif opcode not in _FREE:
+                cost = self._arithmetic(computation, op, [by_id[key] for key in keys])
+                steps.append(Step(op, count, cost.times(count / whole)))
         for key, count in needed.items():
             source = by_id[key]
             if count and (source.opcode != "constant" or source.shape.dimensions):
-                size += size_in_bytes(source.shape) * min(count / (elements(source.shape) or 1), 1)
-        return _total(costs)._replace(bytes=size)
+                read = size_in_bytes(source.shape) * min(count / (elements(source.shape) or 1), 1)
+                steps.append(Step(source, 0, Cost(0, read)))
+        return steps, size
 
     def _written(self, computation: Any, result: Any, is_fused: bool) -> tuple[float, float]:
         """Return how many elements of a result are made, and their bytes."""
@@ -240,6 +256,6 @@ class Costs:
         return bool(op.opcode == "reverse")
 
 
-def _trips(loop: Any) -> float:
+def trips_of(loop: Any) -> float:
     known = hlo_flops.setting(loop, "known_trip_count")
     return math.nan if known is None else float(known.get("n", 0))

@@ -15,6 +15,7 @@ _HloModule = message_class(
             "computations": (3, "Computation*"),
             "id": (5, "int64"),
             "index": (17, "Index"),
+            "traced": (10_000, "TracedOp*"),  # nbprof's own: see `hlo_traced.py`.
         },
         "Computation": {
             "instructions": (2, "Instruction*"),
@@ -77,8 +78,20 @@ _HloModule = message_class(
             "locations": (3, "FileLocation*"),
             "frames": (4, "StackFrame*"),
         },
-        "FileLocation": {"file": (1, "int64"), "function": (2, "int64"), "line": (3, "int64")},
+        "FileLocation": {
+            "file": (1, "int64"),
+            "function": (2, "int64"),
+            "line": (3, "int64"),
+            "column": (4, "int64"),
+            "end_column": (6, "int64"),
+        },
         "StackFrame": {"location": (1, "int64"), "parent": (2, "int64")},
+        "TracedOp": {
+            "frame": (1, "int64"),
+            "op_name": (2, "string"),
+            "inputs": (3, "int64*"),
+            "sizes": (4, "int64*"),
+        },
     },
 )
 # By XLA's numbers, with the bytes of an element.
@@ -91,6 +104,8 @@ _TYPES: dict[int, tuple[str, float]] = {
     **dict.fromkeys((13, 17), ("", 0)),  # An empty tuple, and a token.
 }  # fmt: skip
 _UNKNOWN_TYPE = "", math.nan
+# A fusion carries the line of its last op. One of these inside it is where the time goes.
+_HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
 LOCAL_ID = 0xFFFF_FFFF
 
 
@@ -128,6 +143,10 @@ class Graph:
     def callers(self) -> dict[int, tuple[Any, Any]]:
         return {key: pair for pair in self.instructions.values() for key in pair[1].called_ids}
 
+    @cached_property
+    def entry(self) -> Any:
+        return [one for one in self.proto.computations if one.id not in self.callers][-1]
+
     def by_id(self, computation: Any) -> dict[int, Any]:
         if computation.id not in self._by_id:
             self._by_id[computation.id] = {op.id & LOCAL_ID: op for op in computation.instructions}
@@ -150,6 +169,58 @@ class Graph:
 
     def root(self, computation: Any) -> Any:
         return self.by_id(computation)[computation.root_id & LOCAL_ID]
+
+    def inner(self, instruction: Any) -> list[Any]:
+        """Return the ops of a fusion or a call, last first."""
+        if instruction.opcode not in ("fusion", "call"):
+            return []
+        return [op for called in self.called(instruction) for op in called.instructions][::-1]
+
+    def main_op(self, instruction: Any) -> Any:
+        inner = self.inner(instruction)
+        last_of = {op.opcode: op for op in reversed(inner)}
+        for opcode in ("while", *_HEAVY, "dynamic-update-slice"):
+            if opcode in last_of:
+                return last_of[opcode]
+        # A fusion of a single op is that op.
+        working = [op for op in inner if op.opcode not in ("parameter", "constant")]
+        return working[0] if len(working) == 1 else instruction
+
+    def parts(self, instruction: Any) -> list[Any]:
+        return [self.main_op(instruction), instruction, *self.inner(instruction)]
+
+    def parameters_for(self, fusion: Any, operand: Any) -> list[tuple[Any, Any]]:
+        """Return the parameters by which a fusion gets `operand`, each after its computation."""
+        keys = [key & LOCAL_ID for key in fusion.operand_ids]
+        return [
+            (fused, op)
+            for fused in self.called(fusion)
+            for op in fused.instructions
+            if op.opcode == "parameter" and keys[op.parameter_number] == operand.id & LOCAL_ID
+        ]
+
+    def consumers(self, computation: Any, op: Any) -> list[tuple[Any, Any]]:
+        """Return the ops that use `op`, as if nothing were fused, each after its computation."""
+        found = []
+        for user in self.users(computation, op):
+            is_fusion = user.opcode == "fusion"
+            found += self.parameters_for(user, op) if is_fusion else [(computation, user)]
+        if (outer := self._fusion_of(computation)) and self.root(computation).id == op.id:
+            found += self.consumers(*outer)
+        return found
+
+    def producers(self, computation: Any, op: Any) -> list[tuple[Any, Any]]:
+        """Like `consumers`, for the ops that `op` uses."""
+        operands = self.operands(computation, op)
+        if op.opcode == "parameter" and (outer := self._fusion_of(computation)):
+            computation, operands = outer[0], [self.operands(*outer)[op.parameter_number]]
+        fused = [self.called(one)[0] for one in operands if one.opcode == "fusion"]
+        plain = [(computation, one) for one in operands if one.opcode != "fusion"]
+        return plain + [(one, self.root(one)) for one in fused]
+
+    def _fusion_of(self, computation: Any) -> tuple[Any, Any] | None:
+        caller = self.callers.get(computation.id)
+        return caller if caller and caller[1].opcode == "fusion" else None
 
 
 def first_array(shape: Any) -> Any:

@@ -44,6 +44,10 @@ class Programs:
         return module, candidate.text
 
 
+def holds_users_code(name: str, *, eager: bool) -> bool:
+    return not eager or name.startswith(_HIGHER_ORDER)
+
+
 def frames_inside(
     source: hlo.SourceStack, site: Site, caller: Path, classifier: Classifier
 ) -> Path:
@@ -51,7 +55,7 @@ def frames_inside(
 
     The outer frames are those of the call that first traced it, which may be long past.
     """
-    if site.eager and not site.name.startswith(_HIGHER_ORDER):
+    if not holds_users_code(site.name, eager=site.eager):
         return ()
     frames = _after_top_level(_shown(source, classifier))
     for outer in _after_top_level(caller):

@@ -1,19 +1,23 @@
 """Writes the kernels of each launching site into a Trace."""
 
+import functools
 import math
 from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from nbprof._attribute.kernels.estimates import SiteKernels
 from nbprof._attribute.kernels.join import Joined
-from nbprof._attribute.kernels.programs import frames_inside, frames_that_built
+from nbprof._attribute.kernels.programs import frames_inside, frames_that_built, holds_users_code
 from nbprof._attribute.kernels.runs import KernelKey
 from nbprof._attribute.recording import Recording, Site
 from nbprof._formats import hlo
 from nbprof._formats.xplane.kernel import Lane
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path, TraceBuilder
+from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.trace import Slices
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
@@ -25,31 +29,28 @@ class KernelRows:
         self._recording, self._joined, self._builder = recording, joined, builder
         self._classifier = Classifier(recording.roots)
         self._tracks: dict[Lane, int] = {}
-        self._fused_loops: defaultdict[str, float] = defaultdict(float)
-        self._borrowed_ns = self._joined_ns = 0.0
+        self._undivided_loops: defaultdict[str, float] = defaultdict(float)
+        self._lines: list[dict[str, Any]] = []
+        self._inferred_ns = self._shared_ns = 0.0
 
     def add(
         self, site: Site, path: Path, launcher: int, kernels: SiteKernels, cost_ns: float
     ) -> None:
         """Add the kernels of `site`, which share `cost_ns` by their device time."""
         recording, rows, total_ns = self._recording, {}, max(kernels.total_ns, 1)
-        inner: dict[hlo.SourceStack, Path] = {}
-        is_graph, classifier = site.is_graph, self._classifier
+        is_graph, path_of = (
+            site.is_graph,
+            functools.cache(functools.partial(self._path, site, path)),
+        )
         # Without the calls, an op's work follows from the runs, if they are all of one program.
         is_one = len({key[:2] for key in kernels.ns}) == 1
         runs = kernels.launches * max(len(site.devices), 1) if is_one else math.nan
         for key, ns in kernels.ns.items():
             known = self._joined.descriptions[key]
             origin, calls = known.origin, kernels.calls[key]
-            if origin.stack not in inner:
-                inner[origin.stack] = (
-                    frames_that_built(origin.stack, path, classifier)
-                    if is_graph
-                    else frames_inside(origin.stack, site, path, classifier)
-                )
             share_ns, is_estimated = cost_ns * ns / total_ns, key in kernels.estimated
             rows[key] = self._builder.site(
-                path + inner[origin.stack],
+                path_of(origin.stack),
                 kind=Kind.KERNEL,
                 name=self._nodes(key) if is_graph else key[2],
                 program=key[0],
@@ -66,14 +67,21 @@ class KernelRows:
                 **known.columns(),
                 **known.work(calls, runs),
             )
-            if origin.operation == "while" and key[2].startswith("call"):
-                self._fused_loops[site.name] += ns
-            self._borrowed_ns += ns * (origin.borrowed and not site.eager)
-            self._joined_ns += ns * origin.joins
+            if holds_users_code(site.name, eager=site.eager) or is_graph:
+                self._add_lines(rows[key], origin, ns, path_of)
+            if origin.is_undivided_loop:
+                self._undivided_loops[site.name] += ns
         if recording.lists(site):
             self._add_slices(site, rows)
 
-    def add_unseen_devices(self) -> None:
+    def finish(self) -> None:
+        """Add what follows from the kernels of all sites."""
+        self._builder.set_table(KernelLines.from_rows(self._lines))
+        self._add_unseen_devices()
+
+    add_unseen_devices = finish
+
+    def _add_unseen_devices(self) -> None:
         """Give a track to each device that calls have used, but no window saw at work."""
         used = {key for site in self._recording.sites for key in site.devices}
         seen = {lane.device for lane in self._tracks}
@@ -92,22 +100,40 @@ class KernelRows:
     def notes(self) -> list[str]:
         enough_ns = _WORTH_A_NOTE * self._recording.wall_ns
         notes = [
-            f"XLA compiled a loop in {name} into a single kernel, so its time is on the line of "
-            "the loop and cannot be split among the lines of the body."
-            for name, ns in self._fused_loops.items()
+            f"XLA compiled nested loops in {name} into a single kernel. The data decide how often "
+            "the inner one runs, so all its time is on the line of the outer one."
+            for name, ns in self._undivided_loops.items()
             if ns > enough_ns
         ]
-        if self._borrowed_ns > enough_ns:
+        if self._inferred_ns > enough_ns:
             notes.append(
-                "Kernels that the compiler added, such as copies, have no line of their own. "
-                "They are on the line that uses their result."
+                "XLA left no line for some kernels, such as the copies that it added. Their lines "
+                "are inferred, mostly as the one that uses the result."
             )
-        if self._joined_ns > enough_ns:
+        if self._shared_ns > enough_ns:
             notes.append(
-                "XLA fused the products or convolutions of several lines or layers into one "
-                "kernel. Its time and its FLOPs are all on the last of those lines."
+                "XLA fused the work of several lines into single kernels. The time of each is "
+                "shared among its lines by an estimate of their work."
             )
         return notes
+
+    def _path(self, site: Site, caller: Path, stack: hlo.SourceStack) -> Path:
+        if site.is_graph:
+            return caller + frames_that_built(stack, caller, self._classifier)
+        return caller + frames_inside(stack, site, caller, self._classifier)
+
+    def _add_lines(
+        self, row: int, origin: hlo.Origin, ns: float, path_of: Callable[[hlo.SourceStack], Path]
+    ) -> None:
+        lines = set()
+        for source, share, is_inferred in origin.shares:
+            stack = self._builder.stack(path := path_of(source))
+            self._lines.append(
+                {"site": row, "stack": stack, "share": share, "inferred": is_inferred}
+            )
+            self._inferred_ns += ns * share * is_inferred
+            lines.add(next((at[:2] for at in reversed(path) if not at.library), None))
+        self._shared_ns += ns * (len(lines) > 1)
 
     def _nodes(self, key: KernelKey) -> str:
         """Name a kernel of a graph after the nodes that XLA has fused into it."""

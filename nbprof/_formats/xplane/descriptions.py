@@ -70,7 +70,7 @@ def describe(kernel: Kernel, module: hlo.Module | None) -> Description:
         origin, parts = module.origin(name), module.parts(name)
         has_functions = any(function for *_, function in origin.stack)
         if stated.stack and not has_functions:
-            origin = origin._replace(stack=stated.stack, borrowed=False)
+            origin = origin._replace(stack=stated.stack, borrowed=False, shares=())
     for opcode, op_name, size in [*parts, (kernel.name, "", -1)]:
         if collective := collective_of(opcode):
             if combined := _COMBINED.fullmatch(op_name):

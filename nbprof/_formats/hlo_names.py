@@ -1,0 +1,42 @@
+"""Reads the scope and the phase of an op from the name that JAX gave it."""
+
+import re
+from functools import lru_cache
+from itertools import takewhile
+
+_CALL = re.compile(r"\bp?jit\([^()]*\)")
+_TRANSFORMATION = re.compile(r"\b(?:jvp|transpose|vmap|pmap|remat)\(((?:[^()]|\([^()]*\))*)\)")
+_CONTROL_FLOW = re.compile(
+    r"(?<![^/])(?:while(?:/body|/cond)?|cond/branch_\d+_fun|closed_call|checkpoint|shard_map"
+    r"|rematted_computation|custom_[jv]\w+_call\w*|[^/]*->[^/]*)(?![^/])"
+)
+
+
+@lru_cache(maxsize=4096)
+def scope_of(op_name: str) -> str:
+    """Return the named scopes of an op: `jit(f)/transpose(jvp(MLP))/head/mul` gives `MLP/head`."""
+    path, changed = _CALL.sub("", op_name), 1
+    while changed:
+        path, changed = _TRANSFORMATION.subn(r"\1", path)
+    scopes = _CONTROL_FLOW.sub("", path.rpartition("/")[0])
+    return "/".join(filter(None, scopes.split("/")))
+
+
+def spanning(scopes: list[str]) -> str:
+    """Name several scopes as one: `net/a`, `net/b` and `net/c` give `net/a+…+c`."""
+    paths = [scope.split("/") for scope in scopes]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
+    names = list(dict.fromkeys(path[shared] for path in paths if path[shared:] and path[shared]))
+    if len(names) < 2:  # The others lie directly in the shared scope.
+        return "/".join(paths[0][:shared])
+    names[1:-1] = ["…"] * (len(names) > 2)
+    return "/".join([*paths[0][:shared], "+".join(names)])
+
+
+@lru_cache(maxsize=4096)
+def phase_of(op_name: str) -> str:
+    if "rematted_computation" in op_name:
+        return "recomputed"
+    if "transpose(" in _CALL.sub("", op_name):
+        return "backward"
+    return "forward" if op_name else ""

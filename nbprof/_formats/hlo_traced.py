@@ -1,0 +1,206 @@
+"""The ops of a program as JAX traced them, which tell where an op with no metadata came from.
+
+XLA drops the metadata of many products, convolutions and reductions that it rewrites. Such an op is
+matched to a traced op of its kind by its sizes, and by the ops that come before and after it.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nbprof._formats.hlo_graph import Graph, elements
+from nbprof._formats.hlo_names import phase_of, scope_of
+from nbprof._formats.hlo_stacks import Stacks
+
+_PRODUCTS = ("dot_general", "conv_general", "ragged_dot")
+_REDUCTIONS = ("reduce_", "argm", "cum", "select_and_")
+# The opcodes that hold much work, with how the names of the primitives that can become them begin.
+_MADE_FROM = {
+    "dot": _PRODUCTS,
+    "convolution": _PRODUCTS,
+    "reduce": (*_REDUCTIONS, "dot_general"),
+    "reduce-window": (*_REDUCTIONS, "dot_general"),
+    "scatter": ("scatter", "select_and_scatter"),
+    "gather": ("gather",),
+    "sort": ("sort", "top_k", "approx_top_k"),
+    "fft": ("fft",),
+    "custom-call": (*_PRODUCTS, "sort", "top_k"),
+}
+_HEAVY = tuple({start for starts in _MADE_FROM.values() for start in starts})
+_MAX_NEIGHBOURS = 64
+_MAX_EQUALS = 8
+
+Position = tuple[str, str, int, int, int]
+"""File, function, line, first column and last column."""
+
+
+class TracedOp(NamedTuple):
+    path: tuple[Position, ...]  # From the compiled function inwards.
+    op_name: str  # Empty for an argument of the program.
+    inputs: tuple[int, ...]  # The ops that give its operands, or -1.
+    sizes: tuple[int, ...]  # Of a heavy op: the elements of its result, then of its operands.
+
+
+class Label(NamedTuple):
+    """All that a profile tells ops apart by."""
+
+    frame: int  # For an argument of the program, -1 less its number.
+    scope: str = ""
+    phase: str = ""
+
+
+class Match(NamedTuple):
+    labels: list[Label]  # Several fit equally well, if there are several.
+    is_backed: bool  # By its neighbours, and by its sizes or a part of it that has metadata.
+
+
+def is_heavy(primitive: str) -> bool:
+    return primitive.startswith(_HEAVY)
+
+
+def is_heavy_opcode(opcode: str) -> bool:
+    return opcode in _MADE_FROM
+
+
+def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
+    """Return a module that holds `ops` too. Their stacks go into its own table of frames."""
+    module = Graph(data).proto
+    index = module.index
+    files, functions = (
+        {name: at for at, name in enumerate(names, 1)} for names in (index.files, index.functions)
+    )
+    locations = {
+        (place.file, place.function, place.line, place.column, place.end_column): at
+        for at, place in enumerate(index.locations, 1)
+    }
+    frames: dict[tuple[Position, ...], int] = {(): 0}
+
+    def number(name: str, numbers: dict[str, int], names: Any) -> int:
+        if name not in numbers:
+            names.append(name)
+            numbers[name] = len(names)
+        return numbers[name]
+
+    def location(position: Position) -> int:
+        filename, name, line, first, last = position
+        file = number(filename, files, index.files)
+        function = number(name, functions, index.functions)
+        if (key := (file, function, line, first, last)) not in locations:
+            index.locations.add(
+                file=file, function=function, line=line, column=first, end_column=last
+            )
+            locations[key] = len(index.locations)
+        return locations[key]
+
+    for path, op_name, inputs, sizes in ops:
+        known = len(path)
+        while (frame := frames.get(path[:known])) is None:
+            known -= 1
+        for depth in range(known, len(path)):
+            index.frames.add(location=location(path[depth]), parent=frame)
+            frame = frames[path[: depth + 1]] = len(index.frames)
+        given = [one for one in inputs if one >= 0]
+        module.traced.add(frame=frame, op_name=op_name, inputs=given, sizes=sizes)
+    return bytes(module.SerializeToString())
+
+
+class TracedOps:
+    def __init__(self, graph: Graph, stacks: Stacks) -> None:
+        self._graph, self._stacks, self._ops = graph, stacks, graph.proto.traced
+        self._near: dict[str, dict[Label, Counter[Label]]] = {}
+        self._sized: dict[str, dict[tuple[int, ...], set[Label]]] = {}
+
+    def match(self, op: Any) -> Match | None:
+        """Return where an op with no metadata came from, or None if nothing tells."""
+        if op.opcode not in _MADE_FROM or not self._ops:
+            return None
+        if op.opcode not in self._near:
+            self._index(op.opcode)
+        computation = self._graph.instructions[op.name][0]
+        shapes = [op.shape, *(one.shape for one in self._graph.operands(computation, op))]
+        fitting = self._sized[op.opcode].get(_signature(list(map(elements, shapes))), set())
+        around = {*self._around(computation, op, before=True), *self._around(computation, op)}
+        votes = Counter[Label]()
+        for label in around:
+            votes.update(self._near[op.opcode].get(label, {}))
+        scores = {one: votes[one] for one in fitting & votes.keys()} or votes
+        scores = scores or dict.fromkeys(fitting, 0)
+        most = max(scores.values(), default=0)
+        best = sorted(label for label, score in scores.items() if score == most)
+        if not 0 < len(best) <= _MAX_EQUALS:
+            return None
+        return Match(best, most > 0 and (best[0] in fitting or best[0] in around))
+
+    def _index(self, opcode: str) -> None:
+        """Note the sizes of the ops that can become `opcode`, and how near other ops are to them."""
+        near: defaultdict[Label, Counter[Label]] = defaultdict(Counter)
+        sized = defaultdict(set)
+        for at, op in enumerate(self._ops):
+            if op.sizes and op.op_name.rpartition("/")[2].startswith(_MADE_FROM[opcode]):
+                label = self._labels[at]
+                sized[_signature(op.sizes)].add(label)
+                for links in self._links:
+                    for other, steps in self._reach(at, links):
+                        votes = near[self._labels[other]]
+                        votes[label] = max(votes[label], 2 * _MAX_NEIGHBOURS - steps)
+        self._near[opcode], self._sized[opcode] = near, sized
+
+    def _reach(self, start: int, links: list[list[int]]) -> Iterator[tuple[int, int]]:
+        """Yield the ops up to the next heavy ones, each with its distance."""
+        todo, seen = deque([(start, 0)]), {start}
+        while todo:
+            yield (reached := todo.popleft())
+            at, steps = reached
+            if at == start or not self._ops[at].sizes:
+                new = [other for other in links[at] if other not in seen]
+                new = new[: max(_MAX_NEIGHBOURS - len(seen), 0)]
+                seen.update(new)
+                todo += [(other, steps + 1) for other in new]
+
+    @cached_property
+    def _labels(self) -> list[Label]:
+        names = {name: (scope_of(name), phase_of(name)) for name in {o.op_name for o in self._ops}}
+        return [
+            Label(op.frame, *names[op.op_name]) if op.op_name else Label(-1 - at)
+            for at, op in enumerate(self._ops)
+        ]
+
+    @cached_property
+    def _links(self) -> tuple[list[list[int]], list[list[int]]]:
+        """The inputs of each op, and its users."""
+        inputs = [list(op.inputs) for op in self._ops]
+        users: list[list[int]] = [[] for _ in inputs]
+        for at, its_inputs in enumerate(inputs):
+            for other in its_inputs:
+                users[other].append(at)
+        return inputs, users
+
+    @cached_property
+    def _added_parameters(self) -> int:
+        """Tokens and constants come before the arguments."""
+        parameters = sum(op.opcode == "parameter" for op in self._graph.entry.instructions)
+        return parameters - sum(not op.op_name for op in self._ops)
+
+    def _around(self, computation: Any, start: Any, *, before: bool = False) -> Iterator[Label]:
+        """Yield the labels of the nearest ops that have any, on one side of `start`."""
+        step = self._graph.producers if before else self._graph.consumers
+        todo, seen = deque(step(computation, start)), set[str]()
+        while todo and len(seen) < _MAX_NEIGHBOURS:
+            computation, op = todo.popleft()
+            if op.name in seen:
+                continue
+            seen.add(op.name)
+            if op.opcode == "parameter" and computation.id not in self._graph.callers:
+                if op.parameter_number >= self._added_parameters:
+                    yield Label(self._added_parameters - 1 - op.parameter_number)
+            elif op.opcode != "constant" and (frame := self._stacks.of(op.metadata).frame):
+                op_name = op.metadata.op_name.partition(";")[0]
+                yield Label(frame, scope_of(op_name), phase_of(op_name))
+            elif op.opcode not in ("dot", "convolution"):
+                todo += step(computation, op)
+
+
+def _signature(sizes: Sequence[int]) -> tuple[int, ...]:
+    """XLA reshapes, transposes and swaps the operands, and adds scalars to begin from."""
+    return sizes[0], *sorted(size for size in sizes[1:] if size > 1)
