@@ -23,6 +23,7 @@ class Line(NamedTuple):
     kernel_cost_ns: float  # The part of the cost that was waited for, here or elsewhere.
     device_ns: float
     estimated: bool
+    total_estimated: bool = False
 
 
 def line_frames(trace: Trace) -> Column:
@@ -41,12 +42,14 @@ def site_frames(trace: Trace) -> Column:
 def total_by_line(trace: Trace) -> dict[int, float]:
     """Return each line's cost together with that of all it called or launched."""
     trace = split_kernels(trace).trace
+    return _beneath_each_line(trace, trace.sites.cost_ns)
+
+
+def _beneath_each_line(trace: Trace, ns_by_site: Column) -> dict[int, float]:
     same_line = line_frames(trace).tolist()
     by_stack: defaultdict[int, float] = defaultdict(float)
-    for stack, cost_ns in zip(
-        trace.sites.stack.tolist(), trace.sites.cost_ns.tolist(), strict=True
-    ):
-        by_stack[stack] += cost_ns
+    for stack, ns in zip(trace.sites.stack.tolist(), ns_by_site.tolist(), strict=True):
+        by_stack[stack] += ns
     totals: defaultdict[int, float] = defaultdict(float)
     for stack, cost_ns in by_stack.items():
         for frame in {same_line[frame] for frame in trace.user_path(stack)} or {-1}:
@@ -69,6 +72,7 @@ def lines(trace: Trace) -> list[Line]:
     device, unknown = summed(np.nan_to_num(sites.device_ns)), summed(np.isnan(sites.device_ns))
     in_kernels = summed(sites.cost_ns * (sites.kind == Kind.KERNEL))
     scaled = summed(np.nan_to_num(sites.device_ns) * (sites.scaled & (sites.kind == Kind.KERNEL)))
+    inferred_totals = _beneath_each_line(trace, sites.inferred_ns)
     rows, lacks_lines = [], trace.origin and len(totals) == 1
     for frame, total_ns in totals.items():
         at = frame + 1
@@ -92,6 +96,7 @@ def lines(trace: Trace) -> list[Line]:
                     or scaled[at] > ESTIMATED_SHARE * device[at]
                     or (unknown[at] and device[at])
                 ),
+                total_estimated=inferred_totals[frame] > ESTIMATED_SHARE * total_ns,
             )
         )
     rows.sort(key=lambda line: (-line.cost_ns, -line.total_ns))

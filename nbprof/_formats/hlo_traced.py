@@ -133,7 +133,7 @@ class TracedOps:
         return Match(best, most > 0 and (best[0] in fitting or best[0] in around))
 
     def _index(self, opcode: str) -> None:
-        """Note the sizes of the ops that can become `opcode`, and how near other ops are to them."""
+        """Note the sizes of the ops that can become `opcode`, and how near the others are."""
         near: defaultdict[Label, Counter[Label]] = defaultdict(Counter)
         sized = defaultdict(set)
         for at, op in enumerate(self._ops):
