@@ -67,7 +67,7 @@ def stop() -> Profile:
     """End the running capture, once the work that it launched has finished."""
     if (run := process.running) is None:
         raise StateError("No profile is running. Begin one with nbprof.start().")
-    return run.finish()
+    return run.stop()
 
 
 def last() -> Profile:

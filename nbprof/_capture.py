@@ -6,6 +6,7 @@ was and the profile whole.
 
 import atexit
 import contextlib
+import dataclasses
 import functools
 import os
 import warnings
@@ -28,6 +29,7 @@ from nbprof._options import Options
 from nbprof._profile import Profile
 from nbprof._record import collectors
 from nbprof._record.cluster.checkpoints import Checkpoints
+from nbprof._record.ending import Ending
 from nbprof._record.session import Unrecorded
 
 _BETWEEN_CELLS = "between cells"
@@ -55,6 +57,7 @@ class Run:
         self.session, self._launches, self._exhaustion = collectors.for_profile(
             options, lambda: self._checkpoints.start(self.session.logs.profiled)
         )
+        self._ending = self.session.add(Ending(self.session.classifier), first=True)
         self._check = Check(options, self.session, self._launches) if options.check else None
         if self._check:
             self.session.add(self._check, first=True)
@@ -109,6 +112,11 @@ class Run:
             raise BadValueError(nan.message(found[0]))
         return self.profile
 
+    def stop(self) -> Profile:
+        """Finish at the code's own request, which may come from a handler of its error."""
+        self._ending.note_handled()
+        return self.finish()
+
     def progress(self) -> Progress:
         """Return the counts so far. Any thread may ask."""
         logs = self.session.logs.all[:]
@@ -146,6 +154,7 @@ class Run:
         with Unrecorded(self.session):
             recording = self.session.read(in_background=in_background)
         recording.modes = tuple(sorted(self._options.mode))
+        recording.kernels_option = self._options.kernels
         if self._options.kernels == "off":
             recording.notes.append(
                 "Kernels were off, so device times are unknown, and waiting inside a call is "
@@ -155,11 +164,17 @@ class Run:
 
     def _end_of_code(self, error: BaseException | None) -> None:
         try:
+            self._ending.note(error)
             self._exhaustion.note(error)
             if self.session.active.is_recording and not isinstance(error, KeyboardInterrupt):
                 guarded(self._launches.drain)
-        except Exception as fault:
-            self.session.notes.add_fault(fault)
+        except BaseException as fault:
+            if isinstance(fault, Exception) and not is_interrupt(fault):
+                self.session.notes.add_fault(fault)
+                return
+            if not self._ending.error_name:  # The launched work has not finished.
+                self._ending.note(fault)
+            raise
 
     def _step_down(self) -> None:
         self._has_stopped = True
@@ -179,6 +194,9 @@ class Run:
                 raise
             note = f"Nothing was recorded, because nbprof failed to finish: {error!r}."
             trace = _only_a_note(note)
+        trace = dataclasses.replace(
+            trace, kernels_option=self._options.kernels, ended_by=self._ending.error_name
+        )
         if is_final:
             self.profile._settle(trace)
         return trace
@@ -201,6 +219,7 @@ class Run:
             self.abort()
             return
         try:
+            self._ending.note_uncaught()
             self.finish()
         except Error as failure:
             warnings.warn(str(failure.__cause__ or failure), stacklevel=1)
@@ -291,6 +310,7 @@ def check_none_runs() -> None:
 def _only_a_note(note: str) -> Trace:
     builder = TraceBuilder()
     builder.notes.append(note)
+    builder.has_gaps = True
     return builder.build(0)
 
 

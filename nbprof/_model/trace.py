@@ -215,6 +215,8 @@ class Trace:
     origin: str = ""
     has_memory: bool = False
     check: str = ""  # What the results were checked for: nan, inf or any.
+    kernels_option: str = ""  # auto, all or off. Empty where it is unknown.
+    ended_by: str = ""  # The type of the exception that cut the profiled code short.
     notes: list[str]
     strings: list[str]
     files: Files
