@@ -59,10 +59,10 @@ def _findings(summary: Summary) -> Html:
     parts = [_finding(rank, each, summary.wall_ns) for rank, each in enumerate(summary.findings, 1)]
     if summary.other_findings:
         parts.append(tag("div", prose(summary.other_findings), style=f"font-size:12px;{MUTED}"))
-    if verdict := summary.verdict:
-        tick = tag("span", "✓ " * verdict.is_healthy, style=f"color:{COLOURS['transfer']}")
-        title = tag("b", tick, verdict.title)
-        parts.append(tag("div", title, " ", prose(verdict.text), style="margin-top:6px"))
+    verdict = summary.verdict
+    tick = tag("span", "✓ " if verdict.is_healthy else "", style=f"color:{COLOURS['transfer']}")
+    title = tag("b", tick, verdict.title)
+    parts.append(tag("div", title, " ", prose(verdict.text), style="margin-top:6px"))
     return tag("div", *parts, style="margin-bottom:10px")
 
 
@@ -151,7 +151,7 @@ def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
         cell(percent(line.cost_ns, wall_ns), style=MUTED),
         cell(bar(parts, 10, "90px"), left=True),
         cell(main_cause(line), left=True),
-        cell(about + duration(line.total_ns)),
+        cell("~" * line.total_estimated + duration(line.total_ns)),
         cell(f"{line.calls:,}" if line.calls else ""),
         cell(*where, left=True, style="white-space:normal", title=clip(place.file)),
         cell(clip(place.code), left=True, style=_CODE),
@@ -168,7 +168,7 @@ def _function_row(function: Function, line: Line) -> list[Html]:
     )
     return [
         *[cell()] * 4,
-        cell("~" * line.estimated + duration(function.total_ns), style=MUTED),
+        cell("~" * line.total_estimated + duration(function.total_ns), style=MUTED),
         cell(),
         cell(clip(f"{function.library} {place}"), left=True, style=MUTED, title=clip(place.file)),
         cell(name, left=True, style=_CODE),

@@ -16,7 +16,7 @@ from nbprof._views import foreign
 from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
 from nbprof._views.panels import Panel, panels
-from nbprof._views.verdict import Verdict, verdict
+from nbprof._views.verdict import Verdict, ended_by, verdict
 
 MAX_FINDINGS = 10
 MAX_LINES = 12
@@ -39,7 +39,7 @@ class Summary(NamedTuple):
     counts: list[str]
     findings: list[Finding]
     other_findings: str
-    verdict: Verdict | None
+    verdict: Verdict
     causes_ns: dict[str, float]
     lines: list[tuple[Line, list[Function]]]
     other_lines: int
@@ -71,7 +71,7 @@ def summarise(trace: Trace) -> Summary:
         counts=foreign.counts(trace) if trace.origin else _counts(trace),
         findings=list(map(_clipped, found[:MAX_FINDINGS])),
         other_findings="".join(_more(found[MAX_FINDINGS:], "smaller finding", "findings")),
-        verdict=foreign.verdict(trace) if trace.origin else verdict(trace, reviewed),
+        verdict=verdict(trace, reviewed),
         causes_ns={} if trace.origin else breakdown_ns(trace),
         lines=[(line, unfold(trace, line)) for line in shown],
         other_lines=len(rest),
@@ -129,4 +129,6 @@ def _counts(trace: Trace) -> list[str]:
         counts.append(_units.counted(len(trace.steps) + trace.unlisted_steps, "step"))
     if (processes := sum(part.is_counted for part in trace.parts)) > 1:
         counts.append(f"mean of {processes:,} processes")
+    if error := ended_by(trace):
+        counts.append(f"cut short by {clip(error)}")
     return counts

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from nbprof._analysis.lines import Line
 from nbprof._units import counted, duration, percent
 from nbprof._views.efficiency import HEADINGS, Efficiency
 from nbprof._views.panels import Panel, layout
@@ -48,8 +49,7 @@ def _findings(summary: Summary) -> Iterator[str]:
         body = [wrap(indent + text, indent) for text in paragraphs if text]
         yield "\n".join([wrap(number + finding.title, indent), *body])
     yield summary.other_findings
-    if verdict := summary.verdict:
-        yield wrap(f"{verdict.title} {verdict.text}", "")
+    yield wrap(f"{summary.verdict.title} {summary.verdict.text}", "")
 
 
 def _panel(panel: Panel) -> str:
@@ -63,12 +63,12 @@ def _panel(panel: Panel) -> str:
 def _lines(summary: Summary) -> str:
     rows = [["cost", "share", "total", "calls", "mostly", "line", ""]]
     for line, functions in summary.lines:
-        about = "~" * line.estimated
+        about, about_total = ("~" if is_so else "" for is_so in _estimated(line))
         rows.append(
             [
                 about + duration(line.cost_ns),
                 percent(line.cost_ns, summary.wall_ns),
-                about + duration(line.total_ns),
+                about_total + duration(line.total_ns),
                 f"{line.calls:,}" if line.calls else "",
                 main_cause(line),
                 str(line.location),
@@ -78,13 +78,17 @@ def _lines(summary: Summary) -> str:
         for function in functions:
             place = function.location
             name = f"{'  ' * function.depth}> {function.library}: {place.function} ({place})"
-            rows.append(["", "", about + duration(function.total_ns), "", "", "", name])
+            rows.append(["", "", about_total + duration(function.total_ns), "", "", "", name])
     if summary.other_lines:
         share = percent(summary.other_ns, summary.wall_ns)
         others = counted(summary.other_lines, "other line")
         rows.append([duration(summary.other_ns), share, "", "", "", "", f"({others})"])
-    legend = "\n~ is estimated." * any(line.estimated for line, _ in summary.lines)
+    legend = "\n~ is estimated." if any(any(_estimated(line)) for line, _ in summary.lines) else ""
     return table(rows, numbers=4) + legend if summary.lines else ""
+
+
+def _estimated(line: Line) -> tuple[bool, bool]:
+    return line.estimated, line.total_estimated
 
 
 def _efficiency(efficiency: Efficiency) -> str:

@@ -1,3 +1,4 @@
+import re
 import time
 
 import jax
@@ -7,6 +8,7 @@ import pytest
 
 import nbprof
 from nbprof._analysis import findings
+from nbprof._analysis.findings import recompile, rules, slow_host
 from nbprof._analysis.findings.loops import Loop, loops_by_line
 from nbprof._attribute.attribute import attribute
 from nbprof._model import Frame, Kind, TraceBuilder
@@ -19,11 +21,17 @@ from tests.recordings import archive
 from tests.recordings.plugin import path_of
 from tests.views.traces import MS, cell
 
+EVERY_RULE = [*rules.OF_COMPILES, *rules.OF_STEADY_TIME, *rules.OF_TIME_AT_STAKE]
+
 
 def profile_case(name, **options):
     slow, _ = CASES[name].cells()
     with nbprof.profile(**options):
         jax.block_until_ready(slow())
+
+
+def said(p):
+    return " ".join(repr(p).split())
 
 
 def saved(name):
@@ -94,7 +102,7 @@ def test_an_ordinary_first_compile_gets_a_note_and_no_finding():
         step(w, x)
     assert p.findings == []
     assert any("First compiles took" in note for note in p.notes)
-    assert "No waste found" in repr(p)
+    assert re.search(r"Not judged: [^;]* of tracing and compiling, mostly `<lambda>`", said(p))
 
 
 @pytest.mark.parametrize(("file", "advice"), [("In[2]", "earlier cell"), ("a.py", "nbprof.reset")])
@@ -172,16 +180,52 @@ def test_an_array_that_is_refilled_is_not_the_same_array():
     assert not [f for f in p.findings if "same host array" in f.title]
 
 
-def test_a_rule_that_fails_costs_a_note_and_the_claim_of_health(monkeypatch):
-    def broken(ledger):
-        raise ZeroDivisionError
+def fail(*arguments):
+    raise ZeroDivisionError
 
-    monkeypatch.setattr(findings, "_RULES", [broken])
-    with nbprof.profile() as p:
-        jnp.sin(jnp.ones(3))
-    assert p.findings == []
-    assert any("ZeroDivisionError" in note for note in p.notes)
-    assert "No waste found" not in repr(p)
+
+def break_rule(monkeypatch, kind, find=fail):
+    for name in ("OF_COMPILES", "OF_STEADY_TIME", "OF_TIME_AT_STAKE"):
+        chosen = [r._replace(find=find) if r.kind == kind else r for r in getattr(rules, name)]
+        monkeypatch.setattr(rules, name, chosen)
+
+
+@pytest.mark.parametrize("rule", EVERY_RULE, ids=lambda rule: rule.kind)
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_rule_that_fails_loses_no_other_and_is_named(rule, processes, monkeypatch):
+    break_rule(monkeypatch, rule.kind)
+    p = nbprof.merge([saved("two_causes_share_the_time_and_rank_by_it") for _ in range(processes)])
+
+    assert {f.kind for f in p.findings} >= {"eager-loop", "recompile"} - {rule.kind}
+    [note] = [note for note in p.notes if "ZeroDivisionError" in note]
+    assert rule.sought in note
+    assert f"Incomplete: nbprof failed in its check for {rule.sought}," in said(p)
+    assert rule.sought not in findings.review(p._trace).checked
+
+
+def test_a_rule_that_fails_keeps_what_it_had_found(monkeypatch):
+    def find_then_fail(ledger):
+        yield from recompile.find(ledger)
+        fail()
+
+    break_rule(monkeypatch, "recompile", find_then_fail)
+    assert [f.kind for f in saved("static_float").findings] == ["recompile"]
+
+
+def test_a_failure_in_comparing_processes_loses_none_of_their_findings(monkeypatch):
+    monkeypatch.setattr(slow_host, "find", fail)
+    p = nbprof.merge([saved("static_float"), saved("static_float")])
+
+    assert [f.kind for f in p.findings] == ["recompile"]
+    assert "failed in its check for a slow process" in said(p)
+
+
+def test_a_failure_before_any_rule_claims_no_check(monkeypatch):
+    monkeypatch.setattr(findings, "Ledger", fail)
+    text = said(saved("static_float"))
+
+    assert "Incomplete: nbprof failed" in text
+    assert "Checked" not in text
 
 
 def test_loops_are_found_beside_magics_and_end_at_a_definition():

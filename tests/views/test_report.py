@@ -9,14 +9,13 @@ import pytest
 
 import nbprof
 from nbprof import _units
-from nbprof._analysis.findings import Review
+from nbprof._analysis.findings import review
 from nbprof._views import output, summary
 from tests.helpers import heavy, matrix, run
 from tests.views.traces import NASTY, storm, training
 
 KEPT_BY_THE_SANITISER = {"div", "span", "b", "code", "details", "summary"}
 KEPT_BY_THE_SANITISER |= {"table", "thead", "tbody", "tr", "th", "td"}
-HEALTHY = "No waste found"
 PLACE = nbprof.Location("In[2]", 4, "<module>", "loss = step(x)")
 RECOMPILE = nbprof.Finding(
     kind="recompile",
@@ -62,7 +61,7 @@ def with_findings(monkeypatch):
     """Give the views findings of the test's choosing, since it is their wording that is tested."""
 
     def profile(*found):
-        monkeypatch.setattr(summary, "review", lambda trace: Review(list(found), [], True))
+        monkeypatch.setattr(summary, "review", lambda t: review(t)._replace(findings=list(found)))
         return training()
 
     return profile
@@ -77,7 +76,6 @@ def test_the_report_opens_with_the_findings_in_their_order(with_findings):
         assert [text.index(part) for part in parts] == sorted(map(text.index, parts))
         assert "A fix saves about 250 ms (25%)" in text
         assert "600 ms (60%) at stake" in text
-        assert HEALTHY not in text
     assert ">lr</code>" in p._repr_mimebundle_()["text/html"]
 
 
@@ -93,10 +91,13 @@ def test_findings_that_do_not_fit_are_counted(with_findings):
         assert "Profile.findings has 3 smaller findings besides these." in text
 
 
-def test_needed_work_alone_is_healthy(with_findings):
-    for text in texts(with_findings(HOT)):
-        assert HEALTHY in text
-        assert "or copies worth fixing" in text
+def test_the_report_says_what_it_checked_and_what_it_could_not_judge():
+    for text in texts(training()):
+        assert "Checked for recompiles, unrolled loops, missed donations, transfers, eager" in text
+        assert "and found none. That covers 200 ms (20%) of the time." in text
+        assert "Not judged: 700 ms (70%) in kernels, which were timed but may not all be" in text
+        assert "; 100 ms (10%) of Python, NumPy and I/O." in text
+        assert "✓" not in text
 
 
 def test_without_kernels_the_report_does_not_vouch_for_copies():
@@ -105,7 +106,7 @@ def test_without_kernels_the_report_does_not_vouch_for_copies():
         heavy(m)
 
     for text in texts(p):
-        assert HEALTHY in text
+        assert "missed donations" not in text
         assert "Copies cannot be checked" in text
 
 
@@ -118,13 +119,12 @@ def test_an_empty_profile_says_what_to_try_and_not_that_it_is_healthy(tmp_path):
     for p in (defined, never_begun, nbprof.load(tmp_path / "empty.nbprof")):
         for text in texts(p):
             assert "No JAX calls were recorded. To profile a function, call it" in text
-            assert HEALTHY not in text
+            assert "Checked" not in text
 
 
 def test_a_profile_with_gaps_is_not_called_healthy():
     for text in texts(nbprof.Profile(dataclasses.replace(training()._trace, has_gaps=True))):
         assert "there may be waste that is not listed" in text
-        assert HEALTHY not in text
 
 
 def test_a_real_finding_is_shown_whole():
@@ -138,7 +138,7 @@ def test_a_real_finding_is_shown_whole():
     for text in texts(p):
         for part in (f"1. {finding.title}", finding.cause, finding.fix, str(finding.location)):
             assert part.replace("`", "") in text
-        assert HEALTHY not in text
+        assert "found none" not in text
 
 
 def test_a_failure_in_the_interactive_layer_leaves_the_static_one(monkeypatch):

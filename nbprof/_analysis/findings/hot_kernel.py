@@ -1,93 +1,87 @@
-"""A line inside compiled code that dominates."""
+"""A line inside compiled code that dominates. The finding says what its kernels are."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
+from nbprof._analysis.findings import hot_kernel_kinds
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
 from nbprof._analysis.findings.wording import code, related
-from nbprof._analysis.lines import line_frames, site_frames
-from nbprof._analysis.roofline import advice
+from nbprof._analysis.kernel_lines import Split, has_inferred_line, split_kernels
+from nbprof._analysis.lines import ESTIMATED_SHARE, line_frames, site_frames
 from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._units import duration, percent
 
-SHARE = 0.2  # Of the wall time.
-
-_GENERAL = (
-    "This is the work itself. Give it smaller inputs, run it less often, or use a cheaper op."
-)
-_CALLBACKS = ("debug_callback", "debug_print", "pure_callback", "io_callback")
-_FIXES = {
-    **dict.fromkeys(
-        _CALLBACKS,
-        "Each callback stops the program to run Python. Return the values instead, and use them "
-        "after the call.",
-    ),
-    "depthwise-convolution": (
-        "XLA's CPU kernel for this is slow. On a CPU, write it as a sum of shifted slices of the "
-        "input, each times one weight per channel."
-    ),
-    "sort": "If only the largest few are needed, use `jax.lax.top_k`. Else sort less often.",
-    "while": "Take fewer passes, or use ops on whole arrays where the passes are independent.",
-}
+# Of the steady time. No more than five lines can have it, so the list stays short on any machine.
+SHARE = 0.2
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    trace = ledger.trace
-    frames = line_frames(trace)[site_frames(trace)]
-    left_ns = ledger.left_by_site(DEVICE) * np.isin(trace.sites.kind, (Kind.OP, Kind.KERNEL))
-    left_ns *= ~ledger.is_latency()
+    trace, split = ledger.trace, split_kernels(ledger.trace)
+    frames = line_frames(trace)[site_frames(split.trace)]
+    is_work = np.isin(trace.sites.kind, (Kind.OP, Kind.KERNEL)) & ~ledger.is_latency()
+    left_ns = (ledger.left_by_site(DEVICE) * is_work)[split.whole] * split.share
     by_line = np.bincount(frames + 1, left_ns)
-    for frame in np.flatnonzero(by_line >= SHARE * trace.wall_ns) - 1:
-        rows = np.flatnonzero((frames == frame) & (left_ns > 0))
-        if ledger.matters(by_line[frame + 1], SHARE):
-            rows = rows[np.argsort(-left_ns[rows])]
-            ns = ledger.take([Claim(rows, (DEVICE,))])
-            yield _finding(ledger, int(frame), rows, left_ns[rows], ns)
+    for frame in np.flatnonzero(by_line >= SHARE * ledger.judged_ns) - 1:
+        pieces = np.flatnonzero((frames == frame) & (left_ns > 0))
+        if ledger.matters(ns := by_line[frame + 1], SHARE):
+            pieces = pieces[np.argsort(-left_ns[pieces])]
+            ledger.take([Claim(np.unique(split.whole[pieces]), (DEVICE,), ns)])
+            yield _finding(ledger, split, int(frame), pieces, left_ns[pieces])
 
 
-def _finding(ledger: Ledger, frame: int, rows: Column, costs: Column, ns: float) -> Finding:
-    trace, sites = ledger.trace, ledger.trace.sites
-    by_operation: Counter[int] = Counter()
-    for row, cost_ns in zip(rows.tolist(), costs.tolist(), strict=True):
-        by_operation[int(sites.operation[row])] += cost_ns
-    main, main_ns = by_operation.most_common(1)[0]
-    lead = int(rows[sites.operation[rows] == main][0])
-    launcher = int(sites.launcher[lead]) if sites.launcher[lead] >= 0 else lead
-    name, operation = code(ledger.text(sites.name[launcher])), ledger.text(main)
-    if operation:
-        inside = "" if sites.eager[launcher] else f", inside {name}"
-        scope = ledger.text(sites.scope[lead])
-        cause = (
-            f"{percent(main_ns, ns)} of that is {code(operation)}{inside}, "
-            f"most of all {f'at {code(scope)} ' if scope else ''}on "
-            f"{code(ledger.text(sites.shape[lead]))}."
-        )
-        fix = _FIXES.get(operation) or advice(trace, trace.location(frame)) or _GENERAL
+def _finding(ledger: Ledger, split: Split, frame: int, pieces: Column, costs: Column) -> Finding:
+    """`pieces` are the line's sites in `split`, the costliest first."""
+    trace, sites, own = ledger.trace, ledger.trace.sites, split.trace.sites
+    location, rows, ns = trace.location(frame), split.whole[pieces], float(costs.sum())
+    is_kernel = sites.kind[rows] == Kind.KERNEL
+    is_estimated = own.inferred_ns[pieces].sum() > ESTIMATED_SHARE * own.cost_ns[pieces].sum()
+    amount = f"{'about ' if is_estimated else ''}{percent(ns, trace.wall_ns)} of the time"
+    if costs[is_kernel].sum() >= ns / 2:
+        title = f"This line's kernels take {amount} ({duration(ns)})."
+        kernel_ns = np.bincount(rows, costs * is_kernel)
+        shares = np.bincount(rows, split.share[pieces])
+        lead, cause, fix = hot_kernel_kinds.explain(trace, location, kernel_ns, shares, ns)
+        if has_inferred_line(trace)[lead]:
+            cause += " XLA names no line for it, so this one is inferred."
     else:
-        cause = f"The host waits for {name}, whose kernels were not all seen."
-        fix = 'Profile it with `kernels="all"` to find the line inside it.'
-    if sites.collective[lead]:
-        fix = (
-            "This is communication. Shard so that less data crosses between the devices, or do "
-            "more work for each exchange."
-        )
-    if library := ledger.main_library(rows, costs):
+        title = f"This line's calls take {amount} ({duration(ns)})."
+        lead = int(rows[~is_kernel][0])
+        cause, fix = _unseen(ledger, lead)
+    by_library: Counter[str] = Counter()
+    for stack, cost_ns in zip(own.stack[pieces].tolist(), costs.tolist(), strict=True):
+        by_library[ledger.library(stack)] += cost_ns
+    if library := by_library.most_common(1)[0][0]:
         cause += f" The ops are {library}'s."
-    location, call = trace.location(frame), ledger.regions.of_site[lead]
-    callers = map(trace.location, reversed(trace.user_path(int(sites.stack[lead]))))
+    path = trace.user_path(int(own.stack[pieces[rows == lead][0]]))
     launchers = np.unique(np.where(sites.launcher[rows] >= 0, sites.launcher[rows], rows))
-    share = percent(ns, trace.wall_ns)
     return Finding(
         kind="hot-kernel",
         location=location,
-        related=related(location, call, *callers),
+        related=related(location, ledger.regions.of_site[lead], *map(trace.location, path[::-1])),
         seconds=ns / 1e9,
         count=int(sites.count[launchers].sum()),
-        title=f"This line's kernels take {share} of the time ({duration(ns)}).",
+        title=title,
         cause=cause,
         fix=fix,
     )
+
+
+def _unseen(ledger: Ledger, call: int) -> tuple[str, str]:
+    """Return the cause and the fix for waiting that no kernel explains."""
+    trace, sites = ledger.trace, ledger.trace.sites
+    calls = f"The calls of {code(ledger.text(sites.name[call]))}"
+    by_hand = "Time its parts as functions of their own."
+    if not trace.has_kernels:
+        is_off = trace.kernels_option == "off"
+        fix = "Profile it with kernels on to find the line inside it." if is_off else by_hand
+        return f"{calls} hold up the host. No kernels were traced, so why is not known.", fix
+    if not (sites.scaled[call] or np.isnan(sites.device_ns[call])):
+        return f"{calls} take longer than their kernels. Why is not known.", by_hand
+    fix = 'Profile it with `kernels="all"` to see whether a line inside it does.'
+    if trace.kernels_option == "all":
+        fix = "Profile a shorter run, such as one with fewer passes, so that all is traced."
+    return f"{calls} were not all traced, and no kernel that was seen explains this time.", fix

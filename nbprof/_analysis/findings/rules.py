@@ -1,0 +1,61 @@
+"""The rules in their order. Each claims its time from the ledger, so specific causes go first."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from nbprof._analysis.findings import (
+    copy,
+    eager_loop,
+    host_sync,
+    hot_kernel,
+    imbalance,
+    memory,
+    mixed_order,
+    python,
+    recompile,
+    reshard,
+    slow_compile,
+    transfer,
+)
+from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.ledger import Ledger
+from nbprof._model import Trace
+
+
+class Rule(NamedTuple):
+    kind: str
+    sought: str  # Completes "checked for".
+    find: Callable[[Ledger], Iterable[Finding]]
+    # Whether the profile holds what a full check needs. Without it, the rule finds what it can.
+    has_evidence: Callable[[Trace], bool] = lambda trace: True
+
+
+def _has_several_devices(trace: Trace) -> bool:
+    return len(np.unique(trace.tracks.device[trace.tracks.device != 0])) > 1
+
+
+MEMORY = Rule("memory-growth", "memory growth", memory.find, lambda trace: trace.has_memory)
+OF_COMPILES = [
+    Rule("recompile", "recompiles", recompile.find),
+    Rule("slow-compile", "unrolled loops", slow_compile.find),
+]
+# These need no time split, which another tool's file lacks.
+OF_DEVICES = [
+    Rule("reshard", "resharding", reshard.find, _has_several_devices),
+    Rule("imbalance", "imbalance", imbalance.find, _has_several_devices),
+]
+OF_STEADY_TIME = [
+    Rule("copy", "missed donations", copy.find, lambda trace: trace.has_kernels),
+    Rule("mixed-order", "mixed orders", mixed_order.find, lambda t: t.has_kernels and t.has_shapes),
+    *OF_DEVICES,
+    Rule("transfer", "transfers", transfer.find),
+    Rule("eager-loop", "eager loops", eager_loop.find),
+    Rule("host-sync", "host syncs", host_sync.find),
+]
+# These point at time without judging it: no known fix is sure to recover any of it.
+OF_TIME_AT_STAKE = [
+    Rule("hot-kernel", "hot kernels", hot_kernel.find),
+    Rule("python", "slow Python", python.find),
+]
