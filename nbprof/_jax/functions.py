@@ -108,8 +108,13 @@ def jaxpr_inputs(jaxpr: Any) -> tuple[list[str], list[Any]]:
 
 def is_jaxs_own(jaxpr: Any) -> bool:
     """Tell whether `jaxpr` is that of a jitted function of JAX's, such as `jnp.where`."""
-    source = jaxpr_source(jaxpr).partition(" at ")[2].removeprefix(directory())
-    return source.startswith(tuple(f"_src{os.sep}{part}" for part in _ARRAY_APIS))
+    return is_array_api(jaxpr_source(jaxpr).partition(" at ")[2])
+
+
+def is_array_api(filename: str) -> bool:
+    """Tell the files that define `jax.numpy`, `jax.nn` and their kin."""
+    inside = filename.removeprefix(directory())
+    return inside.startswith(tuple(f"_src{os.sep}{part}" for part in _ARRAY_APIS))
 
 
 def bare_program_name(name: str) -> str:

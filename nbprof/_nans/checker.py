@@ -31,11 +31,12 @@ class Checker:
         self._watch = Watch(session, launches.drain)
         self._on_purpose: set[Hashable] = set()  # Calls whose infinities are all masks.
         self._raised: list[origins.Origin] = []
+        self._judged = 0  # The final results that a panic has looked at.
         self.hooks = Hooks(self._watch, self)
 
     def reset(self) -> None:
         self._watch.lineage.clear()
-        self._raised = []
+        self._raised, self._judged = [], 0
 
     def is_on(self) -> bool:
         return self._session.active.is_recording
@@ -45,7 +46,10 @@ class Checker:
         if not self._panics or not flaws & self._flaws:
             return
         sort = call.name, call.place.frames, id(call.jaxpr), call.flaws, call.roots
-        if sort in self._on_purpose or panic.may_be_dropped(call, flaws, self._classifier):
+        if sort in self._on_purpose:
+            return
+        if panic.may_be_dropped(call, flaws, self._classifier):
+            self._raise_for_discarded(call)
             return
         found = self._find([Result(Source(call, at), {0}) for at in range(len(call.flaws))])
         if flaws & self._flaws & NAN or not all(each.birth.is_mask for each in found):
@@ -77,6 +81,15 @@ class Checker:
     @property
     def has_raised(self) -> bool:
         return bool(self._raised)
+
+    def _raise_for_discarded(self, call: Call) -> None:
+        """A value that was let pass, and then freed with nothing done about it, is a result."""
+        if self._raised or call.in_forward_pass or call.place.backward or not panic.is_top_level():
+            return
+        results = self._watch.lineage.final_results()
+        if len(results) != self._judged:
+            self._judged = len(results)
+            self._raise([each for each in self._find(results) if not each.birth.is_mask])
 
     def _find(self, results: list[Result]) -> list[origins.Origin]:
         if not any(result.source.flaws & self._flaws for result in results):

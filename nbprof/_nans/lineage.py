@@ -148,6 +148,11 @@ class Lineage:
             _add(self._results, array)
         return array.source if array else None
 
+    def final_results(self) -> list[Result]:
+        """Return the results that no later call can deal with, as they were read or freed."""
+        self._settle()
+        return list(self._results.values())
+
     def results(self) -> list[Result]:
         """Return the results if the profile were to end now, the earliest first."""
         self._settle()

@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from nbprof._frames import Classifier, RawFrames
-from nbprof._jax import context
+from nbprof._jax import context, functions
 from nbprof._nans import bytecode
 from nbprof._nans.births import Birth, Births, Value, number
 from nbprof._nans.callbacks import Answers
@@ -150,18 +150,13 @@ def table_rows(origins: list[Origin], classifier: Classifier) -> list[dict[str, 
     def add(birth: Birth, results: int = 0, result: RawFrames = ()) -> int:
         parent = add(birth.parent) if birth.parent else -1
         place = birth.place
-        shown = (
-            (code, offset)
-            for code, offset in place.frames
-            if classifier.library(code.co_filename, code.co_qualname) is not None
-        )
         rows.append(
             {
                 "source": birth.source,
                 "value": birth.value,
                 "stack": classifier.path(place.frames),
                 "operation": birth.operation,
-                "function": next((bytecode.callee(*frame) for frame in shown), ""),
+                "function": _called(place.frames, classifier),
                 "backward": place.backward,
                 "operands": " ".join(birth.operands),
                 "detail": birth.detail,
@@ -187,3 +182,16 @@ def table_rows(origins: list[Origin], classifier: Classifier) -> list[dict[str, 
     for origin in origins:
         add(origin.birth, len(origin.calls), origin.result.place.frames)
     return rows
+
+
+def _called(frames: RawFrames, classifier: Classifier) -> str:
+    """Name what the innermost line that is shown has called: an operator, or a function."""
+    ran = ""
+    for code, offset in frames:
+        if classifier.library(code.co_filename, code.co_qualname) is not None:
+            written = bytecode.callee(code, offset)
+            # JAX's own name holds under an alias too, and in a `map`.
+            return ran if ran and (written.isidentifier() or not written) else written
+        if functions.is_array_api(code.co_filename) and code.co_qualname.isidentifier():
+            ran = ran if code.co_name.startswith("_") else code.co_name
+    return ran

@@ -1,15 +1,12 @@
 """When `panic=True` raises: at once, unless the code that is running may yet drop the value."""
 
-import linecache
-import re
-from types import CodeType
-
-from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, cell_label, walk_here
+from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, foreign_frames
 from nbprof._jax import context
-from nbprof._nans import bytecode
+from nbprof._nans import lookahead
 from nbprof._nans.lineage import Call
 from nbprof._nans.values import NAN
 
+# The functions of JAX that can return clean values for bad ones, by their own names.
 _DROP_ANY = frozenset(["where", "_where", "select", "nan_to_num", "fmax", "fmin"]) | {
     f"nan{name}"
     for name in ("argmax", "argmin", "max", "mean", "median", "min", "prod", "std", "sum", "var")
@@ -31,25 +28,18 @@ def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
         return True
     if not call.is_eager:
         return False
-    is_inside = True  # The innermost line of the user's, where libraries and JAX do its work.
-    for code, offset in walk_here():
-        if code.co_name in CELL_RUNNERS:
-            break
-        is_user = classifier.is_user(code)
+    frames, is_inside = [], True  # The user's innermost line, where libraries and JAX do its work.
+    for frame in foreign_frames():
+        is_user = classifier.is_user(frame.f_code)
         is_inside &= not is_user
-        if is_user or (is_inside and not code.co_filename.startswith(OWN_DIRECTORY)):
-            for name in bytecode.later_callees(code, offset) | _later_in_cell(code):
-                if name in _DROP_ANY:
-                    return True
-                if name in _DROP_INFINITIES and not flaws & NAN:
-                    return True
-    return False
-
-
-def _later_in_cell(code: CodeType) -> set[str]:
-    """The statements of a cell are compiled in pieces, so only its source has the later ones."""
-    if code.co_name != "<module>" or not cell_label(code.co_filename):
-        return set()
-    last = max(line or 0 for _, _, line in code.co_lines())
-    rest = "".join(text.partition("#")[0] for text in linecache.getlines(code.co_filename)[last:])
-    return set(re.findall(r"(\w+)\(", rest))
+        if is_user or is_inside:
+            frames.append(frame)
+        caller = frame.f_back and frame.f_back.f_code
+        if (
+            caller
+            and caller.co_name in CELL_RUNNERS
+            and caller.co_filename.startswith(OWN_DIRECTORY)
+        ):
+            break
+    names = _DROP_ANY if flaws & NAN else _DROP_ANY | _DROP_INFINITIES
+    return lookahead.may_call(frames, names, classifier)
