@@ -46,6 +46,10 @@ class Holders(Table):
     peak_arrays: Column = column(np.int64)
     most_arrays: Column = column(np.int64)  # Alive at once, less any tiny ones beside others.
     read_bytes: Column = column(np.int64)  # That calls have taken since it last made one.
+    # JAX itself repeats a call for each leaf of a pytree that it maps over, and for each op of a
+    # backward pass. The leaves are 1 outside any map, and -1 in older files.
+    leaves: Column = column(np.int64, missing=-1)
+    backward: Column = column(np.bool_)
 
 
 @dataclass(frozen=True, eq=False)

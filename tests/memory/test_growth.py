@@ -1,7 +1,12 @@
 """Model-labelled cases. The guilty line of each is marked `here`."""
 
+import re
+import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 
+import equinox as eqx
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -124,6 +129,39 @@ def activations_of_an_eager_gradient(x):
     return jax.grad(loss)(x)
 
 
+def the_gradient_of_many_layers(x):
+    def loss(layers):
+        y = x
+        for layer in layers:
+            y = y * layer
+        return y.sum()
+
+    return jax.grad(loss)([x] * 20)
+
+
+def one_call_that_returns_a_model(x):
+    return jax.jit(lambda x: [x + at for at in range(20)])(x)
+
+
+def a_model_that_is_sent_whole(x):
+    return jax.device_put([np.ones(SHAPE) for _ in range(20)])
+
+
+def a_model_that_a_library_builds(x):
+    return eqx.nn.MLP(256, 256, 256, 12, key=jax.random.key(0))
+
+
+def a_model_that_a_library_initialises(x):
+    class Deep(nn.Module):
+        @nn.compact
+        def __call__(self, x):
+            for _ in range(20):
+                x = nn.Dense(256)(x)
+            return x
+
+    return Deep().init(jax.random.key(0), x)
+
+
 def growth(cell):
     x = jnp.ones(SHAPE)
     with nbprof.profile(memory=True, kernels="off") as p:
@@ -156,8 +194,81 @@ def test_the_scalars_beside_the_results_are_not_counted():
     [
         *(reduced_first, copied_to_the_host, a_window_of_the_latest, cleared_each_epoch),
         *(the_leaves_of_a_model, layers_that_are_then_trained, a_data_set_that_is_read_each_epoch),
-        activations_of_an_eager_gradient,
+        *(activations_of_an_eager_gradient, the_gradient_of_many_layers),
+        *(one_call_that_returns_a_model, a_model_that_is_sent_whole),
+        *(a_model_that_a_library_builds, a_model_that_a_library_initialises),
     ],
 )
 def test_memory_that_is_bounded_or_in_use_is_left_alone(cell):
     assert not growth(cell)
+
+
+def with_a_for(make, inputs):
+    kept = []
+    for x in inputs:
+        result = make(x)
+        kept.append(result)
+    return kept
+
+
+def with_map(make, inputs):
+    return list(map(make, inputs))
+
+
+def with_a_generator(make, inputs):
+    def results():
+        yield from map(make, inputs)
+
+    return [*results()]
+
+
+def with_a_helper(make, inputs):
+    def helper(x):
+        return make(x)
+
+    return tuple(map(helper, inputs))
+
+
+def with_a_recursion(make, inputs):
+    return [make(inputs[0]), *with_a_recursion(make, inputs[1:])] if inputs else []
+
+
+def with_a_thread(make, inputs):
+    with ThreadPoolExecutor(1) as pool:
+        return list(pool.map(lambda x: make(x), inputs))
+
+
+def stack_frames(x):
+    """Its name begins like that of an op that joins arrays."""
+    return x + 1
+
+
+DENSE = {"params": {"kernel": np.eye(256, dtype="float32"), "bias": np.ones(256, "float32")}}
+MAKERS = {
+    "jitted": features,
+    "renamed": jax.jit(stack_frames),
+    "eager": jnp.sin,
+    "sent": lambda x: jax.device_put(np.ones(SHAPE)),
+    "library": lambda x: nn.Dense(256).apply(DENSE, x),
+    "tree_map": lambda x: jax.tree.map(features, {"w": x, "b": 1.0}),
+    "gradient": jax.grad(lambda x: jnp.sin(x).sum()),
+}
+
+
+@pytest.mark.parametrize("maker", MAKERS)
+def test_a_pile_is_the_same_however_its_loop_is_spelled(maker):
+    spellings = with_a_for, with_map, with_a_generator, with_a_helper, with_a_thread
+    for spelled in (*spellings, with_a_recursion):
+        found = growth(lambda x, spelled=spelled: spelled(MAKERS[maker], [x] * 20))
+        assert [finding.count for _, finding in found] == [20], spelled.__name__
+
+
+def test_the_peak_comes_within_the_wall_time_despite_a_pause():
+    with nbprof.profile(memory=True, kernels="off") as p:
+        nbprof.pause()
+        time.sleep(0.3)
+        nbprof.resume()
+        kept = jax.device_put(np.ones(SHAPE))
+    number, unit = re.search(r"peaked at .*? after ([\d.]+) (\w+)", str(p)).groups()
+    assert float(number) * {"s": 1, "ms": 1e-3, "µs": 1e-6}[unit] <= p.wall_s * 1.005
+    assert p.memory().live_bytes.max() >= kept.nbytes

@@ -78,6 +78,7 @@ def _add_holders(
                 "name": holder.site.name if holder.site else "",
                 "most_arrays": holder.most_sizeable or holder.most_arrays,
             }
+            | holder.repetition._asdict()
             | {name: getattr(holder, name) for name in _HOLDER_COLUMNS}
             for holder in holders
         ),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._jax.buffers import Place
+from nbprof._jax.repetition import Repetition
 from nbprof._model.series import outline
 from nbprof._model.table import Column
 from nbprof._record.sites import Site
@@ -49,6 +50,7 @@ class Holder:
     site: Site | None
     place: Place
     origin: str  # See `Holders` in the model.
+    repetition: Repetition
     type: str = ""  # Of its largest array.
     largest_bytes: int = -1
     allocated_bytes: int = 0
@@ -85,11 +87,11 @@ class Totals:
         self._live = self._at_peak = np.zeros((3, 0), np.int64)  # See `_amounts`.
         self._now_ns = 0
 
-    def holder(self, site: Site | None, place: Place, origin: str) -> int:
+    def holder(self, site: Site | None, place: Place, origin: str, repetition: Repetition) -> int:
         """Add a holder, and return its number. Unlike the rest, any thread may do this."""
         if place not in self._places:
             self._places.setdefault(place, next(self._next_place))
-        count, holder = len(self.holders), Holder(site, place, origin)
+        count, holder = len(self.holders), Holder(site, place, origin, repetition)
         self.holders.append(holder)
         return self.holders.index(holder, count)
 
@@ -109,7 +111,9 @@ class Totals:
         """Forget the past, but not what is alive. Counting has to be off."""
         self.fold()
         for at, old in enumerate(self.holders):
-            self.holders[at] = Holder(old.site, old.place, old.origin, old.type, old.largest_bytes)
+            self.holders[at] = Holder(
+                old.site, old.place, old.origin, old.repetition, old.type, old.largest_bytes
+            )
         self._levels, self._at_peak = {}, self._live.copy()
         self.peak_bytes = self.peak_ns = self.start_bytes = -1
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nbprof._attribute.recording import Recording
 from nbprof._interrupts import Claim, results_of, without_collector
-from nbprof._jax import arguments, arrays, buffers, functions, stacks
+from nbprof._jax import arguments, arrays, buffers, functions, repetition, stacks
 from nbprof._jax.buffers import Place
 from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
 from nbprof._jax.names import private
@@ -185,7 +185,7 @@ class Tracker(Collector):
         if made:
             self._note_call(site, given, results, program)
             large = self._references(x for x in given if arrays.size_in_bytes(x) >= LARGE_BYTES)
-            if large and not site.name.lstrip("_").startswith(_JOINERS):
+            if large and not (site.eager and site.name.lstrip("_").startswith(_JOINERS)):
                 # A function that takes many arrays at once is likely to be using them as a whole.
                 weight = 1 + (len(large) >= _MANY_OPERANDS)
                 self._append(functools.partial(ownership.note_reads, large, weight))
@@ -243,8 +243,9 @@ class Tracker(Collector):
         site, origin = (None, maker) if isinstance(maker, str) else (maker, "")
         for place, nbytes in buffers.sizes(array).items():
             if (holder := self._holders.get((maker, place))) is None:
+                repeated = repetition.around_call() if site else repetition.Repetition()
                 holder = self._holders.setdefault(
-                    (maker, place), totals.holder(site, place, origin)
+                    (maker, place), totals.holder(site, place, origin, repeated)
                 )
             if nbytes > (one := totals.holders[holder]).largest_bytes:
                 one.largest_bytes, one.type = nbytes, arguments.short_type(aval.dtype, aval.shape)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nbprof._analysis import memory
 from nbprof._analysis.findings.wording import code, listed
+from nbprof._analysis.pauses import recorded_ns
 from nbprof._model import Trace
 from nbprof._units import counted, duration, percent, size
 from nbprof._views.panels.panel import MAX_BARS, Bar, Panel, Row
@@ -29,7 +30,7 @@ def memory_panel(trace: Trace) -> Panel | None:
     peak, live = int(trace.holders.peak_bytes.sum()), int(trace.holders.live_bytes.sum())
     if not lines:
         return Panel("Memory", "No arrays were alive.", [], True, {}, [], [])
-    when = duration(int(trace.memory_devices.peak_ns[0]))
+    when = duration(int(recorded_ns(trace, trace.memory_devices.peak_ns)[0]))
     reached = f"after {when}" if when != "0" else "at the start"
     whose = " in one of the processes" * bool(trace.parts)
     headline = (
@@ -88,9 +89,10 @@ def _chart(trace: Trace) -> list[Bar]:
     name, time_ns, nbytes = max(levels, key=lambda level: level[2].max())
     edges = np.linspace(0, max(trace.wall_ns, time_ns[-1]) + 1, MAX_BARS + 1).astype(np.int64)
     firsts, bars = np.searchsorted(time_ns, edges).tolist(), []
+    passed_ns = recorded_ns(trace, edges)
     for at in range(MAX_BARS):
         most = int(nbytes[max(firsts[at] - 1, 0) : firsts[at + 1]].max(initial=0))
-        label = f"{size(most)} on {name} after {duration(edges[at])}"
+        label = f"{size(most)} on {name} after {duration(passed_ns[at])}"
         bars.append(
             Bar(most / max(int(nbytes.max()), 1), "transfer", label, *edges[at : at + 2].tolist())
         )
