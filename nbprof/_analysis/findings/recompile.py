@@ -146,6 +146,10 @@ def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated
     return _Repeated(rows, changed, change, len(rows) < needed)
 
 
+def _is_of_size(row: Compiled) -> bool:
+    return row.change.kind == "shape" or row.change.after_type == SIZES
+
+
 def _reads_values(ledger: Ledger, row: Compiled) -> bool:
     """An op whose size depends on values, such as a boolean mask, has to read them first."""
     sites, own = ledger.trace.sites, row.region.own
@@ -169,13 +173,14 @@ def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
 def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
     known = [one for one in group if one.change != "unknown"] or group
     jitted = [one for one in known if not one.rows[0].eager]
-    origin = min((one.wasted[0] for one in known), key=lambda row: row.row).region
+    first = min((one.wasted[0] for one in known), key=lambda row: row.row)
+    origin = first.region
     if jitted or known[0].change == "function":
         lead = max(jitted or known, key=lambda one: one.ns)
         region = Counter(row.region for row in lead.rows if row.change.kind).most_common(1)[0][0]
     else:
-        at_origin = [one for one in known if one.wasted[0].region is origin]
-        lead = max(at_origin, key=lambda one: (one.change == "shape", one.ns))
+        # The first op to meet a new size tells most. Those after it only follow.
+        lead = min(known, key=lambda one: (not _is_of_size(one.wasted[0]), one.wasted[0].row))
         region = origin
     count = sum(len(one.rows) for one in group)
     spent = duration(sum(row.ns for one in group for row in one.rows))
@@ -192,7 +197,7 @@ def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
     cause, fix = recompile_advice.explain(
         shown,
         library=ledger.library(shown[0].stack),
-        by_value=shown[0].eager and _reads_values(ledger, shown[0]),
+        by_value=shown[0].eager and _reads_values(ledger, first),
     )
     costliest = group[int(np.argmax([one.ns for one in group]))].wasted[0].region
     return Finding(

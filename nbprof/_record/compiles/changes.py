@@ -50,7 +50,8 @@ def differences(old: Signature, new: Signature, arguments: dict[str, Any]) -> li
             found.append(_structure_change(name, old, new, arguments.get(name)))
     given = [sorted({*side.structures, *side.statics}) for side in (old, new)]
     if given[0] != given[1] and not found:
-        found.append(Difference("structure", "", *(f"({', '.join(names)})" for names in given)))
+        was, now = (f"({', '.join(names)})" for names in given)
+        found.append(Difference("structure", "", was, now))
     found += _array_changes(old.arrays, new.arrays)
     if old.keywords != new.keywords and not found:
         was, now = (", ".join(side.keywords) or "none" for side in (old, new))
@@ -197,7 +198,7 @@ def _parts(value: Any) -> dict[str, Any]:
         return {f"[{key!r}]": part for key, part in value.items()}
     if isinstance(value, jax.tree_util.PyTreeDef):
         return {"": (value.node_data(), *value.children())}
-    if isinstance(value, type) or is_function(value) or functions.is_jaxpr(value):
+    if isinstance(value, type | Enum) or is_function(value) or functions.is_jaxpr(value):
         return {}
     fields = dict(getattr(value, "__dict__", {}))
     if dataclasses.is_dataclass(value):

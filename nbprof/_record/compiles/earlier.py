@@ -37,8 +37,8 @@ def is_gone(function: Any) -> bool:
 def _nearest(
     others: Iterable[Signature], new: Signature, arguments: dict[str, Any]
 ) -> Difference | None:
-    found = filter(None, (differences(old, new, arguments) for old in others))
-    return next(iter(min(found, key=len, default=[])), None)
+    found = [some for old in others if (some := differences(old, new, arguments))]
+    return min(found, key=len)[0] if found else None
 
 
 def _other_placement(lowerings: list[Signature], new: Signature) -> Difference | None:

@@ -15,7 +15,7 @@ from nbprof._jax.arguments import name_arguments
 from nbprof._jax.stacks import raw_frames
 from nbprof._model.compiles import MANY_CALLS
 from nbprof._record.compiles import earlier, signatures
-from nbprof._record.compiles.changes import Difference, differences, is_function
+from nbprof._record.compiles.changes import NUMBERS, Difference, differences, is_function
 from nbprof._record.compiles.describe import describe
 from nbprof._record.compiles.lowered import Lowered, no_target, weakly
 from nbprof._record.compiles.record import Compile
@@ -168,8 +168,8 @@ def _nearest_difference(
         return Difference("unknown" if same or new.target is no_target else "function")
     if old.wrapped and new.wrapped:
         named = differences(old.wrapped, new.wrapped, arguments)
-        if (one := next((one for one in named if one.kind == found[0].kind), None)) is not None:
-            return one
+        if alike := [one for one in named if one.kind == found[0].kind]:
+            return alike[0]
         if _is_new_function(found[0]):
             return Difference("function")
     return found[0]
@@ -213,7 +213,12 @@ def _renamed(found: Difference, new: _Variant) -> Difference:
 
 def _made_again(name: str, code: CodeType, new: _Variant) -> Difference | None:
     """Tell whether an earlier capture saw this very call compile, with the same arguments."""
-    key = hash((name, id(code), new.caller, new.digest, *new.signature.arrays.values()))
+    # Of other objects only the types count, as they may have been made anew with the function.
+    statics = [
+        (type(value), value if isinstance(value, (*NUMBERS, str)) else None)
+        for value in new.signature.statics.values()
+    ]
+    key = hash((name, id(code), new.caller, new.digest, *new.signature.arrays.values(), *statics))
     known = _compiled_before.pop(key, None)
     _compiled_before[key] = weakref.ref(code), new.target
     _drop_oldest(_compiled_before, MAX_FUNCTIONS)

@@ -8,10 +8,11 @@ from typing import Any
 
 from nbprof._frames import RawFrames
 from nbprof._jax import functions
+from nbprof._jax.repetition import TREE_MAPS
 from nbprof._jax.stacks import raw_frames
 from nbprof._record.compiles.record import Repeated
 
-MIN_REPEATS = 4
+MIN_REPEATS = 4  # Fewer are not worth the time and the memory that their stacks take.
 
 
 def count_operations(jaxpr: Any) -> tuple[int, list[Repeated], int]:
@@ -28,7 +29,7 @@ def count_operations(jaxpr: Any) -> tuple[int, list[Repeated], int]:
 
 def maps_over_tree(frames: RawFrames) -> bool:
     """The leaves of a pytree differ, so a map over them is no loop that could be rolled up."""
-    return any(code.co_name in ("tree_map", "tree_map_with_path") for code, _ in frames)
+    return any(code.co_name in TREE_MAPS for code, _ in frames)
 
 
 def _copies(parameters: dict[str, Any]) -> int:
