@@ -6,8 +6,9 @@ from nbprof._analysis.findings import review
 from nbprof._model import Trace
 from nbprof._units import duration, percent
 
-BUSY_SHARE = 0.25  # Of the time, which a thread has to have waited for a note.
-BUSY_NS = 50_000_000
+# Of the time, which a thread has to have waited for a note. That alone could make a finding.
+BUSY_SHARE = 0.25
+BUSY_NS = 50_000_000  # Several of the scheduler's time slices: any machine can lose one or two.
 
 _BUSY = "The machine was busy"
 

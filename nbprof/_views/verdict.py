@@ -7,6 +7,7 @@ import numpy as np
 
 from nbprof._analysis.findings import AT_STAKE, Coverage, Finding, Review, nan, rules
 from nbprof._analysis.findings.wording import code
+from nbprof._analysis.merging.identity import identity
 from nbprof._model import Kind, Trace
 from nbprof._units import duration, percent
 
@@ -54,6 +55,10 @@ def _statements(trace: Trace, review: Review) -> Iterator[Verdict]:
     if error := ended_by(trace):
         text = f"{code(error[:_MAX_NAME_CHARACTERS])} cut it short, so this is only a part of it."
         yield Verdict("The run did not finish:", text)
+    elif not all(identity(one).finished for one in [trace, *(part.trace for part in trace.parts)]):
+        yield Verdict(
+            "A snapshot:", "the capture had not ended, so this is only a part of the run."
+        )
     if not review.is_complete:
         what = "could not check everything"
         if review.failed:

@@ -134,5 +134,13 @@ def test_one_failed_process_marks_the_merged_profile(tmp_path):
         assert "In process 1: The run did not finish" in text
 
 
+def test_a_file_that_was_saved_before_the_end_says_so(tmp_path):
+    with nbprof.profile() as p:
+        p.save(tmp_path / "early.nbprof")
+
+    assert all("A snapshot:" in text for text in texts(nbprof.load(tmp_path / "early.nbprof")))
+    assert not any("A snapshot:" in text for text in texts(p))
+
+
 def test_a_file_from_before_the_mark_has_none():
     assert mark(nbprof.load(ROOT / "tests/formats/version-1.nbprof")) == ""

@@ -1,3 +1,4 @@
+import dataclasses
 import re
 import time
 
@@ -178,6 +179,14 @@ def test_an_array_that_is_refilled_is_not_the_same_array():
             first(batch)
     assert p.branches("transfer").total_events == 20
     assert not [f for f in p.findings if "same host array" in f.title]
+
+
+def test_no_text_advises_all_kernels_when_they_are_on():
+    recording = archive.load(path_of("callback_in_each_pass_of_a_scan"))
+    for option in ("auto", "all"):
+        trace = attribute(dataclasses.replace(recording, kernels_option=option))
+        p = nbprof.Profile(dataclasses.replace(trace, kernels_option=option))
+        assert ('kernels="all"' in said(p)) == (option == "auto")
 
 
 def fail(*arguments):

@@ -46,7 +46,7 @@ def _finding(ledger: Ledger, split: Split, frame: int, pieces: Column, costs: Co
         shares = np.bincount(rows, split.share[pieces])
         lead, cause, fix = hot_kernel_kinds.explain(trace, location, kernel_ns, shares, ns)
         if has_inferred_line(trace)[lead]:
-            cause += " XLA names no line for it, so this one is inferred."
+            cause += " XLA names no line for it, so this line is inferred."
     else:
         title = f"This line's calls take {amount} ({duration(ns)})."
         lead = int(rows[~is_kernel][0])
