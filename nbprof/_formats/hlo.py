@@ -15,6 +15,7 @@ from nbprof._formats.hlo_stacks import SourceStack as SourceStack
 
 _UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
 _LITTLE = 0.25
+_ROUNDING = 1e-6
 
 
 class Share(NamedTuple):
@@ -32,9 +33,8 @@ class Origin(NamedTuple):
     borrowed: bool  # The program names no line for the instruction, so this one is inferred.
     copied: str = ""  # The argument that it copies, although little or none of it changes.
     transposes: bool = False  # It moves elements into another order.
-    joins: bool = False  # It holds the products or convolutions of several lines or scopes.
     shares: tuple[Share, ...] = ()  # Empty if `stack` is known to have done all of its work.
-    is_undivided_loop: bool = False  # It is one kernel, and the shares of its body are unknown.
+    undivided: float = 0  # The share of a one-kernel loop that no line of its body surely has.
 
 
 NO_ORIGIN = Origin((), "", "", "", "", False)
@@ -46,10 +46,6 @@ def _operation(instruction: Any) -> str:
     return str(
         primitive if instruction.opcode == "custom-call" and primitive else instruction.opcode
     )
-
-
-def _evenly(sources: list[Source]) -> Efforts:
-    return {source: 1 / len(sources) for source in sources}
 
 
 def _by_stack(shares: Efforts, listed: Source) -> tuple[Share, ...]:
@@ -77,7 +73,10 @@ class Module:
         main = self._graph.main_op(instruction)
         own = self._sources.own(main)
         by_work = self._shares(computation, instruction, main)
-        shares = by_work or _evenly(own or self._sources.borrowed(computation, instruction))
+        shares, rest = dict(by_work), max(1 - sum(by_work.values()), 0)
+        if rest > _ROUNDING:
+            heirs = own or self._sources.borrowed(computation, instruction)
+            shares |= {one: shares.get(one, 0) + rest / len(heirs) for one in heirs}
         op_name = main.metadata.op_name.partition(";")[0]
         source = next(iter(shares), Source((), scope_of(op_name), phase_of(op_name)))
         if own and main is not instruction:  # It is listed where its `operation` was written.
@@ -85,8 +84,7 @@ class Module:
         inputs = self._graph.operands(computation, instruction)[:3]
         takes = ", ".join(shape_text(operand.shape) for operand in inputs)
         transposes = self._transposes(instruction)
-        products = self._fused_products(instruction)
-        scopes = list(dict.fromkeys(scope for scope, _ in products))
+        scopes = list(dict.fromkeys(self._scopes_of_products(instruction)))
         return Origin(
             stack=source.stack,
             scope=spanning(scopes) if len(scopes) > 1 else source.scope,
@@ -96,9 +94,8 @@ class Module:
             borrowed=source.is_inferred,
             copied="" if transposes else self._copied_argument(computation, instruction),
             transposes=transposes,
-            joins=len(set(products)) > 1,
             shares=_by_stack(shares, source),
-            is_undivided_loop=is_one_kernel(instruction) and main.opcode == "while" and not by_work,
+            undivided=rest if is_one_kernel(instruction) else 0,
         )
 
     def _shares(self, computation: Any, instruction: Any, main: Any) -> Efforts:
@@ -146,11 +143,11 @@ class Module:
         found = (scope_of(op.metadata.op_name.partition(";")[0]) for op in parts)
         return list(dict.fromkeys(filter(None, found)))
 
-    def _fused_products(self, instruction: Any) -> list[tuple[str, SourceStack]]:
-        """Return the scope and the stack of each product and convolution of a fusion, in order."""
+    def _scopes_of_products(self, instruction: Any) -> list[str]:
+        """Return the scope of each product and convolution of a fusion, in order."""
         inner = self._graph.inner(instruction)[::-1] if instruction.opcode == "fusion" else []
         return [
-            (source.scope, source.stack)
+            source.scope
             for op in inner
             if op.opcode in ("dot", "convolution")
             for source in self._sources.own(op)[:1]

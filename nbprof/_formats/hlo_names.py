@@ -10,6 +10,16 @@ _CONTROL_FLOW = re.compile(
     r"(?<![^/])(?:while(?:/body|/cond)?|cond/branch_\d+_fun|closed_call|checkpoint|shard_map"
     r"|rematted_computation|custom_[jv]\w+_call\w*|[^/]*->[^/]*)(?![^/])"
 )
+_ENDS_IN_CALL = re.compile(
+    r"(?:\)|(?<![^/])(?:while|body|cond|branch_\d+_fun|closed_call|checkpoint|remat\w*|shard_map"
+    r"|custom_[jv]\w+_call\w*))/?$"
+)
+
+
+@lru_cache(maxsize=4096)
+def names_a_call(op_name: str) -> bool:
+    """Tell whether this is the name of a call, a loop or a branch, and not of an op inside one."""
+    return bool(_ENDS_IN_CALL.search(op_name))
 
 
 @lru_cache(maxsize=4096)

@@ -5,16 +5,20 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nbprof._formats import hlo_effort
 from nbprof._formats.hlo_cost import Costs, trips_of
 from nbprof._formats.hlo_graph import Graph
 from nbprof._formats.hlo_names import phase_of, scope_of
 from nbprof._formats.hlo_stacks import SourceStack, Stacks
-from nbprof._formats.hlo_traced import TracedOps, is_heavy_opcode
+from nbprof._formats.hlo_traced import TracedOps, has_callers_metadata, is_heavy_opcode
 
 _MAX_NEIGHBOURS = 200
-_MAX_STACKS = 64  # Of one kernel.
-_SMALLEST_SHARE = 0.001
+_MAX_SOURCES = 256  # Of one kernel.
+_SMALLEST_SHARE = 0.0005
+# Where the data decide how often a part of a kernel runs, both of these counts are tried.
+_PASSES, _BRANCH_RUNS = (1, 32), (1 / 32, 1)
 _NO_WORK = ("bitcast", "constant", "get-tuple-element", "parameter", "tuple")
 
 
@@ -26,6 +30,16 @@ class Source(NamedTuple):
 
 
 Efforts = dict[Source, float]
+
+
+class _Region(NamedTuple):
+    """A loop or a branch whose count depends on the data."""
+
+    name: str
+    counts: tuple[float, float]
+
+
+_ByRegions = defaultdict[tuple[_Region, ...], defaultdict[Source, float]]
 
 
 class Sources:
@@ -40,36 +54,75 @@ class Sources:
             found = self._own[op.name] = self._find(op)
         return found
 
-    def _find(self, op: Any) -> list[Source]:
+    def _stated(self, op: Any) -> Source | None:
         metadata = op.metadata
-        if metadata.stack_frame_id or metadata.source_file:
-            stack, _, is_inferred = self._stacks.of(metadata)
-            op_name = metadata.op_name.partition(";")[0]
-            return [Source(stack, scope_of(op_name), phase_of(op_name), is_inferred)]
+        if not (metadata.stack_frame_id or metadata.source_file):
+            return None
+        stack, frame, is_inferred = self._stacks.of(metadata)
+        op_name = metadata.op_name.partition(";")[0]
+        # Only the traced ops can tell that its stack is not that of a call in another program.
+        is_inferred |= not frame and "threefry" in op_name and bool(metadata.stack_frame_id)
+        return Source(stack, scope_of(op_name), phase_of(op_name), is_inferred)
+
+    def _find(self, op: Any) -> list[Source]:
+        if (stated := self._stated(op)) and not has_callers_metadata(op):
+            return [stated]
         if (match := self._traced.match(op)) is None:
             return []
-        found = {(self._stacks.ending_in(frame), *names): 0 for frame, *names in match.labels}
-        return [Source(*one, not match.is_backed or len(found) > 1) for one in found]
+        stack_of = self._stacks.ending_in
+        found = dict.fromkeys(Source(stack_of(x.frame), x.scope, x.phase) for x in match.labels)
+        return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]
 
     def borrowed(self, computation: Any, instruction: Any) -> list[Source]:
         """Return the sources of its nearest consumer, or else producer, or what encloses it."""
         found = next(filter(None, map(self.own, self._relatives(computation, instruction))), [])
+        if call := self._stated(instruction):  # It is known to lie inside that call.
+            inside = [one for one in found if one.stack[: len(call.stack)] == call.stack]
+            if all(one.stack == call.stack for one in inside):
+                is_heavy = is_heavy_opcode(self._graph.main_op(instruction).opcode)
+                return [call._replace(is_inferred=call.is_inferred or is_heavy)]
+            found = inside
         return [source._replace(is_inferred=True) for source in found]
 
     def shares(self, computation: Any, instruction: Any) -> Efforts:
-        """Return each source's share of a kernel, largest first, or nothing if none is known."""
+        """Return each source's share of a kernel, largest first.
+
+        They add up to less than 1 if the data decide who has the rest, or if nothing is known.
+        """
+        efforts: _ByRegions = defaultdict(lambda: defaultdict(float))
         try:
-            efforts = self._of_kernel(computation, instruction)
+            self._add_efforts(efforts, computation, instruction, (), 1)
         except (LookupError, ValueError, TypeError, ArithmeticError, RecursionError):
             return {}  # Another XLA may write an op in another way.
-        least = _SMALLEST_SHARE * sum(efforts.values())
-        large = sorted((s for s in efforts if efforts[s] > least), key=lambda s: -efforts[s])
-        total = sum(efforts[source] for source in large[:_MAX_STACKS])
-        return {source: efforts[source] / total for source in large[:_MAX_STACKS]}
+        shares = _least_shares(efforts)
+        large = sorted((s for s in shares if shares[s] > _SMALLEST_SHARE), key=lambda s: -shares[s])
+        kept = {source: shares[source] for source in large[:_MAX_SOURCES]}
+        scale = sum(shares.values()) / (sum(kept.values()) or 1)
+        return {source: share * scale for source, share in kept.items()}
+
+    def _add_efforts(
+        self,
+        efforts: _ByRegions,
+        computation: Any,
+        op: Any,
+        regions: tuple[_Region, ...],
+        times: float,
+    ) -> None:
+        if op.opcode not in ("call", "conditional", "while"):
+            _add(efforts[regions], self._of_kernel(computation, op), times)
+            return
+        if op.opcode == "while":
+            if math.isnan(trips := trips_of(op)):
+                regions, trips = (*regions, _Region(op.name, _PASSES)), 1
+            times *= trips
+        for called in self._graph.called(op):
+            branch = [_Region(f"{op.name}/{called.id}", _BRANCH_RUNS)]
+            inside = (*regions, *branch) if op.opcode == "conditional" else regions
+            for inner in called.instructions:
+                if inner.opcode not in _NO_WORK:
+                    self._add_efforts(efforts, called, inner, inside, times)
 
     def _of_kernel(self, computation: Any, op: Any) -> Efforts:
-        if op.opcode in ("call", "conditional", "while"):
-            return self._of_control_flow(op)
         steps, written = self._costs.steps(computation, op)
         inside = self._graph.called(op)[0] if op.opcode == "fusion" else None
         efforts: defaultdict[Source, float] = defaultdict(float)
@@ -99,28 +152,6 @@ class Sources:
                     sources = [source._replace(is_inferred=True) for source in sources]
             heirs[op.name] = sources
         return heirs
-
-    def _of_control_flow(self, op: Any) -> Efforts:
-        """Cost a loop that runs as one kernel. Each branch is taken to run equally often."""
-        called = self._graph.called(op)
-        times = 1 / len(called) if op.opcode == "conditional" else 1.0
-        if op.opcode == "while" and math.isnan(times := trips_of(op)):
-            # Only the outermost loop's count makes no difference to the shares.
-            if not self._is_whole_kernel(op):
-                raise ArithmeticError("The passes of an inner loop depend on the data.")
-            times = 1.0
-        efforts: defaultdict[Source, float] = defaultdict(float)
-        for computation in called:
-            for inner in computation.instructions:
-                if inner.opcode not in _NO_WORK:
-                    _add(efforts, self._of_kernel(computation, inner), times)
-        return efforts
-
-    def _is_whole_kernel(self, loop: Any) -> bool:
-        """Tell whether a loop is the only one at the top of a `call` that runs as one kernel."""
-        computation = self._graph.instructions[loop.name][0]
-        loops = sum(op.opcode == "while" for op in computation.instructions)
-        return loops == 1 and is_one_kernel(self._graph.callers[computation.id][1])
 
     def _relatives(self, computation: Any, instruction: Any) -> Iterator[Any]:
         graph = self._graph
@@ -154,6 +185,26 @@ class Sources:
 
 def is_one_kernel(call: Any) -> bool:
     return bool(call.opcode == "call" and b"xla_cpu_small_call" in call.attributes)
+
+
+def _least_shares(efforts: _ByRegions) -> Efforts:
+    """Return the least share of each source, over the counts that its regions may have."""
+    sources = list(dict.fromkeys(source for part in efforts.values() for source in part))
+    if len(efforts) == 1:
+        [part] = efforts.values()
+        total = sum(part.values())
+        return {source: part[source] / total for source in sources if total > 0}
+    regions = {region for around in efforts for region in around}
+    # All have their low count, or all their high one, with the exception of one at most.
+    trials = [(is_high, odd) for is_high in (False, True) for odd in (None, *regions)]
+    counts = [
+        [math.prod(x.counts[is_high != (x == odd)] for x in around) for is_high, odd in trials]
+        for around in efforts
+    ]
+    once = [[part.get(source, 0) for part in efforts.values()] for source in sources]
+    totals = np.array(once) @ np.array(counts) if sources else np.zeros((0, 1))
+    least = (totals / np.maximum(totals.sum(axis=0), 1e-30)).min(axis=1)
+    return dict(zip(sources, least.tolist(), strict=True))
 
 
 def _add(efforts: defaultdict[Source, float], more: Efforts, times: float = 1) -> None:

@@ -41,6 +41,10 @@ class Stacks:
     def ending_in(self, frame: int) -> SourceStack:
         return self._stack(self._chain(frame))
 
+    def is_in(self, frame: int, caller: int) -> bool:
+        outer = self._chain(caller)
+        return self._chain(frame)[: len(outer)] == outer
+
     def _stack(self, chain: _Chain) -> SourceStack:
         return tuple(map(self._lines.__getitem__, chain))
 

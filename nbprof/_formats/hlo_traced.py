@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from nbprof._formats.hlo_graph import Graph, elements
-from nbprof._formats.hlo_names import phase_of, scope_of
+from nbprof._formats.hlo_names import names_a_call, phase_of, scope_of
 from nbprof._formats.hlo_stacks import Stacks
 
 _PRODUCTS = ("dot_general", "conv_general", "ragged_dot")
@@ -63,6 +63,12 @@ def is_heavy_opcode(opcode: str) -> bool:
     return opcode in _MADE_FROM
 
 
+def has_callers_metadata(op: Any) -> bool:
+    """When XLA inlines a call, it gives the call's metadata to each op that has lost its own."""
+    is_call = op.opcode in ("call", "conditional", "while")
+    return not is_call and names_a_call(op.metadata.op_name.partition(";")[0])
+
+
 def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
     """Return a module that holds `ops` too. Their stacks go into its own table of frames."""
     module = Graph(data).proto
@@ -112,7 +118,7 @@ class TracedOps:
         self._sized: dict[str, dict[tuple[int, ...], set[Label]]] = {}
 
     def match(self, op: Any) -> Match | None:
-        """Return where an op with no metadata came from, or None if nothing tells."""
+        """Return where an op with no metadata of its own came from, or None if nothing tells."""
         if op.opcode not in _MADE_FROM or not self._ops:
             return None
         if op.opcode not in self._near:
@@ -124,6 +130,9 @@ class TracedOps:
         votes = Counter[Label]()
         for label in around:
             votes.update(self._near[op.opcode].get(label, {}))
+        if caller := self._stacks.of(op.metadata).frame:
+            inside = {one for one in {*fitting, *votes} if self._stacks.is_in(one.frame, caller)}
+            fitting, votes = fitting & inside, Counter({x: votes[x] for x in inside & votes.keys()})
         scores = {one: votes[one] for one in fitting & votes.keys()} or votes
         scores = scores or dict.fromkeys(fitting, 0)
         most = max(scores.values(), default=0)
@@ -194,7 +203,9 @@ class TracedOps:
             if op.opcode == "parameter" and computation.id not in self._graph.callers:
                 if op.parameter_number >= self._added_parameters:
                     yield Label(self._added_parameters - 1 - op.parameter_number)
-            elif op.opcode != "constant" and (frame := self._stacks.of(op.metadata).frame):
+            elif (frame := self._stacks.of(op.metadata).frame) and not (
+                op.opcode == "constant" or has_callers_metadata(op)
+            ):
                 op_name = op.metadata.op_name.partition(";")[0]
                 yield Label(frame, scope_of(op_name), phase_of(op_name))
             elif op.opcode not in ("dot", "convolution"):

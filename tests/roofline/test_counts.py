@@ -199,7 +199,7 @@ def test_a_kernel_that_joins_the_products_of_several_layers_is_named_after_all(s
         "ENTRY main {\na = f32[8,8] parameter(0)\n"
         "c = f32[8,8] fusion(a), kind=kCustom, calls=inner}"
     )
-    assert (module.origin("c").scope, module.origin("c").joins) == (expected, len(set(scopes)) > 1)
+    assert module.origin("c").scope == expected
     assert module.work("c", 1)["flops"] == len(scopes) * 2 * 8**3
 
 

@@ -69,8 +69,7 @@ class KernelRows:
             )
             if holds_users_code(site.name, eager=site.eager) or is_graph:
                 self._add_lines(rows[key], origin, ns, path_of)
-            if origin.is_undivided_loop:
-                self._undivided_loops[site.name] += ns
+            self._undivided_loops[site.name] += ns * origin.undivided
         if recording.lists(site):
             self._add_slices(site, rows)
 
@@ -100,8 +99,8 @@ class KernelRows:
     def notes(self) -> list[str]:
         enough_ns = _WORTH_A_NOTE * self._recording.wall_ns
         notes = [
-            f"XLA compiled nested loops in {name} into a single kernel. The data decide how often "
-            "the inner one runs, so all its time is on the line of the outer one."
+            f"XLA compiled a loop in {name} into a single kernel, and the data decide how often "
+            "parts of it run. The time that depends on this is on the line of the loop."
             for name, ns in self._undivided_loops.items()
             if ns > enough_ns
         ]

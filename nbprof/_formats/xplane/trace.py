@@ -1,5 +1,6 @@
 """Turns the XSpace files of one run, one for each host, into a Trace."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ import numpy as np
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
 from nbprof._formats.foreign import ForeignBuilder, library_of
+from nbprof._formats.hlo import SourceStack
 from nbprof._formats.xplane import accelerators, cpu, launches
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
@@ -17,7 +19,8 @@ from nbprof._formats.xplane.sources import LocalBuilder
 from nbprof._formats.xplane.space import Plane, Space, decoded, number, parse
 from nbprof._formats.xplane.threads import add_threads
 from nbprof._frames import Classifier
-from nbprof._model import Frame, Kind, Trace
+from nbprof._model import Frame, Kind, Path, Trace
+from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.processes import Processes
 from nbprof._model.table import Column
 from nbprof._model.trace import Peaks
@@ -26,6 +29,9 @@ from nbprof._units import counted
 _EPOCH_NS = range(10**17, 2**61)
 _WORK = ("flops", "moved_bytes")
 _PEAKS = {"peak_teraflops_per_second": 1e12, "peak_hbm_bw_gigabytes_per_second": 1e9}
+
+# The events of one label, and the stack, the share and `is_inferred` of each of its lines.
+_Shared = tuple[Column, list[tuple[int, float, bool]]]
 
 
 def read(files: Sequence[tuple[str, bytes]]) -> Trace:
@@ -57,8 +63,9 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     elsewhere = accelerators.read(space, host)
     kernels = launches.link(cpu.read(host.plane)[0], host) + elsewhere
     events = add_threads(builder, host)
+    shares: list[_Shared] = []
     if kernels:
-        _add_kernels(builder, kernels, Programs(space), events)
+        shares = _add_kernels(builder, kernels, Programs(space), events)
     else:
         builder.notes.append(
             "The file holds no kernels, and so no source lines. Either none ran, or the device's "
@@ -74,7 +81,20 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     # The labels hold the work of one run.
     totals = {name: getattr(trace.sites, name) * trace.sites.count for name in _WORK}
     sites = replace(trace.sites, **totals)
-    return replace(trace, sites=sites, processes=Processes.from_rows([process]))
+    shared, processes = _kernel_lines(trace, shares), Processes.from_rows([process])
+    return replace(trace, sites=sites, kernel_lines=shared, processes=processes)
+
+
+def _kernel_lines(trace: Trace, shares: list[_Shared]) -> KernelLines:
+    rows = [
+        # Work with no stack has that of the launch, as a whole kernel does.
+        {"site": site, "stack": stack if stack >= 0 else trace.sites.stack[site]}
+        | {"share": share, "inferred": is_inferred}
+        for events, lines in shares
+        for site in np.unique(trace.slices.site[events]).tolist()
+        for stack, share, is_inferred in lines
+    ]
+    return KernelLines.from_rows(rows)
 
 
 def _unix_ns(space: Space, time_ns: int) -> int:
@@ -97,25 +117,35 @@ def _peaks(builder: ForeignBuilder, space: Space) -> Peaks:
 
 def _add_kernels(
     builder: ForeignBuilder, kernels: list[Kernel], programs: Programs, host_events: Column
-) -> None:
+) -> list[_Shared]:
     keys, classifier = list(map(key_of, kernels)), Classifier()
-    samples = dict(zip(keys, kernels, strict=True))
-    descriptions = {key: programs.describe(kernel) for key, kernel in samples.items()}
-    labels, paths = {}, {}
-    for key, work in work_of_each(kernels, descriptions).items():
-        origin, columns = descriptions[key].origin, descriptions[key].columns() | work
-        paths[key] = tuple(
+
+    @functools.cache
+    def path_of(stack: SourceStack) -> Path:
+        return tuple(
             Frame(file, line, function, library_of(file))
-            for file, line, function in origin.stack
+            for file, line, function in stack
             if 0 < line < 2**31 and classifier.library(file, function) is not None
         )
+
+    samples = dict(zip(keys, kernels, strict=True))
+    descriptions = {key: programs.describe(kernel) for key, kernel in samples.items()}
+    labels, paths, lines = {}, {}, {}
+    for key, work in work_of_each(kernels, descriptions).items():
+        origin, columns = descriptions[key].origin, descriptions[key].columns() | work
+        paths[key] = path_of(origin.stack)
         columns.update(program=key.program, scope=origin.scope)
         labels[key] = builder.label(key.name, Kind.KERNEL, paths[key], **columns)
+        if origin.shares and paths[key]:
+            lines[labels[key]] = [
+                (builder.stack(path_of(x.stack)), x.share, x.is_inferred) for x in origin.shares
+            ]
     lanes = sorted({kernel.lane for kernel in kernels}, key=_in_order)
     tracks = {lane: builder.lane(lane.name, device=lane.device) for lane in lanes}
     launch = np.array([kernel.launch for kernel in kernels])
-    builder.add(
-        [labels[key] for key in keys],
+    label = np.array([labels[key] for key in keys])
+    events = builder.add(
+        label,
         [tracks[kernel.lane] for kernel in kernels],
         [kernel.start_ns for kernel in kernels],
         [kernel.end_ns - kernel.start_ns for kernel in kernels],
@@ -131,6 +161,12 @@ def _add_kernels(
         builder.notes.append(f"The launch of {counted(unlinked, 'kernel')} is not in the file.")
     if programs.damaged:
         builder.notes.append(f"The HLO of {', '.join(sorted(programs.damaged))} is damaged.")
+    order = np.argsort(label)
+    bounds = np.searchsorted(label[order], [[one, one + 1] for one in lines]).reshape(-1, 2)
+    return [
+        (events[order[start:end]], its_lines)
+        for (start, end), its_lines in zip(bounds, lines.values(), strict=True)
+    ]
 
 
 def _add_asides(builder: ForeignBuilder, plane: Plane) -> int:
