@@ -17,7 +17,9 @@ RECHECK_S = 0.0003
 _QUIET_BYTES_PER_NS = 0.004
 _TOP_BYTES_PER_NS = 0.5  # No tracer writes faster.
 _STEADY_LOOKS = 3
-_LOOK_SHARE = 0.04  # Of the time; reading the heap's size takes 0.1 to 0.3 ms.
+# Reading the heap's size walks its free lists. That takes 0.2 ms, but 15 ms after a large compile.
+_LOOK_SHARE = 0.04  # Of the time.
+_SLOW_LOOK_NS = 2_000_000
 _GROWTH_BYTES = 1 << 19
 _COMPILER_BYTES = 128 << 20
 
@@ -55,7 +57,7 @@ class Gauge:
         self._assumed_bytes_per_ns = assumed_bytes_per_ns
         self._heap: int | None = None
         self._read_ns = perf_counter_ns()
-        self._next_ns = 0
+        self._next_ns = self._hurried_ns = 0
         self._streak: list[tuple[float, int]] = []  # Rate and length of the latest growths.
         self._compile_growth = 0
         self._sizes: list[tuple[int, int]] = []  # The whole heap and its free part, as it grew.
@@ -74,9 +76,9 @@ class Gauge:
         return bool(self._streak)
 
     def hurry(self) -> None:
-        self._next_ns = 0
+        self._next_ns, self._hurried_ns = 0, perf_counter_ns()
 
-    def look(self, *, running: bool, compiling: bool) -> None:
+    def look(self, *, running: bool, compiling: bool, first_run: bool) -> None:
         now_ns = perf_counter_ns()
         if self._read is None or not running:
             if running:
@@ -94,7 +96,11 @@ class Gauge:
         elapsed_ns, self._read_ns = now_ns - self._read_ns, now_ns
         if before is None:
             return
-        self._next_ns = now_ns + int((perf_counter_ns() - now_ns) / _LOOK_SHARE)
+        look_ns = perf_counter_ns() - now_ns
+        gap_ns = int(look_ns / _LOOK_SHARE)
+        if first_run and not compiling:  # Most floods begin early in a run.
+            gap_ns = min(gap_ns, now_ns - self._hurried_ns)
+        self._next_ns = now_ns + gap_ns
         growth = heap.in_use - before
         if compiling:
             # The compiler's heap grows steadily too, so only a flood says anything.
@@ -105,10 +111,11 @@ class Gauge:
             self._streak.clear()
             return
         self._streak.append((growth / elapsed_ns, elapsed_ns))
-        if len(self._streak) >= _STEADY_LOOKS:
+        steady_looks = _STEADY_LOOKS - (look_ns > _SLOW_LOOK_NS)
+        if len(self._streak) >= steady_looks:
             slowest = min(rate for rate, _ in self._streak)
             # The first time, the looks that led up to this one count as well.
-            looks = self._streak if len(self._streak) == _STEADY_LOOKS else [self._streak[-1]]
+            looks = self._streak if len(self._streak) == steady_looks else [self._streak[-1]]
             grown = sum(min(rate, 3 * slowest, _TOP_BYTES_PER_NS) * ns for rate, ns in looks)
             self.bytes += grown / HEAP_BYTES_PER_TRACE_BYTE
-            del self._streak[:-_STEADY_LOOKS]
+            del self._streak[:-steady_looks]

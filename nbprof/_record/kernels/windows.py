@@ -316,7 +316,8 @@ class Windows(Collector):
         is_launching, self._leaves_at_look = leaves != self._leaves_at_look, leaves
         in_call = any(thread.is_in_event and not thread.compiling for thread in threads)
         is_running = is_launching or in_call or bool(self._launches.pending)
-        self._gauge.look(running=is_running, compiling=any(t.compiling for t in threads))
+        is_compiling, is_first = any(t.compiling for t in threads), bool(self._launches.first_runs)
+        self._gauge.look(running=is_running, compiling=is_compiling, first_run=is_first)
         return is_running
 
     def _close_if_full(self) -> None:
