@@ -79,7 +79,7 @@ class Seen:
     samples: dict[KernelKey, Kernel] = field(default_factory=dict)  # One run of each kernel.
     keys: dict[KernelKey, int] = field(default_factory=dict)
     pieces: list[Piece] = field(default_factory=list)
-    empty_events_ns: list[int] = field(default_factory=list)  # How long some of them took.
+    empty_events: list[Column] = field(default_factory=list)  # By window, begin and end of some.
     notes: list[str] = field(default_factory=list)
 
     def column(self, name: str) -> Column:
@@ -100,10 +100,11 @@ def read_runs(windows: list[Window]) -> Seen:
         seen.notes += space.notes
         plane = space.plane(HOST_PLANE)
         kernels, events = cpu.read(plane, (CLOCK_MARK, "DevicePut", cpu.END))
-        seen.empty_events_ns += [end - start for start, end in events[cpu.END]]
         marks = np.sort([start for start, _ in events[CLOCK_MARK]])
         if len(marks) != len(window.marks_ns):
             continue  # Another session took over, and this one recorded nothing.
+        if empty := sorted(events[cpu.END]):
+            seen.empty_events.append(_on_our_clock(np.array(empty), marks, window))
         sent = np.array(events["DevicePut"], np.int64).reshape(-1, 2)
         seen.puts += map(tuple, _on_our_clock(sent, marks, window).tolist())
         launches: dict[int, int] = {}

@@ -20,6 +20,8 @@ _EMPTY_EVENTS_PER_KERNEL = 3
 # The tracer's page faults swamp the mean of times below this many empty events.
 _SMALL = 30
 _LEAST_NS = 5
+_EMPTY_EVENTS_PER_STRETCH = 200
+_OFTEN = 0.1  # Of the sightings of the commonest kernel.
 
 
 def remove_tracer_cost(seen: Seen, descriptions: Mapping[KernelKey, Description]) -> None:
@@ -41,18 +43,37 @@ def remove_tracer_cost(seen: Seen, descriptions: Mapping[KernelKey, Description]
     # Where kernels overlap, as on several devices, each has only a part of its time.
     part = traced_ns / np.maximum(duration_ns + lead_ns, 1)
 
-    empty_ns = float(np.median(seen.empty_events_ns)) if seen.empty_events_ns else 0.0
-    usual_ns = quantiles(kernel[on_cpu], duration_ns[on_cpu], size, 0.5)
-    floor_ns = usual_ns[usual_ns > 0].min(initial=_EMPTY_EVENTS_PER_KERNEL * empty_ns)
-    work_ns = np.maximum(duration_ns - floor_ns * on_cpu, np.minimum(duration_ns, _LEAST_NS))
-    is_steady = np.array([_is_in_loop(one) and _is_steady(one) for one in known])[kernel]
-    is_small = in_loop & is_steady & (usual_ns < _SMALL * empty_ns)[kernel]
-    work_ns = np.where(is_small, np.maximum(usual_ns - floor_ns, _LEAST_NS)[kernel], work_ns)
+    # In empty events, a small kernel's length does not depend on how fast the machine was.
+    empty_ns = _empty_event_near(ends, seen.empty_events)
+    lengths = quantiles(kernel, duration_ns / np.maximum(empty_ns, 1), size, 0.5)
+    sightings = np.bincount(kernel[on_cpu], minlength=size)
+    floor = lengths[sightings > _OFTEN * sightings.max()].min(initial=_EMPTY_EVENTS_PER_KERNEL)
+    small_ns = _SMALL * np.median(empty_ns)
+    is_steady = np.array([_is_in_loop(one) and _is_steady(one) for one in known])
+    is_small = (
+        in_loop & (is_steady & (quantiles(kernel, duration_ns, size, 0.5) < small_ns))[kernel]
+    )
+    work_ns = (
+        np.where(is_small, lengths[kernel] * empty_ns, duration_ns) - floor * empty_ns * on_cpu
+    )
+    work_ns = np.maximum(work_ns, np.minimum(duration_ns, _LEAST_NS))
 
     start_ns = clipped(kernel, np.maximum(lead_ns - empty_ns, 0), size)
     usual_start_ns = quantiles(kernel, start_ns, size, 0.5)[kernel]
-    work_ns += np.where(usual_start_ns < _SMALL * empty_ns, usual_start_ns, start_ns)
+    work_ns += np.where(usual_start_ns < small_ns, usual_start_ns, start_ns)
     seen.fill(traced_ns=traced_ns, work_ns=work_ns * part, is_corrected=is_small)
+
+
+def _empty_event_near(times: Column, by_window: list[Column]) -> Column:
+    """Return how long an empty event took around each of `times`, or 0 if there was none."""
+    stretches = [
+        events
+        for of_window in by_window
+        for events in np.array_split(of_window, len(of_window) // _EMPTY_EVENTS_PER_STRETCH or 1)
+    ]
+    begins = [events[0, 0] for events in stretches]
+    usual_ns = np.array([np.median(np.diff(events)) for events in stretches] or [0.0])
+    return np.asarray(usual_ns[np.searchsorted(begins[1:], times, side="right")])
 
 
 def _is_steady(known: Description | None) -> bool:

@@ -12,7 +12,7 @@ from nbprof._formats.xplane.space import Plane, identifier, number
 END = "end: "
 _EXECUTE = "ThunkExecutor::Execute"  # Around the kernels that a thread runs in one go.
 _AT_ONCE_NS = 50_000
-_MAX_ENDS = 1000
+_FIRST_ENDS, _ENDS_STRIDE = 1000, 7
 _INSTRUCTION = re.compile(r"[\w.-]+")
 _IN_PLACE = ("sort", "dynamic-update-slice", "dynamic_update_slice")
 _NUMBERS = ("run_id", "device_ordinal", "_p")
@@ -55,7 +55,7 @@ def read(
                     late_ends += [(flow, start_ns, before) for flow in flows]
                 else:
                     unended.discard(len(kernels) - 1)
-                    if len(ends) < _MAX_ENDS:
+                    if len(ends) < _FIRST_ENDS or len(kernels) % _ENDS_STRIDE == 0:
                         ends.append((start_ns, start_ns + event.duration_ps // 1000))
                 continue
             end_ns = origin_ns + (offset_ps + event.duration_ps) // 1000
