@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from nbprof._attribute.host_time import PROFILED_THREAD, dispatch_limit_ns, split
-from nbprof._attribute.kernels.estimates import SiteKernels, estimate
+from nbprof._attribute.kernels.estimates import SiteKernels, estimate, limit_to
 from nbprof._attribute.kernels.host_view import HostViews
 from nbprof._attribute.kernels.join import Joined, join
 from nbprof._attribute.kernels.rows import KernelRows
@@ -73,7 +73,7 @@ class _Attribution:
         self._add_sites(sites, shares, scale)
         self._add_python(recording.wall_ns - in_events_ns * scale)
         self._add_slices()
-        self._kernel_rows.add_unseen_devices()
+        self._kernel_rows.finish()
         self._add_stretches()
         builder.set_table(Workspaces.from_rows(map(self._workspace, recording.workspaces)))
         references: dict[str, Translate] = {"sites": self._row_of.take, "tracks": self._track}
@@ -122,6 +122,7 @@ class _Attribution:
             estimate(site, joined, views.of(site, ns)) if site.id in joined.runs else SiteKernels()
             for site, ns in zip(sites, handed_ns, strict=True)
         ]
+        limit_to(self._recording.wall_ns, kernels)
         # The tracer has cost wall time only where the host waited for the work that it slowed.
         tracer_ns = [
             one.tracer_ns * min(ns / max(one.total_ns + one.tracer_ns, 1), 1)

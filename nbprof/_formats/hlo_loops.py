@@ -18,6 +18,7 @@ class Place(NamedTuple):
     is_optional: bool = False  # It lies in a branch.
     holds_kernels: bool = False
     calls_back: bool = False  # It runs Python on the host.
+    is_skipped: bool = False  # XLA does not test a loop whose count it knows.
 
 
 class Loops:
@@ -52,4 +53,5 @@ class Loops:
         if known is None:
             return [(one, Place(op.name, 1, loops, place.is_optional)) for one in called]
         repeats = place.repeats * float(known.get("n", 0))
-        return [(one, place._replace(repeats=repeats, loops=loops)) for one in called]
+        (body, test), place = called, place._replace(repeats=repeats, loops=loops)
+        return [(body, place), (test, place._replace(is_skipped=True))]

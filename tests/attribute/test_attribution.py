@@ -30,6 +30,7 @@ def test_a_recording_always_gives_the_same_trace_whose_times_add_up(path):
         np.testing.assert_equal(getattr(first, name).columns(), getattr(second, name).columns())
     assert first.sites.cost_ns.sum() == pytest.approx(recording.wall_ns)
     assert nbprof.Profile(first).breakdown().sum() == pytest.approx(recording.wall_ns / 1e9)
+    assert np.nansum(first.sites.device_ns) <= recording.wall_ns + 1
     assert not [note for note in first.notes if "failed" in note or "First compiles" in note]
 
 

@@ -72,6 +72,16 @@ def estimate(site: Site, joined: Joined, host: HostView) -> SiteKernels:
     return kernels
 
 
+def limit_to(wall_ns: float, sites: list[SiteKernels]) -> None:
+    """Shrink the estimates of all sites alike, if together they exceed the wall time."""
+    estimated_ns = sum(one.ns[key] for one in sites for key in one.estimated)
+    excess_ns = sum(one.total_ns for one in sites) - wall_ns
+    if estimated_ns and excess_ns > 0:
+        factor = max(1 - excess_ns / estimated_ns, 0)
+        for one in sites:
+            one.ns |= {key: one.ns[key] * factor for key in one.estimated}
+
+
 Launches = dict[tuple[str, int], float]
 """By the name and the id of a program."""
 
@@ -102,8 +112,12 @@ def _set_callbacks_aside(
     for key, (ns, calls) in found.items():
         joined.describe(key)
         kernels.ns[key], kernels.calls[key] = ns, calls
-    busy = without(host.busy, united(*host.callbacks.T))
-    return seen.without(found), host._replace(busy=busy, limit_ns=host.limit_ns - kernels.total_ns)
+    in_python = united(*host.callbacks.T)
+    return seen.without(found), host._replace(
+        busy=without(host.busy, in_python),
+        limit_ns=host.limit_ns - kernels.total_ns,
+        explained_ns=kernels.total_ns - np.diff(in_python).sum(),
+    )
 
 
 def _bases(seen: Sightings) -> Column:
@@ -157,7 +171,8 @@ def _from_parts_of_runs(
     calls = np.where(is_counted, np.maximum(repeats * runs, seen_calls), math.nan)
     usual_ns = seen.usual_ns(np.ones(len(seen.kernel), bool))
 
-    busy_ns = max(float(np.diff(host.busy).sum()) - kernels.tracer_ns, seen_ns.sum())
+    busy_ns = float(np.diff(host.busy).sum()) - kernels.tracer_ns - host.explained_ns
+    busy_ns = max(busy_ns, seen_ns.sum())
     in_loop = np.array([bool(place.loops) and not place.holds_kernels for place in places])
     shares = seen.shares(host.busy, joined.measured.windows, in_loop)
     # Within a pass of one loop the counts are known, which tells more than the looks do.

@@ -19,6 +19,7 @@ class HostView(NamedTuple):
     busy: Column  # Begin and end of each stretch in which one is known to have run.
     maybe_busy_ns: float  # The further time in which one may have.
     callbacks: Column  # Begin and end of each host callback that ran meanwhile.
+    explained_ns: float = 0  # Of `busy`, what has been given to other kernels already.
 
 
 class HostViews:

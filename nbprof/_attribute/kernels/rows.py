@@ -78,8 +78,6 @@ class KernelRows:
         self._builder.set_table(KernelLines.from_rows(self._lines))
         self._add_unseen_devices()
 
-    add_unseen_devices = finish
-
     def _add_unseen_devices(self) -> None:
         """Give a track to each device that calls have used, but no window saw at work."""
         used = {key for site in self._recording.sites for key in site.devices}

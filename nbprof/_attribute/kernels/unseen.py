@@ -25,7 +25,8 @@ def find(seen: list[KernelKey], joined: Joined, *, has_callbacks: bool) -> Misse
         for name, place in module.loops.places.items():
             is_open_ended = bool(place.region) and (*program, place.region) not in regions
             # A branch that no window saw may never have been taken.
-            is_known = place.holds_kernels or (place.calls_back and has_callbacks)
+            is_known = place.holds_kernels or place.is_skipped
+            is_known |= place.calls_back and has_callbacks
             if not is_known and not (is_open_ended and place.is_optional):
                 cost = module.work(name, place.repeats)
                 amount = cost["moved_bytes"] + (cost["flops"] if cost["flops"] > 0 else 0)
