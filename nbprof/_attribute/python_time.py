@@ -34,7 +34,9 @@ def python_sites(
     for line, ns, overhead_ns, count in zip(lines, times_ns, overheads_ns, calls, strict=True):
         blocked_ns = min(ns * line.blocked_share, ns - overhead_ns)
         jax_ns = np.minimum((ns - overhead_ns) * line.jax_share, ns - overhead_ns - blocked_ns)
-        if count:
+        if count and np.isinf(line.jax_per_call_ns) and not line.jax_share:
+            jax_ns = np.nan  # No measured pass got as far as JAX.
+        elif count:
             # The user's own work may come only now and then, and so miss the measured passes.
             jax_ns = np.minimum(jax_ns, PER_CALL_SLACK * line.jax_per_call_ns * count)
         yield (

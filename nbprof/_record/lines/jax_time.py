@@ -8,6 +8,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from enum import IntEnum
 from time import perf_counter_ns
 from types import FrameType
 
@@ -28,6 +29,14 @@ NEW_CODE_GAP_NS = 20_000_000  # New code is measured at once, but no more often 
 MAX_EVENT_NS = 2000  # To deliver an event, which its callback cannot time.
 
 
+class _Interval(IntEnum):
+    """How far the time between two events can be trusted."""
+
+    USUAL = 0
+    COMPILING = 1  # Around a compile, JAX does much that it will not do again.
+    MISSED = 2  # JAX was entered without an event, so its time has passed for the user's.
+
+
 class _Sums:
     __slots__ = ("calls", "events", "ns")
 
@@ -43,7 +52,7 @@ class JaxTime:
         self.is_measuring = self._is_inside = False
         self._sites, self._log = session.sites.all, session.logs.profiled
         self._classifier, self._code = session.classifier, JaxCode(session.classifier)
-        self._sums: defaultdict[int, _Sums] = defaultdict(_Sums)
+        self._sums: defaultdict[tuple[int, _Interval], _Sums] = defaultdict(_Sums)
         self._path, self._since_ns, self._calls, self._compiles = NOWHERE, 0, 0, 0
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._topped_up_ns = perf_counter_ns(), 0
@@ -56,7 +65,9 @@ class JaxTime:
 
     def of(self, path: int) -> tuple[float, float]:
         """Return JAX's share of a line's Python time, and its nanoseconds for each call."""
-        if (sums := self._sums.get(path)) is None:
+        usual, compiling, missed = (self._sums.get((path, one), _Sums()) for one in _Interval)
+        sums = usual if usual.calls or sum(usual.ns) >= sum(compiling.ns) else compiling
+        if not sums.calls and sum(sums.ns) <= sum(missed.ns):
             return math.nan, math.inf
         other_ns, jax_ns = (
             max(ns - events * self._event_ns, 0)
@@ -109,10 +120,12 @@ class JaxTime:
             return
         thread.busy += 1
         try:
-            if self._code.is_running(frame.f_back):
-                self._since_ns += self._pay(event_ns)
-            else:
+            if not self._code.is_running(frame.f_back):
                 self._turn(event_ns, self._path, is_inside=not is_leaving)
+            else:
+                self._since_ns += self._pay(event_ns)
+                if not self.is_measuring:
+                    self._turn(perf_counter_ns(), NOWHERE, is_inside=False)
         finally:
             thread.busy -= 1
 
@@ -138,11 +151,11 @@ class JaxTime:
         """At `event_ns` the thread has come to a line, or into JAX or out of it."""
         log = self._log
         ns = self._clock_ns(event_ns) - self._since_ns
-        # Without the event of its entry, JAX's time has passed for the user's. Around a compile,
-        # JAX does much that it will not do again.
-        has_missed = self._known_sites < len(self._sites) and self._find_entries()
-        if self._path and not has_missed and log.compiles == self._compiles:
-            sums = self._sums[self._path]
+        interval = _Interval.USUAL if log.compiles == self._compiles else _Interval.COMPILING
+        if self._known_sites < len(self._sites) and self._find_entries():
+            interval = _Interval.MISSED
+        if self._path:
+            sums = self._sums[self._path, interval]
             sums.calls += log.calls - self._calls
             sums.ns[self._is_inside] += ns
             sums.events[self._is_inside] += 1
