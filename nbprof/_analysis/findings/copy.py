@@ -6,14 +6,13 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.findings.ledger import DEVICE, JAX, Claim, Ledger
 from nbprof._analysis.findings.wording import code, listed, related, times
 from nbprof._model.table import Column
 from nbprof._units import duration
 
-MIN_CALLS = 3
-MIN_COPY_NS = 30_000  # Less than this is a call's overhead more than a copy.
-MOSTLY = 0.7
+MIN_CALLS = 3  # Fewer are a set-up, in which the old array is often still wanted.
+MOSTLY = 0.7  # Of a call's kernels. Beyond that, the rest of its time goes to the copy's memory.
 
 _DONATION = {
     "equinox": 'Donate it, with `eqx.filter_jit(donate="all")`',
@@ -27,21 +26,28 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     groups: defaultdict[Hashable, list[int]] = defaultdict(list)
     for kernel in np.flatnonzero((sites.copied != 0) & (sites.launcher >= 0)).tolist():
         launcher, region = sites.launcher[kernel], ledger.regions.of_site[kernel]
-        is_large = sites.device_ns[kernel] >= MIN_COPY_NS * sites.count[launcher]
-        if is_large and _can_be_donated(ledger, kernel):
-            key = region.loop or region if sites.eager[launcher] else int(sites.name[launcher])
-            groups[key].append(kernel)
+        if ledger.outlasts_dispatch(np.array(kernel)) and _can_be_donated(ledger, kernel):
+            is_eager, name = sites.eager[launcher], int(sites.name[launcher])
+            groups[region.loop or ledger.loop_of(kernel) if is_eager else name].append(kernel)
     for kernels in map(np.array, groups.values()):
         launchers = np.unique(sites.launcher[kernels])
         if sites.count[launchers].sum() < MIN_CALLS:
             continue
-        claims = [Claim(kernels, (DEVICE,))]
+        claims = [Claim(kernels, (DEVICE,), sum(map(ledger.steady_ns, kernels.tolist())))]
         kernels_ns = sites.device_ns[np.isin(sites.launcher, launchers)].sum()
         if sites.device_ns[kernels].sum() >= MOSTLY * kernels_ns:
             claims.append(Claim(launchers, (DEVICE,)))  # Allocating and freeing the copies.
         copied_ns = float(sites.device_ns[kernels].sum())
         if ledger.matters(ledger.price(claims)):
+            claims += _eager_overhead(ledger, launchers[sites.eager[launchers]])
             yield _finding(ledger, kernels, copied_ns, ledger.take(claims))
+            ledger.take([Claim(kernels, (DEVICE,))])  # The rest of them is no second finding.
+
+
+def _eager_overhead(ledger: Ledger, launchers: Column) -> Iterator[Claim]:
+    """Donating an eager update takes a `jit`, which also spares JAX's Python on its line."""
+    for line in dict.fromkeys(ledger.regions.of_site[site] for site in launchers.tolist()):
+        yield Claim(line.own, (JAX,), ledger.exposed(line))
 
 
 def _can_be_donated(ledger: Ledger, kernel: int) -> bool:

@@ -1,16 +1,19 @@
 """Many small calls, whose time goes to Python and dispatch instead of to their work."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
+from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.host_sync import reads_elements
+from nbprof._analysis.findings.host_sync import element_pickers
 from nbprof._analysis.findings.ledger import (
     COMPILE,
     DEVICE,
     DISPATCH,
+    JAX,
+    MIN_REPEATS,
+    MOST,
     PYTHON,
     TRANSFER,
     Claim,
@@ -24,15 +27,12 @@ from nbprof._model.sites import CONVERTERS
 from nbprof._model.table import Column
 from nbprof._units import counted, duration
 
+# A compile takes as long as some hundred calls, so for fewer the fix does not pay.
 MIN_EAGER_CALLS, MIN_JITTED_CALLS = 100, 500
-# How much of a loop's time must be overhead. A loop of jitted steps is usual, so it takes more.
-EAGER_SHARE, JITTED_SHARE = 0.5, 0.65
-SHARE = 0.15  # Of the wall time.
-SMALL_NS = 50_000  # The device time of a small call.
-MIN_REPEATS = 5
-# The most Python time that one call explains. Eager `grad` and Flax take a third of theirs.
-JITTED_PYTHON_NS, EAGER_PYTHON_NS, LIBRARY_PYTHON_NS = 25_000, 800_000, 2_500_000
-PYTHON_PER_DISPATCH = 6  # On a slow machine, or under several transforms, both grow.
+JITTED_SHARE = 0.65  # Of its loop. A loop of jitted steps is usual, so it must be mostly overhead.
+SHARE = 0.15  # Of the wall time. Nearly all programs make some eager calls.
+# A call is small if it works for no longer than a few of its own dispatches.
+WORK_PER_DISPATCH = 3
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
@@ -54,69 +54,69 @@ class _Search:
         self.calls: Column = sites.count * ledger.is_op
         # Under `grad` and `vmap`, the call that dispatches is not the one that launches.
         self._dispatches: Column = sites.kind == Kind.OP
-        for region in dict.fromkeys(ledger.regions.of_site):
-            if reads_elements(ledger, region):
-                self.calls[region.own] = self._dispatches[region.own] = 0
+        for region in element_pickers(ledger):
+            self.calls[region.sites] = self._dispatches[region.sites] = 0
         self._work_ns = np.where(np.isnan(ledger.kernel_ns), ledger.busy_ns, ledger.kernel_ns)
-        self._small = (self.calls > 0) & (self._work_ns <= SMALL_NS * self.calls)
+        self._small = (self.calls > 0) & (self._work_ns <= WORK_PER_DISPATCH * sites.dispatch_ns)
         converts = np.array([ledger.text(name) in CONVERTERS for name in sites.name], bool)
         self._eager = sites.eager & ~(
             converts & np.isin(np.arange(len(sites)), ledger.trace.sends.site)
         )
-        in_library = np.array([bool(ledger.library(stack)) for stack in sites.stack.tolist()], bool)
-        each_ns = np.where(in_library, LIBRARY_PYTHON_NS, EAGER_PYTHON_NS)
-        self._python_ns = self._dispatches * np.where(
-            self._eager,
-            np.maximum(each_ns * self.calls, PYTHON_PER_DISPATCH * sites.dispatch_ns),
-            JITTED_PYTHON_NS * self.calls,
-        )
         self._frames = site_frames(ledger.trace)
-        self._overhead = cache(self._overhead_ns)
 
     def repeats(self, region: Region) -> bool:
         """Tell a loop from a line that only leads to one. A library's loop has no region."""
         if region.is_loop:
             return True
         calls = self.calls[region.sites].sum()
-        if any(self.calls[child.sites].sum() >= 0.9 * calls for child in region.children.values()):
+        if any(self.calls[child.sites].sum() >= MOST * calls for child in region.children.values()):
             return False
         sites = _outside_loops(region)
         # By line, because in a recursion each call has a stack of its own.
         same = self._frames[sites] << 32 | self._ledger.trace.sites.name[sites]
         counts = np.bincount(np.unique(same, return_inverse=True)[1], self.calls[sites])
-        return bool(counts[counts >= MIN_REPEATS].sum() >= 0.1 * calls)
+        return bool(counts[counts >= MIN_REPEATS].sum() >= (1 - MOST) * calls)
 
     def judge(self, loop: Region) -> Finding | None:
-        ledger, parts = self._ledger, list(self._wasteful_parts(loop))
-        if not parts:
-            return None
-        sites = np.concatenate([part.sites for part in parts])
+        ledger = self._ledger
+        # Under `map`, the line with the calls is only a part of what is repeated.
+        repeating = ledger.loop_of(int(loop.sites[self.calls[loop.sites].argmax()]))
+        whole = repeating if repeating in loop.lineage else loop
+        sites = self._wasteful_sites(loop, whole)
         calls, is_eager = self.calls[sites], self._is_eager(sites)
         if calls.sum() < (MIN_EAGER_CALLS if is_eager else MIN_JITTED_CALLS):
             return None
-        claims = [claim for part in parts for claim in self._claims(part)]
+        claims = self._claims(loop, sites)
         on_device_ns = ledger.price(claim for claim in claims if DEVICE in claim.pools)
-        ns = min(ledger.price(claims), ledger.exposed(loop) + on_device_ns)
-        whole_ns = ledger.left(loop.sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
-        if not ledger.matters(ns, SHARE) or (not is_eager and ns < JITTED_SHARE * whole_ns):
+        ns = min(ledger.price(claims), min(map(ledger.exposed, (loop, whole))) + on_device_ns)
+        if not ledger.matters(ns, SHARE):
             return None
-        path = self._descend(max(parts, key=self._overhead))
-        return self._finding(sites, path, is_eager, min(ledger.take(claims), ns))
+        inner = ledger.regions.of_site[sites[calls.argmax()]].loop or whole
+        whole_ns = ledger.left(inner.sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
+        if not is_eager and ns < JITTED_SHARE * whole_ns:
+            return None
+        if not pacing.feeds_other_side(ledger, whole) and pacing.holds_back(
+            ledger, whole, "its small calls"
+        ):
+            ledger.take(claims)
+            return None
+        path = self._descend(loop, claims)
+        remarks = ledger.guess_note(claims) + pacing.caveat(ledger, whole)
+        return self._finding(sites, path, is_eager, min(ledger.take(claims), ns), remarks)
 
-    def _wasteful_parts(self, region: Region) -> Iterator[Region]:
-        """Yield the largest regions that are mostly overhead."""
-        sites = region.sites
-        if not self.calls[sites].any():
-            return
-        is_eager = self._is_eager(sites)
-        if not is_eager and self._reads_each_call((region.loop or region).sites):
-            return
-        whole_ns = self._ledger.left(sites, PYTHON, DISPATCH, TRANSFER, DEVICE)
-        if self._ledger.price(self._claims(region)) >= EAGER_SHARE * whole_ns:
-            yield region
-        else:
-            for child in region.children.values():
-                yield from self._wasteful_parts(child)
+    def _wasteful_sites(self, loop: Region, whole: Region) -> Column:
+        """Return the calls that are mostly overhead, each judged alone, whatever its line holds."""
+        ledger, rows = self._ledger, loop.sites[self._dispatches[loop.sites]]
+        eager_calls = (self.calls * self._eager)[rows]
+        python_ns = ledger.left(loop.sites, JAX) * eager_calls / max(eager_calls.sum(), 1)
+        overhead_ns = ledger.left_by_site(DISPATCH)[rows] + python_ns
+        rows = rows[self._small[rows] | (self._work_ns[rows] <= overhead_ns)]
+        regions = [ledger.regions.of_site[row] for row in rows.tolist()]
+        reads = {
+            one: self._reads_each_call(one.sites) for one in {r.loop or whole for r in regions}
+        }
+        is_read = np.array([reads[region.loop or whole] for region in regions], bool)
+        return np.asarray(rows if self._is_eager(rows) else rows[self._eager[rows] | ~is_read])
 
     def _is_eager(self, sites: Column) -> bool:
         calls = self.calls[sites]
@@ -128,47 +128,54 @@ class _Search:
         reads = table.count[sites][table.kind[sites] == Kind.SYNC]
         return bool(reads.max(initial=0) >= self.calls[sites].max() / 4)
 
-    def _claims(self, region: Region) -> list[Claim]:
-        sites, table = region.sites, self._ledger.trace.sites
-        launcher = table.launcher[sites]
-        small = sites[self._small[np.where(launcher >= 0, launcher, sites)]]
-        traces = sites[(table.kind[sites] == Kind.OTHER) & (table.count[sites] >= MIN_REPEATS)]
+    def _claims(self, loop: Region, calls: Column) -> list[Claim]:
+        """The user's own Python is not claimed, since it may be work that has to go on."""
+        ledger, table, rows = self._ledger, self._ledger.trace.sites, loop.sites
+        launcher = np.where(table.launcher[rows] >= 0, table.launcher[rows], rows)
+        small = rows[self._small[launcher] & np.isin(launcher, calls)]
+        traces = rows[(table.kind[rows] == Kind.OTHER) & (table.count[rows] >= MIN_REPEATS)]
         claims = [
-            Claim(sites[self._dispatches[sites]], (DISPATCH,)),
+            Claim(calls, (DISPATCH,)),
             Claim(traces, (COMPILE,)),  # As when Flax checks the shapes of parameters.
             Claim(small, (TRANSFER,)),
             # Even a small op does some work, but most of its run is starting and ending it.
-            Claim(small, (DEVICE,), self._ledger.left(small, DEVICE) / 2),
+            Claim(small, (DEVICE,), ledger.left(small, DEVICE) / 2),
         ]
-        for line in region.walk():
-            if len(line.own) and (limit_ns := self._python_ns[line.sites].sum()):
-                below_ns = self._ledger.left(line.sites[len(line.own) :], PYTHON)
-                own_limit_ns = max(limit_ns - below_ns, self._python_ns[line.own].sum())
-                claims.append(Claim(line.own, (PYTHON,), own_limit_ns))
+        chosen = np.zeros(len(table), np.int64)
+        chosen[calls] = self.calls[calls]
+        for line in loop.walk():
+            if len(line.own) and (count := chosen[line.sites].sum()):
+                share = count / self.calls[line.sites].sum()
+                claims.append(Claim(line.own, (JAX,), share * ledger.left(line.own, JAX)))
         return claims
 
-    def _overhead_ns(self, region: Region) -> float:
-        sites = region.sites
-        limit_ns = self._python_ns[sites].sum()
-        return self._ledger.left(sites, DISPATCH) + min(self._ledger.left(sites, PYTHON), limit_ns)
-
-    def _descend(self, region: Region) -> list[Region]:
-        """Return the regions on the way from `region` to the line with the most overhead."""
+    def _descend(self, region: Region, claims: list[Claim]) -> list[Region]:
+        """Return the way to the line with most overhead, from the first that has little else."""
+        ledger, overhead_ns = self._ledger, np.zeros(len(self.calls))
+        for pool in (DISPATCH, JAX):
+            rows = np.concatenate([claim.sites for claim in claims if pool in claim.pools])
+            overhead_ns[rows] += ledger.left_by_site(pool)[rows]
         path = [region]
         while region.children:
-            child = max(region.children.values(), key=self._overhead)
+            child = max(region.children.values(), key=lambda one: overhead_ns[one.sites].sum())
             if not region.is_loop and not self.calls[child.sites].any():
                 break
             path.append(region := child)
-        return path
+        for at, region in enumerate(path):
+            in_jax_ns = ledger.left(region.sites, JAX, DISPATCH, TRANSFER, DEVICE)
+            if overhead_ns[region.sites].sum() >= in_jax_ns / 2:
+                return path[at:]
+        return path[-1:]
 
-    def _finding(self, sites: Column, path: list[Region], is_eager: bool, ns: float) -> Finding:
+    def _finding(
+        self, sites: Column, path: list[Region], is_eager: bool, ns: float, remarks: str
+    ) -> Finding:
         ledger, table = self._ledger, self._ledger.trace.sites
         lines = [one for one in path if not one.is_loop]
         in_loops = [one for one in lines if one.parent and one.parent.is_loop]
         calls, location = int(self.calls[sites].sum()), lines[0].location
         small = sites[self._small[sites]]
-        cause = f"Each spends {duration(ns / calls)} in Python and dispatch"
+        cause = f"Each loses {duration(ns / calls)} to dispatch and JAX's own Python"
         if len(small) and not np.isnan(ledger.kernel_ns[small]).all():
             work_ns = np.nanmedian(ledger.kernel_ns[small] / self.calls[small])
             cause += f", and a typical one works for {duration(work_ns)}"
@@ -190,7 +197,7 @@ class _Search:
         if library := ledger.main_library(sites, self.calls[sites]):
             cause += f" The calls are made inside {library}."
             fix = "Move this call into a function with `jax.jit`, defined outside the loop."
-            reads = sites[table.kind[sites] == Kind.SYNC]
+            reads = path[0].sites[table.kind[path[0].sites] == Kind.SYNC]
             if (count := int(table.count[reads].sum())) >= calls / 4 and (
                 ledger.main_library(reads, table.count[reads]) == library
             ):
@@ -206,7 +213,7 @@ class _Search:
             seconds=ns / 1e9,
             count=calls,
             title=title,
-            cause=cause,
+            cause=cause + remarks,
             fix=fix,
         )
 

@@ -2,23 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.ledger import (
+    DEVICE,
+    DISPATCH,
+    JAX,
+    MIN_REPEATS,
+    PYTHON,
+    TRANSFER,
+    Claim,
+    Ledger,
+)
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
 from nbprof._model.table import Column
 from nbprof._units import duration
 
-MIN_READS = 5
-SHARE = 0.15  # Of the wall time.
-READ_PYTHON_NS = 60_000  # The most Python time on its line that one read explains.
-INDEX_PYTHON_NS = 300_000
-ROUND_TRIP_NS = 100_000
-COLD_PASS_NS = 1_500_000  # What a launch and a read alone can take after a long step.
+SHARE = 0.15  # Of the wall time. Nearly all loops read something.
 
 _OVERLAPPABLE = (PYTHON, DISPATCH, TRANSFER)
 _INDEXING = {
@@ -44,83 +50,99 @@ _READS = {
 }
 
 
-def reads_elements(ledger: Ledger, region: Region) -> bool:
-    """Tell whether the ops of a line only pick the elements that it reads."""
-    sites, own = ledger.trace.sites, region.own
-    if sites.count[own][sites.kind[own] == Kind.SYNC].sum() < MIN_READS:
-        return False
-    names = {ledger.text(name) for name in sites.name[own[ledger.is_op[own]]]}
-    return bool(names) and names <= _INDEXING
+def element_pickers(ledger: Ledger) -> dict[Region, list[int]]:
+    """Return the regions whose ops only pick the elements that they read, and their reads."""
+    sites, pickers = ledger.trace.sites, defaultdict(list)
+    for site in _repeated_reads(ledger):
+        lineage = reversed(ledger.regions.of_site[site].lineage)
+        if region := next((one for one in lineage if ledger.is_op[one.sites].any()), None):
+            ops = region.sites[ledger.is_op[region.sites]]
+            if {ledger.text(name) for name in sites.name[ops]} <= _INDEXING:
+                pickers[region].append(site)
+    return pickers
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    sites = ledger.trace.sites
     by_loop: defaultdict[Region, list[int]] = defaultdict(list)
-    for site in np.flatnonzero((sites.kind == Kind.SYNC) & (sites.count >= MIN_READS)).tolist():
-        region = ledger.regions.of_site[site]
-        by_loop[region.outer_loop or _repeating(ledger, region)].append(site)
+    for site in _repeated_reads(ledger):
+        by_loop[ledger.loop_of(site)].append(site)
+    pickers = element_pickers(ledger)
     for loop, rows in by_loop.items():
-        reads = np.array(rows)
-        passes, waited_ns = sites.count[reads].max(), sites.wait_ns[reads].sum()
-        lines = dict.fromkeys(ledger.regions.of_site[site] for site in rows)
-        claims = [claim for line in lines for claim in _own_cost(ledger, line, reads)]
-        exposed_ns, own_ns = ledger.exposed(loop), ledger.price(claims)
-        # Without the reads, the host's other work runs while the device does.
-        host_ns = max(min(exposed_ns, ledger.left(loop.sites, *_OVERLAPPABLE)) - own_ns, 0)
-        overlap_ns = min(host_ns, waited_ns, ledger.left(loop.sites, DEVICE))
-        # Calls in a queue follow each other at once, but one that is waited for has to wake twice.
-        late = loop.sites[ledger.is_latency()[loop.sites]]
-        longest_ns = min(ROUND_TRIP_NS * passes, waited_ns)
-        delays = [
-            Claim(
-                late[~np.isin(late, np.concatenate([c.sites for c in claims]))],
-                (DEVICE,),
-                longest_ns,
-            )
-        ]
-        # Reads of results that are all there already are what the fix would leave.
-        launches = sites.count[loop.sites][ledger.is_op[loop.sites]].sum()
-        ns = min(own_ns, exposed_ns) + ledger.price(delays) + overlap_ns
-        if ns < COLD_PASS_NS * passes and waited_ns > 2 * ns:
-            continue  # The loop is bound by its compute.
-        if launches >= MIN_READS and ledger.matters(ns, SHARE):
-            own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
-            ledger.take([Claim(loop.sites, _OVERLAPPABLE, overlap_ns)])
-            yield _finding(ledger, loop, reads, own_ns, overlap_ns)
+        picking = {region: its for region, its in pickers.items() if set(its) <= set(rows)}
+        if finding := _judge(ledger, loop, np.array(rows), picking):
+            yield finding
 
 
-def _repeating(ledger: Ledger, region: Region) -> Region:
-    """Return the nearest line with launches. The loop is in a library, or is a recursion."""
-    launching = (one for one in reversed(region.lineage) if ledger.is_op[one.sites].any())
-    return next(launching, region)
+def _repeated_reads(ledger: Ledger) -> list[int]:
+    sites = ledger.trace.sites
+    return list(np.flatnonzero((sites.kind == Kind.SYNC) & (sites.count >= MIN_REPEATS)).tolist())
 
 
-def _own_cost(ledger: Ledger, line: Region, reads: Column) -> list[Claim]:
-    sites, own = ledger.trace.sites, line.own
-    here = own[np.isin(own, reads)]
-    count = int(sites.count[here].sum())
-    if reads_elements(ledger, line):
-        return [
-            Claim(own, (DISPATCH, TRANSFER, DEVICE)),
-            Claim(own, (PYTHON,), INDEX_PYTHON_NS * count),
-        ]
-    return [
-        Claim(here, (DISPATCH, TRANSFER, DEVICE)),
-        Claim(own, (PYTHON,), READ_PYTHON_NS * count),
-    ]
+def _judge(
+    ledger: Ledger, loop: Region, reads: Column, pickers: dict[Region, list[int]]
+) -> Finding | None:
+    sites, rows = ledger.trace.sites, loop.sites
+    # Reads of results that are all there already are what the fix would leave.
+    if sites.count[rows][ledger.is_op[rows]].sum() < MIN_REPEATS:
+        return None
+    claims, waited_ns = _own_cost(ledger, reads, pickers), float(sites.wait_ns[reads].sum())
+    exposed_ns, own_ns = ledger.exposed(loop), ledger.price(claims)
+    # Without the reads, the host's other work runs while the device does.
+    host_ns = max(min(exposed_ns, ledger.left(rows, *_OVERLAPPABLE)) - own_ns, 0)
+    # Calls in a queue follow each other at once, but one that is waited for has to wake twice.
+    late = rows[ledger.is_latency()[rows]]
+    late = late[~np.isin(late, np.concatenate([claim.sites for claim in claims]))]
+    delays = [Claim(late, (DEVICE,), waited_ns)]
+    delay_ns = ledger.price(delays)
+    overlap_ns = max(min(host_ns, waited_ns - delay_ns, ledger.left(rows, DEVICE) - delay_ns), 0)
+    ns = min(own_ns, exposed_ns) + delay_ns + overlap_ns
+    prepares_ns = ledger.left(rows, PYTHON, TRANSFER) - ledger.left(rows, JAX)
+    prepares_ns -= ledger.left(reads, TRANSFER)
+    if waited_ns > 2 * ns and not ledger.matters(prepares_ns, SHARE):
+        return None  # The loop is bound by its compute, after which any launch and read are slow.
+    if not ledger.matters(ns, SHARE):
+        return None
+    lead = int(reads[sites.host_ns[reads].argmax()])
+    at = ledger.regions.of_site[lead].location
+    if pacing.holds_back(ledger, loop, f"its reads at {at}"):
+        return None
+    remarks = ledger.guess_note([*claims, Claim(rows, (DEVICE,), overlap_ns)])
+    if overlap_ns > own_ns and host_ns > 2 * overlap_ns:
+        slowest = ledger.regions.of_site[rows[ledger.left_by_site(*_OVERLAPPABLE)[rows].argmax()]]
+        remarks += f" The host's own work takes longer still, most of all at {slowest.location}, "
+        remarks += "and will then be the limit."
+    own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
+    ledger.take([Claim(rows, _OVERLAPPABLE, overlap_ns)])
+    picks = any(lead in its for its in pickers.values())
+    finding = _finding(ledger, loop, reads, (own_ns, overlap_ns), picks=picks)
+    return replace(finding, cause=finding.cause + remarks)
 
 
-def _finding(ledger: Ledger, loop: Region, reads: Column, own_ns: float, lost_ns: float) -> Finding:
+def _own_cost(ledger: Ledger, reads: Column, pickers: dict[Region, list[int]]) -> list[Claim]:
+    picking = np.unique(np.concatenate([reads[:0], *(region.sites for region in pickers)]))
+    claims = [Claim(picking, (DISPATCH, TRANSFER, DEVICE)), Claim(picking, (JAX,))]
+    by_line: defaultdict[Region, list[int]] = defaultdict(list)
+    for site in np.setdiff1d(reads, picking).tolist():
+        by_line[ledger.regions.of_site[site]].append(site)
+    for here in map(np.array, by_line.values()):
+        claims += [Claim(here, (DISPATCH, TRANSFER, DEVICE)), ledger.python_around(here)]
+    return claims
+
+
+def _finding(
+    ledger: Ledger, loop: Region, reads: Column, costs_ns: tuple[float, float], *, picks: bool
+) -> Finding:
+    own_ns, lost_ns = costs_ns
     sites = ledger.trace.sites
     reads = reads[np.argsort(-sites.host_ns[reads])]
     region, count = ledger.regions.of_site[reads[0]], int(sites.count[reads].sum())
     name = ledger.text(sites.name[reads[0]])
     title = f"The host stopped for a result {times(count)}, at {_READS.get(name, code(name))}."
     idle = f"The device stands idle for {duration(lost_ns)} while the host prepares the next step."
-    costs = [(lost_ns, idle), (own_ns, f"The reads themselves take {duration(own_ns)}.")]
+    costs = [(lost_ns, idle), (own_ns, f"The reads and their round trips add {duration(own_ns)}.")]
     smallest_ns = (own_ns + lost_ns) / 10
     cause = " ".join(text for ns, text in sorted(costs, reverse=True) if ns > smallest_ns)
-    if reads_elements(ledger, region):
+    if picks:
         title = f"{count:,} elements were read from the device one by one."
         fix = "Fetch the whole array once with `np.asarray(x)`, and index that."
     elif name == "bool" or region.location.code.lstrip().startswith("while "):

@@ -18,12 +18,12 @@ from nbprof._units import counted, duration
 
 # Devices that share cores take turns at being last, and a stall can hit any of them. So a device
 # is slow if it is somewhat slower run after run, or if it does more kernels, or is far slower.
-SLOWER = 1.5
-MIN_RUNS = 4
-MOSTLY = 0.8
-FAR_SLOWER = 4
-FAR_NS = 200e6  # In all the runs together.
-MORE_KERNELS = 8
+SLOWER = 1.5  # Equal work differs by less, unless it is stalled.
+MIN_RUNS = 4  # Chance makes the same one of two devices the slower in one of eight such series.
+MOSTLY = 0.8  # Of the runs, so that one in five may be disturbed.
+FAR_SLOWER = 4  # More than a device loses by sharing its core.
+FAR_NS = 200e6  # In all the runs together. A scheduler keeps a thread off its core for less.
+MORE_KERNELS = 8  # Programs of equal work differ by a few copies.
 
 
 class _Kernels(NamedTuple):

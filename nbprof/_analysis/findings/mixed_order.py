@@ -10,8 +10,7 @@ from nbprof._analysis.findings.wording import code, listed, related, times
 from nbprof._model.table import Column
 from nbprof._units import duration
 
-MIN_KERNEL_NS = 30_000  # Arrays that take less fit in a cache, where their order hardly matters.
-# An op that transposes takes about three times as long as the same one in a single order.
+# Transposing uses a part of each cache line that it loads, and takes about three times as long.
 TRANSPOSING_SHARE = 2 / 3
 
 _MOVES = ("copy", "transpose")
@@ -22,7 +21,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     sites = ledger.trace.sites
     kernels = np.flatnonzero(sites.transposes & (sites.launcher >= 0))
     launchers = sites.launcher[kernels]
-    is_long = sites.device_ns[kernels] >= MIN_KERNEL_NS * sites.count[launchers]
+    is_long = ledger.outlasts_dispatch(kernels)  # In a cache, the order hardly matters.
     moves = np.array([ledger.text(op) not in _ARITHMETIC for op in sites.operation[kernels]], bool)
     kernels = kernels[sites.mixed_order[launchers] & is_long & moves]
     claims = [_claim(ledger, kernel) for kernel in kernels.tolist()]
@@ -38,7 +37,7 @@ def _claim(ledger: Ledger, kernel: int) -> Claim:
     # A copy ahead of another kernel, as before a matmul, would not run at all.
     only_prepares = ledger.text(sites.operation[kernel]) in _MOVES and others.any()
     share = 1 if only_prepares else TRANSPOSING_SHARE
-    return Claim(rows, (DEVICE,), share * ledger.left(rows, DEVICE))
+    return Claim(rows, (DEVICE,), share * min(ledger.left(rows, DEVICE), ledger.steady_ns(kernel)))
 
 
 def _finding(ledger: Ledger, kernels: Column, ns: float) -> Finding:

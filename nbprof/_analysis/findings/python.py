@@ -4,29 +4,34 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import HOST, PYTHON, Claim, Ledger
+from nbprof._analysis.findings.ledger import HOST, JAX, MIN_REPEATS, MOST, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.regions import Region
-from nbprof._analysis.findings.wording import in_cell, related
+from nbprof._analysis.findings.wording import listed, related
 from nbprof._model import Kind
 from nbprof._model.table import Column
-from nbprof._units import duration, percent
+from nbprof._units import duration
 
-SHARE = 0.2  # Of the wall time.
+SHARE = 0.2  # Of the wall time. No fix is sure here, so it takes twice the usual share.
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    root = ledger.regions.root
-    for lines in list(_pieces(ledger, root)):
-        sites = np.concatenate([line.own for line in lines])
-        if ledger.matters(ns := ledger.left(sites, PYTHON), SHARE):
-            around = lines[0].outer_loop or root
-            ns *= ledger.exposed(around) / ledger.left(around.sites, *HOST)
-            sure_ns = ns - _preempted_ns(ledger, sites)
-            if sure_ns >= SHARE * ledger.judged_ns and ledger.matters(sure_ns, SHARE):
-                lines = sorted(lines, key=lambda line: -ledger.left(line.own, PYTHON))
-                yield _finding(ledger, lines, ns)
-                ledger.take([Claim(sites, (PYTHON,), ns)])
+    root, sites = ledger.regions.root, ledger.trace.sites
+    repeated = np.flatnonzero(ledger.is_op & (sites.count >= MIN_REPEATS)).tolist()
+    loops = set(map(ledger.loop_of, repeated))
+    for lines in list(_pieces(ledger, root, loops)):
+        rows = np.concatenate([line.own for line in lines])
+        is_limit = any(line in ledger.held_back for line in lines)
+        if not (ledger.matters(ns := ledger.left(rows, PYTHON), SHARE) or (is_limit and ns)):
+            continue
+        loop = next((one for one in lines[0].lineage if one.is_loop or one in loops), None)
+        ns *= ledger.exposed(loop or root) / ledger.left((loop or root).sites, *HOST)
+        sure_ns = ns - _preempted_ns(ledger, rows)
+        if is_limit or (sure_ns >= SHARE * ledger.judged_ns and ledger.matters(sure_ns, SHARE)):
+            lines.sort(key=lambda one: (one not in ledger.held_back, -ledger.left(one.own, PYTHON)))
+            yield _finding(ledger, lines, loop, ns)
+            ledger.take([Claim(rows, (PYTHON,), ns)])
 
 
 def _preempted_ns(ledger: Ledger, sites: Column) -> float:
@@ -37,13 +42,13 @@ def _preempted_ns(ledger: Ledger, sites: Column) -> float:
     return float(trace.threads.run_queue_ns[trace.threads.name == trace.tracks.name[0]].sum())
 
 
-def _pieces(ledger: Ledger, region: Region) -> Iterator[list[Region]]:
+def _pieces(ledger: Ledger, region: Region, loops: set[Region]) -> Iterator[list[Region]]:
     """Yield the lines that make one piece of host work: all that a loop or a line does in it."""
     on_host: list[Region] = []
     for child in region.children.values():
         if ledger.is_op[child.sites].any():
-            yield from _pieces(ledger, child)
-        elif region.loop:
+            yield from _pieces(ledger, child, loops)
+        elif region.loop or not loops.isdisjoint(region.lineage):
             on_host += child.walk()
         else:
             yield list(child.walk())
@@ -51,31 +56,56 @@ def _pieces(ledger: Ledger, region: Region) -> Iterator[list[Region]]:
         yield [region, *on_host]
 
 
-def _finding(ledger: Ledger, lines: list[Region], ns: float) -> Finding:
-    trace, sites = ledger.trace, ledger.trace.sites
-    line = lines[0]
+def _explain(ledger: Ledger, lines: list[Region], loop: Region | None) -> tuple[str, str]:
+    """Return the cause and the fix."""
+    sites, line = ledger.trace.sites, lines[0]
     rows = np.concatenate([one.own for one in lines])
-    total_ns, line_ns = ledger.left(rows, PYTHON), ledger.left(line.own, PYTHON)
-    launches = ledger.is_op[(line.outer_loop or line).sites].any()
-    title = f"Python takes {percent(ns, trace.wall_ns)} of the time ({duration(ns)})"
-    title += ", and the device stands idle." if ledger.is_op.any() else "."
+    limit = pacing.limit_of(ledger, loop) if loop else None
+    if limit and limit.line is line and (limit.is_blocked or line in ledger.held_back):
+        cause = "This line waits for another thread or process, such as a loader, pass after pass."
+        fix = "Make that one faster, or run more of them side by side."
+        if not limit.is_blocked:
+            cause = "This line takes longer whenever the step is quicker, so it sets the pace."
+            fix = "Speed up what it waits or polls for, or raise the rate that it keeps to."
+        if costs := ledger.held_back.get(line):
+            cause += f" That is the loop's limit, so removing {listed(costs)} would save nothing."
+        return cause, fix
+    if ledger.left(rows[sites.kind[rows] == Kind.OTHER], PYTHON) > ledger.left(rows, PYTHON) / 2:
+        return (
+            "Most of it is Python's garbage collector, which this line set off.",
+            "Hold many small values in NumPy arrays, or call `gc.freeze()` after setting up.",
+        )
+    measured = rows[~np.isnan(sites.jax_ns[rows])]
+    if ledger.left(measured, JAX) > ledger.left(rows, PYTHON) / 2:
+        calls = line.sites[ledger.is_op[line.sites]]
+        library = ledger.main_library(calls, sites.count[calls])
+        return (
+            f"Most of it is the Python of {f'{library} and ' if library else ''}JAX itself.",
+            "Do more in each call, under one `jax.jit`, or pass it fewer and simpler arguments.",
+        )
+    total_ns, line_ns = sites.python_ns[rows].sum(), sites.python_ns[line.own].sum()
     cause = "It is Python, NumPy or I/O on this line."
-    if line_ns < 0.9 * total_ns:
-        cause = f"It is Python, NumPy or I/O; {percent(line_ns, total_ns)} of it is on this line."
-    if ledger.left(rows[sites.kind[rows] == Kind.OTHER], PYTHON) > total_ns / 2:
-        cause = "Most of it is Python's garbage collector, which this line set off."
-        fix = "Hold many small values in NumPy arrays, or call `gc.freeze()` after setting up."
-    elif line.location.code.startswith(("import ", "from ")):
-        fix = "Import it in an earlier cell."
-        if not in_cell(line.location):
-            fix = "It happens once. To leave it out, call `nbprof.reset()` after the imports."
-    elif launches and line.loop:
-        fix = (
+    if line_ns < MOST * total_ns:
+        cause = "It is Python, NumPy or I/O, on this line more than on any other."
+    if loop and ledger.is_op[loop.sites].any():
+        return cause, (
             "Do this work once, before the loop, or with ops on whole arrays. If it waits for "
             "I/O, fetch the next batches in threads."
         )
-    else:
-        fix = "Do it once and keep the result, or replace Python loops with ops on whole arrays."
+    return (
+        cause,
+        "Do it once and keep the result, or replace Python loops with ops on whole arrays.",
+    )
+
+
+def _finding(ledger: Ledger, lines: list[Region], loop: Region | None, ns: float) -> Finding:
+    line = lines[0]
+    rows = np.concatenate([one.own for one in lines])
+    total_ns, (cause, fix) = ledger.left(rows, PYTHON), _explain(ledger, lines, loop)
+    # This is a part of the summary's `python`, and as a share it would pass for all of it.
+    title = f"The device stands idle for {duration(ns)} while this Python runs."
+    if not ledger.is_op.any():
+        title = f"{duration(ns)} of the Python time is here."
     hot = [one for one in lines[1:3] if ledger.left(one.own, PYTHON) > total_ns / 5]
     in_loop = next((one for one in line.lineage if one.parent and one.parent.is_loop), None)
     return Finding(

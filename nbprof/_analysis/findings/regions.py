@@ -10,7 +10,7 @@ from nbprof._model import Kind, Location, Trace
 from nbprof._model.location import UNKNOWN_LOCATION
 from nbprof._model.table import Column
 
-MAX_DEPTH = 100  # What lies deeper in a recursion is joined to this level.
+MAX_DEPTH = 100  # What lies deeper in a recursion is joined to this level, for Python's stack.
 
 
 class Region:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, TRANSFER, Claim, Ledger
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._analysis.kernel_kinds import RESHARD
@@ -14,8 +14,7 @@ from nbprof._analysis.lines import site_frames
 from nbprof._model.table import Column
 from nbprof._units import counted, size
 
-MIN_MOVES = 3
-PUT_NS = 150_000  # The most Python time on a line that one `device_put` can explain.
+MIN_MOVES = 3  # Fewer are a set-up, which has to put arrays in their places.
 
 _HELPERS = ("_multi_slice", "_identity_fn")  # The programs that JAX runs to move an array.
 
@@ -29,8 +28,7 @@ def _between_calls(ledger: Ledger) -> Iterator[Finding]:
     sends, sites = ledger.trace.sends, ledger.trace.sites
     groups: defaultdict[Region, list[int]] = defaultdict(list)
     for row in np.flatnonzero(sends.route).tolist():
-        region = ledger.regions.of_site[sends.site[row]]
-        groups[region.outer_loop or region].append(row)
+        groups[ledger.loop_of(int(sends.site[row]))].append(row)
     for around, rows in groups.items():
         movers = np.unique(sends.site[rows])
         movers = movers[sites.count[movers] >= MIN_MOVES]
@@ -41,7 +39,7 @@ def _between_calls(ledger: Ledger) -> Iterator[Finding]:
             helps = np.array([ledger.text(name) in _HELPERS for name in sites.name[calls]], bool)
             here = own[np.isin(own, movers)]
             claims.append(Claim(np.union1d(here, own[helps]), (DISPATCH, TRANSFER, DEVICE)))
-            claims.append(Claim(own, (PYTHON,), PUT_NS * float(sites.count[here].sum())))
+            claims.append(ledger.python_around(here))
         # Moving a sharded array waits for the work that makes it, which no fix would spare.
         on_device = (Claim(claim.sites, (DEVICE,)) for claim in claims if DEVICE in claim.pools)
         ns = min(ledger.price(claims), ledger.exposed(around) + ledger.price(on_device))
@@ -91,9 +89,9 @@ def _inside_programs(ledger: Ledger) -> Iterator[Finding]:
     trace, sites = ledger.trace, ledger.trace.sites
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for row in np.flatnonzero((sites.collective != 0) & (sites.launcher >= 0)).tolist():
-        launcher, region = sites.launcher[row], ledger.regions.of_site[row]
+        launcher = sites.launcher[row]
         if ledger.text(sites.operation[row]) == RESHARD and sites.count[launcher] >= MIN_MOVES:
-            groups[region.outer_loop or launcher].append(row)
+            groups[ledger.loop_of(row)].append(row)
     for rows in map(np.array, groups.values()):
         if not ledger.matters(ledger.left(rows, DEVICE)):
             continue

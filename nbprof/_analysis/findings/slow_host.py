@@ -19,10 +19,13 @@ from nbprof._model.table import Column
 from nbprof._model.trace import Part
 from nbprof._units import duration, percent
 
-SHARE = 0.15  # Of the wall time.
-SLOWER = 1.25  # How many times the usual time the line must take.
-SLOWER_IF_SCALED = 1.5  # Where its kernels were scaled up from a few calls.
-SEEN = 0.8  # The share of the waiting for a call that its kernels must explain in every process.
+SHARE = 0.15  # Of the wall time. Processes never keep exactly in step.
+# How many times the usual time the line must take, to stand clear of the noise between machines,
+SLOWER = 1.25
+SLOWER_IF_SCALED = 1.5  # and of the error of kernels that were scaled up from a few calls.
+# The share of the waiting for a call that its kernels must explain in every process. What they
+# leave over has to be too little to make a line seem `SLOWER`.
+SEEN = 1 / SLOWER
 
 # By pool of the ledger: what the time goes to, and what to do.
 _CAUSES = [
@@ -130,7 +133,7 @@ def _finding(
     theirs_ns = usual_ns[:, line].sum()
     theirs = f"{duration(theirs_ns)} in the others" if theirs_ns else "the others do not run it"
     cause = (
-        f"This line takes {duration(slowest.work_ns[:, line].sum())} in process "
+        f"This line works for {duration(slowest.work_ns[:, line].sum())} in process "
         f"{slowest.part.process}, and {theirs}. The difference is mostly {what}."
     )
     waits = other.waiting[np.argsort(-other.part.trace.sites.handed_ns[other.waiting])[:1]]

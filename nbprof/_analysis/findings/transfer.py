@@ -6,8 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import DEVICE, DISPATCH, PYTHON, TRANSFER, Claim, Ledger
+from nbprof._analysis.findings.ledger import (
+    DEVICE,
+    DISPATCH,
+    JAX,
+    MIN_REPEATS,
+    PYTHON,
+    TRANSFER,
+    USUAL_SHARE,
+    Claim,
+    Ledger,
+)
+from nbprof._analysis.findings.net_time import BULK_BYTES
 from nbprof._analysis.findings.regions import Region
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
@@ -15,18 +27,9 @@ from nbprof._model.sites import CONVERTERS
 from nbprof._model.table import Column
 from nbprof._units import counted, size
 
-MIN_REPEATS = 2
-MIN_SENDS = 5
 FRESH_SHARE = 0.3  # Of the wall time. New data has to be sent, so it takes more to be a finding.
-SMALL_BYTES = 32_000
-LARGE_READ_BYTES = 256_000
-MANY_SCALARS = 100
-# The most Python time on a line that its conversion can explain.
-PUT_NS = 100_000
-CAST_NS_PER_BYTE = 1.5
-COPY_NS_PER_BYTE = 1.0
-LIST_NS_PER_BYTE = 1_500
-TOLIST_NS_PER_BYTE = 25
+LARGE_READ_BYTES = 256_000  # A result this large is data. Smaller ones may be metrics to log.
+MANY_SCALARS = 100  # Nobody writes so many arguments by hand.
 
 
 class _Cause(NamedTuple):
@@ -42,37 +45,47 @@ class _Cause(NamedTuple):
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    causes = _with_round_trips(list(_sends(ledger)), list(_reads(ledger)))
+    causes = _with_round_trips(ledger, list(_sends(ledger)), list(_reads(ledger)))
     for cause in (*causes, *_scalars(ledger)):
         region = cause.region
-        ns = ledger.price(cause.claims)
-        if loop := region.outer_loop:
+        ns, loop = ledger.price(cause.claims), ledger.loop_of(cause.site)
+        if loop.is_loop or ledger.trace.sites.count[cause.site] > 1:
             on_device = (
                 Claim(c.sites, (DEVICE,), c.limit_ns) for c in cause.claims if DEVICE in c.pools
             )
             ns = min(ns, ledger.exposed(loop) + ledger.price(on_device))
-        if ledger.matters(ns, cause.share):
-            library = ledger.library(int(ledger.trace.sites.stack[cause.site]))
-            yield Finding(
-                kind="transfer",
-                location=region.location,
-                related=related(region.location, cause.other, region.caller, region.loop),
-                seconds=min(ledger.take(cause.claims), ns) / 1e9,
-                count=cause.events,
-                title=cause.title,
-                cause=cause.cause + (f" It happens inside {library}." if library else ""),
-                fix=cause.fix,
-            )
+        if not ledger.matters(ns, cause.share):
+            continue
+        if not pacing.feeds_other_side(ledger, loop) and pacing.holds_back(
+            ledger, loop, f"its transfers at {region.location}"
+        ):
+            ledger.take(cause.claims)
+            continue
+        library = ledger.library(int(ledger.trace.sites.stack[cause.site]))
+        remarks = f" It happens inside {library}." if library else ""
+        remarks += ledger.guess_note(cause.claims) + pacing.caveat(ledger, loop)
+        yield Finding(
+            kind="transfer",
+            location=region.location,
+            related=related(region.location, cause.other, region.caller, region.loop),
+            seconds=min(ledger.take(cause.claims), ns) / 1e9,
+            count=cause.events,
+            title=cause.title,
+            cause=cause.cause + remarks,
+            fix=cause.fix,
+        )
 
 
-def _with_round_trips(sends: list[_Cause], reads: list[_Cause]) -> Iterator[_Cause]:
+def _with_round_trips(ledger: Ledger, sends: list[_Cause], reads: list[_Cause]) -> Iterator[_Cause]:
     """Join the large reads of a loop with its sends of new arrays."""
     for read in reads:
-        loop = read.region.outer_loop
+        loop = ledger.loop_of(read.site)
         back = [
-            s for s in sends if s.share == read.share == FRESH_SHARE and s.region.outer_loop is loop
+            send
+            for send in sends
+            if send.share == read.share == FRESH_SHARE and ledger.loop_of(send.site) is loop
         ]
-        if loop and back:
+        if back:
             sends = [send for send in sends if send is not back[0]]
             read = read._replace(
                 claims=read.claims + back[0].claims,
@@ -88,15 +101,14 @@ def _sends(ledger: Ledger) -> Iterator[_Cause]:
     sends = ledger.trace.sends
     groups: defaultdict[tuple[str, Hashable], list[int]] = defaultdict(list)
     for row, site in enumerate(sends.site.tolist()):
-        origin, region = ledger.text(sends.origin[row]), ledger.regions.of_site[site]
-        if origin == "device":
+        if (origin := ledger.text(sends.origin[row])) == "device":
             continue
-        if sends.repeats[row] >= max(MIN_REPEATS, sends.count[row] / 3):
+        if sends.repeats[row] >= max(2, sends.count[row] / 3):  # Once more may be a warm-up.
             origin = "again"
-        groups[origin, region.outer_loop or region].append(row)
+        groups[origin, ledger.loop_of(site)].append(row)
     site_bytes = np.bincount(sends.site, sends.bytes, len(ledger.trace.sites))
     for (origin, _), rows in groups.items():
-        if origin in ("again", "list") or sends.count[rows].max() >= MIN_SENDS:
+        if origin in ("again", "list") or sends.count[rows].max() >= MIN_REPEATS:
             yield _send_cause(ledger, origin, np.array(rows), site_bytes)
 
 
@@ -104,7 +116,7 @@ def _send_cause(ledger: Ledger, origin: str, rows: Column, site_bytes: Column) -
     sends, sites = ledger.trace.sends, ledger.trace.sites
     # Of the same array's sends, the first one stays.
     needless = sends.repeats[rows] / sends.count[rows] if origin == "again" else np.ones(len(rows))
-    by_region: defaultdict[Region, float] = defaultdict(float)
+    by_region: defaultdict[Region, list[int]] = defaultdict(list)
     claims, ns_by_site = [], {}
     for site in np.unique(sends.site[rows]).tolist():
         here = sends.site[rows] == site
@@ -115,17 +127,39 @@ def _send_cause(ledger: Ledger, origin: str, rows: Column, site_bytes: Column) -
             # This call does nothing but send, and JAX's Python before it is part of that.
             own = np.append(own, region.own[sites.launcher[region.own] == site])
             claims += [Claim(own, (p,), share * ledger.left(own, p)) for p in (DISPATCH, DEVICE)]
-            rate = LIST_NS_PER_BYTE if origin == "list" else CAST_NS_PER_BYTE
-            by_region[region] += rate * nbytes + PUT_NS * share * sites.count[site]
+            by_region[region].append(site)
         claims.append(Claim(own, pools, share * ledger.left(own, *pools)))
         ns_by_site[site] = share * sites.cost_ns[own].sum() if len(own) > 1 else claims[-1].limit_ns
-    claims += [Claim(region.own, (PYTHON,), ns) for region, ns in by_region.items()]
+    for region, senders in by_region.items():
+        if origin == "list":
+            claims.append(_conversion(ledger, region))
+        else:
+            claim, sent = ledger.python_around(np.array(senders)), site_bytes[senders].sum()
+            nbytes = (sends.bytes[rows] * needless)[np.isin(sends.site[rows], senders)].sum()
+            claims.append(claim._replace(limit_ns=claim.limit_ns * nbytes / max(sent, 1)))
     site = max(ns_by_site, key=ns_by_site.__getitem__)
     lead = max(rows[sends.site[rows] == site].tolist(), key=lambda row: int(sends.bytes[row]))
-    share = 0.1 if origin in ("again", "list") else FRESH_SHARE
+    share = USUAL_SHARE if origin in ("again", "list") else FRESH_SHARE
     words = _send_words(ledger, origin, lead, rows)
     count = int(sends.count[rows].sum())
     return _Cause(ledger.regions.of_site[site], claims, share, count, *words, site)
+
+
+def _conversion(ledger: Ledger, line: Region) -> Claim:
+    """Going through a Python list dwarfs whatever else JAX does on its line."""
+    sites = ledger.trace.sites
+    is_measured = not np.isnan(sites.jax_ns[line.own[sites.kind[line.own] == Kind.PYTHON]]).any()
+    return Claim(line.own, (JAX if is_measured else PYTHON,))
+
+
+def _copy_ns_per_byte(ledger: Ledger) -> float:
+    """Return how quickly this machine copies, by its own sends or else by its calibration."""
+    sites, peaks = ledger.trace.sites, ledger.trace.peaks
+    sent = (sites.kind == Kind.TRANSFER) & (sites.bytes >= LARGE_READ_BYTES * sites.count)
+    if nbytes := sites.bytes[sent].sum():
+        return float(sites.host_ns[sent].sum() / nbytes)
+    on_cpu = np.array([ledger.text(name) == "cpu" for name in peaks.platform], bool)
+    return float(2e9 / peaks.bytes_per_s[on_cpu].max()) if on_cpu.any() else 0  # In, and out.
 
 
 def _send_words(ledger: Ledger, origin: str, lead: int, rows: Column) -> tuple[str, str, str]:
@@ -153,7 +187,7 @@ def _send_words(ledger: Ledger, origin: str, lead: int, rows: Column) -> tuple[s
         )
     title = f"{counted(int(sends.count[rows].sum()), 'host array')} went to the device ({total})."
     once = "Put the data on the device once, and take batches of it inside the jitted function."
-    if sends.bytes[lead] < SMALL_BYTES * count:
+    if sends.bytes[lead] < BULK_BYTES * count:
         return title, f"{what} is so small that each send is mostly overhead.", once
     if origin == "cast":
         fix = f"Keep the data in JAX's dtype, such as `np.float32`. Or p{once[1:]}"
@@ -168,7 +202,7 @@ def _scalars(ledger: Ledger) -> Iterator[_Cause]:
         yield _Cause(
             ledger.regions.of_site[site],
             [Claim(np.array([site]), (DISPATCH, TRANSFER, DEVICE))],
-            0.1,
+            USUAL_SHARE,
             scalars * int(sites.count[site]),
             f"{name} is given {scalars:,} Python numbers on each call.",
             "Each number in a list or a tuple is an argument of its own, and is sent on its own.",
@@ -186,15 +220,17 @@ def _reads(ledger: Ledger) -> Iterator[_Cause]:
         region, count = ledger.regions.of_site[site], int(sites.count[site])
         claims, total = [Claim(np.array([site]), (TRANSFER,))], size(sites.bytes[site])
         if ledger.text(sites.name[site]) == "tolist":
-            claims.append(Claim(region.own, (PYTHON,), TOLIST_NS_PER_BYTE * sites.bytes[site]))
+            claims.append(_conversion(ledger, region))
             words = (
                 f"{total} of an array were turned into Python lists.",
                 "`tolist` makes a Python object for each element.",
                 "Use `np.asarray(x)`, and work on that.",
             )
-            yield _Cause(region, claims, 0.1, count, *words, site)
-        elif count >= MIN_SENDS:
-            claims.append(Claim(region.own, (PYTHON,), COPY_NS_PER_BYTE * sites.bytes[site]))
+            yield _Cause(region, claims, USUAL_SHARE, count, *words, site)
+        elif count >= MIN_REPEATS:
+            # On the CPU a read only lends the buffer, and NumPy makes the copy.
+            copy_ns = _copy_ns_per_byte(ledger) * sites.bytes[site]
+            claims.append(Claim(ledger.loop_of(site).sites, (PYTHON,), copy_ns))
             words = (
                 f"{counted(count, 'array')} came back to the host ({total}).",
                 "Each one is copied whole.",

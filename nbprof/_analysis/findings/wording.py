@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nbprof._analysis.findings.regions import Region
 from nbprof._model import Location
 
-MAX_RELATED = 3
+MAX_RELATED = 3  # `Finding.related` promises no more.
 
 
 def code(text: str) -> str:

@@ -188,7 +188,8 @@ class LineClock(Collector):
                 known.clear()
             if whole is stack:
                 known[stack] = path
-            self._credit_ns -= perf_counter_ns() - begin_ns
+            self._credit_ns -= (ns := perf_counter_ns() - begin_ns)
+            self._log.thread.site_hook_ns[0] += ns
         return path
 
     def _totals(self) -> tuple[defaultdict[int, float], defaultdict[int, float]]:

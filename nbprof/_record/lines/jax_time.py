@@ -26,6 +26,7 @@ OVERHEAD_SHARE = 0.004
 MAX_CREDIT_NS = 1_500_000
 USEFUL_CREDIT_NS = 300_000  # Less would not last for a pass of most loops.
 NEW_CODE_GAP_NS = 20_000_000  # New code is measured at once, but no more often than this.
+MAX_NEW_SITES = 100  # In a recursion each call is one, though all go in by the same few ways.
 MAX_EVENT_NS = 2000  # To deliver an event, which its callback cannot time.
 
 
@@ -187,7 +188,7 @@ class JaxTime:
         """Have the new sites' ways into JAX watched, and return whether any was not."""
         sites, is_new = self._sites[self._known_sites :], False
         self._known_sites += len(sites)
-        for site in sites:
+        for site in sites[-MAX_NEW_SITES:]:
             codes = [code for code, _ in stacks.raw_frames(site.stack)]
             if site.kind is Kind.OP and site.name not in CONVERTERS:  # A loader only sends.
                 is_new |= self._code.adopt_libraries(codes)
