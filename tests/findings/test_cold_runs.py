@@ -13,7 +13,7 @@ from tests.findings.cases.registry import forget_compiles
 from tests.findings.test_review import said
 from tests.recordings import archive
 from tests.recordings.plugin import SAVED
-from tests.views.traces import MS
+from tests.views.traces import MS, cell
 
 LOOP = "for row in rows:\n    x = jnp.sin(row)\n"
 
@@ -120,4 +120,16 @@ def test_the_parts_that_are_judged_or_not_never_exceed_the_whole(path):
 
     assert min(parts) >= -1
     assert 0.5 * trace.wall_ns <= sum(parts) <= 1.001 * trace.wall_ns
-    assert steady_ns <= trace.wall_ns
+    assert steady_ns <= 1.001 * trace.wall_ns
+
+
+def test_tracing_that_a_loop_repeats_is_part_of_the_steady_time():
+    builder, line = TraceBuilder(), (cell(1),)
+    builder.track("MainThread")
+    builder.site(line, kind=Kind.OP, eager=True, count=900, dispatch_ns=100 * MS, cost_ns=100 * MS)
+    builder.site(line, kind=Kind.OTHER, count=300, compile_ns=200 * MS, cost_ns=200 * MS)
+    builder.site((cell(2),), kind=Kind.COMPILE, count=1, compile_ns=900 * MS, cost_ns=900 * MS)
+    p = nbprof.Profile(builder.build(1200 * MS))
+
+    assert 0.2 < p.findings[0].seconds <= 0.3001
+    assert "Without compiling and imports, the run took 300 ms." in said(p)

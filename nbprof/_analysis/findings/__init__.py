@@ -116,7 +116,10 @@ class _Reviewer:
             found = self._apply(chosen, ledger)
             return (one for one in found if not first_calls.may_explain(ledger, one, compile_ns))
 
+        unclaimed_ns = ledger.left_by_site(COMPILE).sum()
         yield from steady(rules.OF_STEADY_TIME)
+        # Tracing that a loop repeats, as when Flax checks shapes, is part of every run.
+        ledger.judged_ns += float(unclaimed_ns - ledger.left_by_site(COMPILE).sum())
         claimed_ns = whole_ns - coverage.unclaimed_ns(ledger)
         self.coverage = coverage.measure(ledger, claimed_ns=claimed_ns, imports_ns=imports_ns)
         yield from steady(rules.OF_TIME_AT_STAKE)
