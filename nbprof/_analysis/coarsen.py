@@ -7,7 +7,7 @@ import numpy as np
 
 from nbprof._analysis.lanes import STEP_ROLES, Band, Bars, Merge, Role
 from nbprof._model import Trace
-from nbprof._model.table import Column
+from nbprof._model.table import Column, only_value
 
 
 def fit_bars(bands: list[Band], limit: int) -> list[Band]:
@@ -67,12 +67,19 @@ def _merge(bars: Bars, bucket_ns: int) -> Bars:
         start_ns=np.where(shrinks, bars.start_ns[firsts][home], kept.start_ns),
         end_ns=np.where(shrinks, np.maximum.reduceat(bars.end_ns, firsts)[home], kept.end_ns),
         own_ns=own_ns,
+        overlap_ns=_summed(bars.overlap_ns, order, heads),
         count=np.add.reduceat(bars.count[order], heads, dtype=np.int32),
         merged=shrinks | kept.merged,
         value=np.where(shrinks, _bytes(bars, order, heads, kept), kept.value),
         launch_ns=np.where(shrinks, -1, kept.launch_ns),
     )
     return merged.take(np.lexsort((np.where(shrinks, -own_ns, sample), home)))
+
+
+def _summed(values: Column, order: Column, heads: Column) -> Column:
+    if only_value(values) == 0:  # It goes on taking no memory.
+        return values[: len(heads)]
+    return np.asarray(np.add.reduceat(values[order], heads))
 
 
 def _bytes(bars: Bars, order: Column, heads: Column, kept: Bars) -> Column:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
-from nbprof._analysis.lanes import Band, Bars, unknown_stretches
+from nbprof._analysis.kernel_kinds import holds_others
+from nbprof._analysis.kernel_shares import may_hold
+from nbprof._analysis.lanes import unknown_stretches
 from nbprof._analysis.merging.identity import span_ns
 from nbprof._model import Kind, Trace
 from nbprof._model.intervals import overlap_ns, united
 from nbprof._model.table import Column
 
 _MARGIN_NS = 3_000_000  # Older profiles hold polls, and work went on for up to this long after one.
-_SAMPLE = 200_000  # The first kernels of a long profile, which stand for all.
 
 
 class Activity(NamedTuple):
@@ -55,12 +55,12 @@ def activities(trace: Trace) -> list[Activity]:
     device = np.array([place.get(key, -1) for key in keys], np.int32)[slices.track]
     rows = np.flatnonzero((device >= 0) & (sites.kind == Kind.KERNEL)[slices.site])
     rows = rows[np.argsort(device[rows], kind="stable")]
-    may_hold, found = _may_hold(trace), []
+    is_loop, found = may_hold(trace), []
     for key, own in zip(
         named, np.split(rows, np.searchsorted(device[rows], range(1, len(named)))), strict=True
     ):
         starts, ends = times_of(trace, own)
-        holds = holds_others(starts, ends, slices.track[own], may_hold[slices.site[own]])
+        holds = holds_others(starts, ends, slices.track[own], is_loop[slices.site[own]])
         communicates = sites.collective[slices.site[own]] != 0
         works = ~holds & ~communicates
         stretches = united(starts[works], ends[works]), _unknown(trace, starts, ends)
@@ -104,37 +104,6 @@ def devices(trace: Trace) -> list[Device]:
             )
         )
     return found
-
-
-def lane_shares(trace: Trace, shown: list[Band], row_of: Column) -> Column:
-    """Return by site the part of its kernels' bars that is left when all lanes count once.
-
-    `row_of` gives the site that stands for each of the trace's. One lane needs no shares.
-    """
-    shown = [band for band in shown if band.kind == "kernels" and len(band.bars)]
-    # Time is shared within a process, and the first stands for all.
-    owners = [band.part if trace.parts else trace.tracks.process[band.track] for band in shown]
-    lanes = [band.bars for band, owner in zip(shown, owners, strict=True) if owner == owners[0]]
-    if len(lanes) < 2:
-        return np.zeros(0)
-    firsts = np.concatenate([bars.start_ns for bars in lanes])
-    until_ns = np.partition(firsts, last := min(len(firsts) - 1, _SAMPLE))[last]
-    is_kernel = trace.sites.kind == Kind.KERNEL
-    lanes = [b.take(np.flatnonzero((b.start_ns <= until_ns) & is_kernel[b.site])) for b in lanes]
-    if not len(bars := Bars.concatenate(lanes)):
-        return np.zeros(0)
-    times, lane = (bars.start_ns, bars.end_ns), np.repeat(range(len(lanes)), list(map(len, lanes)))
-    holds = holds_others(*times, lane, _may_hold(trace)[bars.site])
-    once_ns = shared_ns(*times, holds, trace.sites.collective[bars.site] != 0)
-    once, each = (
-        np.bincount(row_of[bars.site], ns, row_of.max() + 1) for ns in (once_ns, bars.own_ns)
-    )
-    return np.where(each > 0, once / each.clip(1), once.sum() / max(each.sum(), 1))
-
-
-def _may_hold(trace: Trace) -> Column:
-    names = trace.sites.name.tolist()
-    return np.array([is_container(trace.strings[name]) for name in names], bool)
 
 
 def _length(stretches: Column) -> float:

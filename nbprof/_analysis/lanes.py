@@ -8,15 +8,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nbprof._analysis.kernel_kinds import is_container
+from nbprof._analysis.event_times import SURROUNDING
+from nbprof._analysis.kernel_shares import kernel_shares, may_hold
 from nbprof._analysis.nesting import own_ns, rows_of
 from nbprof._analysis.step_times import step_times, stretches
 from nbprof._model import Kind, Trace
 from nbprof._model.intervals import exclusive_ns, overlap_ns
 from nbprof._model.table import Column, ColumnEnum, Table, column, only_value
 
-# These surround other events or stand for an instant, so their time is not their own.
-SURROUNDING = (Kind.SPAN, Kind.MARK, Kind.CALLBACK)
 _BLOCK_EVENTS, _MAX_BLOCKS, _MAX_DEPTH = 65_536, 32, 8
 _SHORTEST_PAUSE_NS = 1_000_000  # nbprof cuts its own work out too, in many shorter ones.
 
@@ -49,6 +48,7 @@ class Bars(Table):
     start_ns: Column = column(np.int64)
     end_ns: Column = column(np.int64)
     own_ns: Column = column(np.int64)  # Without the time that other bars of its band count.
+    overlap_ns: Column = column(np.int64)  # The part of a kernel's `own_ns` that other bands count.
     count: Column = column(np.int32, missing=1)
     merged: Column = column(np.bool_)
     value: Column = column(np.int64, missing=-1)  # Bytes moved, or the number of a step.
@@ -253,12 +253,14 @@ def _running(trace: Trace) -> Band:
 
 
 def _device(trace: Trace, track: int) -> Band:
-    bars = _stacked(_slices(trace, trace.slices.track == track))
-    names = trace.sites.name.tolist()
-    contains = np.array([is_container(trace.strings[name]) for name in names], bool)
-    is_work = np.isin(trace.sites.kind, (Kind.KERNEL, Kind.TRANSFER))
+    here = trace.slices.track == track
+    bars = _slices(trace, here)
     if len(bars) and not trace.tracks.aside[track]:
-        own = exclusive_ns(bars.start_ns, bars.end_ns, (contains | ~is_work)[bars.site])
-        own *= is_work[bars.site]
-        bars = replace(bars, own_ns=np.rint(own).astype(np.int64))
-    return Band(_name(trace, track), "kernels", track, bars)
+        kinds = trace.sites.kind[bars.site]
+        is_work = np.isin(kinds, (Kind.KERNEL, Kind.TRANSFER))
+        own = exclusive_ns(bars.start_ns, bars.end_ns, may_hold(trace)[bars.site] | ~is_work)
+        once, shares = (own := own * is_work).copy(), kernel_shares(trace)
+        once[kinds == Kind.KERNEL] = shares.ns[here[shares.slices]]
+        own, once = np.rint([own, once]).astype(np.int64)
+        bars = replace(bars, own_ns=own, overlap_ns=own - once)
+    return Band(_name(trace, track), "kernels", track, _stacked(bars))

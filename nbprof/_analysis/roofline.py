@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._analysis.lines import line_frames, site_frames
+from nbprof._analysis.kernel_lines import Split, split_kernels
+from nbprof._analysis.lines import ESTIMATED_SHARE, line_frames, site_frames
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
 from nbprof._units import percent
@@ -58,7 +59,8 @@ class Point(NamedTuple):
 
 def points(trace: Trace, limit: int) -> list[Point]:
     """Return the lines with the most device time. Kernels with no line go by their name."""
-    sites = trace.sites
+    split = split_kernels(trace)
+    trace, sites = split.trace, split.trace.sites
     computes = (sites.kind == Kind.KERNEL) & (sites.collective == 0)
     rows = np.flatnonzero(computes & sites.listed & (sites.device_ns > 0))
     if not len(rows):
@@ -66,8 +68,8 @@ def points(trace: Trace, limit: int) -> list[Point]:
     frames = line_frames(trace)[site_frames(trace)][rows]
     _, group = np.unique(np.where(frames < 0, -1 - sites.name[rows], frames), return_inverse=True)
     ranked = np.argsort(-np.bincount(group, sites.device_ns[rows]), kind="stable")[:limit]
-    roofs = _Roofs(trace)
-    return [_point(trace, int(frames[group == at][0]), rows[group == at], roofs) for at in ranked]
+    roofs = _Roofs(trace, split.whole)
+    return [_point(split, int(frames[group == at][0]), rows[group == at], roofs) for at in ranked]
 
 
 def advice(trace: Trace, place: Location) -> str:
@@ -84,29 +86,29 @@ def advice(trace: Trace, place: Location) -> str:
     )
 
 
-def _point(trace: Trace, frame: int, rows: Column, roofs: "_Roofs") -> Point:
-    sites = trace.sites
+def _point(split: Split, frame: int, rows: Column, roofs: "_Roofs") -> Point:
+    trace, sites = split.trace, split.trace.sites
     rows = rows[np.argsort(-sites.device_ns[rows], kind="stable")]
     known = np.isfinite(sites.flops[rows] + sites.moved_bytes[rows])
     counted, others = rows[known], rows[~known]
     own = [roofs.of(row) for row in counted.tolist()]
     peaks = np.array([roof[2:] if roof else (math.nan,) * 2 for roof in own]).reshape(-1, 2)
     devices = np.array([roofs.sharing(row) for row in counted.tolist()])
-    flops, size, runs = (
-        x[counted] / devices for x in (sites.flops, sites.moved_bytes, sites.count)
-    )
+    flops, size = sites.flops[counted] / devices, sites.moved_bytes[counted] / devices
+    runs = sites.count[split.whole[counted]] * split.share[counted] / devices
+    device_ns = sites.device_ns[rows]
     location = trace.location(frame)
     if frame < 0:
         location = Location(trace.strings[sites.name[rows[0]]], 0, "", "")
     uncounted = (sites.operation[others[0]] or sites.name[others[0]]) if len(others) else 0
     return Point(
         location=location,
-        device_ns=float(sites.device_ns[rows].sum()),
+        device_ns=float(device_ns.sum()),
         counted_ns=float(sites.device_ns[counted].sum()),
         flops=float(flops.sum()),
         bytes=float(size.sum()),
         kernel_runs=float(runs.sum()) if np.all(runs > 0) else math.nan,
-        estimated=bool(sites.scaled[rows].any()),
+        estimated=bool(device_ns[sites.scaled[rows]].sum() > ESTIMATED_SHARE * device_ns.sum()),
         uncounted=trace.strings[uncounted],
         roof=own[int(flops.argmax())] if own else None,
         compute_ns=float((flops / peaks[:, 0]).sum() * 1e9),
@@ -115,7 +117,9 @@ def _point(trace: Trace, frame: int, rows: Column, roofs: "_Roofs") -> Point:
 
 
 class _Roofs:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, whole: Column) -> None:
+        """`whole` has for each site the one that has its slices."""
+        self._whole = whole.tolist()
         self._trace, strings, peaks = trace, trace.strings, trace.peaks
         self._roofs: dict[tuple[str, str], Roof] = {}
         # Of merged hosts, the fastest one sets the roof.
@@ -135,11 +139,11 @@ class _Roofs:
 
     def sharing(self, row: int) -> int:
         """Count the devices that ran a kernel side by side. Those of a CPU are one processor."""
-        devices = self._of_site.get(row, self._default)
+        devices = self._of_site.get(self._whole[row], self._default)
         return 1 if _is_cpu(min(devices)) else len(devices)
 
     def of(self, row: int) -> Roof | None:
-        platform = min(self._of_site.get(row, self._default)).partition(":")[0]
+        platform = min(self._of_site.get(self._whole[row], self._default)).partition(":")[0]
         precision = self._trace.strings[self._trace.sites.precision[row]]
         choices = precision, _LIKE.get(precision, "f32"), "f32", ""
         return next(filter(None, (self._roofs.get((platform, each)) for each in choices)), None)

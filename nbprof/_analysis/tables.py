@@ -53,7 +53,7 @@ def ops(trace: Trace, by: str) -> pd.DataFrame:
             "host_s": _seconds([op.host_ns for op in rows]),
             "device_s": _seconds([op.device_ns for op in rows]),
             "min_s": _seconds([op.min_ns for op in rows]),
-            "mean_s": _seconds([op.host_ns / op.calls if op.calls else np.nan for op in rows]),
+            "mean_s": _seconds([op.mean_ns for op in rows]),
             "max_s": _seconds([op.max_ns for op in rows]),
             "estimated": np.array([op.estimated for op in rows], bool),
         }
@@ -79,6 +79,7 @@ def kernels(trace: Trace) -> pd.DataFrame:
             "collective": texts([each.name or None for each in between]),
             "sent_bytes": np.array([each.sent_bytes for each in between], np.float64),
             "overlap": np.array([each.overlap for each in between], np.float64),
+            "line_inferred": np.array([kernel.line_inferred for kernel in rows], bool),
         }
     )
 

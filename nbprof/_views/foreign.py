@@ -6,7 +6,6 @@ from nbprof._analysis.foreign import Named, by_name
 from nbprof._model import Kind, Trace
 from nbprof._units import counted, duration
 from nbprof._views.device_tables import TextTable
-from nbprof._views.verdict import Verdict
 
 MAX_ROWS = 10
 _MAX_NAME_CHARACTERS = 100
@@ -32,12 +31,6 @@ def counts(trace: Trace) -> list[str]:
     }
     others = [counted(count, noun) for noun, count in amounts.items() if count]
     return [counted(int(sites.count.sum()), "event"), *others]
-
-
-def verdict(trace: Trace) -> Verdict:
-    lacks = "split of the time" + " and no source lines" * (not (trace.sites.stack >= 0).any())
-    text = f"It holds no {lacks}, so the usual kinds of waste could not be checked."
-    return Verdict(f"Read from {trace.origin}.", text, is_healthy=False)
 
 
 def rankings(trace: Trace) -> list[TextTable]:

@@ -8,15 +8,17 @@ import numpy as np
 
 from nbprof._analysis.call_tree import call_tree, short_name
 from nbprof._analysis.fold_sites import fold_sites
-from nbprof._analysis.foreign import op_names, unsplit_ns
-from nbprof._analysis.lanes import SURROUNDING, Role
+from nbprof._analysis.foreign import op_names
+from nbprof._analysis.kernel_lines import split_kernels
+from nbprof._analysis.lanes import Role
 from nbprof._analysis.lines import line_frames, site_frames, total_by_line
-from nbprof._model import CAUSES, Kind, Location, Trace
+from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
 from nbprof._views import palette
 from nbprof._views.excerpts import excerpts
 from nbprof._views.packing import pack
 from nbprof._views.panels import layout
+from nbprof._views.sites_payload import amounts
 from nbprof._views.summary import MAX_TEXT_CHARACTERS, MEANINGS, Summary, clip
 from nbprof._views.timeline_payload import timeline
 from nbprof._views.verdict import is_waste, worth
@@ -60,18 +62,20 @@ def full_payload(trace: Trace, summary: Summary) -> Payload:
 
 
 def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
-    folded, row_of = fold_sites(trace, detail.sites)
-    document = _Document(folded, summary)
-    drawn, left_out = timeline(trace, row_of, palette.site_tones(folded), detail.bars, detail.rows)
+    split = split_kernels(trace)
+    folded, row_of = fold_sites(split.trace, detail.sites)
+    document, tones = _Document(folded, summary), palette.site_tones(folded)
+    drawn, left_out = timeline(trace, row_of[: len(trace.sites)], tones, detail.bars, detail.rows)
+    sums = amounts(trace, split, folded, row_of)
     parts = {
         **document.headline(),
-        "sites": document.sites(),
+        "sites": sums | document.sites(sums["kernel"]),
         "trees": {"folded": document.tree(fold=True), "unfolded": document.tree(fold=False)},
         "source": document.source(detail.lines),
         "timeline": drawn,
     }
-    if folded is not trace:
-        left_out.append(f"{len(trace.sites):,} entries are summed into {len(folded.sites):,}")
+    if folded is not split.trace:
+        left_out.append(f"{len(row_of):,} entries are summed into {len(folded.sites):,}")
     left_out += document.left_out
     parts |= {"places": document.places(), "strings": list(document.strings), "leftOut": left_out}
     return Payload(pack(parts), not left_out)
@@ -128,6 +132,7 @@ class _Document:
                 for each in summary.device_tables
             ],
             "hasKernels": self._trace.has_kernels,
+            "tracesAllKernels": self._trace.kernels_option == "all",
             "isForeign": bool(self._trace.origin),
             "hasShapes": self._trace.has_shapes,
             "tones": palette.TONES,
@@ -135,37 +140,22 @@ class _Document:
             "roles": [role.name.lower() for role in Role],
         }
 
-    def sites(self) -> dict[str, Column]:
+    def sites(self, kernels: Column) -> dict[str, Column]:
+        """`kernels` has the site that each is a part of."""
         trace = self._trace
         sites = trace.sites
         is_kernel = (sites.kind == Kind.KERNEL) & (sites.launcher >= 0)
         call = np.where(is_kernel, sites.launcher, np.arange(len(sites)))
-        own = {cause: getattr(sites, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
-        times = {
-            **own,
-            "unsplit": (unsplit := unsplit_ns(trace)),
-            "waited": sites.handed_ns - unsplit,
-            "inferred": sites.inferred_ns,
-            "host": np.where(sites.kind == Kind.PYTHON, sites.python_ns, sites.host_ns),
-            "device": np.nan_to_num(sites.device_ns),
-            "shortest": sites.min_ns,
-            "longest": sites.max_ns,
-        }
         texts = {name: getattr(sites, name) for name in ("name", "scope", "program", "phase")}
         texts |= {"result": sites.shape, "shape": sites.shape[call]}
         frames = site_frames(trace)
-        nested = np.isin(sites.kind, SURROUNDING) | ((sites.launcher >= 0) & ~is_kernel)
         return {
-            **{name: np.rint(ns).astype(np.int64) for name, ns in times.items()},
             **{name: self._texts(values) for name, values in texts.items()},
             "op": _column(map(self._text, op_names(trace))),
             **{name: getattr(sites, name) for name in ("kind", "listed", "launcher")},
-            **{name: getattr(sites, name) for name in ("count", "bytes", "scaled")},
-            "unseen": np.isnan(sites.device_ns),
-            # Their host time lies within that of other sites.
-            "nested": nested & (not trace.origin),
             "tone": palette.site_tones(trace),
             "place": _column(map(self._place, frames.tolist())),
+            "kernelPlace": _column(map(self._place, frames[kernels].tolist())),
             "callPlace": _column(map(self._place, frames[call].tolist())),
         }
 

@@ -6,8 +6,15 @@ from typing import Any
 import numpy as np
 
 from nbprof._analysis.coarsen import first_merge, first_rows, fit_bars
-from nbprof._analysis.devices import lane_shares
-from nbprof._analysis.lanes import Bars, Role, bands, extent_ns, unknown_in_part, unknown_stretches
+from nbprof._analysis.lanes import (
+    Band,
+    Bars,
+    Role,
+    bands,
+    extent_ns,
+    unknown_in_part,
+    unknown_stretches,
+)
 from nbprof._analysis.memory import levels
 from nbprof._model import Trace
 from nbprof._model.series import outline
@@ -27,7 +34,6 @@ def timeline(
     """
     shown = bands(trace, first_merge(trace, max_bars))
     end_ns, all_rows = extent_ns(trace, shown), sum(band.rows for band in shown)
-    shares = lane_shares(trace, shown, row_of)
     shown, left_out = first_rows(shown, max_rows), []
     if (rows := sum(band.rows for band in shown)) < all_rows:
         left_out.append(f"the timeline has {rows:,} of its {all_rows:,} rows")
@@ -49,6 +55,7 @@ def timeline(
                 "kind": band.kind,
                 "track": band.track,
                 "host": band.part,
+                "process": _process(trace, band),
                 "sizes": np.bincount(band.bars.row, minlength=1).tolist(),
             }
             for band in shown
@@ -57,6 +64,7 @@ def timeline(
             "start": bars.start_ns,
             "length": bars.end_ns - bars.start_ns,
             "shared": bars.end_ns - bars.start_ns - bars.own_ns,  # Mostly 0, which packs well.
+            "overlap": bars.overlap_ns,
             "tone": bar_tones(tones, bars),
             "launcher": _launchers(bars),
             **{name: getattr(bars, name) for name in ("site", "role", "count", "merged", "value")},
@@ -64,9 +72,17 @@ def timeline(
         "unknown": {"start": unknown[:, 0], "end": unknown[:, 1]},
         "hosts": [_host(trace, at, end_ns, max_bars // 8) for at in range(len(trace.parts))],
         "counters": _memory(trace, max_bars // 4, max_rows // 4 + 1) + counters,
-        "laneShares": shares,
     }
     return document, left_out + thinned
+
+
+def _process(trace: Trace, band: Band) -> int:
+    """Return a number that the bands have in common whose kernels share their time, or -1."""
+    tracks = (trace.parts[band.part].trace if trace.parts else trace).tracks
+    if band.kind != "kernels" or band.track < 0 or tracks.aside[band.track]:
+        return -1
+    first = int(np.argmax(tracks.process == tracks.process[band.track]))
+    return first * max(len(trace.parts), 1) + max(band.part, 0)
 
 
 def _host(trace: Trace, at: int, end_ns: int, max_stretches: int) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import nbprof
-from nbprof._analysis.devices import lane_shares
 from nbprof._analysis.kernel_kinds import collective_of, holds_others, shared_ns
 from nbprof._analysis.lanes import bands
 from nbprof._model import Frame, Kind, TraceBuilder
@@ -107,8 +106,9 @@ def test_a_loop_gets_what_its_body_leaves_and_a_collective_what_compute_leaves()
 
 
 def test_a_range_of_the_report_counts_the_devices_once():
-    trace = runs([[10, 10, 10, 10]] * 2)._trace
-    assert lane_shares(trace, bands(trace), np.arange(3))[1:].tolist() == [0.25, 0.25]
+    trace = runs([[10, 10], [10, 30]], meet=False)._trace
+    lanes = [band.bars for band in bands(trace) if band.kind == "kernels"]
+    assert [((b.own_ns - b.overlap_ns) / MS).tolist() for b in lanes] == [[5, 5], [5, 25]]
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,21 @@
 
 import time
 
+import jax
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import nbprof
 from nbprof._analysis.findings import Review
 from nbprof._views import summary
+from tests.figures.page import rows_of, views_of
+from tests.figures.shown import Figure
+from tests.helpers import heavy, matrix
 from tests.lab import new_page
 from tests.views.reader import Reader
 from tests.views.test_report import HOT, RECOMPILE
-from tests.views.traces import MS, NASTY, storm, training
+from tests.views.traces import MS, NASTY, storm, training, two_devices
 
 TABS = ("Source", "Branches", "Flame", "Ops", "Kernels")
 
@@ -233,6 +238,42 @@ def test_a_range_filters_the_other_views(report):
     assert sorted(report.rows())[1] == "30.0 ms ≥70.0 ms 3 10.0 ms step"
     report.page.keyboard.press("Escape")
     assert report.rows()[0].startswith("~800 ms")
+
+
+def test_on_several_devices_a_run_has_its_full_length_and_a_range_its_own_shares(show):
+    report = show(two_devices())
+    report.tab("Kernels")
+    report.choose("group by", "name")
+    assert report.rows()[:2] == ["~300 ms ≥3 100 ms pass", "300 ms 4 125 ms dot"]
+
+    # Both devices multiply in the first 100 ms, one alone in the next, and both after that.
+    for first, last, device_ms in [(10, 90, 80), (110, 190, 80), (50, 250, 200)]:
+        report.drag(report.point(first), report.point(last))
+        [row] = rows_of(views_of(report), "Kernels", group_by="name")
+        assert float(row["device"].removesuffix(" ms")) == pytest.approx(device_ms, abs=2)
+        report.page.keyboard.press("Escape")
+
+
+def test_a_count_that_is_unknown_is_not_added_as_nothing(show):
+    [row] = rows_of(views_of(show(two_devices())), "Kernels", group_by="scope")
+    assert row["count"] == "≥7"
+
+
+def test_a_sync_and_a_compile_are_as_long_as_all_their_parts(show):
+    x, batch = matrix(), np.ones((700, 700), np.float32)
+    with nbprof.profile() as p:
+        for size in (3, 4):
+            float(jax.jit(lambda m, size=size: m[size, size])(heavy(x)))
+            heavy(batch).block_until_ready()
+    views, events = views_of(show(p)), p.events()
+
+    for kind, name, slack in [("sync", "float", 0.02), ("compile", "<lambda>", 0.5)]:
+        [row] = [r for r in rows_of(views, "Ops", kind=kind, group_by="name") if r["name"] == name]
+        lengths_s = events.duration_ns[(events.kind == kind) & (events.name == name)] / 1e9
+        assert Figure.of(row["min"]).most == pytest.approx(lengths_s.min(), rel=slack)
+        assert Figure.of(row["max"]).most == pytest.approx(lengths_s.max(), rel=slack)
+    [sent] = rows_of(views, "Ops", kind="transfer", group_by="name")
+    assert Figure.of(sent["cost"]).shows(events.duration_ns[events.kind == "transfer"].sum() / 1e9)
 
 
 def test_a_search_goes_from_match_to_match(report):

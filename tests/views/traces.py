@@ -68,6 +68,31 @@ def training(name="step"):
     return nbprof.Profile(builder.build(1000 * MS, has_kernels=True))
 
 
+def two_devices():
+    """Return 600 ms: `dot` runs twice on each of two devices, and then a loop on one.
+
+    The data decide how often the loop's kernel `pass` runs.
+    """
+    builder = TraceBuilder(lambda file: (file, SOURCES.get(file, [])))
+    thread = builder.track("MainThread")
+    devices = [builder.track(f"cpu:{at}", device=f"cpu:{at}") for at in range(2)]
+    times = {"host_ns": 600 * MS, "wait_ns": 600 * MS}
+    step = builder.site((cell(4),), kind=Kind.OP, name="step", count=1, **times)
+    builder.slices.append(Slices.of(1, site=step, track=thread, duration_ns=600 * MS))
+    inside = {"kind": Kind.KERNEL, "launcher": step, "device_ns": 300 * MS, "cost_ns": 300 * MS}
+    repeated = builder.site((cell(4),), name="pass", count=-1, scaled=True, **inside)
+    dot = builder.site((cell(4),), name="dot", count=4, **inside)
+    for site, device, start_ms, length_ms in [
+        (dot, 0, [0, 200], [200, 100]),
+        (dot, 1, [0, 200], [100, 100]),
+        (repeated, 0, [300, 400, 500], [100] * 3),
+    ]:
+        times = {"start_ns": np.array(start_ms) * MS, "duration_ns": np.array(length_ms) * MS}
+        builder.slices.append(Slices.of(len(start_ms), site=site, track=devices[device], **times))
+    builder.set_table(Windows.of(1, end_ns=600 * MS))
+    return nbprof.Profile(builder.build(600 * MS, has_kernels=True))
+
+
 def storm(count, *, names=2, tracks=1, name_length=0):
     """Return `count` ops of random lengths, one after another, each name on a line of its own."""
     random = np.random.default_rng(0)

@@ -13,6 +13,8 @@ from nbprof._analysis import branches
 from nbprof._analysis.diff.matching import Matching
 from nbprof._analysis.diff.noise import DRIFT, Noise
 from nbprof._analysis.diff.sources import essence
+from nbprof._analysis.event_times import event_times
+from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.lines import breakdown_ns, line_frames, lines
 from nbprof._analysis.ops import ops
 from nbprof._model import CAUSES, EVENT_KINDS, Kind, Location, Trace
@@ -200,11 +202,13 @@ def _size(item: tuple[Any, Change]) -> tuple[float, int]:
 
 def _cost_by_stack(trace: Trace, kind: str) -> dict[int, float]:
     """An op's cost includes its kernels'. That of a sync is the time that it stood waiting."""
+    trace = split_kernels(trace).trace if kind == "kernel" else trace
     sites, found = trace.sites, defaultdict[int, float](float)
     owner = np.arange(len(sites))
     if kind == "op":
         owner = np.where((sites.kind == Kind.KERNEL) & (sites.launcher >= 0), sites.launcher, owner)
-    ns = {"op": sites.cost_ns, "kernel": sites.device_ns}.get(kind, sites.host_ns)
+    ns = {"op": sites.cost_ns, "kernel": sites.device_ns}.get(kind)
+    ns = event_times(trace).total_ns if ns is None else ns
     chosen = (sites.kind[owner] == EVENT_KINDS.get(kind, -1)) & sites.listed[owner]
     for stack, each in zip(sites.stack[owner[chosen]].tolist(), ns[chosen].tolist(), strict=True):
         found[stack] += each

@@ -106,7 +106,11 @@ def _is_edited(comparison: Comparison) -> bool:
 
 def _notes(comparison: Comparison) -> list[str]:
     before, after = comparison.traces
-    notes = []
+    notes = [
+        f"The run {side} did not finish ({trace.ended_by}), so it may only look faster."
+        for side, trace in (("before", before), ("after", after))
+        if trace.ended_by
+    ]
     shares = [run.held_up for run in comparison.noise.runs]
     if max(shares) > _BUSY:
         old, new = (

@@ -65,7 +65,7 @@ export class BranchView {
     const { isBottomUp, countsOnly, counted, measure } = this.#branching;
     const total = {
       title: "total",
-      meaning: `The ${measure} with all that was called or launched`,
+      meaning: `The ${measure} with all that was called or launched. ~ is estimated.`,
     };
     const self = { title: "self", meaning: `The ${measure} without the lines that were called` };
     return [

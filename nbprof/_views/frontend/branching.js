@@ -82,12 +82,17 @@ export class Branching {
   root() {
     const store = this.#store;
     const { profile } = store;
-    const { host, device, count, waited } = store.totals.amounts;
+    const { host, device, count, waited, uncounted } = store.totals.amounts;
     const kind = this.#kind.select.value;
+    // A span's time is that of the lines inside it, and not of the line that opens it.
+    const isShown = (/** @type {number} */ site) =>
+      kind === "all"
+        ? !(profile.sites.nested[site] && this.measure === "host")
+        : kind === profile.kind(site);
     const sites = profile.sitesWhere(
       (site) =>
-        (kind === "all" || kind === profile.kind(site)) &&
-        (host[site] || device[site] || count[site] || waited[site]),
+        isShown(site) &&
+        (host[site] || device[site] || count[site] || waited[site] || uncounted[site]),
     );
     const key = `${this.isBottomUp}`;
     const nameless = { name: "all", library: "", kind: "", place: undefined, parent: undefined };

@@ -53,12 +53,8 @@ export class FlameView {
     }
     const todo = [{ parent: top, left: 0 }];
     for (let { parent, left } of todo) {
-      const children = branching.children(parent);
-      // Spans add nothing to a line's time, so their own can be more than it.
-      const sum = children.reduce((sum, child) => sum + child.total[measure], 0);
-      const scale = Math.min(parent.total[measure] / sum, 1) / top.total[measure];
-      for (const child of children) {
-        const width = child.total[measure] * scale;
+      for (const child of branching.children(parent)) {
+        const width = child.total[measure] / top.total[measure];
         if (!(width >= NARROWEST_SHARE) || this.#boxes.size >= MAX_BOXES) break;
         this.#add(child, left, width, root);
         todo.push({ parent: child, left });

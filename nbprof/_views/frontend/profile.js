@@ -1,6 +1,6 @@
 // The document, with the indices that drawing and filtering need.
 
-/** @typedef {{band: Band, from: number, to: number}} Row */
+/** @typedef {{band: Band, depth: number, from: number, to: number}} Row */
 
 export class Profile {
   /** @param {Data} data */
@@ -17,7 +17,7 @@ export class Profile {
     let to = 0;
     /** @type {Row[]} */
     this.rows = data.timeline.bands.flatMap((band) =>
-      band.sizes.map((size) => ({ band, from: to, to: (to += size) })),
+      band.sizes.map((size, depth) => ({ band, depth, from: to, to: (to += size) })),
     );
     /** @type {Map<CallTree, number[][]>} */
     this.cachedPaths = new Map();

@@ -58,7 +58,7 @@ export class SourceView {
     const rowsOf = (/** @type {Line} */ line) => {
       const row = this.#row(line, largest, byCost);
       made.set(line, row);
-      return [row, ...(isRange ? [] : line.row.beneath.map(libraryRow))];
+      return [row, ...(isRange ? [] : line.row.beneath.map((each) => libraryRow(each, line)))];
     };
     const rows = byCost
       ? ranked.flatMap(rowsOf)
@@ -174,8 +174,16 @@ function headings(isRange, withFile) {
     { ...cost, style: "number strong" },
     { title: "", style: "share" },
     { title: "by cause", style: "bar" },
-    { title: "total", style: "number", meaning: "With all that the line called or launched" },
-    { title: "device", style: "number optional", meaning: "Time in the kernels of this line" },
+    {
+      title: "total",
+      style: "number",
+      meaning: "With all that the line called or launched. ~ is estimated.",
+    },
+    {
+      title: "device",
+      style: "number optional",
+      meaning: "Time in the kernels of this line. ~ is estimated.",
+    },
     { title: "calls", style: "number short optional", meaning: "JAX calls made on this line" },
     { title: "line", style: withFile ? "place" : "line" },
     { title: "", style: "code" },
@@ -202,9 +210,11 @@ function fileRow(file) {
 
 /**
  * @param {SourceRow["beneath"][number]} called
+ * @param {Line} line
  * @returns {GridRow}
  */
-function libraryRow({ depth, name, where, total }) {
+function libraryRow({ depth, name, where, total }, line) {
+  const about = line.own.text("cost").startsWith("~") ? "~" : "";
   const text = [`${"  ".repeat(depth + 1)}└ ${name}`, el("span", "muted", `  ${where}`)];
-  return { style: "library", cells: () => ["", "", "", duration(total), "", "", "", text] };
+  return { style: "library", cells: () => ["", "", "", about + duration(total), "", "", "", text] };
 }

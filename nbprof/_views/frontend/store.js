@@ -1,7 +1,8 @@
 // What the views of one report share: the profile, and what is selected in it.
 
 import { Profile } from "./profile.js";
-import { rangeTotals, Sum, wholeTotals } from "./totals.js";
+import { rangeTotals } from "./range.js";
+import { Sum, wholeTotals } from "./totals.js";
 import { unpack } from "./unpack.js";
 
 /** @import {Totals} from "./totals.js" */
@@ -79,8 +80,8 @@ export class Store {
   }
 
   /** @param {number[]} sites */
-  sum(sites) {
-    return new Sum(this.profile, this.totals, sites);
+  sum(sites, isByLine = true) {
+    return new Sum(this.profile, this.totals, sites, isByLine);
   }
 
   /**

@@ -4,7 +4,8 @@ import { el, menu, searchBox } from "./dom.js";
 import { Grid } from "./grid.js";
 import { meter } from "./meter.js";
 import { groupBy } from "./profile.js";
-import { duration, size } from "./units.js";
+import { lengths } from "./totals.js";
+import { duration } from "./units.js";
 
 /** @import {Store, Change} from "./store.js" */
 /** @import {Profile} from "./profile.js" */
@@ -12,8 +13,8 @@ import { duration, size } from "./units.js";
 /** @import {Heading} from "./grid.js" */
 /** @import {Measure, Sum} from "./totals.js" */
 
-/** @typedef {TextColumn | "place" | "callPlace"} Key */
-/** @typedef {{sites: number[], sum: Sum, texts: string[]}} Group */
+/** @typedef {TextColumn | "place" | "callPlace" | "kernelPlace"} Key */
+/** @typedef {{sites: number[], sum: Sum, each: ReturnType<typeof lengths>, texts: string[]}} Group */
 
 /**
  * @typedef {object} Field
@@ -26,7 +27,7 @@ import { duration, size } from "./units.js";
 const GROUPINGS = {
   ops: { name: ["op"], line: ["op", "callPlace"], scope: ["op", "scope"], shape: ["op", "shape"] },
   kernels: {
-    kernel: ["name", "program", "scope", "phase", "place"],
+    kernel: ["name", "program", "scope", "phase", "kernelPlace"],
     name: ["name"],
     program: ["program"],
     scope: ["scope"],
@@ -35,7 +36,7 @@ const GROUPINGS = {
   },
 };
 /** @type {Partial<Record<Key, string>>} */
-const TITLES = { op: "name", place: "line", callPlace: "line" };
+const TITLES = { op: "name", place: "line", callPlace: "line", kernelPlace: "line" };
 
 export class TableView {
   #store;
@@ -114,12 +115,24 @@ export class TableView {
     const { kinds } = profile.data;
     const kind = this.#kind.select.value;
     const shown = [kind, ...(kind === "op" ? ["kernel"] : [])].map((name) => kinds.indexOf(name));
-    const { listed, kind: kindOf } = profile.sites;
-    const sites = profile.sitesWhere((site) => listed[site] && shown.includes(kindOf[site]));
+    const { listed, send, launcher, kind: kindOf } = profile.sites;
+    // The sending of its arguments is a part of a call.
+    const ownerOf = (/** @type {number} */ site) =>
+      kind === "op" && send[site] ? launcher[site] : site;
+    const sites = profile.sitesWhere(
+      (site) => listed[ownerOf(site)] && shown.includes(kindOf[ownerOf(site)]),
+    );
     const words = this.#search.value.toLowerCase().split(/\s+/);
-    const groups = groupBy(sites, (site) => keys.map((key) => profile.sites[key][site]).join());
+    const groups = groupBy(sites, (site) =>
+      keys.map((key) => profile.sites[key][ownerOf(site)]).join(),
+    );
     return [...groups.values()]
-      .map((sites) => ({ sites, sum: store.sum(sites), texts: textsOf(profile, keys, sites[0]) }))
+      .map((sites) => ({
+        sites,
+        sum: store.sum(sites, keys.includes("place")),
+        each: lengths(profile, store.totals, sites, kind),
+        texts: textsOf(profile, keys, ownerOf(sites[0])),
+      }))
       .filter(({ sum }) => !sum.isEmpty)
       .filter(({ texts }) => words.every((word) => texts.join(" ").toLowerCase().includes(word)));
   }
@@ -139,27 +152,23 @@ export class TableView {
     /** @type {Measure} */
     const main = kind === "kernel" ? "device" : totals.isRange || isTimeless ? "host" : "cost";
     const counted = kind === "op" ? "calls" : "count";
-    const timed = kind === "kernel" ? "device" : "host";
     const largest = groups.reduce((most, { sum }) => Math.max(most, sum[main]), 0);
-    /** @type {(measure: Measure, style?: string) => Field} */
+    /** @type {(measure: Measure | "bytes", style?: string) => Field} */
     const amount = (measure, style = "number") => ({
       heading: { title: measure, style, meaning: MEANINGS[measure], ...renamed[measure] },
       value: ({ sum }) => (sum.text(measure) === "unknown" ? NaN : sum[measure]),
       cell: ({ sum }) => sum.text(measure),
     });
-    /** @type {(title: string, value: (group: Group) => number, show?: typeof size) => Field} */
-    const derived = (title, value, show = duration) => ({
-      heading: { title, style: "number optional" },
-      value,
-      cell: (group) => value(group) > 0 && show(value(group)),
+    /** @type {(title: "min" | "mean" | "max") => Field} */
+    const length = (title) => ({
+      heading: {
+        title,
+        style: "number optional",
+        meaning: kind === "kernel" ? RUN_LENGTH : undefined,
+      },
+      value: ({ each }) => each[title],
+      cell: ({ each }) => each.events > 0 && (each.isEstimate ? "~" : "") + duration(each[title]),
     });
-    /** @type {(column: Column, choose: typeof Math.min) => (group: Group) => number} */
-    const extreme = (column, choose) => (group) => {
-      const own = group.sites.filter((s) => profile.kind(s) === kind && profile.sites.count[s]);
-      return own.length ? own.map((site) => column[site]).reduce((a, b) => choose(a, b)) : NaN;
-    };
-    /** @type {(group: Group) => number} */
-    const mean = ({ sum }) => (sum[counted] ? sum[timed] / sum[counted] : NaN);
     const hasExtremes = kind !== "kernel" && !totals.isRange;
     /** @type {(Field | false)[]} */
     const fields = [
@@ -174,12 +183,12 @@ export class TableView {
       main === "cost" && amount("host"),
       kind === "op" && amount("device"),
       amount(counted, "number short"),
-      hasExtremes && derived("min", extreme(profile.sites.shortest, Math.min)),
-      derived("mean", mean),
-      hasExtremes && derived("max", extreme(profile.sites.longest, Math.max)),
+      hasExtremes && length("min"),
+      length("mean"),
+      hasExtremes && length("max"),
       groups.some(({ sum }) => sum.bytes > 0) &&
         kind !== "op" &&
-        derived("bytes", ({ sum }) => sum.bytes, size),
+        amount("bytes", "number optional"),
       ...keys.map((key, at) => {
         const isBlank = at > 0 && keys.length > 2 && groups.every(({ texts }) => !texts[at]);
         return !isBlank && textField(key, at, keys.length > 2);
@@ -195,7 +204,8 @@ export class TableView {
   #picked(keys, { sites }) {
     const { profile } = this.#store;
     const only = (/** @type {Key} */ key) => {
-      const values = new Set(sites.map((site) => profile.sites[key][site]));
+      const own = sites.filter((site) => !profile.sites.send[site] || site === sites[0]);
+      const values = new Set(own.map((site) => profile.sites[key][site]));
       return values.size === 1 ? [...values][0] : -1;
     };
     const { strings, places } = profile.data;
@@ -204,7 +214,7 @@ export class TableView {
       return { name: strings[only("op")], place };
     }
     const name = keys.includes("place") && !keys.includes("name") ? -1 : only("name");
-    const place = places[only("place")];
+    const place = places[only(keys.includes("kernelPlace") ? "kernelPlace" : "place")];
     return { name: strings[name] ?? (place ? undefined : strings[only("op")]), place };
   }
 
@@ -216,20 +226,26 @@ export class TableView {
       !profile.data.isForeign &&
       (!profile.data.hasKernels || totals.lacksKernels)
     ) {
-      return 'No kernels were traced here. kernels="all" traces every one.';
+      const advice = profile.data.tracesAllKernels ? "" : ' kernels="all" traces every one.';
+      return `No kernels were traced here.${advice}`;
     }
     return `There are none ${totals.isRange ? "in this range" : "in this profile"}.`;
   }
 }
 
-/** @type {Partial<Record<Measure, string>>} */
+const RUN_LENGTH =
+  "The length of one run on one device. ~ is estimated, as without the tracer's cost.";
+
+/** @type {Partial<Record<Measure | "bytes", string>>} */
 const MEANINGS = {
   cost: "The share of the wall time, with the waits for this work. ~ is estimated.",
   host: "The threads' time inside these events. min, mean and max are of this.",
-  device: "Time in kernels. ~ is scaled up from some calls, and ≥ was seen only in part.",
+  device:
+    "Time in kernels, in which each instant counts once. ~ is estimated, and ≥ was seen only in part.",
+  count: "~ is estimated, and ≥ holds some whose number is unknown.",
 };
 
-/** @type {Partial<Record<Measure, {title: string, meaning: string}>>} */
+/** @type {Partial<Record<Measure | "bytes", {title: string, meaning: string}>>} */
 const FOREIGN_HEADINGS = {
   cost: { title: "own", meaning: "With their kernels, but less the time of the events inside" },
   host: { title: "total", meaning: "The sum of their lengths. min, mean and max are of this." },
@@ -258,7 +274,8 @@ function textField(key, at, isCrowded) {
  */
 function textsOf(profile, keys, site) {
   return keys.map((key) => {
-    if (key !== "place" && key !== "callPlace") return profile.text(key, site);
+    if (key !== "place" && key !== "callPlace" && key !== "kernelPlace")
+      return profile.text(key, site);
     const place = profile.data.places[profile.sites[key][site]];
     return place ? `${place.label} ${place.code}` : "";
   });

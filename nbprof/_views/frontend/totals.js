@@ -1,7 +1,6 @@
-// Adds up what Python worked out for each site and each bar.
+// Adds up what Python worked out for each site.
 
-import { firstAbove } from "./search.js";
-import { duration, grouped } from "./units.js";
+import { duration, grouped, size } from "./units.js";
 
 /** @import {Profile} from "./profile.js" */
 
@@ -14,7 +13,6 @@ import { duration, grouped } from "./units.js";
  * @property {boolean} lacksKernels Kernels were not traced in all of the range.
  */
 
-const NOTICEABLE_SHARE = 0.01;
 const ESTIMATED_SHARE = 0.1;
 const HOST_CAUSES = /** @type {const} */ (["python", "compile", "dispatch", "transfer"]);
 
@@ -25,79 +23,6 @@ const HOST_CAUSES = /** @type {const} */ (["python", "compile", "dispatch", "tra
 export function wholeTotals({ data }) {
   const flags = { isRange: false, isRough: false, lacksKernels: false };
   return { amounts: data.sites, time: data.wall, ...flags };
-}
-
-/**
- * @param {Profile} profile
- * @param {number} start
- * @param {number} end
- * @returns {Totals}
- */
-export function rangeTotals(profile, start, end) {
-  const { bars, ends, sites, data } = profile;
-  const column = () => new Float64Array(profile.siteCount);
-  const [python, compile, dispatch, transfer, waited, unsplit] = Array.from({ length: 6 }, column);
-  const [inferred, host, device, count, bytes, scaled, unseen] = Array.from({ length: 7 }, column);
-  /** @type {Record<string, Float64Array>} */
-  const causes = { python, compile, dispatch, transfer, sync: transfer, wait: waited };
-  const causeOfTone = Object.keys(data.tones).map((tone) => causes[tone]);
-  const event = data.roles.indexOf("event");
-  let doubtful = 0;
-  for (const { band, from, to } of profile.rows) {
-    if (band.kind === "steps" || band.kind === "running") continue;
-    const times = band.kind === "kernels" ? device : host;
-    const weight = data.timeline.hosts[band.host]?.weight ?? 1;
-    const last = firstAbove(bars.start, end - 0.5, from, to);
-    for (let i = firstAbove(ends, start - 0.5, from, to); i < last; i++) {
-      const site = bars.site[i];
-      const length = bars.length[i];
-      const inside = Math.min(ends[i], end) - Math.max(bars.start[i], start);
-      if (site < 0 || (length && !inside)) continue;
-      const share = length ? inside / length : 1;
-      const own = (length - bars.shared[i]) * weight;
-      if (share < 1) doubtful += Math.min(own, bars.shared[i], inside, length - inside);
-      times[site] += own * share;
-      const cause = causeOfTone[bars.tone[i]];
-      if (!data.isForeign && cause && band.track === 0) cause[site] += own * share;
-      if (data.isForeign && band.kind !== "spans") {
-        (times === host ? unsplit : waited)[site] += own * share;
-      }
-      if (bars.role[i] !== event) continue;
-      count[site] += (bars.merged[i] ? bars.count[i] * share : 1) * weight;
-      bytes[site] += Math.max(bars.value[i], 0) * (bars.merged[i] ? share : 1) * weight;
-    }
-  }
-  const lacksKernels = (data.timeline.hosts.length ? data.timeline.hosts : [data.timeline]).some(
-    ({ unknown }) => unknownTime(unknown, start, end) > NOTICEABLE_SHARE * (end - start),
-  );
-  for (let site = 0; site < profile.siteCount; site++) {
-    count[site] = Math.round(count[site] * 1e6) / 1e6; // Three thirds of a call are a whole one.
-    device[site] *= data.timeline.laneShares[site] ?? 1;
-    if (sites.nested[site] && sites.launcher[site] >= 0) host[sites.launcher[site]] += host[site];
-    const launches = profile.kind(site) === "op" && count[site] > 0;
-    unseen[site] = +(launches && (lacksKernels || sites.unseen[site] > 0));
-  }
-  const amounts = { python, compile, dispatch, transfer, waited, unsplit, inferred, host, device };
-  return {
-    amounts: { ...amounts, count, bytes, scaled, unseen },
-    time: end - start,
-    isRange: true,
-    isRough: doubtful > NOTICEABLE_SHARE * (end - start),
-    lacksKernels,
-  };
-}
-
-/**
- * @param {Columns<"start" | "end">} unknown
- * @param {number} start
- * @param {number} end
- */
-function unknownTime(unknown, start, end) {
-  let time = 0;
-  for (let i = 0; i < unknown.start.length; i++) {
-    time += Math.max(Math.min(unknown.end[i], end) - Math.max(unknown.start[i], start), 0);
-  }
-  return time;
 }
 
 /** @typedef {"cost" | "host" | "device" | "calls" | "count"} Measure */
@@ -113,9 +38,10 @@ export class Sum {
   count = 0;
   bytes = 0;
   #inferred = 0;
-  #scaled = false;
+  #rough = 0;
   #unseen = false;
   #uncounted = false;
+  #extrapolated = false;
   #kernels = false;
   #totals;
 
@@ -123,8 +49,9 @@ export class Sum {
    * @param {Profile} profile
    * @param {Totals} totals
    * @param {number[]} sites
+   * @param {boolean} isByLine They were chosen by their lines, which may be estimated.
    */
-  constructor(profile, totals, sites) {
+  constructor(profile, totals, sites, isByLine) {
     const { amounts } = (this.#totals = totals);
     let nested = 0;
     for (const site of sites) {
@@ -137,12 +64,14 @@ export class Sum {
       const kind = profile.kind(site);
       this.device += amounts.device[site];
       this.calls += kind === "op" ? amounts.count[site] : 0;
-      this.count += Math.max(amounts.count[site], 0);
+      this.count += amounts.count[site];
       this.bytes += amounts.bytes[site];
-      this.#inferred += amounts.inferred[site];
-      this.#scaled ||= amounts.scaled[site] > 0;
+      const shared = isByLine ? profile.sites.shared[site] : 0;
+      this.#inferred += amounts.inferred[site] + shared * amounts.waited[site];
+      this.#rough += amounts.rough[site] + shared * amounts.device[site];
       this.#unseen ||= amounts.unseen[site] > 0;
-      this.#uncounted ||= amounts.count[site] < 0;
+      this.#uncounted ||= amounts.uncounted[site] > 0;
+      this.#extrapolated ||= amounts.extrapolated[site] > 0;
       this.#kernels ||= kind === "kernel";
     }
     // A span's time lies within that of other sites, so it counts only among its like.
@@ -160,22 +89,55 @@ export class Sum {
   }
 
   /**
-   * Returns a measure as text: ~ if estimated, ≥ if partly seen, and nothing for 0.
-   * @param {Measure} measure
+   * Returns a measure as text: ~ if estimated, ≥ if only a part is known, and nothing for 0.
+   * @param {Measure | "bytes"} measure
    */
   text(measure) {
     const { isRough, lacksKernels } = this.#totals;
     const value = this[measure];
-    const ofKernels = measure === "device" || (measure === "count" && this.#kernels);
-    const isUnknown = measure === "device" ? this.#unseen : measure === "count" && this.#uncounted;
-    if (!value) return isUnknown ? "unknown" : "";
-    const isCount = measure === "calls" || measure === "count";
-    const inferred = this.#inferred + (this.#scaled ? this.parts.device : 0);
-    const isEstimate =
-      (isCount ? !Number.isInteger(value) : isRough) ||
-      (measure === "cost" && inferred > ESTIMATED_SHARE * value) ||
-      (ofKernels && (this.#scaled || isUnknown));
-    const sign = ofKernels && lacksKernels ? "≥" : isEstimate ? "~" : "";
-    return sign + (isCount ? grouped(value) : duration(value));
+    const isAmount = measure === "count" || measure === "bytes";
+    const lacksSome = isAmount ? this.#uncounted : measure === "device" && this.#unseen;
+    if (!value) return lacksSome ? "unknown" : "";
+    const isEstimate = {
+      cost: isRough || this.#inferred > ESTIMATED_SHARE * value,
+      host: isRough,
+      device: lacksSome || this.#rough > ESTIMATED_SHARE * value,
+      calls: !Number.isInteger(value),
+      count: !Number.isInteger(value) || this.#extrapolated,
+      bytes: this.#extrapolated,
+    }[measure];
+    const ofKernels = measure === "device" || (isAmount && this.#kernels);
+    const isLeast = (ofKernels && lacksKernels) || (isAmount && lacksSome);
+    const show = measure === "bytes" ? size : isAmount || measure === "calls" ? grouped : duration;
+    return (isLeast ? "≥" : isEstimate ? "~" : "") + show(value);
   }
+}
+
+/**
+ * Returns the shortest, the mean and the longest of the events of one kind. Unknown ones are NaN.
+ * @param {Profile} profile
+ * @param {Totals} totals
+ * @param {number[]} sites With those that sent their arguments.
+ * @param {string} kind
+ */
+export function lengths(profile, { amounts, isRough }, sites, kind) {
+  let [min, max, time, events, rough, spare] = [Infinity, -Infinity, 0, 0, 0, 0];
+  for (const site of sites) {
+    const own = kind === "kernel" ? amounts.runs[site] : amounts.host[site];
+    time += own;
+    if (profile.kind(site) !== kind) continue;
+    events += amounts.events[site];
+    rough += amounts.roughRuns[site];
+    // A call that only hands over to another adds its time to each of the others.
+    if (!amounts.events[site]) spare += own;
+    else if (profile.sites.shortest[site] < 0) min = max = NaN;
+    else {
+      min = Math.min(min, profile.sites.shortest[site]);
+      max = Math.max(max, profile.sites.longest[site]);
+    }
+  }
+  if (!events) return { min: NaN, mean: NaN, max: NaN, events, isEstimate: false };
+  const isEstimate = kind === "kernel" ? rough > ESTIMATED_SHARE * time : isRough;
+  [min, max] = [min + spare / events, max + spare / events];
+  return { min, mean: time / events, max, events, isEstimate };
 }

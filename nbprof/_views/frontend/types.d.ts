@@ -8,7 +8,12 @@ declare module "*.css" {
 type Column = Float64Array | Int32Array | Uint8Array;
 type Columns<Name extends string> = Record<Name, Column>;
 
-/** What adds up over sites. `waited` is the part of the cost that is the device's work. */
+/**
+ * What adds up over sites. `waited` is the part of the cost that is the device's work.
+ * `inferred`, `rough` and `roughRuns` are the estimated parts of the cost, `device` and `runs`.
+ * `runs` are the full lengths of a kernel's runs. They, or `host`, are those of so many `events`.
+ * A site that is `uncounted` has the `count` of what was seen.
+ */
 type Amounts = Columns<
   | "python"
   | "compile"
@@ -21,17 +26,28 @@ type Amounts = Columns<
   | "device"
   | "count"
   | "bytes"
-  | "scaled"
+  | "rough"
+  | "runs"
+  | "roughRuns"
+  | "events"
+  | "uncounted"
+  | "extrapolated"
   | "unseen"
 >;
 
 /** Columns of sites that index `strings`. For a kernel, `op` and `shape` are its launcher's. */
 type TextColumn = "name" | "op" | "scope" | "shape" | "result" | "program" | "phase";
 
+/**
+ * A site is a `part` of the site `kernel`, which has the bars. For the share `shared` of its time,
+ * the line is estimated. It `holds` other kernels,
+ * or is the `send` of its launcher's arguments.
+ */
 type Sites = Amounts &
   Columns<TextColumn> &
   Columns<"kind" | "tone" | "listed" | "nested" | "launcher" | "shortest" | "longest"> &
-  Columns<"place" | "callPlace">;
+  Columns<"kernel" | "part" | "shared" | "holds" | "send"> &
+  Columns<"place" | "callPlace" | "kernelPlace">;
 
 interface FileLine {
   file: string;
@@ -75,12 +91,14 @@ interface Band {
   track: number;
   /** An index into `hosts`. */
   host: number;
+  /** The lanes of kernels that have the same one share their time. */
+  process: number;
   /** How many bars each of its rows has. Rows follow each other in `bars`. */
   sizes: number[];
 }
 
-/** `shared` is the part of a bar's length that other bars count as theirs. */
-type Bars = Columns<"start" | "length" | "shared" | "tone" | "launcher"> &
+/** Of a bar's length, other bars of its lane count `shared` as theirs, and other lanes `overlap`. */
+type Bars = Columns<"start" | "length" | "shared" | "overlap" | "tone" | "launcher"> &
   Columns<"site" | "role" | "count" | "merged" | "value">;
 
 /** One process of a merged profile. */
@@ -126,6 +144,7 @@ interface Data {
     places: (Place | null)[];
   }[];
   hasKernels: boolean;
+  tracesAllKernels: boolean;
   hasShapes: boolean;
   /** From another tool: cost is `unsplit` or a kernel's, and `host` includes the events inside. */
   isForeign: boolean;
@@ -143,8 +162,6 @@ interface Data {
     bars: Bars;
     unknown: Columns<"start" | "end">;
     hosts: Host[];
-    /** By site, the part of its kernels' bars that counts, where lanes overlap. Else empty. */
-    laneShares: Column;
     counters: Counter[];
   };
 }

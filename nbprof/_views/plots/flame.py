@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from nbprof._analysis.call_tree import Step, call_tree
 from nbprof._analysis.foreign import unsplit_ns
+from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._views.palette import TONES
 from nbprof._views.plots import canvas
@@ -17,6 +18,7 @@ _PARTS = (*(cause for cause in CAUSES if cause != "wait"), "host", "device")
 
 
 def draw(trace: Trace, ax: Axes | None) -> Axes:
+    trace = split_kernels(trace).trace
     tree, sites = call_tree(trace), trace.sites
     own = np.array([getattr(sites, f"{cause}_ns") for cause in _PARTS[:-2]])
     parts = np.zeros((len(tree.parents) + 1, len(_PARTS)))  # The last row is the root's.

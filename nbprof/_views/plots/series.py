@@ -1,5 +1,7 @@
 """Plots over the course of a run: live memory, and the time of each step."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
@@ -72,7 +74,11 @@ def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
         marker="." * (len(steps) < 100) or None,
     )
     if len(rough := kept[times.estimated[kept]]):
-        hollow = {"markersize": 4, "markerfacecolor": "none", "markeredgewidth": 0.5}
+        hollow: dict[str, Any] = {
+            "markersize": 4,
+            "markerfacecolor": "none",
+            "markeredgewidth": 0.5,
+        }
         ax.plot(steps.number[rough], wall_ns[rough], "o", color="grey", label="estimated", **hollow)
     for kind in np.unique(found.kinds).tolist():
         rows = found.outliers[found.kinds == kind]
