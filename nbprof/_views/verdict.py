@@ -98,16 +98,17 @@ def _of_checks(trace: Trace, review: Review, coverage: Coverage) -> Verdict:
         f"for {_joined(review.checked)}{outcome}.",
         f"That covers {_amount(coverage.checked_ns, wall_ns)} of the time.",
     ]
+    # They are what the findings have left, so shares would seem to contradict the time split.
     parts = sorted(_unjudged(trace, coverage), reverse=True)
     named = [
-        f"{_amount(ns, wall_ns)} {what}"
+        f"{duration(ns)} {what}"
         for ns, what in parts
         if ns > min(_NAMED_SHARE * wall_ns, _NAMED_NS)
     ]
     if coverage.other_threads_ns > min(_NAMED_SHARE * wall_ns, _NAMED_NS):
         named.append("the calls of other threads, but for their compiles")
     if named:
-        sentences.append(f"Not judged: {'; '.join(named)}.")
+        sentences.append(f"Not judged, of the rest: {'; '.join(named)}.")
     if not trace.has_kernels:
         sentences.append("Copies cannot be checked without kernels.")
     if trace.check:

@@ -62,13 +62,13 @@ def test_a_compile_of_any_length_leaves_the_finding_as_it_is(compile_ms):
 def test_a_long_compile_is_named_beside_other_findings():
     text = said(script("train()", compile_ms=51_000))
 
-    assert "Not judged: 51.0 s (100%) of tracing and compiling, mostly `train`." in text
+    assert "Not judged, of the rest: 51.0 s of tracing and compiling, mostly `train`." in text
     assert "Without compiling and imports, the run took 60.0 ms." in text
 
 
 def test_a_long_compile_is_named_in_a_run_that_is_far_longer():
     text = said(script("train()", compile_ms=51_000, python_ms=3_600_000))
-    assert "51.0 s (1%) of tracing and compiling" in text
+    assert "51.0 s of tracing and compiling" in text
 
 
 def test_calls_that_are_mostly_first_calls_are_no_eager_loop():
@@ -95,7 +95,7 @@ def test_imports_are_left_out_and_named(statement):
 
     assert p.findings[0].seconds == script("pass").findings[0].seconds
     assert kinds(p) == ["eager-loop"]
-    assert "Not judged: 4.00 s (99%) of imports." in said(p)
+    assert "Not judged, of the rest: 4.00 s of imports." in said(p)
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,9 @@ def test_an_ordinary_first_compile_gets_a_note_and_no_finding():
         step(w, x)
     assert p.findings == []
     assert any("First compiles took" in note for note in p.notes)
-    assert re.search(r"Not judged: [^;]* of tracing and compiling, mostly `<lambda>`", said(p))
+    assert re.search(
+        r"Not judged, of the rest: [^;]* of tracing and compiling, mostly `<lambda>`", said(p)
+    )
 
 
 @pytest.mark.parametrize(("file", "advice"), [("In[2]", "earlier cell"), ("a.py", "nbprof.reset")])

@@ -95,8 +95,11 @@ def test_the_report_says_what_it_checked_and_what_it_could_not_judge():
     for text in texts(training()):
         assert "Checked for recompiles, unrolled loops, missed donations, transfers, eager" in text
         assert "and found none. That covers 200 ms (20%) of the time." in text
-        assert "Not judged: 700 ms (70%) in kernels, which were timed but may not all be" in text
-        assert "; 100 ms (10%) of Python, NumPy and I/O." in text
+        assert (
+            "Not judged, of the rest: 700 ms in kernels, which were timed but may not all be"
+            in text
+        )
+        assert "; 100 ms of Python, NumPy and I/O." in text
         assert "✓" not in text
 
 
