@@ -40,7 +40,7 @@ def split_kernels(trace: Trace) -> Split:
 def has_inferred_line(trace: Trace) -> Column:
     """Tell for each site whether most of it is on lines that its program does not name."""
     table = trace.kernel_lines
-    return np.bincount(table.site, table.share * table.inferred, len(trace.sites)) > 0.5
+    return np.bincount(table.site, np.where(table.inferred, table.share, 0), len(trace.sites)) > 0.5
 
 
 def _split(trace: Trace) -> Split:

@@ -15,6 +15,7 @@ from nbprof._formats.hlo_stacks import SourceStack, Stacks
 from nbprof._formats.hlo_traced import TracedOps, has_callers_metadata, is_heavy_opcode
 
 _MAX_NEIGHBOURS = 200
+_REWRITE_REACH = 8
 _MAX_SOURCES = 256  # Of one kernel.
 _SMALLEST_SHARE = 0.0005
 # Where the data decide how often a part of a kernel runs, both of these counts are tried.
@@ -74,8 +75,9 @@ class Sources:
         return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]
 
     def borrowed(self, computation: Any, instruction: Any) -> list[Source]:
-        """Return the sources of its nearest consumer, or else producer, or what encloses it."""
-        found = next(filter(None, map(self.own, self._relatives(computation, instruction))), [])
+        """Return the sources of the op that an instruction with none was most likely made for."""
+        lender = self._lender(computation, instruction)
+        found = self.own(lender) if lender else []
         if call := self._stated(instruction):  # It is known to lie inside that call.
             inside = [one for one in found if one.stack[: len(call.stack)] == call.stack]
             if all(one.stack == call.stack for one in inside):
@@ -153,21 +155,41 @@ class Sources:
             heirs[op.name] = sources
         return heirs
 
-    def _relatives(self, computation: Any, instruction: Any) -> Iterator[Any]:
+    def _lender(self, computation: Any, instruction: Any) -> Any:
+        """Return the nearest part, consumer, producer or enclosing op that has a source."""
         graph = self._graph
-        yield from graph.parts(instruction)
-        for neighbours in (graph.users, graph.operands):
-            todo, seen = deque([instruction]), {instruction.id}
-            while todo and len(seen) < _MAX_NEIGHBOURS:
-                for neighbour in neighbours(computation, reached := todo.popleft()):
-                    if neighbour.id not in seen:
-                        seen.add(neighbour.id)
-                        todo.append(neighbour)
-                        if neighbours == graph.users:
-                            yield from self._readers(neighbour, reached)
-                        yield from graph.parts(neighbour)
-        if computation.id in graph.callers:
-            yield from self._relatives(*graph.callers[computation.id])
+        if part := next(filter(self.own, graph.parts(instruction)), None):
+            return part
+        consumer = self._nearest(computation, instruction, _MAX_NEIGHBOURS, before=False)
+        if consumer and self._is_rewritten(consumer):
+            return consumer
+        reach = _REWRITE_REACH if consumer else _MAX_NEIGHBOURS
+        producer = self._nearest(computation, instruction, reach, before=True)
+        if producer and (not consumer or self._is_rewritten(producer)):
+            return producer
+        if consumer or computation.id not in graph.callers:
+            return consumer
+        return self._lender(*graph.callers[computation.id])
+
+    def _is_rewritten(self, op: Any) -> bool:
+        """XLA puts ops of its own on both sides of these, as to change the layout and back."""
+        is_recovered = not self._stated(op) or has_callers_metadata(op)
+        return bool(is_recovered or op.opcode == "convolution")
+
+    def _nearest(self, computation: Any, instruction: Any, reach: int, *, before: bool) -> Any:
+        graph, todo, seen = self._graph, deque([instruction]), {instruction.id}
+        while todo and len(seen) < reach:
+            reached = todo.popleft()
+            for neighbour in (graph.operands if before else graph.users)(computation, reached):
+                if neighbour.id not in seen:
+                    seen.add(neighbour.id)
+                    todo.append(neighbour)
+                    readers = () if before else self._readers(neighbour, reached)
+                    if found := next(filter(self.own, readers), None):
+                        return found
+                    if found := next(filter(self.own, graph.parts(neighbour)), None):
+                        return found
+        return None
 
     def _readers(self, fusion: Any, operand: Any) -> Iterator[Any]:
         """Yield the ops of a fusion that depend on one of its operands, the nearest first."""

@@ -114,7 +114,7 @@ def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
 class TracedOps:
     def __init__(self, graph: Graph, stacks: Stacks) -> None:
         self._graph, self._stacks, self._ops = graph, stacks, graph.proto.traced
-        self._near: dict[str, dict[Label, Counter[Label]]] = {}
+        self._near: dict[str, dict[tuple[Label, bool], Counter[Label]]] = {}
         self._sized: dict[str, dict[tuple[int, ...], set[Label]]] = {}
 
     def match(self, op: Any) -> Match | None:
@@ -126,10 +126,11 @@ class TracedOps:
         computation = self._graph.instructions[op.name][0]
         shapes = [op.shape, *(one.shape for one in self._graph.operands(computation, op))]
         fitting = self._sized[op.opcode].get(_signature(list(map(elements, shapes))), set())
-        around = {*self._around(computation, op, before=True), *self._around(computation, op)}
+        sides = (True, False)
+        around = {(x, before) for before in sides for x in self._around(computation, op, before)}
         votes = Counter[Label]()
-        for label in around:
-            votes.update(self._near[op.opcode].get(label, {}))
+        for neighbour in around:
+            votes.update(self._near[op.opcode].get(neighbour, {}))
         if caller := self._stacks.of(op.metadata).frame:
             inside = {one for one in {*fitting, *votes} if self._stacks.is_in(one.frame, caller)}
             fitting, votes = fitting & inside, Counter({x: votes[x] for x in inside & votes.keys()})
@@ -139,19 +140,20 @@ class TracedOps:
         best = sorted(label for label, score in scores.items() if score == most)
         if not 0 < len(best) <= _MAX_EQUALS:
             return None
-        return Match(best, most > 0 and (best[0] in fitting or best[0] in around))
+        is_split = any(label == best[0] for label, _ in around)
+        return Match(best, most > 0 and (best[0] in fitting or is_split))
 
     def _index(self, opcode: str) -> None:
         """Note the sizes of the ops that can become `opcode`, and how near the others are."""
-        near: defaultdict[Label, Counter[Label]] = defaultdict(Counter)
+        near: defaultdict[tuple[Label, bool], Counter[Label]] = defaultdict(Counter)
         sized = defaultdict(set)
         for at, op in enumerate(self._ops):
             if op.sizes and op.op_name.rpartition("/")[2].startswith(_MADE_FROM[opcode]):
                 label = self._labels[at]
                 sized[_signature(op.sizes)].add(label)
-                for links in self._links:
+                for links, before in zip(self._links, (True, False), strict=True):
                     for other, steps in self._reach(at, links):
-                        votes = near[self._labels[other]]
+                        votes = near[self._labels[other], before]
                         votes[label] = max(votes[label], 2 * _MAX_NEIGHBOURS - steps)
         self._near[opcode], self._sized[opcode] = near, sized
 
@@ -191,7 +193,7 @@ class TracedOps:
         parameters = sum(op.opcode == "parameter" for op in self._graph.entry.instructions)
         return parameters - sum(not op.op_name for op in self._ops)
 
-    def _around(self, computation: Any, start: Any, *, before: bool = False) -> Iterator[Label]:
+    def _around(self, computation: Any, start: Any, before: bool) -> Iterator[Label]:
         """Yield the labels of the nearest ops that have any, on one side of `start`."""
         step = self._graph.producers if before else self._graph.consumers
         todo, seen = deque(step(computation, start)), set[str]()

@@ -9,7 +9,6 @@ from typing import Any
 
 from nbprof._formats.hlo_traced import Position, TracedOp, is_heavy
 from nbprof._jax import functions
-from nbprof._jax.context import directory
 from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
 from nbprof._jax.names import find, jax
 from nbprof._jax.stacks import raw_frames
@@ -129,9 +128,9 @@ class _Walk:
 
 
 def _jaxs_file(jaxpr: Any) -> str:
-    source = functions.jaxpr_source(getattr(jaxpr, "jaxpr", jaxpr))
-    filename = source.partition(" at ")[2].rpartition(":")[0]
-    return filename if filename.startswith(directory()) else ""
+    jaxpr = getattr(jaxpr, "jaxpr", jaxpr)
+    filename = functions.jaxpr_source(jaxpr).partition(" at ")[2].rpartition(":")[0]
+    return filename if functions.is_jaxs_own(jaxpr) else ""
 
 
 def _sizes(equation: Any) -> tuple[int, ...]:
