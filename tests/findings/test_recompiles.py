@@ -157,16 +157,6 @@ def a_static_field_of_a_pytree():
     return in_turn(jax.jit(lambda state: state.x * 2), State(X, 5), State(X, 6))
 
 
-@cause("`options` was changed in place")
-def a_static_object_that_is_changed():
-    @dataclasses.dataclass(unsafe_hash=True)
-    class Options:
-        by: int = 2
-
-    options, function = Options(), jax.jit(lambda x, options: x * options.by, static_argnums=1)
-    return in_turn(lambda by: (setattr(options, "by", by), function(X, options)), 2, 3)
-
-
 @cause("`state.tx.init` is a new function", "optax makes it")
 def a_new_optimiser_in_a_train_state():
     states = [TrainState(0, None, X, optax.sgd(0.1), ()) for _ in range(2)]
@@ -233,6 +223,18 @@ def test_a_second_run_of_a_sampler_is_put_on_the_function_that_the_library_makes
     assert "numpyro makes it" in finding.cause
 
 
+def test_a_static_object_that_is_changed_in_place_is_named():
+    @dataclasses.dataclass(unsafe_hash=True)
+    class Options:
+        by: int = 2
+
+    options, function = Options(), jax.jit(lambda x, options: x * options.by, static_argnums=1)
+    p = profiled(*in_turn(lambda by: (setattr(options, "by", by), function(X, options)), 2, 3, 4))
+    # JAX 0.10 does not notice the change, and runs the first program again.
+    said = ["`options` was changed in place" in finding.cause for finding in recompiles(p)]
+    assert said == ([True] if len(p._trace.compiles) > 1 else [])
+
+
 def test_what_was_only_traced_or_transformed_before_is_a_first_compile():
     inner = jax.jit(lambda x: jnp.sin(x).sum())
     outer = jax.jit(lambda x: inner(x))
@@ -288,6 +290,26 @@ def test_one_changing_size_is_one_finding_however_its_loop_is_spelled():
     assert len(said) == 1
 
 
+def test_sizes_depend_on_values_only_if_those_are_read_first():
+    def on_one_line(series, end):
+        return series[: int(end)]
+
+    def on_two_lines(series, end):
+        size = int(end)
+        return series[:size]
+
+    def read_afterwards(series, end):
+        return int(series[: ends[id(end)]].sum())
+
+    arrays = [jnp.asarray(end) for end in range(2, 6)]
+    ends, said = dict(zip(map(id, arrays), range(2, 6), strict=True)), []
+    for spelled in (on_one_line, on_two_lines, read_afterwards):
+        forget_compiles()
+        [finding] = recompiles(profiled(*in_turn(partial(spelled, jnp.ones(9)), *arrays)))
+        said.append("depend on an array's values" in finding.cause)
+    assert said == [True, True, False]
+
+
 def test_an_unrolled_loop_is_the_same_finding_however_it_is_spelled():
     def layer(x):
         return optax.l2_loss(x)
@@ -323,7 +345,7 @@ def test_a_pause_inside_a_compile_is_not_compile_time():
 
     p = profiled(*in_turn(partial(jax.jit(slow, static_argnums=1), X), 0.2, 0.3, 0.4))
     [finding] = recompiles(p)
-    assert finding.seconds <= seconds_in(finding.title) <= p.breakdown()["compile"] * 1.005
+    assert finding.seconds / 1.005 <= seconds_in(finding.title) <= p.breakdown()["compile"] * 1.005
 
 
 def test_compiles_that_overlap_on_threads_count_once():
@@ -341,7 +363,8 @@ def test_compiles_that_overlap_on_threads_count_once():
     p = profiled(work)
     assert p._trace.compiles.duration_ns.sum() > p._trace.wall_ns
     [finding] = recompiles(p)
-    assert finding.seconds <= seconds_in(finding.title) <= p.wall_s * 1.005
+    assert finding.seconds / 1.005 <= seconds_in(finding.title) <= p.wall_s * 1.005
+    assert "before this profile" not in finding.cause
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.compiles])

@@ -9,7 +9,7 @@ import numpy as np
 from nbprof._analysis.findings import compile_rows, recompile_advice
 from nbprof._analysis.findings.compile_rows import Compiled
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.ledger import COMPILE, PYTHON, Claim, Ledger
+from nbprof._analysis.findings.ledger import COMPILE, JAX, Claim, Ledger
 from nbprof._analysis.findings.wording import code, related, times
 from nbprof._model import Kind
 from nbprof._model.compiles import INTEGER, MANY_CALLS, REAL, SEQUENCE, SIZES, Change
@@ -24,6 +24,8 @@ EAGER_ANY = 8  # A model that is written out by hand has fewer sizes than this,
 EAGER_IN_LIBRARY = 12  # but a library makes all weights, of any rank, at one place.
 
 _NEVER_MEANT = ("weak-type", "value-type", "hash", "keywords", "function", "evicted", "unknown")
+# The reads that can give a size: your own of a number, and JAX's of a mask.
+_INTEGER_READS, _ARRAY_READS = ("int", "index", "item"), ("asarray", "read", "tolist")
 _HALF_PRECISION = frozenset(["bfloat16", "float16"])
 
 
@@ -137,7 +139,7 @@ def _judge_eager(ledger: Ledger, rows: list[Compiled], change: str) -> _Repeated
         return _Repeated(rows, changed, "function", False)
     if first.mapped or calls >= MANY_CALLS * len(rows):
         return _Repeated(rows, [], change, True)
-    if change in ("shape", "value") and _reads_values(ledger, first):
+    if change in ("shape", "value") and _reads_values(ledger, rows):
         needed = 2
     elif all(row.change.changed_sizes == 1 for row in changed):  # Data of varying length.
         needed = EAGER_SERIES
@@ -150,10 +152,19 @@ def _is_of_size(row: Compiled) -> bool:
     return row.change.kind == "shape" or row.change.after_type == SIZES
 
 
-def _reads_values(ledger: Ledger, row: Compiled) -> bool:
+def _reads_values(ledger: Ledger, rows: list[Compiled]) -> bool:
     """An op whose size depends on values, such as a boolean mask, has to read them first."""
-    sites, own = ledger.trace.sites, row.region.own
-    return bool(((sites.kind[own] == Kind.SYNC) & (sites.stack[own] == row.stack)).any())
+    trace, sites = ledger.trace, ledger.trace.sites
+    compiled_ns = trace.compiles.start_ns[[row.row for row in rows]]
+    for site in np.flatnonzero((sites.kind == Kind.SYNC) & (sites.count >= len(rows))).tolist():
+        name, is_here = ledger.text(sites.name[site]), sites.stack[site] == rows[0].stack
+        if name in _INTEGER_READS or (is_here and name in _ARRAY_READS):
+            starts_ns, _ = ledger.times_of(site)
+            reads_before = np.searchsorted(starts_ns, compiled_ns)
+            # Without its events, as `mode` can leave it, only the line speaks for it.
+            if np.diff(reads_before, prepend=0).all() if len(starts_ns) else is_here:
+                return True
+    return False
 
 
 def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
@@ -165,16 +176,16 @@ def _claims(ledger: Ledger, group: list[_Repeated]) -> list[Claim]:
         sites, _, limit_ns = claims[0]
         staged = sites[ledger.trace.sites.kind[sites] == Kind.OTHER]
         limit_ns += share * ledger.left(staged, COMPILE)
-        traced_ns = min(share * ledger.left(sites, PYTHON), limit_ns / 2)
-        claims = [Claim(sites, (COMPILE,), limit_ns), Claim(sites, (PYTHON,), traced_ns)]
+        traced_ns = share * ledger.left(sites, JAX)
+        claims = [Claim(sites, (COMPILE,), limit_ns), Claim(sites, (JAX,), traced_ns)]
     return claims
 
 
 def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
     known = [one for one in group if one.change != "unknown"] or group
     jitted = [one for one in known if not one.rows[0].eager]
-    first = min((one.wasted[0] for one in known), key=lambda row: row.row)
-    origin = first.region
+    first = min(known, key=lambda one: one.wasted[0].row)
+    origin = first.wasted[0].region
     if jitted or known[0].change == "function":
         lead = max(jitted or known, key=lambda one: one.ns)
         region = Counter(row.region for row in lead.rows if row.change.kind).most_common(1)[0][0]
@@ -197,7 +208,7 @@ def _finding(ledger: Ledger, group: list[_Repeated], ns: float) -> Finding:
     cause, fix = recompile_advice.explain(
         shown,
         library=ledger.library(shown[0].stack),
-        by_value=shown[0].eager and _reads_values(ledger, first),
+        by_value=shown[0].eager and _reads_values(ledger, first.rows),
     )
     costliest = group[int(np.argmax([one.ns for one in group]))].wasted[0].region
     return Finding(

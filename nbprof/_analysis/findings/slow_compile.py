@@ -15,9 +15,9 @@ from nbprof._units import duration, percent
 
 MIN_REPEATS = 16  # More than the layers of a usual model.
 MIN_UNROLLED_SHARE = 0.6  # Of the ops. With fewer, the rest of the program sets the compile time.
-# Compiling any program costs as much as this many more ops would. Unlike a time, that ratio
-# changes little with the speed of the machine.
-FIXED_OPERATIONS = 40
+# A program with one short loop takes about as long to compile as this many unrolled ops. Unlike a
+# time, that ratio changes little with the speed of the machine.
+FIXED_OPERATIONS = 100
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:

@@ -122,6 +122,7 @@ class Compiles(Collector):
         if caller:
             site = caller.site
             site = session.sites.get(Kind.COMPILE, site.name, site.stack, site.scope)
+            self._history.note_thread(site.name, log.index)
         else:
             site = session.site_of(call, log)
         event = log.begin(call, site)

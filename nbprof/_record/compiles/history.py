@@ -58,6 +58,12 @@ class History:
         self._classifier, self._next_number = classifier, itertools.count()
         self._functions: dict[Hashable, _Function] = {}  # The one that compiled last comes last.
         self._counting: dict[str, _Counting] = {}  # By the name of the function.
+        self._threads: dict[str, set[int]] = {}  # Likewise.
+
+    def note_thread(self, name: str, thread: int) -> None:
+        """Note that a thread has begun to compile a function."""
+        self._threads.setdefault(name, set()).add(thread)
+        _drop_oldest(self._threads, MAX_FUNCTIONS)
 
     def count_call(self, name: str, call: Any, kwargs: Any) -> bool:
         """Count a call towards its compile, and return whether later ones are wanted too."""
@@ -109,15 +115,17 @@ class History:
             digest=hash(tuple(one.digest for one in programs)),
             nbytes=0,
         )
-        is_plain = code is not None and not transformations
+        # JAX's caches count no transformed call, and may hold what another thread is compiling.
+        is_alone = len(self._threads.get(site.name, ())) <= 1
+        asks_jax = code is not None and not transformations and is_alone
         if variants:
             found = _nearest_difference(variants, new, arguments)
             if found and _is_another(found, variants, new):
                 found = None
-            elif found and found.kind == "unknown" and is_plain and earlier.is_gone(function):
+            elif found and found.kind == "unknown" and asks_jax and earlier.is_gone(function):
                 found = Difference("evicted")
         else:
-            found = earlier.difference(function, signature, first, arguments) if is_plain else None
+            found = earlier.difference(function, signature, first, arguments) if asks_jax else None
             found = _renamed(found, new) if found and new.wrapped else found
             if found is None and (code or _is_made_for_a_body(signature, target)):
                 found = _made_again(site.name, code or caller[0], new)
