@@ -32,8 +32,7 @@ def limit_of(ledger: Ledger, loop: Region) -> Limit | None:
     blocked_ns = sites.blocked_ns[rows]
     if blocked_ns.sum() - _in_rare_passes(gaps_ns) > BLOCKED_SHARE * ledger.elapsed_ns(loop):
         return Limit(ledger.regions.of_site[rows[blocked_ns.argmax()]], is_blocked=True)
-    # Work of its own takes as long after a slow step as after a quick one. Pacing makes up for it.
-    if len(gaps_ns) >= MIN_PASSES and _spread(np.diff(starts)) < _spread(ends - starts) / 2:
+    if _keeps_time(ledger, frequent[ledger.is_op[frequent]], ends):
         slowest = rows[ledger.left_by_site(PYTHON)[rows].argmax()]
         return Limit(ledger.regions.of_site[slowest], is_blocked=False)
     return None
@@ -61,6 +60,19 @@ def caveat(ledger: Ledger, loop: Region | None) -> str:
         f" The loop also waits for another thread or process, at {limit.line.location}. If that "
         "one works ahead, as a loader does, this saves nothing until it is faster."
     )
+
+
+def _keeps_time(ledger: Ledger, calls: Column, ends: Column) -> bool:
+    """Tell whether passes begin more evenly than their steps, which end at `ends`, would allow.
+
+    Work of the loop's own takes as long after a slow step as after a quick one.
+    """
+    if len(ends) <= MIN_PASSES:
+        return False
+    calls = calls[ledger.trace.sites.count[calls] == len(ends)]
+    timed = [starts for starts, _ in map(ledger.times_of, calls) if len(starts) == len(ends)]
+    starts = min(timed, key=lambda starts: int(starts[0]), default=ends)
+    return _spread(np.diff(starts)) < _spread(ends - starts) / 2
 
 
 def _in_rare_passes(gaps_ns: Column) -> float:

@@ -88,6 +88,9 @@ class JaxTime:
         if self._measured_sites < len(self._sites) and now_ns > self._topped_up_ns:
             self._measured_sites, self._topped_up_ns = len(self._sites), now_ns + NEW_CODE_GAP_NS
             self._credit_ns = max(self._credit_ns, USEFUL_CREDIT_NS)
+        if self.is_measuring and self._known_sites < len(self._sites) and hook_began_ns:
+            # A loop on one line has no events until its entries are found.
+            self._turn(now_ns, path, is_inside=self._is_in_jax(returning), since_ns=hook_began_ns)
         if self._credit_ns >= USEFUL_CREDIT_NS and self.events.is_exact and not self.is_measuring:
             self._find_entries()
             self.events.rearm_entries(self._code.is_entry)
@@ -148,10 +151,13 @@ class JaxTime:
         leaving = next(foreign_frames(), None) if returning else None
         return self._code.is_running(leaving.f_back if leaving else sys._getframe())
 
-    def _turn(self, event_ns: int, path: int, *, is_inside: bool) -> None:
-        """At `event_ns` the thread has come to a line, or into JAX or out of it."""
+    def _turn(self, event_ns: int, path: int, *, is_inside: bool, since_ns: int = 0) -> None:
+        """At `event_ns` the thread has come to a line, or into JAX or out of it.
+
+        Inside a hook, the turn counts from the hook's begin, `since_ns`.
+        """
         log = self._log
-        ns = self._clock_ns(event_ns) - self._since_ns
+        ns = self._clock_ns(since_ns or event_ns) - self._since_ns
         interval = _Interval.USUAL if log.compiles == self._compiles else _Interval.COMPILING
         if self._known_sites < len(self._sites) and self._find_entries():
             interval = _Interval.MISSED
@@ -164,7 +170,7 @@ class JaxTime:
                 self._event_ns = ns
         self._path, self._is_inside = path, is_inside
         self._pay(event_ns)
-        self._restart()
+        self._restart(since_ns)
 
     def _pay(self, event_ns: int) -> int:
         """Pay for the event that began at `event_ns`, and return its length."""

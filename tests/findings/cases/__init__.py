@@ -4,7 +4,7 @@ A case sets up, and returns its slow cell and its fixed one. `# here` marks the 
 first finding may point. Each fix is the one that the finding suggests. All are model-labelled.
 """
 
-from tests.findings.cases import arrays, compiles, healthy, host, loops, transfers
+from tests.findings.cases import arrays, compiles, healthy, host, loaders, loops, transfers
 from tests.findings.cases.registry import CASES, HEALTHY, WASTE
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "compiles",
     "healthy",
     "host",
+    "loaders",
     "loops",
     "transfers",
 ]

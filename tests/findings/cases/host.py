@@ -155,3 +155,16 @@ def preprocessing_in_a_python_loop():
         return total(clipped)
 
     return slow, lambda: total(values.clip(-1, 1))
+
+
+@case("python", "NumPy")
+def numpy_on_the_line_of_an_eager_op():
+    values, start = on_host(60_000), jnp.zeros(())
+
+    def run(smallest):
+        total = start
+        for _ in range(300):
+            total = total + float(smallest(values))  # here
+        return total
+
+    return partial(run, partial(np.percentile, q=0)), partial(run, np.min)
