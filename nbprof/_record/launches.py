@@ -330,8 +330,9 @@ class Launches(Collector):
 
     def _has_several_ends(self) -> bool:
         """Tell whether the unfinished work is of several sites or of several steps."""
-        sites = {launch.site for launch in list(self.pending)}
-        return len(sites) > 1 or len(self.step_ends.pending) > 1
+        launches, ends = list(self.pending), list(self.step_ends.pending)
+        has_later_step = bool(ends and launches) and ends[0].launch is not launches[-1]
+        return has_later_step or len({launch.site for launch in launches}) > 1
 
     def _note_running(self, group: list[Launch], *, is_seen: bool) -> None:
         """Share the time since the last look among launches of which any may have had it."""

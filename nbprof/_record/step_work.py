@@ -12,8 +12,8 @@ from nbprof._record.launches import Launch, Launches, first_device
 from nbprof._record.session import Session
 from nbprof._record.step_ends import StepEnd
 
-# Following a step's work takes about 10 µs, and a marker 30 µs. These keep each to a few percent.
-_FOLLOW_GAP_NS, _MARKER_GAP_NS = 300_000, 1_500_000
+# Following a step's work takes up to 40 µs, and a marker 30 more. These keep that to a few percent.
+_FOLLOW_GAP_NS, _MARKER_GAP_NS = 1_000_000, 2_000_000
 _BURST = 64  # A host that runs ahead ends a whole queue of steps at once.
 _MAX_ALIAS_BYTES = 500_000  # So that a burst holds 32 MB at most.
 _MAX_STEPS_OF_ONE_END = 1000

@@ -58,6 +58,21 @@ def test_the_slow_step_is_found_though_the_host_waits_in_another(step, count, op
 
 
 @MEASURES_TIME
+def test_a_step_that_reads_one_of_its_results_does_not_give_its_time_to_the_one_before():
+    step = jax.jit(lambda x: ((y := work(x, USUAL)).sum(), y))
+    loss, x = step(jnp.ones((400, 400)))
+    with nbprof.profile(kernels="off") as p:
+        for at in range(40):
+            loss, x = step(x)
+            if at % 4 == 3:
+                float(loss)
+            nbprof.step()
+    wall_s = p.steps().wall_s
+
+    assert wall_s[3::4].median() == pytest.approx(wall_s[2::4].median(), rel=0.5)
+
+
+@MEASURES_TIME
 def test_it_is_found_when_its_events_are_dropped(monkeypatch):
     monkeypatch.setattr(logs, "MAX_EVENTS", 10)
     monkeypatch.setattr(logs, "CHUNK_BYTES", 500)

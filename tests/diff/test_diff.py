@@ -241,3 +241,10 @@ def test_a_cell_that_fails_is_not_called_faster(shell):
         run(shell, "%%opprof -q --vs before\n1 / 0")
     assert not shown.outputs
     assert "has not compared" in shown.stderr
+
+
+def test_a_run_that_was_cut_short_is_not_passed_off_as_faster():
+    before, after = (profile({"In[1]": f"work() @ {ms}"}) for ms in (900, 100))
+    after = nbprof.Profile(replace(after._trace, ended_by="ValueError"))
+
+    assert "The run after did not finish (ValueError)" in repr(nbprof.diff(before, after))

@@ -129,21 +129,27 @@ def _check_findings(p):
             assert Figure.of(share[1]).shows(breakdown["python"] / p.wall_s), finding.title
 
 
+def _table(headings, text):
+    found = re.search(rf"^ *{headings}.*\n((?:.+\n?)*)", text, re.M)
+    return found[1] if found else ""
+
+
 def _check_rows(p, text):
     """The text and the static HTML have the same figures as the tables."""
     static = static_html.render(summarise(p._trace))
     static = " ".join(html.unescape(re.sub("<[^>]*>", " ", static)).split())
-    rows = re.findall(rf"^ *({DURATION}) +(\S+%) +({DURATION}) +([\d,]*) +[a-z]+ ", text, re.M)
+    pattern = rf"^ *({DURATION}) +(\S+%) +({DURATION}) +([\d,]*) +[a-z]+ "
+    rows = re.findall(pattern, _table("cost +share", text), re.M)
+    assert rows or p.lines().empty
     for (cost, share, total, calls), line in zip(rows, p.lines().itertuples(), strict=False):
-        assert Figure.of(cost).shows(line.cost_s)
+        assert Figure.of(cost).shows(line.cost_s), (cost, line)
         assert Figure.of(share).shows(line.cost_s / p.wall_s)
         assert Figure.of(total).shows(line.total_s)
         assert Figure.of(calls).shows(line.calls)
         assert cost.startswith("~") == line.estimated
         assert f"{cost} {share}" in static
-    table = re.search(r"^ *calls +host +device +op\n((?:.+\n?)*)", text, re.M)
     pattern = rf"^ *([\d,]+) +({DURATION}|0) +({DURATION}|0|unknown)  "
-    rows = re.findall(pattern, table[1] if table else "", re.M)
+    rows = re.findall(pattern, _table("calls +host", text), re.M)
     ops = p.ops()
     assert len(rows) == min(len(ops), 8)
     for (calls, host, device), op in zip(rows, ops.itertuples(), strict=False):

@@ -1,5 +1,6 @@
 """The views in Chromium, on the page that `save` writes. The numbers are those of traces.py."""
 
+import dataclasses
 import time
 
 import jax
@@ -359,6 +360,25 @@ def test_the_page_has_every_event_of_a_long_profile(show):
     start, end = report.view_ms()
     assert end - start < 1
     expect(report.root).not_to_contain_text("less than was recorded")
+
+
+def test_the_page_says_that_a_run_did_not_finish_and_what_was_not_judged(show):
+    report = show(nbprof.Profile(dataclasses.replace(training()._trace, ended_by="ValueError")))
+
+    expect(report.root.locator("header")).to_contain_text("cut short by ValueError")
+    expect(report.root.locator(".verdict")).to_contain_text("The run did not finish: ValueError")
+    expect(report.root.locator(".verdict")).to_contain_text("of the rest: 700 ms in kernels")
+
+
+@pytest.mark.parametrize("option", ["auto", "all"])
+def test_tracing_all_kernels_is_advised_only_where_it_is_off(show, option):
+    report = show(nbprof.Profile(dataclasses.replace(training()._trace, kernels_option=option)))
+    report.tab("Kernels")
+    report.drag(report.point(605), report.point(905))
+    said = report.root.locator(".nothing")
+
+    expect(said).to_contain_text("No kernels were traced here.")
+    assert ('kernels="all"' in said.inner_text()) == (option != "all")
 
 
 def test_an_empty_profile_says_what_to_try(show):
