@@ -40,6 +40,8 @@ MARKER_GAP_NS = 3_000_000  # A marker takes about 30 µs.
 ALWAYS = 1 << 62
 
 _LONGEST_DISPATCH_NS = 5_000_000  # A longer call, with nothing queued ahead, ran its own work.
+_EARLIER_WORK_S = 10  # The wait has a limit, since that work may itself be waiting for the cell.
+_EARLIER_WORK = "Work from before the profile was still running, and has held up its first calls."
 _SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
 
 
@@ -92,9 +94,16 @@ class Launches(Collector):
         for one in arrays.live_arrays():
             if arrays.is_ready(one) is False:
                 arrays.wait_for(one)
-        with ignoring(Exception):  # It is compiled now, and not inside the profile.
+        # Only a marker tells of work whose result was dropped. That also compiles it beforehand.
+        with ignoring(Exception):
+            until_s = time.monotonic() + _EARLIER_WORK_S
             for client in context.started_backends():
-                arrays.barrier(client.local_devices()[0])
+                marker = arrays.marker(client.local_devices()[0])
+                while arrays.is_ready(marker) is False:
+                    if time.monotonic() > until_s:
+                        self._session.notes.add(_EARLIER_WORK)
+                        return
+                    time.sleep(_SHORTEST_POLL_S * 10)
 
     def follow(self, site: Site, begin_ns: int, output: Any, *, may_have_waited: bool) -> bool:
         """Take note of a call that has just returned, and return whether its work goes on."""

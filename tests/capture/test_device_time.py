@@ -94,7 +94,12 @@ def test_the_profile_waits_for_a_dropped_result_but_not_for_earlier_work():
     earlier = heavy(m)
     with nbprof.profile() as after:
         earlier.block_until_ready()
+    (m[0, 0] + 1).block_until_ready()
+    heavy(m)
+    with nbprof.profile() as after_a_dropped_one:
+        (m[0, 0] + 1).block_until_ready()
 
+    assert after_a_dropped_one.breakdown()["wait"] < dropped.wall_s / 3
     assert dropped.wall_s >= dropped.kernels().device_s.sum() > 0.005
     assert after.wall_s < dropped.wall_s / 3
 
