@@ -30,7 +30,7 @@ _BY_FLOP = {
     **dict.fromkeys(("scatter", "select-and-scatter"), 1.0),
 }
 _COMPARISON = 5.0  # In a sort.
-_BYTE = 0.04
+_BYTE, _CACHED_BYTE, _CACHE_BYTES = 0.04, 0.01, 32_768  # A small array stays in the first cache.
 # An op on a few floats waits for the one before it, for as long as it would take on this many.
 _LATENCY_ELEMENTS, _LONGEST_LATENCY = 25, 25.0
 
@@ -50,4 +50,5 @@ def of_step(step: Step) -> float:
 
 
 def of_bytes(size: float) -> float:
-    return _BYTE * size if math.isfinite(size) else 0
+    each = _CACHED_BYTE if size <= _CACHE_BYTES else _BYTE
+    return each * size if math.isfinite(size) else 0

@@ -83,7 +83,6 @@ _HloModule = message_class(
             "function": (2, "int64"),
             "line": (3, "int64"),
             "column": (4, "int64"),
-            "end_column": (6, "int64"),
         },
         "StackFrame": {"location": (1, "int64"), "parent": (2, "int64")},
         "TracedOp": {

@@ -28,11 +28,11 @@ _MADE_FROM = {
     "custom-call": (*_PRODUCTS, "sort", "top_k"),
 }
 _HEAVY = tuple({start for starts in _MADE_FROM.values() for start in starts})
-_MAX_NEIGHBOURS = 64
+_MAX_NEIGHBOURS = 48
 _MAX_EQUALS = 8
 
-Position = tuple[str, str, int, int, int]
-"""File, function, line, first column and last column."""
+Position = tuple[str, str, int, int]
+"""File, function, line and column. XLA takes expressions that begin together for one."""
 
 
 class TracedOp(NamedTuple):
@@ -77,7 +77,7 @@ def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
         {name: at for at, name in enumerate(names, 1)} for names in (index.files, index.functions)
     )
     locations = {
-        (place.file, place.function, place.line, place.column, place.end_column): at
+        (place.file, place.function, place.line, place.column): at
         for at, place in enumerate(index.locations, 1)
     }
     frames: dict[tuple[Position, ...], int] = {(): 0}
@@ -89,13 +89,11 @@ def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
         return numbers[name]
 
     def location(position: Position) -> int:
-        filename, name, line, first, last = position
+        filename, name, line, column = position
         file = number(filename, files, index.files)
         function = number(name, functions, index.functions)
-        if (key := (file, function, line, first, last)) not in locations:
-            index.locations.add(
-                file=file, function=function, line=line, column=first, end_column=last
-            )
+        if (key := (file, function, line, column)) not in locations:
+            index.locations.add(file=file, function=function, line=line, column=column)
             locations[key] = len(index.locations)
         return locations[key]
 

@@ -4,6 +4,7 @@ import gc
 import math
 import weakref
 from collections.abc import Iterator
+from itertools import starmap
 from types import CodeType
 from typing import Any
 
@@ -52,7 +53,7 @@ def traced_ops(jaxpr: Any) -> list[TracedOp]:
     if not jax.config.jax_include_full_tracebacks_in_locations:
         return []
     walk = _Walk(len(jaxpr.jaxpr.invars))
-    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", "")
+    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", ())
     is_cut = 0 <= jax.config.jax_traceback_in_locations_limit < walk.longest_path
     return [] if is_cut or len(walk.ops) > MAX_OPS else walk.ops
 
@@ -65,17 +66,16 @@ class _Walk:
         self._locate = find("Traceback", "code_addr2location")
         self._filenames: dict[str, str | None] = {}
         self._positions: dict[tuple[int, int], Position] = {}
-        self._paths: dict[tuple[Any, str], Path] = {}
-        self._first_calls: dict[int, Any] = {}
+        self._paths: dict[Any, Path] = {}
 
     def visit(
-        self, jaxpr: Any, arguments: list[int], outer: Path, scope: str, owner: str
+        self, jaxpr: Any, arguments: list[int], outer: Path, scope: str, skipped: tuple[Any, ...]
     ) -> list[int]:
         """Add the ops of `jaxpr`, and return the one that gives each result, or -1.
 
-        `owner` is the file of the function that it was traced from, if that is one of JAX's own.
+        `skipped` holds tracebacks that say nothing about where in `jaxpr` an op was written.
         """
-        first_call, jaxpr = self._first_calls.get(id(jaxpr)), getattr(jaxpr, "jaxpr", jaxpr)
+        jaxpr = getattr(jaxpr, "jaxpr", jaxpr)
         # Operands that a body does not get, such as the index of a branch, come first.
         made_by = dict(zip(jaxpr.invars[::-1], arguments[::-1], strict=False))
 
@@ -86,33 +86,25 @@ class _Walk:
             if len(self.ops) > MAX_OPS:
                 break
             source, name = equation.source_info, equation.primitive.name
-            # What is first traced inside a rule of differentiation has the stack of that call.
-            is_own = source.traceback not in (None, first_call)
-            path = outer + self._path(source.traceback, owner) if is_own else outer
+            is_own = source.traceback not in (None, *skipped)
+            path = outer + self._path(source.traceback) if is_own else outer
             inside = f"{scope}{source.name_stack}/" if source.name_stack.stack else scope
             inputs, results = makers(equation.invars), [len(self.ops)] * len(equation.outvars)
             sizes = _sizes(equation) if is_heavy(name) else ()
             self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes))
             for inner in all_jaxprs_among(equation.params):
-                self._first_calls.setdefault(id(inner), source.traceback)
-                its_owner = _jaxs_file(inner) if name == "jit" else "" if path != outer else owner
-                given = self.visit(inner, inputs, path, inside, its_owner)
+                foreign = _traceback_of_first_call(inner) if name == "jit" else None
+                given = self.visit(inner, inputs, path, inside, (source.traceback, foreign))
                 if len(given) == len(results) and not sizes:
                     results = given
             made_by.update(zip(equation.outvars, results, strict=True))
         return makers(jaxpr.outvars)
 
-    def _path(self, traceback: Any, owner: str) -> Path:
+    def _path(self, traceback: Any) -> Path:
         """Return the frames that JAX writes into a program, outermost first."""
-        if (path := self._paths.get((traceback, owner))) is None:
-            frames, is_inside = [], not owner
-            for code, offset in reversed(raw_frames(traceback)):
-                is_inside = is_inside or code.co_filename == owner
-                if position := self._position(code, offset):
-                    if not is_inside:  # It is the stack of some earlier call of that function.
-                        break
-                    frames.append(position)
-            path = self._paths[traceback, owner] = tuple(frames)
+        if (path := self._paths.get(traceback)) is None:
+            positions = starmap(self._position, reversed(raw_frames(traceback)))
+            path = self._paths[traceback] = tuple(filter(None, positions))
             self.longest_path = max(self.longest_path, len(path))
         return path
 
@@ -122,15 +114,23 @@ class _Walk:
         if (filename := self._filenames[code.co_filename]) is None:
             return None
         if (key := (id(code), offset)) not in self._positions:
-            line, column, _, end_column = self._locate(code, offset)
-            self._positions[key] = filename, code.co_qualname, line, column, end_column
+            line, column, *_ = self._locate(code, offset)
+            self._positions[key] = filename, code.co_qualname, line, column
         return self._positions[key]
 
 
-def _jaxs_file(jaxpr: Any) -> str:
+def _traceback_of_first_call(jaxpr: Any) -> Any:
+    """Return the traceback that all ops of a jitted function have in place of their own, or None.
+
+    They do if it was first traced inside a rule of differentiation, in whichever program.
+    """
     jaxpr = getattr(jaxpr, "jaxpr", jaxpr)
-    filename = functions.jaxpr_source(jaxpr).partition(" at ")[2].rpartition(":")[0]
-    return filename if functions.is_jaxs_own(jaxpr) else ""
+    tracebacks = {equation.source_info.traceback for equation in jaxpr.eqns} - {None}
+    if len(tracebacks) != 1:
+        return None
+    [traceback], source = tracebacks, functions.jaxpr_source(jaxpr).partition(" at ")[2]
+    codes = (f"{code.co_filename}:{code.co_firstlineno}" for code, _ in raw_frames(traceback))
+    return traceback if source and source not in codes else None
 
 
 def _sizes(equation: Any) -> tuple[int, ...]:
