@@ -12,6 +12,7 @@ from nbprof._formats.hlo_names import scope_of as scope_of
 from nbprof._formats.hlo_names import spanning
 from nbprof._formats.hlo_sources import Efforts, Source, Sources, is_one_kernel
 from nbprof._formats.hlo_stacks import SourceStack as SourceStack
+from nbprof._formats.hlo_stacks import Stacks
 
 _UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
 _LITTLE = 0.25
@@ -35,6 +36,7 @@ class Origin(NamedTuple):
     transposes: bool = False  # It moves elements into another order.
     shares: tuple[Share, ...] = ()  # Empty if `stack` is known to have done all of its work.
     undivided: float = 0  # The share of a one-kernel loop that no line of its body surely has.
+    has_callers: bool = True  # Its stacks may begin with those who first called the program.
 
 
 NO_ORIGIN = Origin((), "", "", "", "", False)
@@ -63,7 +65,8 @@ class Module:
         self._costs = Costs(self._graph)
         self.loops = Loops(self._graph)
         self.id: int = self._graph.proto.id
-        self._sources = Sources(self._graph, self._costs)
+        self._stacks = Stacks(self._graph)
+        self._sources = Sources(self._graph, self._costs, self._stacks)
 
     def has(self, names: set[str]) -> bool:
         return names <= self._graph.instructions.keys()
@@ -96,6 +99,7 @@ class Module:
             transposes=transposes,
             shares=_by_stack(shares, source),
             undivided=rest if is_one_kernel(instruction) else 0,
+            has_callers=not self._stacks.are_traced,
         )
 
     def _shares(self, computation: Any, instruction: Any, main: Any) -> Efforts:

@@ -44,8 +44,8 @@ _ByRegions = defaultdict[tuple[_Region, ...], defaultdict[Source, float]]
 
 
 class Sources:
-    def __init__(self, graph: Graph, costs: Costs) -> None:
-        self._graph, self._costs, self._stacks = graph, costs, Stacks(graph)
+    def __init__(self, graph: Graph, costs: Costs, stacks: Stacks) -> None:
+        self._graph, self._costs, self._stacks = graph, costs, stacks
         self._traced = TracedOps(graph, self._stacks)
         self._own: dict[str, list[Source]] = {}
 
@@ -59,10 +59,11 @@ class Sources:
         metadata = op.metadata
         if not (metadata.stack_frame_id or metadata.source_file):
             return None
-        stack, frame, is_inferred = self._stacks.of(metadata)
+        stack, _, is_inferred = self._stacks.of(metadata)
         op_name = metadata.op_name.partition(";")[0]
         # Only the traced ops can tell that its stack is not that of a call in another program.
-        is_inferred |= not frame and "threefry" in op_name and bool(metadata.stack_frame_id)
+        if metadata.stack_frame_id and "threefry" in op_name:
+            is_inferred |= not self._stacks.are_traced
         return Source(stack, scope_of(op_name), phase_of(op_name), is_inferred)
 
     def _find(self, op: Any) -> list[Source]:

@@ -5,6 +5,7 @@ of its own call, and after it, once or several times, the stack of the first cal
 have been in another program.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -35,8 +36,18 @@ class Stacks:
             return Located(((metadata.source_file, metadata.source_line, ""),))
         if frame not in self._located:
             chain = self._chain(frame)
-            self._located[frame] = self._by_traced_ops(chain) or self._by_repeats(chain)
+            locate = self._by_traced_ops if self.are_traced else self._by_repeats
+            self._located[frame] = locate(chain)
         return self._located[frame]
+
+    @cached_property
+    def are_traced(self) -> bool:
+        """Whether the traced ops give the stacks, which then begin at the compiled function.
+
+        They don't fit a program that came from the persistent cache, if its source has moved.
+        """
+        frames = (op.metadata.stack_frame_id for _, op in self._graph.instructions.values())
+        return bool(self._callees) and any(self._follow(self._chain(one)) for one in frames)
 
     def ending_in(self, frame: int) -> SourceStack:
         return self._stack(self._chain(frame))
@@ -68,7 +79,7 @@ class Stacks:
 
     @cached_property
     def _traced_frames(self) -> set[int]:
-        return {op.frame for op in self._graph.proto.traced}
+        return {op.frame for op in self._graph.proto.traced if op.op_name}
 
     @cached_property
     def _callees(self) -> dict[tuple[int, int], int]:
@@ -82,14 +93,15 @@ class Stacks:
                 callees[link.parent, link.location], frame = frame, link.parent
         return callees
 
-    def _by_traced_ops(self, chain: _Chain) -> Located | None:
-        """Keep the frames that go on along a true stack."""
+    def _follow(self, chain: _Chain) -> int:
+        """Return the traced frame that a chain leads to, passing over what is no part of it."""
         frame = 0
         for location in chain:
             frame = self._callees.get((frame, location), frame)
-        if not frame:
-            return None
-        # No op is there if the program came from a cache, and the source has changed since.
+        return frame
+
+    def _by_traced_ops(self, chain: _Chain) -> Located:
+        frame = self._follow(chain)
         return Located(self.ending_in(frame), frame, frame not in self._traced_frames)
 
     def _by_repeats(self, chain: _Chain) -> Located:
@@ -98,10 +110,10 @@ class Stacks:
         The first call has its own stack once more than the others have it.
         """
         kept: list[int] = []
-        is_inferred = False
+        is_inferred = bool(self._callees)  # The traced ops show that the source has moved.
         for start, stretch, _ in _runs(chain, self._repeated):
             longest = self._longest_runs.get(stretch, {})
-            if longest and longest[chain[:start]] < max(longest.values()):
+            if longest and longest.get(chain[:start], math.inf) < max(longest.values()):
                 is_inferred = True
             else:
                 kept += stretch
@@ -109,7 +121,9 @@ class Stacks:
 
     @cached_property
     def _used_chains(self) -> set[_Chain]:
-        frames = {op.metadata.stack_frame_id for _, op in self._graph.instructions.values()}
+        """The stacks of the ops, except those in the function of a reduction, which are cut off."""
+        metadata = (op.metadata for _, op in self._graph.instructions.values())
+        frames = {one.stack_frame_id for one in metadata if one.op_name.startswith("jit(")}
         return set(map(self._chain, frames))
 
     @cached_property

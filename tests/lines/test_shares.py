@@ -154,23 +154,23 @@ def test_a_throwaway_function_gets_its_lines_and_is_freed_with_its_constants():
     assert (product.line, product.line_inferred) == (row(p, "# product").line, False)
 
 
-def test_a_program_from_the_persistent_cache_keeps_each_call_on_its_line(tmp_path):
+def test_a_program_from_the_persistent_cache_has_its_lines_until_the_source_moves(tmp_path):
     source = """
         import jax, jax.numpy as jnp, nbprof
 
         jax.config.update("jax_compilation_cache_dir", "cache")
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-
-        @jax.jit
-        def f(x):
-            first = jnp.cumsum(x)
-            return jnp.cumsum(jnp.sort(first))
+        SOURCE = "def f(x): \\n y = jnp.cumsum(x) \\n return jnp.cumsum(jnp.sort(y))"
 
         x = jnp.ones(10_000)
-        for _ in range(2):
-            jax.clear_caches()
+        for blank_lines in (0, 0, 10):
+            exec(compile("\\n" * blank_lines + SOURCE, "model.py", "exec"))
             with nbprof.profile(kernels="all") as p:
-                f(x).block_until_ready()
-            print(sorted(set(p.kernels().query("name.str.contains('window')").line)))
+                jax.jit(f)(x).block_until_ready()
+            kernels = p.kernels()
+            sums, sort = (kernels[kernels.name.str.contains(x)] for x in ("window", "sort"))
+            print(sorted(set(sums.line)), sort.line_inferred.all())
     """
-    assert run_script(tmp_path, source).splitlines() == ["[9, 10]"] * 2
+    compiled, cached, moved = run_script(tmp_path, source).splitlines()
+    assert compiled == cached == "[2, 3] False"
+    assert moved.endswith("True")

@@ -49,16 +49,16 @@ def holds_users_code(name: str, *, eager: bool) -> bool:
 
 
 def frames_inside(
-    source: hlo.SourceStack, site: Site, caller: Path, classifier: Classifier
+    source: hlo.SourceStack, site: Site, caller: Path, classifier: Classifier, *, has_callers: bool
 ) -> Path:
     """Return the frames of a kernel's stack that are inside the compiled function.
 
-    The outer frames are those of the call that first traced it, which may be long past.
+    With `has_callers`, the outer frames are those of the call that first traced it.
     """
     if not holds_users_code(site.name, eager=site.eager):
         return ()
     frames = _after_top_level(_shown(source, classifier))
-    for outer in _after_top_level(caller):
+    for outer in _after_top_level(caller) if has_callers or site.eager else ():
         if frames and (frames[0].filename, frames[0].function) == (outer.filename, outer.function):
             frames = frames[1:]
     names = [frame.function.rpartition(".")[2] for frame in frames]

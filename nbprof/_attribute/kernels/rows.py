@@ -50,7 +50,7 @@ class KernelRows:
             origin, calls = known.origin, kernels.calls[key]
             share_ns, is_estimated = cost_ns * ns / total_ns, key in kernels.estimated
             rows[key] = self._builder.site(
-                path_of(origin.stack),
+                path_of(origin.stack, origin.has_callers),
                 kind=Kind.KERNEL,
                 name=self._nodes(key) if is_graph else key[2],
                 program=key[0],
@@ -114,17 +114,23 @@ class KernelRows:
             )
         return notes
 
-    def _path(self, site: Site, caller: Path, stack: hlo.SourceStack) -> Path:
+    def _path(self, site: Site, caller: Path, stack: hlo.SourceStack, has_callers: bool) -> Path:
         if site.is_graph:
             return caller + frames_that_built(stack, caller, self._classifier)
-        return caller + frames_inside(stack, site, caller, self._classifier)
+        return caller + frames_inside(
+            stack, site, caller, self._classifier, has_callers=has_callers
+        )
 
     def _add_lines(
-        self, row: int, origin: hlo.Origin, ns: float, path_of: Callable[[hlo.SourceStack], Path]
+        self,
+        row: int,
+        origin: hlo.Origin,
+        ns: float,
+        path_of: Callable[[hlo.SourceStack, bool], Path],
     ) -> None:
         lines = set()
         for source, share, is_inferred in origin.shares:
-            stack = self._builder.stack(path := path_of(source))
+            stack = self._builder.stack(path := path_of(source, origin.has_callers))
             self._lines.append(
                 {"site": row, "stack": stack, "share": share, "inferred": is_inferred}
             )
