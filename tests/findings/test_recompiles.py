@@ -199,6 +199,7 @@ def double_with_pallas(x, block=4):
 
 @cause("builds a new function each time", "jit once")
 def a_pallas_call_outside_jit():
+    double_with_pallas(X)  # The first call imports so much that a few compiles would not matter.
     return in_turn(double_with_pallas, X, X, X)
 
 

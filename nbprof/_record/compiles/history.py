@@ -171,7 +171,7 @@ def _nearest_difference(
     if not (candidates := same or [old for old in variants if old.caller == new.caller]):
         return None
     pairs = [(_differences(old, new, arguments), old) for old in candidates]
-    found, old = min(reversed(pairs), key=lambda pair: len(pair[0]))
+    found, old = min(pairs[::-1], key=lambda pair: len(pair[0]))
     if not found:
         return Difference("unknown" if same or new.target is no_target else "function")
     if old.wrapped and new.wrapped:
