@@ -9,7 +9,7 @@ import numpy as np
 
 from nbprof._analysis.compiles import change_at
 from nbprof._analysis.merging.outliers import trace_back
-from nbprof._analysis.step_times import step_times, stretches
+from nbprof._analysis.step_times import exposed_ns, step_times, stretches
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 
@@ -71,7 +71,7 @@ def _series(trace: Trace) -> Series:
     enough_ns = np.maximum(MIN_EXCESS_SHARE * usual_ns, MIN_DEVIATIONS * deviation_ns)
     enough_ns = np.maximum(enough_ns, MIN_EXCESS_NS)
     rows = np.flatnonzero((excess_ns >= enough_ns) & (len(trace.steps) >= MIN_STEPS))
-    parts = [times.causes_ns[cause] for cause in CAUSES]
+    parts = map(exposed_ns(trace).__getitem__, CAUSES)
     grown = np.array([ns[rows] - _usual(ns)[rows] for ns in parts]).reshape(len(CAUSES), -1)
     # Another tool's trace has no split.
     kinds = np.where(

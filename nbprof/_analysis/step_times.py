@@ -25,7 +25,7 @@ class StepTimes(NamedTuple):
 
     wall_ns: Column
     least_ns: Column  # It took at least this long.
-    causes_ns: dict[str, Column]  # Its own work on the host, and as `wait` the rest of `wall_ns`.
+    causes_ns: dict[str, Column]  # They add up to `wall_ns`, and over all steps to the host's.
     lag_ns: Column  # From the host's end of it until its work was done.
     estimated: Column
 
@@ -65,7 +65,8 @@ def _step_times(trace: Trace) -> StepTimes:
     def between(done_before: Column, done: Column) -> Column:
         return np.asarray((done - np.maximum(_before(done_before), end - host_ns)).clip(0))
 
-    wall_ns = np.where(is_unknown, np.nan, between(done, done))
+    causes_ns = _causes(trace, wall_ns := between(done, done))
+    wall_ns, causes_ns["wait"] = np.where(is_unknown, np.nan, [wall_ns, causes_ns["wait"]])
     doubt_ns = np.maximum(high - low, _before(high - low))
     # A pause that begins at an instant comes after it.
     pause_starts = _unpaused(pauses, pauses[:, 0])
@@ -74,7 +75,7 @@ def _step_times(trace: Trace) -> StepTimes:
     return StepTimes(
         wall_ns=wall_ns,
         least_ns=between(high, low),
-        causes_ns=_causes(trace, wall_ns),
+        causes_ns=causes_ns,
         lag_ns=np.where(is_unknown, np.nan, lag_ns),
         estimated=doubt_ns > _CLOSE * wall_ns,
     )
@@ -184,13 +185,32 @@ def _usual_work_ns(end: Column, low: Column, high: Column) -> float:
     return float(np.median(least[is_close])) if is_close.any() else math.nan
 
 
-def _causes(trace: Trace, wall_ns: Column) -> dict[str, Column]:
-    """What the host did while the device worked on earlier steps has cost this one nothing."""
-    own = {cause: getattr(trace.steps, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
+def exposed_ns(trace: Trace) -> dict[str, Column]:
+    """Split each step's time into its own work on the host, and as `wait` the rest.
+
+    What the host did while the device worked on earlier steps has cost the step nothing.
+    """
+    wall_ns, own = step_times(trace).wall_ns, _own_ns(trace)
     own_ns = sum(own.values())
-    exposed = np.fmin(wall_ns / np.maximum(own_ns, 1), 1)
-    wait_ns = np.maximum(wall_ns - own_ns, 0)
-    return {cause: ns * exposed for cause, ns in own.items()} | {"wait": wait_ns}
+    share = np.fmin(wall_ns / np.maximum(own_ns, 1), 1)
+    return {cause: ns * share for cause, ns in own.items()} | {"wait": (wall_ns - own_ns).clip(0)}
+
+
+def _own_ns(trace: Trace) -> dict[str, Column]:
+    return {cause: getattr(trace.steps, f"{cause}_ns") for cause in CAUSES if cause != "wait"}
+
+
+def _causes(trace: Trace, wall_ns: Column) -> dict[str, Column]:
+    """Host work that does not fit into its step goes to the steps during which it was done."""
+    own = _own_ns(trace)
+    if (sum(own.values()) > wall_ns + 1).any():
+        so_far, elapsed = (np.append(0, np.cumsum(ns)) for ns in (sum(own.values()), wall_ns))
+        placed = elapsed + np.maximum.accumulate((so_far - elapsed)[::-1])[::-1]
+        own = {
+            cause: np.diff(np.interp(placed, so_far, np.append(0, np.cumsum(ns)))).clip(0)
+            for cause, ns in own.items()
+        }
+    return own | {"wait": (wall_ns - sum(own.values())).clip(0)}
 
 
 def _mean_of_parts(trace: Trace) -> StepTimes:

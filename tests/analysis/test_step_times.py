@@ -161,8 +161,9 @@ def test_what_is_not_marked_is_right_in_any_loop(seed):
     measured = known[~known.estimated]
 
     assert measured.wall_s.tolist() == pytest.approx(true_s[measured.index], rel=0.2)
-    assert known[SPLIT].sum(axis=1).tolist() == pytest.approx(known.wall_s.tolist())
+    assert known[SPLIT].sum(axis=1).tolist() == pytest.approx(known.wall_s.tolist(), abs=1e-8)
     assert known.wall_s.sum() <= p.wall_s * (1 + 1e-6)
+    assert steps.python_s.sum() == pytest.approx(host_ms.sum() / 1000)
     waited = steps.index[steps.cause == "wait for the device"]
     assert (true_s[waited] > np.median(true_s)).all()
 

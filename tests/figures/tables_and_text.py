@@ -51,7 +51,9 @@ def check_tables(p):
         assert at_most(ops.calls.sum(), lines.calls.sum())
         known = steps.dropna(subset="wall_s")
         assert known[SPLIT].sum(axis=1).tolist() == close(known.wall_s.tolist())
-        assert at_most(max(steps.wall_s.sum(), steps.host_s.sum()), p.wall_s)
+        if not p._trace.parts:  # There, a step is the mean of only those processes that had it.
+            assert at_most(max(steps.wall_s.sum(), steps.host_s.sum()), p.wall_s)
+            assert at_most(steps[SPLIT[1:4]].sum().to_numpy(), breakdown.to_numpy()[1:4])
         assert at_most([finding.seconds or 0 for finding in p.findings], p.wall_s)
     devices = p.devices().dropna(subset="busy_s")
     assert at_most(devices.overlap_s, devices[["compute_s", "collective_s"]].min(axis=1))

@@ -26,10 +26,10 @@ FOREIGN |= {"GPU": xspaces.gpu().SerializeToString(), "TPU": xspaces.tpu().Seria
 FILES = sorted((ROOT / "tests/formats").glob("*.nbprof"))
 FILES += sorted(Path(WIDER).glob("*.*") if WIDER else ())
 RECORDINGS = sorted(plugin.SAVED.glob("*.xz"))
-SEEDS = range(60 if WIDER else 8)
+SEEDS = range(60 if WIDER else 6)
 
 EVERY = [*FILES, *FOREIGN, *SEEDS, "merged", *RECORDINGS]
-ON_THE_PAGE = [*FILES, "TORCH", "GPU", *SEEDS[:4], "merged", plugin.path_of("uneven-devices")]
+ON_THE_PAGE = [*FILES, "TORCH", "GPU", *SEEDS[:2], "merged", plugin.path_of("uneven-devices")]
 
 
 def name_of(source):

@@ -45,7 +45,7 @@ def steps_panel(trace: Trace) -> Panel | None:
         share = percent(extra_ns, np.nansum(times.wall_ns))
         headline += f" {counted(count, 'outlier')} added {extra} ({share})."
     elif not len(found.suspects):
-        headline += " None stands out."
+        headline += " None is known to stand out." if about else " None stands out."
     chart, remarks = _chart(trace, found), list(_remarks(trace, times, found))
     return Panel("Steps", headline, chart, False, _MEANINGS, _rows(trace, found), remarks)
 

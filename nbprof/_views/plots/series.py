@@ -76,7 +76,7 @@ def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
     if len(rough := kept[times.estimated[kept]]):
         hollow: dict[str, Any] = {
             "markersize": 4,
-            "markerfacecolor": "none",
+            "markerfacecolor": "w",
             "markeredgewidth": 0.5,
         }
         ax.plot(steps.number[rough], wall_ns[rough], "o", color="grey", label="estimated", **hollow)
