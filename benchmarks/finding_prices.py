@@ -1,6 +1,6 @@
 """Compares each finding's `seconds` with the time that its fix really saves.
 
-    python benchmarks/finding_prices.py [--rounds N] [--savings FILE] [NAME or KIND ...]
+    python benchmarks/finding_prices.py [--rounds N] [NAME or KIND ...]
 
 The saving is the median time of the slow cell less that of the fixed one, both with no profiler.
 The goal is a price within 1.5× of it on 85% of the cases, with misses on both sides. A case that
@@ -8,7 +8,6 @@ gets no finding is a miss.
 """
 
 import argparse
-import json
 import statistics
 import sys
 import time
@@ -37,15 +36,14 @@ def price_of(cell, kind):
     return sum(f.seconds for f in p.findings if f.kind == kind)
 
 
-def measure(case, rounds, saving=None):
+def measure(case, rounds):
     """Return the price and the saving. Where compiling is the point, each cell starts afresh."""
     warm = None if case.compiles else case.cells()
     prices, savings = [], []
     for _ in range(rounds):
-        if saving is None:
-            savings.append(seconds((warm or case.cells())[0]) - seconds((warm or case.cells())[1]))
+        savings.append(seconds((warm or case.cells())[0]) - seconds((warm or case.cells())[1]))
         prices.append(price_of((warm or case.cells())[0], case.kind))
-    return statistics.median(prices), statistics.median(savings or [saving])
+    return statistics.median(prices), statistics.median(savings)
 
 
 def verdict(price, saving):
@@ -64,22 +62,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("names", nargs="*", help="cases, or kinds of finding; all by default")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--savings", type=Path, help="keeps the savings, to measure each once")
     options = parser.parse_args()
     cases = {name: case for name, case in CASES.items() if case.kind in WASTE}
     if unknown := set(options.names) - {*cases, *(case.kind for case in cases.values())}:
         parser.error(f"no case or kind is named {', '.join(sorted(unknown))}")
     jax.config.update("jax_num_cpu_devices", 2)
-    file, by_kind = options.savings, defaultdict(list)
-    savings = json.loads(file.read_text()) if file and file.exists() else {}
+    by_kind = defaultdict(list)
     print(f"{'case':48}{'kind':14}{'price':>9}{'saving':>9}{'ratio':>7}")
     for name, case in cases.items():
         if options.names and not {name, case.kind} & set(options.names):
             continue
-        price, saving = measure(case, options.rounds, savings.get(name))
-        if file:
-            savings[name] = saving
-            file.write_text(json.dumps(savings, indent=0))
+        price, saving = measure(case, options.rounds)
         by_kind[case.kind].append(miss := verdict(price, saving))
         figures = f"{price * 1e3:6.0f} ms{saving * 1e3:6.0f} ms{price / saving:7.2f}"
         print(f"{name:48}{case.kind:14}{figures}  {miss}".rstrip(), flush=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._attribute.rows import COLUMNS, Chunk, Role, Rows
-from nbprof._frames import RawFrames
+from nbprof._frames import OWN_DIRECTORY, RawFrames
 from nbprof._jax.calls import Call
 from nbprof._jax.threads import NO_SITE_HOOK_NS, Shortcuts, ThreadState
 from nbprof._model import Kind
@@ -165,6 +165,9 @@ class ThreadLog:
             if begin_ns >= self._active.latest_edge_ns:
                 site = self._sites.get(Kind.OTHER, COLLECTION, stack)
                 self.write(site, Role.COLLECT, begin_ns, end_ns, end_ns - begin_ns)
+                # The first frame is the collector's callback, and the next has set it off.
+                if stack[1:] and stack[1][0].co_filename.startswith(OWN_DIRECTORY):
+                    site.hook_ns[1] += end_ns - begin_ns
 
 
 def decode_rows(data: bytes | bytearray) -> Rows:

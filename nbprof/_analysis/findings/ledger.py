@@ -160,7 +160,7 @@ class Ledger:
 
     def price(self, claims: Iterable[Claim]) -> float:
         """Return what `claims`, which must not overlap, would take."""
-        return sum(min(self.left(claim.sites, *claim.pools), claim.limit_ns) for claim in claims)
+        return float(sum(min(self.left(c.sites, *c.pools), c.limit_ns) for c in claims))
 
     def take(self, claims: Iterable[Claim]) -> float:
         taken_ns = 0.0
@@ -172,7 +172,7 @@ class Ledger:
                 lowered = (*pools, JAX) if PYTHON in pools else pools
                 self._pools[np.ix_(lowered, sites)] *= 1 - ns / left_ns
                 taken_ns += ns
-        return taken_ns
+        return float(taken_ns)
 
     def python_around(self, events: Column) -> Claim:
         """Return a claim on the part of JAX's Python that some events of one line bring along."""

@@ -47,7 +47,8 @@ def net_time(trace: Trace, regions: Regions) -> NetTime:
     moved = np.bincount(launcher, sites.bytes * (sites.kind != Kind.KERNEL), len(sites))
     small_transfer = transfer * (moved < BULK_BYTES * sites.count)
     refilling_ns = by_line(jax + dispatch + small_transfer)
-    refill = 1 - _kept(REFILL_PER_HOOK * by_line(sites.overhead_ns), refilling_ns)
+    hooks_ns = by_line(sites.overhead_ns * (sites.kind == Kind.PYTHON))
+    refill = 1 - _kept(REFILL_PER_HOOK * hooks_ns, refilling_ns)
     refill = np.minimum(refill, MAX_REFILL_SHARE)
 
     handed = sites.handed_ns
