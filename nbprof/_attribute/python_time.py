@@ -27,18 +27,18 @@ def python_sites(
     if scale <= 0:
         return
     times_ns = np.array([_ns(line) * scale for line in lines])
-    hooks_ns, calls = (
-        _by_line(recording, lines, by_site) for by_site in (overhead.around_ns, overhead.launches)
-    )
+    hooks_ns = _by_line(recording, lines, overhead.around_ns)
+    calls = _by_line(recording, lines, overhead.launches)
+    beneath = _with_callees(lines, calls)
     overheads_ns = _fitted(hooks_ns, overhead.around_ns.sum(), times_ns)
-    for line, ns, overhead_ns, count in zip(lines, times_ns, overheads_ns, calls, strict=True):
+    for at, (line, ns, overhead_ns) in enumerate(zip(lines, times_ns, overheads_ns, strict=True)):
         blocked_ns = min(ns * line.blocked_share, ns - overhead_ns)
         jax_ns = np.minimum((ns - overhead_ns) * line.jax_share, ns - overhead_ns - blocked_ns)
-        if count and np.isinf(line.jax_per_call_ns) and not line.jax_share:
+        if calls[at] and np.isinf(line.jax_per_call_ns) and not line.jax_share:
             jax_ns = np.nan  # No measured pass got as far as JAX.
-        elif count:
+        elif calls[at]:
             # The user's own work may come only now and then, and so miss the measured passes.
-            jax_ns = np.minimum(jax_ns, PER_CALL_SLACK * line.jax_per_call_ns * count)
+            jax_ns = np.minimum(jax_ns, PER_CALL_SLACK * line.jax_per_call_ns * beneath[at])
         yield (
             line.path,
             {
@@ -65,6 +65,15 @@ def _by_line(recording: Recording, lines: list[LineTime], by_site: Column) -> Co
             path = path[:-1]
         sums[path] += by_site[site]
     return np.array([sums.get(line.path, 0.0) for line in lines])
+
+
+def _with_callees(lines: list[LineTime], values: Column) -> list[float]:
+    """Add to the value of each line those of the lines that it called."""
+    sums: defaultdict[Path, float] = defaultdict(float)
+    for at in np.flatnonzero(values).tolist():
+        for depth in range(len(path := lines[at].path) + 1):
+            sums[path[:depth]] += values[at]
+    return [sums.get(line.path, 0.0) for line in lines]
 
 
 def _fitted(parts_ns: Column, total_ns: float, wholes_ns: Column) -> Column:

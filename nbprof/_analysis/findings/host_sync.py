@@ -54,8 +54,9 @@ def element_pickers(ledger: Ledger) -> dict[Region, list[int]]:
     """Return the regions whose ops only pick the elements that they read, and their reads."""
     sites, pickers = ledger.trace.sites, defaultdict(list)
     for site in _repeated_reads(ledger):
-        lineage = reversed(ledger.regions.of_site[site].lineage)
-        if region := next((one for one in lineage if ledger.is_op[one.sites].any()), None):
+        lineage = ledger.regions.of_site[site].lineage
+        in_loop = reversed(lineage[max(len(ledger.loop_of(site).lineage) - 1, 0) :])
+        if region := next((one for one in in_loop if ledger.is_op[one.sites].any()), None):
             ops = region.sites[ledger.is_op[region.sites]]
             if {ledger.text(name) for name in sites.name[ops]} <= _INDEXING:
                 pickers[region].append(site)

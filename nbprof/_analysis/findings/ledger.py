@@ -21,7 +21,7 @@ SMALLEST_NS = 5e6
 USUAL_SHARE = 0.1
 LONG_NS = 1e9  # A saving this long is worth a fifth of the usual share.
 MIN_REPEATS = 5  # From here on, something is done in a loop, and not a few times by hand.
-MOST = 0.9
+MOST = 0.9  # Of a whole, which leaves room for its first pass and its set-up.
 # Waking a thread and being woken by it are the same kind of work as a dispatch, only colder.
 LATENCY_PER_DISPATCH = 20
 
@@ -92,7 +92,7 @@ class Ledger:
         Its size is fixed, and under the tracer many of its runs have to fault in fresh pages.
         """
         sites, (starts, ends) = self.trace.sites, self.times_of(kernel)
-        if len(starts) < MIN_REPEATS - 1 or sites.count[kernel] <= 0:
+        if len(starts) < 4 or sites.count[kernel] <= 0:  # Too few for a quartile.
             return np.inf
         return float(np.quantile(ends - starts, 0.25) * sites.count[kernel])
 
@@ -100,12 +100,13 @@ class Ledger:
         """Return the starts and the ends of a site's events in order, as far as they were kept."""
         slices, (order, edges) = self.trace.slices, self._slices_by_site
         rows = order[edges[site] : edges[site + 1]]
-        rows = rows[np.argsort(slices.start_ns[rows])]
+        rows = rows[np.argsort(slices.start_ns[rows], kind="stable")]
         return slices.start_ns[rows], slices.start_ns[rows] + slices.duration_ns[rows]
 
     @cached_property
     def _slices_by_site(self) -> tuple[Column, Column]:
-        site = self.trace.slices.site
+        # NumPy sorts 16 bits in linear time.
+        site = self.trace.slices.site.astype(np.min_scalar_type(len(self.trace.sites)))
         counts = np.bincount(site, minlength=len(self.trace.sites))
         return np.argsort(site, kind="stable"), np.concatenate([[0], np.cumsum(counts)])
 

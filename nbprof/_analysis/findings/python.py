@@ -14,6 +14,8 @@ from nbprof._model.table import Column
 from nbprof._units import duration
 
 SHARE = 0.2  # Of the wall time. No fix is sure here, so it takes twice the usual share.
+# Of a line's dispatch and hooks. Freeing results and entering the hooks pass for its own Python.
+UNTIMED_SHARE = 0.25
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
@@ -27,7 +29,8 @@ def find(ledger: Ledger) -> Iterator[Finding]:
             continue
         loop = next((one for one in lines[0].lineage if one.is_loop or one in loops), None)
         ns *= ledger.exposed(loop or root) / ledger.left((loop or root).sites, *HOST)
-        sure_ns = ns - _preempted_ns(ledger, rows)
+        in_calls_ns = (sites.dispatch_ns[rows] + sites.overhead_ns[rows]).sum()
+        sure_ns = ns - _preempted_ns(ledger, rows) - UNTIMED_SHARE * in_calls_ns
         if is_limit or (sure_ns >= SHARE * ledger.judged_ns and ledger.matters(sure_ns, SHARE)):
             lines.sort(key=lambda one: (one not in ledger.held_back, -ledger.left(one.own, PYTHON)))
             yield _finding(ledger, lines, loop, ns)
