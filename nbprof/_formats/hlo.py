@@ -10,7 +10,8 @@ from nbprof._formats.hlo_loops import Loops
 from nbprof._formats.hlo_names import phase_of as phase_of
 from nbprof._formats.hlo_names import scope_of as scope_of
 from nbprof._formats.hlo_names import spanning
-from nbprof._formats.hlo_sources import Efforts, Source, Sources, is_one_kernel
+from nbprof._formats.hlo_shares import Efforts, Source
+from nbprof._formats.hlo_sources import Sources, is_one_kernel
 from nbprof._formats.hlo_stacks import SourceStack as SourceStack
 from nbprof._formats.hlo_stacks import Stacks
 
@@ -82,7 +83,7 @@ class Module:
             shares |= {one: shares.get(one, 0) + rest / len(heirs) for one in heirs}
         op_name = main.metadata.op_name.partition(";")[0]
         source = next(iter(shares), Source((), scope_of(op_name), phase_of(op_name)))
-        if own and main is not instruction:  # It is listed where its `operation` was written.
+        if own and main.name != name:  # It is listed where its `operation` was written.
             source = own[0]
         inputs = self._graph.operands(computation, instruction)[:3]
         takes = ", ".join(shape_text(operand.shape) for operand in inputs)
@@ -199,6 +200,10 @@ class Module:
             )
         if update is None:
             return False
-        inside = computation if update is instruction else self._graph.instructions[update.name][0]
+        inside = (
+            computation
+            if update.name == instruction.name
+            else self._graph.instructions[update.name][0]
+        )
         piece = self._graph.operands(inside, update)[_UPDATES[update.opcode]]
         return bool(math.prod(piece.shape.dimensions) <= size * _LITTLE)

@@ -128,6 +128,7 @@ class Graph:
         self.proto = _HloModule.FromString(data)
         self._by_id: dict[int, dict[int, Any]] = {}
         self._users: dict[int, dict[int, list[Any]]] = {}
+        self._parts: dict[str, list[Any]] = {}
 
     @cached_property
     def instructions(self) -> dict[str, tuple[Any, Any]]:
@@ -169,24 +170,20 @@ class Graph:
     def root(self, computation: Any) -> Any:
         return self.by_id(computation)[computation.root_id & LOCAL_ID]
 
-    def inner(self, instruction: Any) -> list[Any]:
-        """Return the ops of a fusion or a call, last first."""
+    def parts(self, instruction: Any) -> list[Any]:
+        """Return an instruction's main op, itself, and what it fuses or calls, last first."""
         if instruction.opcode not in ("fusion", "call"):
-            return []
-        return [op for called in self.called(instruction) for op in called.instructions][::-1]
+            return [instruction, instruction]
+        if instruction.name not in self._parts:
+            inner = [op for one in self.called(instruction) for op in one.instructions][::-1]
+            self._parts[instruction.name] = [_main_of(inner) or instruction, instruction, *inner]
+        return self._parts[instruction.name]
 
     def main_op(self, instruction: Any) -> Any:
-        inner = self.inner(instruction)
-        last_of = {op.opcode: op for op in reversed(inner)}
-        for opcode in ("while", *_HEAVY, "dynamic-update-slice"):
-            if opcode in last_of:
-                return last_of[opcode]
-        # A fusion of a single op is that op.
-        working = [op for op in inner if op.opcode not in ("parameter", "constant")]
-        return working[0] if len(working) == 1 else instruction
+        return self.parts(instruction)[0]
 
-    def parts(self, instruction: Any) -> list[Any]:
-        return [self.main_op(instruction), instruction, *self.inner(instruction)]
+    def inner(self, instruction: Any) -> list[Any]:
+        return self.parts(instruction)[2:]
 
     def parameters_for(self, fusion: Any, operand: Any) -> list[tuple[Any, Any]]:
         """Return the parameters by which a fusion gets `operand`, each after its computation."""
@@ -220,6 +217,16 @@ class Graph:
     def _fusion_of(self, computation: Any) -> tuple[Any, Any] | None:
         caller = self.callers.get(computation.id)
         return caller if caller and caller[1].opcode == "fusion" else None
+
+
+def _main_of(inner: list[Any]) -> Any:
+    last_of = {op.opcode: op for op in reversed(inner)}
+    for opcode in ("while", *_HEAVY, "dynamic-update-slice"):
+        if opcode in last_of:
+            return last_of[opcode]
+    # A fusion of a single op is that op.
+    working = [op for op in inner if op.opcode not in ("parameter", "constant")]
+    return working[0] if len(working) == 1 else None
 
 
 def first_array(shape: Any) -> Any:

@@ -3,44 +3,29 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from nbprof._formats import hlo_effort
 from nbprof._formats.hlo_cost import Costs, trips_of
 from nbprof._formats.hlo_graph import Graph
 from nbprof._formats.hlo_names import phase_of, scope_of
-from nbprof._formats.hlo_stacks import SourceStack, Stacks
+from nbprof._formats.hlo_shares import (
+    BRANCH_RUNS,
+    PASSES,
+    ByRegions,
+    Efforts,
+    Region,
+    Source,
+    shares_of,
+)
+from nbprof._formats.hlo_stacks import Stacks
 from nbprof._formats.hlo_traced import TracedOps, has_callers_metadata, is_heavy_opcode
 
 _MAX_NEIGHBOURS = 200
 _REWRITE_REACH = 8
-_MAX_SOURCES = 256  # Of one kernel.
-_SMALLEST_SHARE = 0.0005
-# Where the data decide how often a part of a kernel runs, both of these counts are tried.
-_PASSES, _BRANCH_RUNS = (1, 32), (1 / 32, 1)
 _NO_WORK = ("bitcast", "constant", "get-tuple-element", "parameter", "tuple")
-
-
-class Source(NamedTuple):
-    stack: SourceStack
-    scope: str
-    phase: str
-    is_inferred: bool = False  # The program does not name it for this work.
-
-
-Efforts = dict[Source, float]
-
-
-class _Region(NamedTuple):
-    """A loop or a branch whose count depends on the data."""
-
-    name: str
-    counts: tuple[float, float]
-
-
-_ByRegions = defaultdict[tuple[_Region, ...], defaultdict[Source, float]]
+# Another XLA may write an op in another way.
+_UNEXPECTED = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
 
 
 class Sources:
@@ -69,7 +54,11 @@ class Sources:
     def _find(self, op: Any) -> list[Source]:
         if (stated := self._stated(op)) and not has_callers_metadata(op):
             return [stated]
-        if (match := self._traced.match(op)) is None:
+        try:
+            match = self._traced.match(op)
+        except _UNEXPECTED:
+            match = None
+        if match is None:
             return []
         stack_of = self._stacks.ending_in
         found = dict.fromkeys(Source(stack_of(x.frame), x.scope, x.phase) for x in match.labels)
@@ -92,23 +81,19 @@ class Sources:
 
         They add up to less than 1 if the data decide who has the rest, or if nothing is known.
         """
-        efforts: _ByRegions = defaultdict(lambda: defaultdict(float))
+        efforts: ByRegions = defaultdict(lambda: defaultdict(float))
         try:
             self._add_efforts(efforts, computation, instruction, (), 1)
-        except (LookupError, ValueError, TypeError, ArithmeticError, RecursionError):
-            return {}  # Another XLA may write an op in another way.
-        shares = _least_shares(efforts)
-        large = sorted((s for s in shares if shares[s] > _SMALLEST_SHARE), key=lambda s: -shares[s])
-        kept = {source: shares[source] for source in large[:_MAX_SOURCES]}
-        scale = sum(shares.values()) / (sum(kept.values()) or 1)
-        return {source: share * scale for source, share in kept.items()}
+        except _UNEXPECTED:
+            return {}
+        return shares_of(efforts)
 
     def _add_efforts(
         self,
-        efforts: _ByRegions,
+        efforts: ByRegions,
         computation: Any,
         op: Any,
-        regions: tuple[_Region, ...],
+        regions: tuple[Region, ...],
         times: float,
     ) -> None:
         if op.opcode not in ("call", "conditional", "while"):
@@ -116,10 +101,10 @@ class Sources:
             return
         if op.opcode == "while":
             if math.isnan(trips := trips_of(op)):
-                regions, trips = (*regions, _Region(op.name, _PASSES)), 1
+                regions, trips = (*regions, Region(op.name, PASSES)), 1
             times *= trips
         for called in self._graph.called(op):
-            branch = [_Region(f"{op.name}/{called.id}", _BRANCH_RUNS)]
+            branch = [Region(f"{op.name}/{called.id}", BRANCH_RUNS)]
             inside = (*regions, *branch) if op.opcode == "conditional" else regions
             for inner in called.instructions:
                 if inner.opcode not in _NO_WORK:
@@ -208,26 +193,6 @@ class Sources:
 
 def is_one_kernel(call: Any) -> bool:
     return bool(call.opcode == "call" and b"xla_cpu_small_call" in call.attributes)
-
-
-def _least_shares(efforts: _ByRegions) -> Efforts:
-    """Return the least share of each source, over the counts that its regions may have."""
-    sources = list(dict.fromkeys(source for part in efforts.values() for source in part))
-    if len(efforts) == 1:
-        [part] = efforts.values()
-        total = sum(part.values())
-        return {source: part[source] / total for source in sources if total > 0}
-    regions = {region for around in efforts for region in around}
-    # All have their low count, or all their high one, with the exception of one at most.
-    trials = [(is_high, odd) for is_high in (False, True) for odd in (None, *regions)]
-    counts = [
-        [math.prod(x.counts[is_high != (x == odd)] for x in around) for is_high, odd in trials]
-        for around in efforts
-    ]
-    once = [[part.get(source, 0) for part in efforts.values()] for source in sources]
-    totals = np.array(once) @ np.array(counts) if sources else np.zeros((0, 1))
-    least = (totals / np.maximum(totals.sum(axis=0), 1e-30)).min(axis=1)
-    return dict(zip(sources, least.tolist(), strict=True))
 
 
 def _add(efforts: defaultdict[Source, float], more: Efforts, times: float = 1) -> None:

@@ -78,6 +78,17 @@ def test_what_the_data_decide_stays_on_the_loop():
     assert sum(found.values()) == pytest.approx(1)
 
 
+def test_a_line_that_all_such_loops_call_has_their_time():
+    def slope(x):
+        return jnp.sin(jnp.sin(jnp.sin(x)))  # slope
+
+    def body(_, x):
+        x = lax.while_loop(lambda x: x > 0.1, lambda x: slope(x), x)
+        return lax.while_loop(lambda x: x > 0.01, lambda x: slope(x), x)
+
+    assert shares(one_kernel_loop(lambda x: lax.fori_loop(0, 1000, body, x)))["slope"] > 0.9
+
+
 @pytest.fixture(scope="module")
 def profile():
     step, x = jax.jit(fused), jnp.ones(2_000_000)
