@@ -116,7 +116,7 @@ def _of_checks(trace: Trace, review: Review, coverage: Coverage) -> Verdict:
     of_steady_time = any(f.kind in _OF_STEADY_TIME for f in review.findings)
     if of_steady_time and coverage.steady_ns < wall_ns / 2:  # Or their shares would look trifling.
         steady = duration(coverage.steady_ns)
-        sentences.append(f"Without compiling and imports, the run took {steady}.")
+        sentences.append(f"Without compiling and imports, the run takes about {steady}.")
     return Verdict("Checked", " ".join(sentences))
 
 

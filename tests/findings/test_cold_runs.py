@@ -63,7 +63,7 @@ def test_a_long_compile_is_named_beside_other_findings():
     text = said(script("train()", compile_ms=51_000))
 
     assert "Not judged, of the rest: 51.0 s of tracing and compiling, mostly `train`." in text
-    assert "Without compiling and imports, the run took 60.0 ms." in text
+    assert "Without compiling and imports, the run takes about 60.0 ms." in text
 
 
 def test_a_long_compile_is_named_in_a_run_that_is_far_longer():
@@ -132,4 +132,4 @@ def test_tracing_that_a_loop_repeats_is_part_of_the_steady_time():
     p = nbprof.Profile(builder.build(1200 * MS))
 
     assert 0.2 < p.findings[0].seconds <= 0.3001
-    assert "Without compiling and imports, the run took 300 ms." in said(p)
+    assert "Without compiling and imports, the run takes about 300 ms." in said(p)
