@@ -28,6 +28,7 @@ class Op(NamedTuple):
     max_ns: float
     device_ns: float
     cost_ns: float
+    inferred_ns: float  # The part of the cost that was not timed directly.
     estimated: bool  # Its device time.
 
 
@@ -77,7 +78,7 @@ def ops(trace: Trace, by: str = "name") -> list[Op]:
         *(calls.astype(np.int64), host_ns),
         # Rounding must not put the mean outside them.
         *(np.minimum(least_ns, mean_ns), mean_ns, np.maximum(most_ns, mean_ns)),
-        *(device_ns, summed(sites.cost_ns), estimated),
+        *(device_ns, summed(sites.cost_ns), summed(sites.inferred_ns), estimated),
     )
     rows = zip(keys, in_rows(*columns), strict=True)
     found = (Op(name, trace.strings[label], *figures) for (name, label), figures in rows)

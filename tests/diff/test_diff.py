@@ -248,3 +248,17 @@ def test_a_run_that_was_cut_short_is_not_passed_off_as_faster():
     after = nbprof.Profile(replace(after._trace, ended_by="ValueError"))
 
     assert "The run after did not finish (ValueError)" in repr(nbprof.diff(before, after))
+
+
+def test_a_time_that_is_estimated_in_its_profile_is_so_in_the_comparison():
+    trace = training()._trace
+    sites = replace(trace.sites, inferred_ns=trace.sites.cost_ns * trace.sites.scaled)
+    p = nbprof.Profile(replace(trace, sites=sites))
+    d = nbprof.diff(p, p)
+
+    assert set(d.lines().query("estimated").code) == set(p.lines().query("estimated").code)
+    assert d.ops().query("estimated").name.tolist() == ["step"]
+    assert d.branches("kernel").estimated.all()
+    assert not d.branches("sync").estimated.any()
+    assert all("~600 ms" in shown for shown in (repr(d), d._repr_html_()))
+    assert "~200 ms" not in repr(d)

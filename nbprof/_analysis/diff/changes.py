@@ -1,8 +1,7 @@
 """The causes, lines, ops and branches of two profiles, side by side."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -15,9 +14,10 @@ from nbprof._analysis.diff.noise import DRIFT, Noise
 from nbprof._analysis.diff.sources import essence
 from nbprof._analysis.event_times import event_times
 from nbprof._analysis.kernel_lines import split_kernels
-from nbprof._analysis.lines import breakdown_ns, line_frames, lines
-from nbprof._analysis.ops import ops
+from nbprof._analysis.lines import ESTIMATED_SHARE, breakdown_ns, line_frames, lines
+from nbprof._analysis.ops import Op, ops
 from nbprof._model import CAUSES, EVENT_KINDS, Kind, Location, Trace
+from nbprof._model.table import in_rows
 
 Key = TypeVar("Key", bound=Hashable)
 LineId = tuple[int, int]
@@ -37,6 +37,11 @@ class Side:
     compile_ns: float = 0
     count: int = 0
     places: tuple[Location, ...] = ()  # A line, or the lines of a branch.
+    inferred_ns: float = 0  # The part of `ns` that is estimated.
+
+    @property
+    def estimated(self) -> bool:
+        return self.inferred_ns > ESTIMATED_SHARE * self.ns
 
     @property
     def steady_ns(self) -> float:
@@ -53,6 +58,10 @@ class Change(NamedTuple):
     @property
     def changed(self) -> bool:
         return self.steady_changed or self.compile_changed
+
+    @property
+    def estimated(self) -> bool:
+        return self.before.estimated or self.after.estimated
 
     @property
     def places(self) -> tuple[Location, ...]:
@@ -119,6 +128,7 @@ class Comparison:
                     0 if trace.origin else line.causes_ns["compile"],
                     line.calls,
                     (line.location,),
+                    line.cost_ns * line.estimated,
                 )
                 for line in lines(trace)
                 if line.frame >= 0 or not trace.origin
@@ -133,7 +143,10 @@ class Comparison:
 
     @cached_property
     def ops(self) -> list[Change]:
-        sides = [{op.name: Side(op.cost_ns, 0, op.calls) for op in ops(t)} for t in self.traces]
+        def side(op: Op) -> Side:
+            return Side(op.cost_ns, 0, op.calls, inferred_ns=op.inferred_ns)
+
+        sides = [{op.name: side(op) for op in ops(trace)} for trace in self.traces]
         return list(self._join(*sides).values())
 
     def branches(self, kind: str) -> list[Change]:
@@ -167,7 +180,8 @@ class Comparison:
         stacks, counts, _ = branches.by_stack(trace, kind)
         for stack, count in zip(stacks.tolist(), counts.tolist(), strict=True):
             branch(stack).count += count
-        for stack, ns in _cost_by_stack(trace, kind).items():
+        for stack, ns, inferred_ns in _costs(trace, kind):
+            branch(stack).inferred_ns += inferred_ns
             branch(stack).ns += ns
             branch(stack).compile_ns += ns * (kind == "compile")
         if kind not in EVENT_KINDS:
@@ -200,16 +214,18 @@ def _size(item: tuple[Any, Change]) -> tuple[float, int]:
     return float(np.nan_to_num(abs(after.ns - before.ns))), abs(after.count - before.count)
 
 
-def _cost_by_stack(trace: Trace, kind: str) -> dict[int, float]:
-    """An op's cost includes its kernels'. That of a sync is the time that it stood waiting."""
+def _costs(trace: Trace, kind: str) -> Iterator[tuple[int, float, float]]:
+    """Yield each site's stack, its time, and the estimated part of that.
+
+    An op's time includes its kernels'. That of a sync is the time that it stood waiting.
+    """
     trace = split_kernels(trace).trace if kind == "kernel" else trace
-    sites, found = trace.sites, defaultdict[int, float](float)
+    sites = trace.sites
     owner = np.arange(len(sites))
     if kind == "op":
         owner = np.where((sites.kind == Kind.KERNEL) & (sites.launcher >= 0), sites.launcher, owner)
     ns = {"op": sites.cost_ns, "kernel": sites.device_ns}.get(kind)
     ns = event_times(trace).total_ns if ns is None else ns
     chosen = (sites.kind[owner] == EVENT_KINDS.get(kind, -1)) & sites.listed[owner]
-    for stack, each in zip(sites.stack[owner[chosen]].tolist(), ns[chosen].tolist(), strict=True):
-        found[stack] += each
-    return found
+    inferred_ns = sites.inferred_ns if kind == "op" else ns * (sites.scaled & (kind == "kernel"))
+    return in_rows(sites.stack[owner[chosen]], ns[chosen], inferred_ns[chosen])

@@ -25,20 +25,28 @@ def lines(rows: list[Change]) -> pd.DataFrame:
             "before_file": texts([old.file if old else None for old in olds]),
             "before_line": np.array([old.line if old else np.nan for old in olds], np.float64),
             "before_code": texts([old.code if old else None for old in olds]),
+            **_estimated(rows),
         }
     )
 
 
 def ops(rows: list[Change]) -> pd.DataFrame:
     names = texts([row.name for row in rows])
-    return pd.DataFrame({"name": names, **_times(rows), **_both(rows, "calls", "count")})
+    return pd.DataFrame(
+        {"name": names, **_times(rows), **_both(rows, "calls", "count")} | _estimated(rows)
+    )
 
 
 def branches(rows: list[Change]) -> pd.DataFrame:
     paths = texts([" > ".join(map(str, row.places)) for row in rows])
     return pd.DataFrame(
         {"branch": paths, **_place(rows), **_times(rows), **_both(rows, "count", "count")}
+        | _estimated(rows)
     )
+
+
+def _estimated(rows: list[Change]) -> dict[str, Any]:
+    return {"estimated": np.array([row.estimated for row in rows], bool)}
 
 
 def _place(rows: list[Change]) -> dict[str, Any]:

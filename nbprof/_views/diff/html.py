@@ -1,6 +1,5 @@
 """A comparison as static HTML, which survives an untrusted notebook."""
 
-from nbprof._units import duration
 from nbprof._views.diff.summary import Outcome, Row, Summary
 from nbprof._views.markup import (
     COLOURS,
@@ -55,7 +54,7 @@ def _section(name: str, rows: list[Row]) -> Html:
     longest_ns = max((ns for row in rows for ns in row[:2] if ns > 0), default=1)
     header = [
         *(
-            heading(side, "Without compile time" * (name != "cause"))
+            heading(side, "Without compile time. ~ is estimated." * (name != "cause"))
             for side in ("before", "after")
         ),
         heading(""),
@@ -80,7 +79,7 @@ def _row(row: Row, longest_ns: float) -> list[Html]:
     ]
     remark = [tag("div", row.remark, style=MUTED)] * bool(row.remark)
     return [
-        *(cell(tag("div", duration(ns), style="min-width:52px")) for ns in row[:2]),
+        *(cell(tag("div", time, style="min-width:52px")) for time in row.times),
         cell(tag("div", *bars, style="width:90px"), left=True),
         cell(tag("div", row.change, style=f"min-width:76px;color:{ink}"), left=True),
         cell(tag("div", row.counts, style="min-width:84px")),

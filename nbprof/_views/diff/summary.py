@@ -19,6 +19,7 @@ _BRANCH_DEPTH = 4
 class Row(NamedTuple):
     before_ns: float
     after_ns: float
+    times: list[str]  # The same as text, with ~ for an estimate.
     change: str  # In words, such as "3.1× faster".
     direction: int  # -1 for less time, 1 for more, and 0 within the noise.
     counts: str
@@ -145,7 +146,11 @@ def _row(change: Change, name: str, code: str = "", remark: str = "") -> Row:
     direction = int(math.copysign(1, times[1] - times[0])) if moved else 0
     counts = _counts(before.count, after.count) if before.count or after.count else ""
     words = _words(*times) if moved else "≈"
-    return Row(*times, words, direction, counts, clip(name), clip(code), clip(remark))
+    shown = [
+        ("~" if side.estimated and ns else "") + duration(ns)
+        for side, ns in zip((before, after), times, strict=True)
+    ]
+    return Row(*times, shown, words, direction, counts, clip(name), clip(code), clip(remark))
 
 
 def _words(before_ns: float, after_ns: float) -> str:

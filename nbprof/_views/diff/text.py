@@ -1,18 +1,19 @@
 """A comparison as plain text."""
 
-from nbprof._units import duration
 from nbprof._views.diff.summary import Outcome, Row, Summary
 from nbprof._views.text import table, wrap
 
 
 def render(summary: Summary) -> str:
     headline = [f"nbprof diff: {summary.title}", summary.times, ", ".join(summary.counts)]
+    times = (time for rows in summary.tables.values() for row in rows for time in row.times)
+    legend = "≈ is within the noise." + (" ~ is estimated." if "~" in "".join(times) else "")
     blocks = [
         "\n".join(filter(None, headline)),
         "\n".join(map(_outcome, summary.findings)),
         *(_table(name, rows) for name, rows in summary.tables.items()),
         "\n".join(
-            ["≈ is within the noise."] * bool(summary.tables)
+            [legend] * bool(summary.tables)
             + [wrap(f"Note: {note}", "  ") for note in summary.notes]
         ),
     ]
@@ -28,10 +29,9 @@ def _outcome(outcome: Outcome) -> str:
 def _table(name: str, rows: list[Row]) -> str:
     cells = [["before", "after", "change", "calls" * (name != "cause"), name, ""]]
     for row in rows:
-        times = duration(row.before_ns), duration(row.after_ns)
         is_short = len(row.remark) < 10
         code = f"{row.code}  ({row.remark})" if row.remark and is_short else row.code
-        cells.append([*times, row.change, row.counts, row.name, code])
+        cells.append([*row.times, row.change, row.counts, row.name, code])
         if not is_short:
             cells.append([*[""] * 5, f"({row.remark})"])
     return table(cells, numbers=4)
