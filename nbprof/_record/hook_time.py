@@ -14,6 +14,7 @@ from nbprof._record.log import ThreadLog
 from nbprof._record.session import Session
 
 MAX_LOOKUPS = 200
+GAP_NS = 10_000_000  # Ticks come far more often while the tracer runs.
 
 
 class HookTime(Collector):
@@ -22,7 +23,7 @@ class HookTime(Collector):
     def __init__(self, session: Session) -> None:
         self._sites, self._log = session.sites, session.logs.profiled
         self._lookups_ns: deque[int] = deque(maxlen=MAX_LOOKUPS)
-        self._log.times_hooks = True
+        self._log.times_hooks, self._due_ns = True, 0
 
     def switch(self, is_recording: bool) -> None:
         self._log.thread.site_hook_ns = NO_SITE_HOOK_NS
@@ -32,10 +33,11 @@ class HookTime(Collector):
             site.hook_ns = [0, 0]
 
     def tick(self, log: ThreadLog) -> None:
-        if log is self._log:
+        if log is self._log and log.ended_ns >= self._due_ns:
             begin_ns = perf_counter_ns()
             hash(stacks.read())
             self._lookups_ns.append(perf_counter_ns() - begin_ns)
+            self._due_ns = begin_ns + GAP_NS
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         rows = [(number, *site.hook_ns) for number, site in enumerate(self._sites.all[:])]
