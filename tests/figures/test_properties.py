@@ -30,6 +30,7 @@ SEEDS = range(60 if WIDER else 6)
 
 EVERY = [*FILES, *FOREIGN, *SEEDS, "merged", *RECORDINGS]
 ON_THE_PAGE = [*FILES, "TORCH", "GPU", *SEEDS[:2], "merged", plugin.path_of("uneven-devices")]
+ON_THE_PAGE.append(plugin.path_of("callback_in_each_pass_of_a_scan"))
 
 
 def name_of(source):

@@ -63,7 +63,7 @@ function addBars(profile, start, end) {
   const causeOfTone = Object.keys(data.tones).map((tone) => causes[tone]);
   const [event, wait] = ["event", "wait"].map((role) => data.roles.indexOf(role));
   let doubtful = 0;
-  for (const row of profile.rows) {
+  for (const [at, row] of profile.rows.entries()) {
     const { band, depth, from, to } = row;
     if (band.kind === "steps" || band.kind === "running") continue;
     const weight = data.timeline.hosts[band.host]?.weight ?? 1;
@@ -85,8 +85,10 @@ function addBars(profile, start, end) {
         amounts.runs[site] += runs;
         if (bars.merged[i]) amounts.roughRuns[site] += runs;
       } else {
-        const time = own * share * weight;
-        if (share < 1) {
+        const isCut = share < 1 && own > 0 && own < length;
+        const exactly = isCut ? ownPart(profile, at, i, left, right) : own * share;
+        const time = (exactly ?? own * share) * weight;
+        if (exactly === undefined) {
           doubtful += Math.min(own, bars.shared[i], right - left, length - (right - left));
         }
         // nbprof's wait for the work of a call, as at the end, is not time in that call.
@@ -131,6 +133,29 @@ function removeOverhead(profile, amounts) {
       amounts.roughRuns[site] = amounts.runs[site];
     }
   }
+}
+
+/**
+ * Returns a part of an event's bar less the events inside, or nothing if those are merged.
+ * @param {Profile} profile
+ * @param {number} row
+ * @param {number} bar
+ * @param {number} start
+ * @param {number} end
+ */
+function ownPart({ bars, ends, rows }, row, bar, start, end) {
+  const below = rows.at(row + 1);
+  if (bars.merged[bar] || below?.band !== rows[row].band || below.band.kind !== "events") {
+    return undefined;
+  }
+  let time = end - start;
+  const last = firstAbove(bars.start, end - 0.5, below.from, below.to);
+  for (let i = firstAbove(ends, start, below.from, below.to); i < last; i++) {
+    if (bars.merged[i]) return undefined;
+    if (bars.start[i] < bars.start[bar]) continue;
+    time -= Math.min(ends[i], end) - Math.max(bars.start[i], start);
+  }
+  return time;
 }
 
 /**
