@@ -5,6 +5,7 @@ saved recording can be judged in each spelling, with no clock.
 """
 
 import ast
+import functools
 import re
 from collections import defaultdict
 from dataclasses import fields, replace
@@ -19,6 +20,8 @@ from nbprof._model.trace import Frames, Stacks
 SUFFIX = "_renamed"
 ROOM = 20  # Lines of a split source, for each of the original.
 OWN_PYTHON, JITTED, EAGER, READS = range(ROOM // 2, ROOM // 2 + 4)
+
+_loops_by_line = functools.cache(loops_by_line)
 
 
 class Frame(NamedTuple):
@@ -110,17 +113,19 @@ class Editor:
         )
 
 
+@functools.cache
+def _bound_names(source):
+    nodes = list(ast.walk(ast.parse(source)))
+    names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    variables = (node for node in nodes if isinstance(node, ast.Name))
+    return names | {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+
+
 def renamed(trace):
     """Every function, argument and variable of the user's has another name."""
-    bound = set()
-    for source in trace.files.source[trace.files.library == 0].tolist():
-        for node in ast.walk(ast.parse(trace.strings[source])):
-            if isinstance(node, ast.FunctionDef):
-                bound.add(node.name)
-            elif isinstance(node, ast.arg):
-                bound.add(node.arg)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                bound.add(node.id)
+    sources = trace.files.source[trace.files.library == 0].tolist()
+    bound = set().union(*(_bound_names(trace.strings[source]) for source in sources))
     # An attribute, as in `np.sort`, and a word in a comment keep their names.
     word, strings = re.compile(r"#.*|(?<![\w.])\w+"), list(trace.strings)
 
@@ -174,7 +179,7 @@ def with_map(trace):
         for frame in path:
             if editor.is_users(frame):
                 if frame.file not in loops:
-                    loops[frame.file] = loops_by_line(editor.source(frame.file))
+                    loops[frame.file] = _loops_by_line(editor.source(frame.file))
                 around = loops[frame.file].get(frame.line, ())
                 frame = frame._replace(file=editor.copy_of(frame.file, _no_loops))
                 for loop in around:
@@ -248,6 +253,7 @@ def _no_loops(source):
     return ""
 
 
+@functools.cache
 def _only_loops(source):
     """Return a source with the same loops, and `ROOM` lines for each line."""
     lines = [""] * (ROOM * (source.count("\n") + 3))
