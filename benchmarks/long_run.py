@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 
 import nbprof
-from nbprof._record import counters, launches, logs
+from nbprof._record import counters, launches, logs, running
 
 BOUND_MB = 900
 
@@ -44,7 +44,7 @@ def main():
     args = parser.parse_args()
     logs.MAX_EVENTS //= args.shrink
     counters.MAX_SAMPLES //= args.shrink
-    launches.MAX_ROWS //= args.shrink
+    launches.MAX_ROWS = running.MAX_ROWS = running.MAX_ROWS // args.shrink
     steps, slow_step = args.steps, args.steps - 1000
     w, _ = train(jnp.zeros(8))
     import pandas  # noqa: F401  (Its own memory is not the capture's.)

@@ -15,7 +15,6 @@ class Tracer:
         session_type = find("profiler", "ProfilerSession")
         self._session_type = getattr(session_type, "__wrapped__", session_type)
         self._annotation = find("profiler", "TraceMe")
-        self._any_is_open = find("profiler", "TraceMe", "is_enabled")
         self._users_state = find("profile_state")
         self._options = find("profiler", "ProfileOptions")()
         self._options.python_tracer_level = 0
@@ -31,7 +30,7 @@ class Tracer:
         """Open a session and return True, unless someone else has one."""
         state = self._users_state  # JAX 0.10 calls its session `profile_session`.
         theirs = getattr(state, "session", None) or getattr(state, "profile_session", None)
-        if theirs or self._any_is_open():
+        if theirs or any_is_open():
             return False
         self._sessions += map(self._session_type, [self._options])  # Atomic.
         return True
@@ -46,6 +45,10 @@ class Tracer:
         before_ns = perf_counter_ns()
         self._annotation(name)
         return before_ns, perf_counter_ns()
+
+
+def any_is_open() -> bool:
+    return bool(find("profiler", "TraceMe", "is_enabled")())
 
 
 def module_of(executable: Any) -> Any:

@@ -4,7 +4,6 @@ No background thread looks at them. The user's own threads ask which have finish
 after their calls and during their waits, and so learn whose work they were waiting for.
 """
 
-import itertools
 import time
 import weakref
 from array import array
@@ -15,16 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from nbprof._attribute.recording import Certainty, Recording
+from nbprof._attribute.recording import Recording
 from nbprof._attribute.rows import Role
 from nbprof._interrupts import ignoring
-from nbprof._jax import arrays, context
+from nbprof._jax import arrays
 from nbprof._jax.buffers import sharding_of
 from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.threads import local
 from nbprof._model import Kind
+from nbprof._record import earlier_work
 from nbprof._record.collector import Collector
 from nbprof._record.log import ThreadLog
+from nbprof._record.running import MAX_ROWS, RunningLog
 from nbprof._record.session import Session
 from nbprof._record.sites import Site
 from nbprof._record.step_ends import StepEnds
@@ -35,13 +36,10 @@ MAX_QUEUED = 32  # XLA holds a launch back while a device has this many.
 DEEP_QUEUE = 4  # With this many launches of one site unfinished, the host is well ahead.
 MAX_UNASKED = 15
 MAX_UNASKED_IN_WINDOW = 3  # A window closes by the count of finished launches.
-MAX_ROWS = 1_000_000  # Of each of the two tables.
 MARKER_GAP_NS = 3_000_000  # A marker takes about 30 µs.
 ALWAYS = 1 << 62
 
 _LONGEST_DISPATCH_NS = 5_000_000  # A longer call, with nothing queued ahead, ran its own work.
-_EARLIER_WORK_S = 10  # The wait has a limit, since that work may itself be waiting for the cell.
-_EARLIER_WORK = "Work from before the profile was still running, and has held up its first calls."
 _SHORTEST_POLL_S, _LONGEST_POLL_S, _POLL_SHARE = 0.00002, 0.002, 0.03
 
 
@@ -83,27 +81,15 @@ class Launches(Collector):
         self.first_runs: set[int] = set()
         self.finished_leaves = 0
         self.traced_until_ns = 0
-        self._running, self._finished = array("q"), array("q")  # See `Recording`.
+        self._running, self._finished = RunningLog(), array("q")  # See `Recording`.
         self.step_ends = StepEnds()
 
     def handlers(self) -> Mapping[Topic, Handler]:
         return {Topic.LIVE_ARRAYS: _hide_aliases}
 
     def on_jax(self) -> None:
-        """Let the work of earlier cells finish, so that this one is not blamed for it."""
-        for one in arrays.live_arrays():
-            if arrays.is_ready(one) is False:
-                arrays.wait_for(one)
-        # Only a marker tells of work whose result was dropped. That also compiles it beforehand.
-        with ignoring(Exception):
-            until_s = time.monotonic() + _EARLIER_WORK_S
-            for client in context.started_backends():
-                marker = arrays.marker(client.local_devices()[0])
-                while arrays.is_ready(marker) is False:
-                    if time.monotonic() > until_s:
-                        self._session.notes.add(_EARLIER_WORK)
-                        return
-                    time.sleep(_SHORTEST_POLL_S * 10)
+        if not earlier_work.wait():
+            self._session.notes.add(earlier_work.STILL_RUNNING)
 
     def follow(self, site: Site, begin_ns: int, output: Any, *, may_have_waited: bool) -> bool:
         """Take note of a call that has just returned, and return whether its work goes on."""
@@ -208,9 +194,9 @@ class Launches(Collector):
     def note_finished_early(self, site: Site, begin_ns: int, end_ns: int) -> None:
         """Take note of a launch that had finished when it was first asked, after its call."""
         since_ns = max(self._asked_ns, begin_ns)
-        has_room = self._session.active.is_recording and len(self._running) < 4 * MAX_ROWS
-        if has_room and end_ns - since_ns > _LONGEST_DISPATCH_NS and not self._queued():
-            self._running.extend((site.id, since_ns, end_ns, Certainty.SEEN))
+        has_run_alone = end_ns - since_ns > _LONGEST_DISPATCH_NS and not self._queued()
+        if has_run_alone and self._session.active.is_recording:
+            self._running.add([site.id], since_ns, end_ns, is_seen=True)
         self._note_finished(site, begin_ns, end_ns)
 
     def _note_finished(self, site: Site, begin_ns: int, seen_ns: int) -> None:
@@ -262,7 +248,7 @@ class Launches(Collector):
 
     def reset(self) -> None:
         self.drain()
-        self._running, self._finished = array("q"), array("q")
+        self._running, self._finished = RunningLog(), array("q")
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         finished, now_ns = self._finished[:], perf_counter_ns()
@@ -271,7 +257,7 @@ class Launches(Collector):
                 for begin_ns in (launch.begin_ns, *launch.repeats):
                     finished.extend((begin_ns, now_ns, launch.seen_ns))
         recording.finished = np.array(finished, np.int64).reshape(-1, 3)
-        recording.running = np.array(self._running[:], np.int64).reshape(-1, 4)
+        recording.running = self._running.read()
 
     def stop(self) -> None:
         while launch := self.pending[0] if self.pending else None:
@@ -345,21 +331,14 @@ class Launches(Collector):
 
     def _note_running(self, group: list[Launch], *, is_seen: bool) -> None:
         """Share the time since the last look among launches of which any may have had it."""
-        now_ns, rows = perf_counter_ns(), self._running
+        now_ns = perf_counter_ns()
         since_ns, self._asked_ns = max(self._asked_ns, group[0].begin_ns), now_ns
         if is_seen:
             for one in group:
                 one.seen_ns = now_ns
-        if not self._session.active.is_recording:
-            return
-        sites = dict.fromkeys([one.site.id for one in group])
-        certainty = Certainty.ONE_OF_SEVERAL if is_seen and len(sites) > 1 else int(is_seen)
-        edges = [since_ns + (now_ns - since_ns) * at // len(sites) for at in range(len(sites) + 1)]
-        for site, (begin_ns, end_ns) in zip(sites, itertools.pairwise(edges), strict=True):
-            if rows and rows[-4] == site and rows[-2] == begin_ns and rows[-1] == certainty:
-                rows[-2] = end_ns
-            elif len(rows) < 4 * MAX_ROWS:
-                rows.extend((site, begin_ns, end_ns, certainty))
+        if self._session.active.is_recording:
+            sites = dict.fromkeys([one.site.id for one in group])
+            self._running.add(sites, since_ns, now_ns, is_seen=is_seen)
 
 
 def _runs_before(launch: Launch, later: Launch) -> bool:

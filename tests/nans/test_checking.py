@@ -142,7 +142,7 @@ def test_check_blames_none_of_its_own_time_on_the_code():
             float((x := x + 1)[0])
     assert not {finding.kind for finding in p.findings} & {"eager-loop", "host-sync", "python"}
     assert p.notes[0].startswith("Times are distorted")
-    assert "No waste found" not in str(p)
+    assert "cannot be checked along with NaNs" in " ".join(str(p).split())
 
 
 def test_check_that_failed_does_not_call_the_results_clean(monkeypatch):
