@@ -11,7 +11,7 @@ import numpy as np
 
 from nbprof._analysis.kernel_kinds import holds_others, is_container, shared_ns
 from nbprof._attribute.kernels.runs import KernelKey, Seen
-from nbprof._attribute.kernels.samples import clipped, quantiles
+from nbprof._attribute.kernels.samples import quantiles
 from nbprof._formats.xplane.descriptions import Description
 from nbprof._model.table import Column
 
@@ -58,9 +58,11 @@ def remove_tracer_cost(seen: Seen, descriptions: Mapping[KernelKey, Description]
     )
     work_ns = np.maximum(work_ns, np.minimum(duration_ns, _LEAST_NS))
 
-    start_ns = clipped(kernel, np.maximum(lead_ns - empty_ns, 0), size)
-    usual_start_ns = quantiles(kernel, start_ns, size, 0.5)[kernel]
-    work_ns += np.where(usual_start_ns < small_ns, usual_start_ns, start_ns)
+    start_ns = quantiles(kernel, np.maximum(lead_ns - empty_ns, 0), size, 0.5)[kernel]
+    # A gap that is always long is a wait for another thread. It stays with the call.
+    is_wait = start_ns >= small_ns
+    work_ns += start_ns * ~is_wait
+    traced_ns -= lead_ns * part * is_wait
     seen.fill(traced_ns=traced_ns, work_ns=work_ns * part, is_corrected=is_small)
 
 
@@ -77,8 +79,8 @@ def _empty_event_near(times: Column, by_window: list[Column]) -> Column:
 
 
 def _is_steady(known: Description | None) -> bool:
-    """Tell whether a kernel does the same work each time, unlike a sort or a `while_loop`."""
-    return known is not None and not np.isnan(known.work(1)["flops"])
+    """Tell whether a kernel does the same work each time, unlike a callback or a whole loop."""
+    return known is not None and not np.isnan(known.work(1)["moved_bytes"])
 
 
 def _idle_before(seen: Seen, holds: Column) -> Column:
