@@ -46,6 +46,7 @@ bench: $(VENV)/.bench
 	-"$(BIN)/python" benchmarks/finding_prices.py
 	-"$(BIN)/python" benchmarks/kernel_counts.py
 	-"$(BIN)/python" -m benchmarks.oracle
+	-"$(BIN)/python" -m benchmarks.fusion_shares
 	-"$(BIN)/python" benchmarks/diff_noise.py
 
 $(VENV)/bin/python:

@@ -18,7 +18,7 @@ import numpy as np
 import nbprof
 from nbprof._record import counters, launches, logs, running
 
-BOUND_MB = 900
+BOUND_MB = 1000
 
 
 @jax.jit

@@ -127,6 +127,7 @@ def _unjudged(trace: Trace, coverage: Coverage) -> Iterator[tuple[float, str]]:
     yield coverage.compile_ns, f"of tracing and compiling{_longest_compile(trace, coverage)}"
     yield coverage.python_ns, "of Python, NumPy and I/O"
     yield coverage.imports_ns, "of imports"
+    yield coverage.own_ns, "that nbprof itself took, by its estimate"
 
 
 def _longest_compile(trace: Trace, coverage: Coverage) -> str:

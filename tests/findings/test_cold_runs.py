@@ -119,7 +119,7 @@ def test_the_parts_that_are_judged_or_not_never_exceed_the_whole(path):
     *parts, _, steady_ns = review(trace).coverage
 
     assert min(parts) >= -1
-    assert 0.5 * trace.wall_ns <= sum(parts) <= 1.001 * trace.wall_ns
+    assert sum(parts) == pytest.approx(trace.wall_ns, rel=0.001)
     assert steady_ns <= 1.001 * trace.wall_ns
 
 

@@ -12,7 +12,7 @@ POOLS = (PYTHON, COMPILE, DISPATCH, TRANSFER, DEVICE)
 
 
 class Coverage(NamedTuple):
-    """Parts of the wall time, but for the last two. nbprof's own time is in none of them."""
+    """Parts of the wall time, but for the last two."""
 
     checked_ns: float = 0  # Dispatch and transfers, and all that a finding of waste has claimed.
     kernels_ns: float = 0  # Waiting for kernels that were timed.
@@ -20,6 +20,7 @@ class Coverage(NamedTuple):
     compile_ns: float = 0
     python_ns: float = 0
     imports_ns: float = 0
+    own_ns: float = 0  # nbprof's.
     other_threads_ns: float = 0  # In their JAX calls.
     steady_ns: float = 0  # The wall time less imports and compiling.
 
@@ -38,13 +39,16 @@ def measure(ledger: Ledger, *, claimed_ns: float, imports_ns: float) -> Coverage
     is_latency = ledger.is_latency()
     is_unseen = np.isin(kind, (Kind.OP, Kind.SYNC, Kind.TRANSFER)) & ~is_latency
     calls_ns = ledger.left_by_site(DISPATCH, TRANSFER).sum() + waited_ns[is_latency].sum()
-    return Coverage(
+    parts = Coverage(
         checked_ns=claimed_ns + float(calls_ns),
         kernels_ns=float(waited_ns[kind == Kind.KERNEL].sum()),
         unseen_ns=float(waited_ns[is_unseen].sum()),
         compile_ns=float(ledger.left_by_site(COMPILE).sum()),
         python_ns=float(ledger.left_by_site(PYTHON).sum()),
         imports_ns=imports_ns,
+    )
+    return parts._replace(
+        own_ns=max(ledger.trace.wall_ns - sum(parts), 0),
         other_threads_ns=_other_threads_ns(ledger.trace),
         steady_ns=ledger.judged_ns,
     )
