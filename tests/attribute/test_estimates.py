@@ -12,8 +12,12 @@ from benchmarks import oracle_programs as programs
 from benchmarks.oracle import seconds, time_of_parts, warm
 from nbprof._attribute.attribute import attribute
 from nbprof._attribute.kernels.fit import Basis, fitted
+from nbprof._attribute.kernels.matching import match
+from nbprof._attribute.kernels.runs import Call, Piece, Run
 from nbprof._attribute.kernels.samples import clipped
+from nbprof._attribute.recording import Site
 from nbprof._formats.xplane.space import XSpace
+from nbprof._model import Kind
 from tests.helpers import events, matrix, row
 from tests.recordings import archive
 from tests.recordings.plugin import path_of
@@ -65,6 +69,21 @@ def test_a_callback_kernel_has_the_time_of_all_its_calls():
     kernel = p.kernels().query("name.str.contains('callback')").iloc[0]
     assert kernel.calls == 100
     assert kernel.device_s == pytest.approx(events(p, "callback").duration_ns.sum() / 1e9, rel=0.2)
+
+
+@pytest.mark.parametrize("error_ns", [-100_000, 100_000])
+def test_a_run_finds_its_call_although_the_tracers_clock_has_strayed(error_ns):
+    def call(begin_ns):
+        site = Site(0, Kind.OP, "f", ())
+        return Call(begin_ns, begin_ns + 20_000, begin_ns + 20_000, site, inline=True)
+
+    def run(call):
+        start_ns, none = np.array([call.begin_ns + error_ns]), np.zeros(1)
+        piece = Piece(0, ["add"], none, none, start_ns, start_ns + 5000, none, none, False, False)
+        return Run("jit_f", 1, 0, -1, [piece])
+
+    calls = [call(begin_ns) for begin_ns in (1_000_000, 5_000_000)]
+    assert [found for _, found in match(map(run, calls), calls)] == calls
 
 
 def with_a_stall(recording, kernel, stall_ns):
