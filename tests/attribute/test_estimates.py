@@ -11,10 +11,12 @@ import nbprof
 from benchmarks import oracle_programs as programs
 from benchmarks.oracle import seconds, time_of_parts, warm
 from nbprof._attribute.attribute import attribute
+from nbprof._attribute.kernels.cycles import blended
 from nbprof._attribute.kernels.fit import Basis, fitted
 from nbprof._attribute.kernels.matching import match
 from nbprof._attribute.kernels.runs import Call, Piece, Run
 from nbprof._attribute.kernels.samples import clipped
+from nbprof._attribute.kernels.sightings import Sightings
 from nbprof._attribute.recording import Site
 from nbprof._formats.xplane.space import XSpace
 from nbprof._model import Kind
@@ -124,6 +126,20 @@ def test_a_fit_meets_the_hosts_time_and_moves_the_surest_estimate_least(wanted):
     sure, *unsure = np.log(found / 1e6 / ns)
     assert (found.sum(), rest) == pytest.approx((wanted * 1e6, 0))
     assert abs(sure) < abs(unsure[0]) == pytest.approx(abs(unsure[1]))
+
+
+def test_time_that_was_seen_to_pass_does_not_give_way():
+    found, rest = fitted(np.array([90e6]), np.array([Basis.CORRECTED]), 100e6, 20, 40e6, 100e6)
+    assert (*found, rest) == pytest.approx((60e6, 40e6))
+
+
+@pytest.mark.parametrize(("passes", "share"), [(1, 0.8), (3, 0.25)])
+def test_whole_passes_of_an_outer_loop_outweigh_a_few_looks(passes, share):
+    kernel = np.array([0, *[1] * 10, *[2] * 10] * passes)  # The outer loop's, and two inner ones'.
+    work_ns, zeros = np.array([1e-3, 100, 300])[kernel], np.zeros(len(kernel), int)
+    seen = Sightings([], [], kernel, zeros, zeros, zeros, zeros, work_ns, work_ns, zeros)
+    shares = blended(np.array([0, 0.8, 0.2]), seen, np.arange(3))
+    assert shares == pytest.approx([0, share, 1 - share], abs=0.01)
 
 
 def test_a_fit_leaves_what_the_kernels_cannot_explain():

@@ -338,7 +338,8 @@ def test_the_report_goes_on_into_a_library_that_does_the_work():
 @BOTH
 def test_costs_and_causes_each_sum_to_the_wall_time(kernels):
     m, host = matrix(300), np.ones(1000)
-    began = time.perf_counter()
+    for size in range(3):  # What nbprof does around a compile is left out of the wall time.
+        float(heavy(m).sum() + jnp.asarray(host)[:size].sum())
     with nbprof.profile(kernels=kernels) as p:
         began = time.perf_counter()
         for size in range(3):

@@ -12,7 +12,7 @@ from itertools import compress
 
 import numpy as np
 
-from nbprof._attribute.kernels import callbacks, unseen
+from nbprof._attribute.kernels import callbacks, cycles, unseen
 from nbprof._attribute.kernels.fit import Basis, fitted
 from nbprof._attribute.kernels.host_view import HostView
 from nbprof._attribute.kernels.join import Joined
@@ -180,7 +180,8 @@ def _from_parts_of_runs(
     regions = [(*key[:2], place.region) for key, place in zip(seen.keys, places, strict=True)]
     region = np.array([numbers.setdefault(one, len(numbers)) for one in regions])
     pass_ns = np.maximum(np.bincount(region, repeats * usual_ns), 1e-9)
-    passes = (busy_ns * np.bincount(region, shares.by_kernel) / pass_ns)[region]
+    by_region = cycles.blended(np.bincount(region, shares.by_kernel), seen, region)
+    passes = (busy_ns * by_region / pass_ns)[region]
     more_ns = np.maximum(np.where(is_counted, calls, passes * repeats) - seen_calls, 0) * usual_ns
 
     bases = np.where(is_counted & (len(launches) == 1), _bases(seen), Basis.SAMPLED)

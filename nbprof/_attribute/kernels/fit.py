@@ -35,7 +35,8 @@ def fitted(
     """Make the estimates `ns` and `rest_ns` add up to `wanted_ns`, as far as they can.
 
     Each basis gives way by its covariance with the sum, as in a weighted least-squares fit. Errors
-    are factors, so the fit goes in small steps, and no estimate is driven to nothing.
+    are factors, so the fit goes in small steps, and no estimate is driven to nothing. `rest_ns` was
+    seen to pass, so it can only grow.
     """
     totals = np.bincount(bases, ns)
     spreads = _SPREADS[np.minimum(np.arange(len(totals)), Basis.GUESSED)]
@@ -45,11 +46,11 @@ def fitted(
         missing_ns = wanted_ns - values.sum() - rest_ns
         free = spreads**2 * values**2 + _WINDOW_SPREAD**2 / windows * values * values.sum()
         free *= missing_ns < 0 or values < most
-        rest_free = rest_variance * (missing_ns > 0 or rest_ns > 0)
+        rest_free = rest_variance * (missing_ns > 0)
         if abs(missing_ns) < 1 or not (whole := free.sum() + rest_free):
             break
         steepest = (free / np.maximum(values, 1e-9)).max(initial=1e-9)
         step = math.copysign(min(abs(missing_ns) / whole, _LONGEST_STEP / steepest), missing_ns)
         values = np.minimum(values + step * free, most)
-        rest_ns = max(rest_ns + step * rest_free, 0)
+        rest_ns += step * rest_free
     return ns * (values / np.maximum(totals, 1e-9))[bases], float(rest_ns)

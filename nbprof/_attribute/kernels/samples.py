@@ -24,15 +24,20 @@ def clipped(groups: Column, values: Column, size: int) -> Column:
     return np.asarray(np.minimum(values, np.maximum(factor * usual, rare)[groups]))
 
 
-def mirrored(lengths: Column, firsts: Column, before: Column, after: Column) -> Column:
+def mirrored(
+    lengths: Column, firsts: Column, before: Column, after: Column, longest_head: float = np.inf
+) -> Column:
     """Return how much of the gaps around blocks of items each item stands for.
 
     The blocks begin at the indices `firsts`. A gap is taken to be like the same length of the
-    block that it touches, or like all of the block if that is shorter.
+    block that it touches, or like all of the block if that is shorter. A gap before a block goes
+    by no more of it than `longest_head`.
     """
     reach = np.concatenate([[0], np.cumsum(lengths)])
     lasts = np.append(firsts[1:], len(lengths))
-    heads = np.clip(np.searchsorted(reach, reach[firsts] + before), firsts + 1, lasts)
+    heads = np.clip(
+        np.searchsorted(reach, reach[firsts] + np.minimum(before, longest_head)), firsts + 1, lasts
+    )
     tails = np.clip(np.searchsorted(reach, reach[lasts] - after, "right") - 1, firsts, lasts - 1)
     begins, ends = np.concatenate([firsts, tails]), np.concatenate([heads, lasts])
     factors = np.concatenate([before, after]) / np.maximum(reach[ends] - reach[begins], 1e-9)

@@ -12,6 +12,7 @@ from nbprof._model.intervals import intersection, overlap_ns
 from nbprof._model.table import Column
 
 _LONGEST_LATENCY_NS = 1_000_000  # From the end of a run until the host learns of it.
+_GLANCE_NS = 30_000  # The work that the shortest window sees.
 
 
 class Shares(NamedTuple):
@@ -86,11 +87,13 @@ class Sightings:
             # Between runs, a long gap holds whole launches, which are not like its edges.
             usual_ns = gaps_ns[is_inside].max() if is_inside.any() else np.median(gaps_ns)
             gaps_ns = np.minimum(gaps_ns, 2 * usual_ns)
-        after, before = gaps_ns[1:] / 2, gaps_ns[:-1] / 2
-        before[0], after[-1] = gaps_ns[0], gaps_ns[-1] / (1 + (silent_ns[-1] > 0))
-        before *= silent_ns[:-1] == 0
+        # A window opens at a chance moment, but stays open until it meets many small kernels. So
+        # a gap is taken to be like the start of the next look, unless that saw nothing at first.
+        is_told = np.append(silent_ns[:-1] == 0, False)
+        before = (gaps_ns * is_told)[:-1]
+        after = (gaps_ns * ~is_told / (1 + (silent_ns > 0)))[1:]
         work_ns = clipped(self.kernel, self.work_ns, len(self.keys))
-        by_kernel = self.total(work_ns + mirrored(work_ns, firsts, before, after))
+        by_kernel = self.total(work_ns + mirrored(work_ns, firsts, before, after, _GLANCE_NS))
         whole_ns = max(work_ns.sum() + gaps_ns.sum() + silent_ns.sum(), 1)
         return Shares(by_kernel / whole_ns, max(1 - by_kernel.sum() / whole_ns, 0))
 

@@ -1,10 +1,13 @@
 """When to look again at a run that was too long to trace whole. It may change what it does."""
 
+import math
 from time import perf_counter_ns
 
 GLANCES_S = (0.00005, 0.0005)  # Windows of these lengths are tried first, until one holds enough.
 ENOUGH_BYTES = 10_000  # About 80 kernels.
 
+_FEW_KERNELS_BYTES = 1_500
+_SOON_S = 0.05
 _LEAST_GAP_S = 0.012
 # Of the time so far. A share that rests on looks alone is then good to about 4 points.
 _GAP_SHARE = 0.01
@@ -19,6 +22,21 @@ class FollowUps:
         self._start_ns = perf_counter_ns()
         self._bytes = self._looks = 0
         self._due_s = 0.0
+        self._left_open_s = -math.inf
+        self._floods_soon = False
+
+    def leaves_open(self, size: int) -> bool:
+        """Tell whether a window is to stay open, after glances that held as little as `size`.
+
+        Where large and small kernels alternate quickly, it would use up the bytes of many looks.
+        """
+        if self._floods_soon and size >= _FEW_KERNELS_BYTES:
+            return False
+        self._left_open_s = self._elapsed_s()
+        return True
+
+    def note_full(self) -> None:
+        self._floods_soon = self._elapsed_s() - self._left_open_s < _SOON_S
 
     def note(self, size: int) -> None:
         """Count a window that has just closed."""

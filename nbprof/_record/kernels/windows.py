@@ -297,8 +297,11 @@ class Windows(Collector):
             if (size := self._close()) >= ENOUGH_BYTES or not size:
                 self._follow_ups.note(size)
                 return
-        self._first_run_bytes, self._may_look_again = ENOUGH_BYTES, False
-        self._open()
+        if self._follow_ups.leaves_open(size):
+            self._first_run_bytes, self._may_look_again = ENOUGH_BYTES, False
+            self._open()
+        else:
+            self._follow_ups.note(size)
 
     def _pause_s(self, is_running: bool) -> float:
         """A look takes a core from the device, so look no sooner than the window can be full."""
@@ -331,6 +334,7 @@ class Windows(Collector):
                 is_full = True
         if not is_full and self._is_enabled and self._is_usable:
             return
+        self._follow_ups.note_full()
         size = self._close()
         if is_first_run and self._was_false_alarm():
             self._may_look_again = False
