@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 
 import nbprof
-from nbprof._formats import hlo
+from nbprof._program.module import Module
 
 
 def transformer(layers, x):
@@ -46,7 +46,7 @@ def main():
             ended = time.perf_counter()
         ending_s, kernels = time.perf_counter() - ended, p.kernels()
         proto = executable.runtime_executable().hlo_modules()[0].as_serialized_hlo_module_proto()
-        module = hlo.Module(proto)
+        module = Module(proto)
         for name in kernels.name:
             module.origin(name)  # Every profile needs these, with or without the counts.
         began = time.perf_counter()

@@ -79,8 +79,6 @@ class _Attribution:
         references: dict[str, Translate] = {"sites": self._row_of.take, "tracks": self._track}
         for name, columns in recording.tables.items():
             add_table(builder, name, columns, references)
-        for name, text in self._joined.texts:
-            builder.program(name, text)
         builder.notes += self._kernel_rows.notes() + self._notes()
         trace = builder.build(
             recording.wall_ns, has_kernels=recording.is_traced, has_shapes=recording.has_shapes

@@ -55,7 +55,7 @@ class ForeignBuilder(TraceBuilder):
         self._process_names.setdefault(process, name)
 
     def quote(self, frame: Frame, code: str) -> None:
-        self._frame_rows[self._frame(frame)]["code"] = self.string(code)
+        self._frame_rows[self.frame(frame)]["code"] = self.string(code)
 
     def cover(self, start_ns: int, end_ns: int) -> None:
         """Make the trace include this time, whether or not events lie in it."""

@@ -8,11 +8,11 @@ from itertools import starmap
 from types import CodeType
 from typing import Any
 
-from nbprof._formats.hlo_traced import Position, TracedOp, is_heavy
 from nbprof._jax import functions
 from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
 from nbprof._jax.names import find, jax
 from nbprof._jax.stacks import raw_frames
+from nbprof._program.traced import Position, TracedOp, is_heavy
 
 MAX_OPS = 200_000
 

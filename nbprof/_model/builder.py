@@ -6,7 +6,7 @@ from typing import Any
 from nbprof._model.location import Frame, Path
 from nbprof._model.sites import Sites
 from nbprof._model.table import Table
-from nbprof._model.trace import TABLES, Files, Frames, Programs, Slices, Stacks, Trace, Tracks
+from nbprof._model.trace import TABLES, Files, Frames, Slices, Stacks, Trace, Tracks
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 
@@ -28,7 +28,6 @@ class TraceBuilder:
         self._stacks: dict[Path, int] = {}
         self._tracks: list[dict[str, int]] = []
         self._sites: list[dict[str, Any]] = []
-        self._programs: list[dict[str, int]] = []
         self.notes: list[str] = []
         self.has_gaps = False
         self.has_memory = False
@@ -44,7 +43,7 @@ class TraceBuilder:
         return list(self._strings)
 
     def called_from(self, stack: int, frame: Frame) -> int:
-        return self._nodes.setdefault((stack, self._frame(frame)), len(self._nodes))
+        return self._nodes.setdefault((stack, self.frame(frame)), len(self._nodes))
 
     def stack(self, path: Path) -> int:
         if (stack := self._stacks.get(path)) is None:
@@ -71,9 +70,6 @@ class TraceBuilder:
         """Give the trace one of its other tables, whose strings and stacks are interned."""
         self._tables[_NAME_OF[type(table)]] = table
 
-    def program(self, name: str, hlo: str) -> None:
-        self._programs.append({"name": self.string(name), "hlo": self.string(hlo)})
-
     def build(self, wall_ns: int, *, has_kernels: bool = False, has_shapes: bool = False) -> Trace:
         parents, frames = zip(*self._nodes, strict=True) if self._nodes else ((), ())
         tables: dict[str, Any] = {name: kind.of(0) for name, kind in TABLES.items()} | self._tables
@@ -84,7 +80,6 @@ class TraceBuilder:
             "tracks": Tracks.from_rows(self._tracks),
             "sites": Sites.from_rows(self._sites),
             "slices": Slices.concatenate(self.slices),
-            "programs": Programs.from_rows(self._programs),
         }
         return Trace(
             wall_ns=wall_ns,
@@ -99,7 +94,7 @@ class TraceBuilder:
             **tables,
         )
 
-    def _frame(self, frame: Frame) -> int:
+    def frame(self, frame: Frame) -> int:
         if frame not in self._frames:
             file, lines = self._file(frame.filename, frame.library)
             code = lines[frame.line - 1].strip() if 0 < frame.line <= len(lines) else ""

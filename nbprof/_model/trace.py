@@ -1,8 +1,9 @@
 """One profile: everything that its tables and its report are made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from nbprof._model.compiles import Compiles, Unrolled
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
+from nbprof._model.programs import KernelOps, Launches, ProgramFrames, Programs
 from nbprof._model.sites import Sites
 from nbprof._model.steps import Delays, Steps
 from nbprof._model.table import Column, Table, column, optional, text
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,12 +184,6 @@ class Origins(Table):
     result: Column = optional("stacks")  # The first of those.
 
 
-@dataclass(frozen=True, eq=False)
-class Programs(Table):
-    name: Column = text()
-    hlo: Column = text()
-
-
 class Part(NamedTuple):
     """One process of a merged trace."""
 
@@ -248,6 +246,9 @@ class Trace:
     workspaces: memory.Workspaces
     exhaustions: memory.Exhaustions
     programs: Programs
+    program_frames: ProgramFrames
+    launches: Launches
+    kernel_ops: KernelOps
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
     parts: tuple[Part, ...] = ()  # What a merged trace was made from.
@@ -279,6 +280,19 @@ class Trace:
         """Return the frame that `stack` is charged to, or -1."""
         path = self.user_path(stack)
         return path[-1] if path else -1
+
+    def derived(self, compute: Callable[["Trace"], T]) -> T:
+        """Return `compute(self)`, which is worked out once and kept as long as the trace."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
 
     @cached_property
     def _paths(self) -> dict[int, tuple[int, ...]]:

@@ -4,15 +4,15 @@ import dataclasses
 from collections.abc import Iterator
 
 from nbprof._attribute.recording import Recording
-from nbprof._formats import hlo_graph
 from nbprof._frames import Classifier
 from nbprof._model import Path
 from nbprof._model.trace import TABLES
+from nbprof._program import proto
 
 
 def filenames(recording: Recording) -> set[str]:
     classifier = Classifier(recording.roots)
-    in_programs = {name for p in recording.programs for name in hlo_graph.source_files(p.module)}
+    in_programs = {name for p in recording.programs for name in proto.source_files(p.module)}
     shown = {name for name in in_programs if classifier.library(name, "") is not None}
     return shown | {frame.filename for path in _paths(recording) for frame in path}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nbprof._formats.hlo import phase_of, scope_of
+from nbprof._program.names import phase_of, scope_of
 
 
 @pytest.mark.parametrize(

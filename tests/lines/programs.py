@@ -6,23 +6,24 @@ from collections import Counter
 import jax
 import jax.numpy as jnp
 
-from nbprof._formats import hlo, hlo_graph
-from nbprof._formats.hlo_traced import with_traced_ops
 from nbprof._jax import traced
+from nbprof._program import proto
+from nbprof._program.module import Module
+from nbprof._program.traced import with_traced_ops
 
 
 def serialized(function, *shapes, has_jaxpr=True):
     given = [jax.ShapeDtypeStruct(x, jnp.float32) if type(x) is tuple else x for x in shapes]
     jitted = jax.jit(function)
     executable = jitted.lower(*given).compile().runtime_executable()
-    data = hlo_graph.reduced(executable.hlo_modules()[0].as_serialized_hlo_module_proto())
+    data = proto.reduced(executable.hlo_modules()[0].as_serialized_hlo_module_proto())
     if not has_jaxpr:
         return data
     return with_traced_ops(data, traced.traced_ops(traced.jaxprs_by_executable()[id(executable)]))
 
 
 def origins(function, *shapes, has_jaxpr=True):
-    module = hlo.Module(serialized(function, *shapes, has_jaxpr=has_jaxpr))
+    module = Module(serialized(function, *shapes, has_jaxpr=has_jaxpr))
     return [module.origin(name) for name in module.loops.places]
 
 

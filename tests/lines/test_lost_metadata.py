@@ -7,7 +7,8 @@ import pytest
 from jax import lax
 from jax.scipy.signal import convolve2d
 
-from nbprof._formats import hlo, hlo_graph
+from nbprof._program import proto
+from nbprof._program.module import Module
 from tests.lines.programs import mark, origins, serialized, shares
 
 
@@ -47,12 +48,12 @@ def train(w, x):
     ids=["plain", "jitted", "in a loop"],
 )
 def test_a_product_and_its_gradient_keep_their_line_and_their_phases(program):
-    module = hlo.Module(serialized(program, (300,), (2000, 300)))
-    products = [op for _, op in module._graph.instructions.values() if op.opcode == "dot"]
+    module = Module(serialized(program, (300,), (2000, 300)))
+    products = [op for op in module.graph.instructions.values() if op.opcode == "dot"]
     assert {
-        hlo_graph.elements(op.shape): (mark(source.stack), source.phase, source.is_inferred)
+        op.shape.elements: (mark(source.stack), source.phase, source.is_inferred)
         for op in products
-        for source in module._sources.own(op)
+        for source in module.sources.own(op)
     } == {2000: ("product", "forward", False), 300: ("product", "backward", False)}
 
 
@@ -64,6 +65,15 @@ def test_without_the_jaxpr_a_line_is_right_or_marked_as_inferred():
     assert all(one.shares[0].is_inferred for one in products if one.borrowed)
 
 
+def without_metadata(data, names):
+    module = proto.parse(data)
+    for computation in module.computations:
+        for op in computation.instructions:
+            if op.name in names:
+                op.ClearField("metadata")
+    return Module(module.SerializeToString())
+
+
 def test_products_that_nothing_tells_apart_share_the_time_and_are_marked():
     def both(_, state):
         first, second, w = state
@@ -72,10 +82,7 @@ def test_products_that_nothing_tells_apart_share_the_time_and_are_marked():
         return first, second, w
 
     data = serialized(lambda *state: lax.fori_loop(0, 9, both, state), *[(200, 200)] * 3)
-    erased = hlo_graph.Graph(data)
-    for _, op in erased.instructions.values():
-        op.ClearField("metadata")
-    module = hlo.Module(erased.proto.SerializeToString())
+    module = without_metadata(data, Module(data).graph.instructions)
     products = [x for x in map(module.origin, module.loops.places) if x.operation == "dot"]
     assert [(shares(x), x.borrowed) for x in products] == [
         ({"first": 0.5, "second": 0.5}, True)
@@ -108,14 +115,12 @@ def test_the_products_of_a_flax_gradient_are_found_again_once_their_metadata_is_
     x = jax.ShapeDtypeStruct((4, 8, 8, 8), jnp.float32)
     weights = jax.eval_shape(Net().init, jax.random.PRNGKey(0), x)
     data = serialized(jax.grad(Net().apply), weights, x)
-    whole, erased = hlo.Module(data), hlo_graph.Graph(data)
-    expected = {}
-    for name, (_, op) in erased.instructions.items():
-        if op.opcode in ("dot", "convolution") and op.metadata.stack_frame_id:
-            expected[name] = whole._sources.own(op)
-            op.ClearField("metadata")
-    module = hlo.Module(erased.proto.SerializeToString())
+    whole = Module(data)
+    expected = {
+        name: whole.sources.own(op)
+        for name, op in whole.graph.instructions.items()
+        if op.opcode in ("dot", "convolution") and op.frame
+    }
+    erased = without_metadata(data, expected)
     assert len(expected) > 30
-    assert {
-        name: module._sources.own(erased.instructions[name][1]) for name in expected
-    } == expected
+    assert {x: erased.sources.own(erased.graph.instructions[x]) for x in expected} == expected

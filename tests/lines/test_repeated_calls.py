@@ -10,8 +10,8 @@ import pytest
 from jax import lax
 from jax.experimental.ode import odeint
 
-from nbprof._formats import hlo
-from nbprof._formats.hlo_traced import has_callers_metadata
+from nbprof._program.module import Module
+from nbprof._program.traced import has_callers_metadata
 from tests.lines.programs import mark, origins, serialized, shares
 
 KEY = jax.random.PRNGKey(0)
@@ -58,17 +58,17 @@ def test_each_op_of_a_random_program_has_the_stack_that_wrote_it(seed, tmp_path)
     (path := tmp_path / "program.py").write_text(random_source(random.Random(seed)))
     function = runpy.run_path(str(path))["f2"]
     differentiated = jax.value_and_grad(lambda key, x: function(key, x)[1].sum(), 1)
-    module = hlo.Module(serialized(differentiated if seed % 2 else function, KEY, (40,)))
+    module = Module(serialized(differentiated if seed % 2 else function, KEY, (40,)))
     checked = 0
-    for _, op in module._graph.instructions.values():
-        written = list(dict.fromkeys(map(int, re.findall(r"L(\d+)", op.metadata.op_name))))
-        is_whole = op.metadata.op_name.startswith("jit(") and ";" not in op.metadata.op_name
+    for op in module.graph.instructions.values():
+        written = list(dict.fromkeys(map(int, re.findall(r"L(\d+)", op.full_op_name))))
+        is_whole = op.full_op_name.startswith("jit(") and ";" not in op.full_op_name
         if written and is_whole and op.opcode != "constant" and not has_callers_metadata(op):
-            [source] = module._sources.own(op)
+            [source] = module.sources.own(op)
             lines = [line for file, line, _ in source.stack if file == str(path)]
             # JAX's own stacks lack a call that differentiation has taken an op out of.
             expected = [line for line in written if line in lines or not seed % 2]
-            assert list(dict.fromkeys(lines)) == expected, op.metadata.op_name
+            assert list(dict.fromkeys(lines)) == expected, op.full_op_name
             assert (lines[-1], source.is_inferred) == (written[-1], False)
             checked += 1
     assert checked > 50
@@ -87,7 +87,7 @@ def twice(key, w):
 @pytest.mark.parametrize("has_jaxpr", [True, False])
 def test_a_call_in_a_loop_does_not_go_to_the_first_call(has_jaxpr):
     jax.clear_caches()
-    module = hlo.Module(serialized(twice, KEY, (64, 64), has_jaxpr=has_jaxpr))
+    module = Module(serialized(twice, KEY, (64, 64), has_jaxpr=has_jaxpr))
     places, found = module.loops.places, {"once": [], "often": []}
     for name, place in places.items():
         origin = module.origin(name)

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from nbprof._attribute import dropped, host_time, packed, recording, rows, step_totals
-from nbprof._formats.hlo_graph import Graph
 from nbprof._formats.xplane.space import XSpace
 from nbprof._frames import Roots
 from nbprof._model import Frame, Kind
+from nbprof._program import proto
 
 ROOT = Path(__file__).parents[2]
 
@@ -58,7 +58,7 @@ def _portable(made):
 
 
 def _module(data):
-    module = Graph(data).proto
+    module = proto.parse(data)
     module.index.files[:] = list(map(_moved, module.index.files))
     for computation in module.computations:
         for instruction in computation.instructions:

@@ -10,7 +10,7 @@ import pytest
 from jax import lax
 from jax._src import lib
 
-from nbprof._formats import hlo
+from nbprof._program.module import Module
 
 NHWC = ("NHWC", "HWIO", "NHWC")
 
@@ -19,23 +19,21 @@ def compiled(function, *shapes, dtype=jnp.float32, flags=None):
     """Return the module of `function`, and the kernels that a trace of it would show."""
     given = [x if hasattr(x, "dtype") else jax.ShapeDtypeStruct(x, dtype) for x in shapes]
     executable = jax.jit(function).lower(*given).compile(flags).runtime_executable()
-    module = hlo.Module(executable.hlo_modules()[0].as_serialized_hlo_module_proto())
-    graph = module._graph
+    module = Module(executable.hlo_modules()[0].as_serialized_hlo_module_proto())
 
-    def shows(computation):
-        if computation.id not in graph.callers:
+    def shows(op):
+        if (caller := op.computation.caller) is None:
             return True
-        outer, caller = graph.callers[computation.id]
         encloses = caller.opcode in ("while", "call", "conditional")
-        return encloses and b"small_call" not in caller.attributes and shows(outer)
+        return encloses and not caller.is_one_kernel and shows(caller)
 
-    return module, [name for name, (holder, _) in graph.instructions.items() if shows(holder)]
+    return module, [name for name, op in module.graph.instructions.items() if shows(op)]
 
 
 def parsed(text):
     parser = lib._jax if hasattr(lib._jax, "hlo_module_from_text") else lib.hlo  # 0.10, 0.12
     module = parser.hlo_module_from_text(f"HloModule m\n{text}")
-    return hlo.Module(module.as_serialized_hlo_module_proto())
+    return Module(module.as_serialized_hlo_module_proto())
 
 
 def total(function, *shapes, only=None, **options):

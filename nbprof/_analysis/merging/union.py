@@ -18,7 +18,7 @@ from nbprof._model.trace import TABLES
 # Any other time is a length.
 INSTANTS = ("start_ns", "end_ns", "time_ns", "launch_ns", "last_ns", "peak_ns")
 
-_COMMON = ("files", "frames", "stacks", "programs", "peaks", "sites")
+_COMMON = ("files", "frames", "stacks", "programs", "program_frames", "peaks", "sites")
 _OWN = ("processes", "tickets")  # They make sense only in the trace of one process.
 
 Columns = dict[str, Column]

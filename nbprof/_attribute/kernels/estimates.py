@@ -20,9 +20,9 @@ from nbprof._attribute.kernels.runs import KernelKey
 from nbprof._attribute.kernels.samples import mirrored
 from nbprof._attribute.kernels.sightings import Sightings
 from nbprof._attribute.recording import Site
-from nbprof._formats.hlo_loops import Place
 from nbprof._model.intervals import united, without
 from nbprof._model.table import Column
+from nbprof._program.places import Place
 
 _FEW = 3  # Sightings.
 _SHORTEST_STALL_NS = 100_000  # A thread that loses its core is away for longer.

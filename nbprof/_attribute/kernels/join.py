@@ -14,11 +14,11 @@ from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs
 from nbprof._attribute.kernels.tracer_cost import remove_tracer_cost
 from nbprof._attribute.recording import Recording, Window
 from nbprof._attribute.rows import Role
-from nbprof._formats import hlo
-from nbprof._formats.hlo_loops import Place
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._model.table import Column
+from nbprof._program.module import Module
+from nbprof._program.places import Place
 
 _OPENING_NS = 10_000
 
@@ -28,11 +28,11 @@ class Joined:
     runs: dict[int, list[tuple[Run, Call]]] = field(default_factory=dict)  # By site id.
     descriptions: dict[KernelKey, Description] = field(default_factory=dict)
     keys: list[KernelKey] = field(default_factory=list)
-    modules: dict[tuple[str, int], hlo.Module] = field(default_factory=dict)
+    modules: dict[tuple[str, int], Module] = field(default_factory=dict)
     # The begins of all launches of each site that ran several programs.
     launch_begins: dict[int, Column] = field(default_factory=dict)
     lanes: list[Lane] = field(default_factory=list)
-    texts: list[tuple[str, str]] = field(default_factory=list)
+    texts: dict[tuple[str, int], str] = field(default_factory=dict)
     measured: Measured = field(default_factory=Measured)
     # Site, begin and end of each run, from the first kernel that was seen to the last.
     evidence: Column = field(default_factory=lambda: np.zeros((0, 3), np.int64))
@@ -131,8 +131,7 @@ def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined)
         samples = {op: seen.samples[name, program_id, op] for op in names}
         platform = next(iter(samples.values())).lane.platform
         if found := programs.find(name, program_id, names, platform):
-            joined.texts.append((name, found[1]))
-            joined.modules[name, program_id] = found[0]
+            joined.modules[name, program_id], joined.texts[name, program_id] = found
         else:
             gone.add(name)
         for op, kernel in samples.items():

@@ -10,15 +10,18 @@ import numpy as np
 
 from nbprof._attribute.kernels.estimates import SiteKernels
 from nbprof._attribute.kernels.join import Joined
-from nbprof._attribute.kernels.programs import frames_inside, frames_that_built, holds_users_code
+from nbprof._attribute.kernels.program_rows import ProgramRows
+from nbprof._attribute.kernels.programs import shown_frames
 from nbprof._attribute.kernels.runs import KernelKey
 from nbprof._attribute.recording import Recording, Site
-from nbprof._formats import hlo
 from nbprof._formats.xplane.kernel import Lane
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.trace import Slices
+from nbprof._program.callers import frames_inside, frames_that_built, holds_users_code
+from nbprof._program.module import Origin
+from nbprof._program.stacks import SourceStack
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
 _MAX_NODES = 8
@@ -28,6 +31,7 @@ class KernelRows:
     def __init__(self, recording: Recording, joined: Joined, builder: TraceBuilder) -> None:
         self._recording, self._joined, self._builder = recording, joined, builder
         self._classifier = Classifier(recording.roots)
+        self._programs = ProgramRows(joined, builder, self._classifier)
         self._tracks: dict[Lane, int] = {}
         self._undivided_loops: defaultdict[str, float] = defaultdict(float)
         self._lines: list[dict[str, Any]] = []
@@ -70,12 +74,14 @@ class KernelRows:
             if holds_users_code(site.name, eager=site.eager) or is_graph:
                 self._add_lines(rows[key], origin, ns, path_of)
             self._undivided_loops[site.name] += ns * origin.undivided
+        self._programs.add(site, launcher, kernels.launches, rows)
         if recording.lists(site):
             self._add_slices(site, rows)
 
     def finish(self) -> None:
         """Add what follows from the kernels of all sites."""
         self._builder.set_table(KernelLines.from_rows(self._lines))
+        self._programs.finish()
         self._add_unseen_devices()
 
     def _add_unseen_devices(self) -> None:
@@ -114,19 +120,20 @@ class KernelRows:
             )
         return notes
 
-    def _path(self, site: Site, caller: Path, stack: hlo.SourceStack, has_callers: bool) -> Path:
+    def _path(self, site: Site, caller: Path, stack: SourceStack, has_callers: bool) -> Path:
+        frames = shown_frames(self._classifier, stack)
         if site.is_graph:
-            return caller + frames_that_built(stack, caller, self._classifier)
+            return caller + frames_that_built(frames, caller)
         return caller + frames_inside(
-            stack, site, caller, self._classifier, has_callers=has_callers
+            frames, caller, site.name, eager=site.eager, has_callers=has_callers
         )
 
     def _add_lines(
         self,
         row: int,
-        origin: hlo.Origin,
+        origin: Origin,
         ns: float,
-        path_of: Callable[[hlo.SourceStack, bool], Path],
+        path_of: Callable[[SourceStack, bool], Path],
     ) -> None:
         lines = set()
         for source, share, is_inferred in origin.shares:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from nbprof._analysis.kernel_kinds import collective_of
-from nbprof._formats import hlo
 from nbprof._formats.chrome.dialect import INSTANTS, Dialect, Found, Lane, whole_number
 from nbprof._formats.chrome.records import Form, Records
 from nbprof._formats.containment import nearest, parents_of
@@ -17,6 +16,7 @@ from nbprof._formats.xplane.kernel import function_of, function_of_program
 from nbprof._model import Frame, Kind
 from nbprof._model.intervals import covering
 from nbprof._model.table import Column
+from nbprof._program.names import phase_of, scope_of
 
 _MOST_EVENTS = 1_000_000  # That JAX writes into this file.
 
@@ -62,8 +62,8 @@ class Jax(Dialect):
             "kind": Kind.KERNEL,
             "path": tuple(Frame(*frame, library_of(frame[0])) for frame in stack),
             "program": details.get("hlo_module", ""),
-            "scope": hlo.scope_of(op_name),
-            "phase": hlo.phase_of(op_name),
+            "scope": scope_of(op_name),
+            "phase": phase_of(op_name),
             "collective": collective_of(details.get("hlo_op", "")) or collective_of(form.name),
         }
 

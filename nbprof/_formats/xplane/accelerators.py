@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nbprof._analysis.kernel_kinds import collective_of
-from nbprof._formats import hlo
 from nbprof._formats.xplane.host import Host, flow_into
 from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Lane, Stated, function_of
 from nbprof._formats.xplane.space import Plane, Space, Stats, decoded, identifier, number
+from nbprof._program.stacks import SourceStack
 
 DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
 STREAM = re.compile(r"Stream #?(\d+)")
@@ -158,7 +158,7 @@ def _array_bytes(array: re.Match[str]) -> int:
     return elements * int(array[2] or 8) // 8
 
 
-def source_stack(text: str, innermost: str) -> hlo.SourceStack:
+def source_stack(text: str, innermost: str) -> SourceStack:
     places = (_PLACE.fullmatch(place) for place in (text or innermost).splitlines())
     frames = [(place[1], int(place[2]), "") for place in places if place]
     # Some releases write the innermost frame first.

@@ -5,8 +5,9 @@ import re
 from typing import Any, NamedTuple
 
 from nbprof._analysis.kernel_kinds import RESHARD, collective_of
-from nbprof._formats import hlo
 from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Stated
+from nbprof._program.module import NO_ORIGIN, Module, Origin
+from nbprof._program.names import phase_of, scope_of
 
 _LATER_PART = re.compile(r"-(done|update)\b")
 # XLA names collectives that it has combined `shared/(first:second)`.
@@ -15,15 +16,15 @@ _RESHARDING = ("sharding_constraint", "reshard", "device_put")
 
 
 class Description(NamedTuple):
-    origin: hlo.Origin
+    origin: Origin
     collective: str
     bytes: int  # That one device puts into a collective; -1 for other kernels, or if unknown.
     stated: Stated
-    module: hlo.Module | None  # None unless it holds the instruction.
+    module: Module | None  # None unless it holds the instruction.
     instruction: str
 
     def work(self, calls: float, runs: float = math.nan) -> dict[str, Any]:
-        """Return the FLOPs and bytes of its op's `calls` on all devices. See `hlo.Module.work`."""
+        """Return the FLOPs and bytes of its op's `calls` on all devices. See `Module.work`."""
         work = {"flops": math.nan, "moved_bytes": math.nan}
         if self.module:
             work = self.module.work(self.instruction, calls, runs)
@@ -45,19 +46,19 @@ class Description(NamedTuple):
         }
 
 
-def _instruction(op: str, module: hlo.Module | None) -> str:
+def _instruction(op: str, module: Module | None) -> str:
     """Return the instruction of `module` that `op` names, or "". A GPU's kernels have no dots."""
     names = op.removesuffix(IN_FLIGHT), re.sub(r"_(\d+)$", r".\1", op)
     return next((name for name in names if module and module.has({name})), "")
 
 
-def describe(kernel: Kernel, module: hlo.Module | None) -> Description:
+def describe(kernel: Kernel, module: Module | None) -> Description:
     stated = kernel.stated
     op_name = stated.op_name if "/" in stated.op_name else ""
-    origin = hlo.NO_ORIGIN._replace(
+    origin = NO_ORIGIN._replace(
         stack=stated.stack,
-        scope=hlo.scope_of(op_name),
-        phase=hlo.phase_of(op_name),
+        scope=scope_of(op_name),
+        phase=phase_of(op_name),
         operation=stated.opcode,
         shape=stated.shape,
     )
@@ -75,7 +76,7 @@ def describe(kernel: Kernel, module: hlo.Module | None) -> Description:
         if collective := collective_of(opcode):
             if combined := _COMBINED.fullmatch(op_name):
                 first = combined[1] + combined[2]
-                origin = origin._replace(scope=hlo.scope_of(first), phase=hlo.phase_of(first))
+                origin = origin._replace(scope=scope_of(first), phase=phase_of(first))
             if (name or op_name) and _only_reshards(collective, op_name):
                 origin = origin._replace(operation=RESHARD)
             # Each part of an asynchronous one names the same bytes, and only the first counts.

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nbprof._formats import hlo
+from nbprof._program.stacks import SourceStack
 
 IN_FLIGHT = " (in flight)"  # Ends the name of a TPU's collective, from its start until it is done.
 
@@ -24,7 +24,7 @@ class Stated(NamedTuple):
     """What the trace itself says about a kernel, apart from the HLO."""
 
     op_name: str = ""
-    stack: hlo.SourceStack = ()
+    stack: SourceStack = ()
     opcode: str = ""
     shape: str = ""
     bytes: int = -1  # That a copy moves, or of an op's operands.

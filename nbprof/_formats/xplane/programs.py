@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from nbprof._formats import hlo
-from nbprof._formats.protos import message_class
 from nbprof._formats.xplane.accelerators import split_program
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel
 from nbprof._formats.xplane.space import Space
+from nbprof._program.graph import UNEXPECTED
+from nbprof._program.module import Module
+from nbprof._protos import message_class
 
 _Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes")}})
-# What following the references of a damaged module can raise.
-_DAMAGE = (DecodeError, LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
+_DAMAGE = (DecodeError, *UNEXPECTED)
 
 
 class KernelKey(NamedTuple):
@@ -34,7 +34,7 @@ class Programs:
         plane = space.plane("/host:metadata")
         self.damaged: set[str] = set()
         self._data: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
-        self._modules: dict[tuple[str, int], hlo.Module | None] = {}
+        self._modules: dict[tuple[str, int], Module | None] = {}
         for key, metadata in plane.metadata.items():
             if (stat := plane.stats(metadata).get("Hlo Proto")) is not None:
                 name, program_id = split_program(plane.event_names[key])
@@ -47,14 +47,14 @@ class Programs:
             self.damaged.add(kernel.program)
             return describe(kernel, None)
 
-    def _module(self, name: str, program_id: int) -> hlo.Module | None:
+    def _module(self, name: str, program_id: int) -> Module | None:
         if (name, program_id) not in self._modules:
             self._modules[name, program_id] = None
             named = self._data[name]
             # A program from the persistent cache runs under another id.
             data = next(iter(named.values())) if len(named) == 1 else named.get(program_id)
             if data:
-                self._modules[name, program_id] = hlo.Module(_Hlo.FromString(data).module)
+                self._modules[name, program_id] = Module(_Hlo.FromString(data).module)
         return self._modules[name, program_id]
 
 

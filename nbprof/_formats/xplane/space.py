@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 
 from nbprof._errors import TraceFormatError
-from nbprof._formats.protos import Schema, message_class
+from nbprof._protos import Schema, message_class
 from nbprof._units import counted, size
 
 MAX_BYTES = 2**31 - 1  # Protobuf's own limit.

@@ -10,7 +10,6 @@ import numpy as np
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
 from nbprof._formats.foreign import ForeignBuilder, library_of
-from nbprof._formats.hlo import SourceStack
 from nbprof._formats.xplane import accelerators, cpu, launches
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
@@ -24,6 +23,7 @@ from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.processes import Processes
 from nbprof._model.table import Column
 from nbprof._model.trace import Peaks
+from nbprof._program.stacks import SourceStack
 from nbprof._units import counted
 
 _EPOCH_NS = range(10**17, 2**61)

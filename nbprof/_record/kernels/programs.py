@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from nbprof._attribute.kernels.programs import holds_users_code
 from nbprof._attribute.recording import Program, Recording
-from nbprof._formats import hlo_graph
-from nbprof._formats.hlo_traced import with_traced_ops
 from nbprof._interrupts import ignoring
 from nbprof._jax import traced, tracer
+from nbprof._program import proto
+from nbprof._program.callers import holds_users_code
+from nbprof._program.traced import with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
 from nbprof._record.sites import Site
@@ -59,7 +59,7 @@ class Programs(Collector):
 
 
 def _copy(module: Any) -> Program:
-    data = hlo_graph.reduced(module.as_serialized_hlo_module_proto())
+    data = proto.reduced(module.as_serialized_hlo_module_proto())
     return Program(module.name, data, module.to_string())
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbprof._attribute.recording import Workspace
-from nbprof._formats import hlo_graph
 from nbprof._formats.xplane.kernel import function_of, function_of_program
 from nbprof._jax import tracer
+from nbprof._program import proto
 from nbprof._record.memory.usage import ProgramCall
 
 _POINTER_BYTES = 8  # XLA counts one for each result of several.
@@ -48,4 +48,4 @@ def _live_programs() -> dict[str, list[tuple[Any, Any]]]:
 
 
 def _id_of(module: Any) -> int:
-    return hlo_graph.module_id(module.as_serialized_hlo_module_proto())
+    return proto.module_id(module.as_serialized_hlo_module_proto())

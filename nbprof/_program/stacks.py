@@ -8,9 +8,9 @@ have been in another program.
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nbprof._formats.hlo_graph import Graph
+from nbprof._program.graph import Graph, Instruction
 
 SourceStack = tuple[tuple[str, int, str], ...]
 """File, line and function, outermost first."""
@@ -30,10 +30,9 @@ class Stacks:
         self._chains: dict[int, _Chain] = {0: ()}
         self._located: dict[int, Located] = {}
 
-    def of(self, metadata: Any) -> Located:
-        frame = metadata.stack_frame_id
-        if metadata.source_file and not frame:  # As older XLAs write it.
-            return Located(((metadata.source_file, metadata.source_line, ""),))
+    def of(self, op: Instruction) -> Located:
+        if not (frame := op.frame) and (source := op.source)[0]:
+            return Located(((*source, ""),))
         if frame not in self._located:
             chain = self._chain(frame)
             locate = self._by_traced_ops if self.are_traced else self._by_repeats
@@ -46,8 +45,14 @@ class Stacks:
 
         They don't fit a program that came from the persistent cache, if its source has moved.
         """
-        frames = (op.metadata.stack_frame_id for _, op in self._graph.instructions.values())
+        frames = (op.frame for op in self._graph.instructions.values())
         return bool(self._callees) and any(self._follow(self._chain(one)) for one in frames)
+
+    def lines(self) -> set[tuple[str, int, str]]:
+        """Return every frame that the stack of an op may have."""
+        if self._lines:
+            return set(self._lines.values())
+        return {(*op.source, "") for op in self._graph.instructions.values() if op.source[0]}
 
     def ending_in(self, frame: int) -> SourceStack:
         return self._stack(self._chain(frame))
@@ -122,8 +127,8 @@ class Stacks:
     @cached_property
     def _used_chains(self) -> set[_Chain]:
         """The stacks of the ops, except those in the function of a reduction, which are cut off."""
-        metadata = (op.metadata for _, op in self._graph.instructions.values())
-        frames = {one.stack_frame_id for one in metadata if one.op_name.startswith("jit(")}
+        ops = self._graph.instructions.values()
+        frames = {op.frame for op in ops if op.full_op_name.startswith("jit(")}
         return set(map(self._chain, frames))
 
     @cached_property

@@ -5,28 +5,31 @@ import math
 import re
 from typing import Any
 
-from nbprof._formats.hlo_graph import elements, first_array, type_name
+from nbprof._program.graph import Instruction, WindowAxis
+from nbprof._program.shapes import Shape
 
 _DECLARED = re.compile(rb'nbprof_flops = "(\d+)"')
 _FACTORISATION = re.compile(r"(?:lapack_[sdcz]|(?:cu|hip)solver_)(potrf|getrf|geqrf|trsm)(?:_ffi)?")
 _REAL_FFTS = (2, 3)
 
 
-def is_complex(shape: Any) -> bool:
-    return type_name(shape).startswith("c")
+def is_complex(shape: Shape) -> bool:
+    return shape.dtype.startswith("c")
 
 
-def _per_term(shape: Any) -> int:
+def _per_term(shape: Shape) -> int:
     """Return the FLOPs of one multiply and add."""
     return 8 if is_complex(shape) else 2
 
 
-def dot(op: Any, left: Any) -> float:
-    terms = math.prod(left.dimensions[axis] for axis in op.dot.contracting)
-    return float(_per_term(op.shape) * elements(op.shape) * terms)
+def dot(op: Instruction, left: Shape) -> float:
+    terms = math.prod(left.dimensions[axis] for axis in op.contracting)
+    return float(_per_term(op.shape) * op.shape.elements * terms)
 
 
-def convolution(op: Any, operands: list[Any], flipped: list[bool], *, is_eager: bool) -> float:
+def convolution(
+    op: Instruction, operands: list[Shape], flipped: list[bool], *, is_eager: bool
+) -> float:
     """Count the taps on padding, as textbooks do, but not those between dilated inputs.
 
     `flipped` says which of the two were reversed, as the kernel is for the gradient of an input.
@@ -34,7 +37,7 @@ def convolution(op: Any, operands: list[Any], flipped: list[bool], *, is_eager: 
     (image, kernel), axes, result = operands, op.convolution, op.shape.dimensions
     terms = result[axes.output_batch] * result[axes.output_feature]
     terms *= kernel.dimensions[axes.kernel_input]
-    spatial = zip(op.window.axes, axes.input_spatial, axes.output_spatial, strict=True)
+    spatial = zip(op.window, axes.input_spatial, axes.output_spatial, strict=True)
     for window, source, target in spatial:
         inputs, outputs = image.dimensions[source], result[target]
         # Outside jit the kernel was reversed by another program, and only the padding tells.
@@ -46,9 +49,11 @@ def convolution(op: Any, operands: list[Any], flipped: list[bool], *, is_eager: 
     return float(_per_term(op.shape) * terms)
 
 
-def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: list[bool]) -> int:
+def _taps(
+    op: Instruction, window: WindowAxis, inputs: int, outputs: int, flipped: list[bool]
+) -> int:
     """Return the products along one axis. A gradient has as many as its forward pass."""
-    size: int = window.size
+    size = window.size
     if window.reversed and flipped[0]:  # XLA swaps a kernel with an image that is smaller.
         return size * min(inputs, outputs) if window.dilation > 1 else outputs * inputs
     if window.base_dilation > 1:
@@ -56,32 +61,33 @@ def _taps(op: Any, window: Any, inputs: int, outputs: int, flipped: list[bool]) 
         over_groups = inputs == outputs == size == window.base_dilation == window.stride + 1
         return inputs if over_groups and not window.low else inputs * min(size, outputs)
     is_flipped = window.stride == 1 and (flipped[1] or window.reversed)
-    if is_flipped and (outputs > inputs or "transpose(" in op.metadata.op_name):
+    if is_flipped and (outputs > inputs or "transpose(" in op.full_op_name):
         return inputs * size
     return outputs * size
 
 
-def fft(op: Any, source: Any) -> float:
+def fft(op: Instruction, source: Shape) -> float:
     """By convention 5 N log2 N, and half of that for real data."""
-    points = max(elements(source), elements(op.shape))
-    rate = 2.5 if op.fft_type in _REAL_FFTS else 5
-    return rate * points * math.log2(max(math.prod(op.fft_length), 1))
+    points = max(source.elements, op.shape.elements)
+    kind, lengths = op.fft
+    rate = 2.5 if kind in _REAL_FFTS else 5
+    return rate * points * math.log2(max(math.prod(lengths), 1))
 
 
-def factorisation(routine: str, operands: list[Any]) -> float:
+def factorisation(routine: str, operands: list[Shape]) -> float:
     """Return the leading term for one of LAPACK's direct methods."""
     *batch, rows, columns = operands[0].dimensions
     long, short = max(rows, columns), min(rows, columns)
     if routine == "trsm":
-        real = elements(operands[1]) * rows
+        real: float = operands[1].elements * rows
     else:
         lu = long * short**2 - short**3 / 3
         real = math.prod(batch) * lu * {"potrf": 0.5, "getrf": 1, "geqrf": 2}[routine]
     return float(round(real * _per_term(operands[0]) / 2))
 
 
-def custom_call(op: Any, operands: list[Any]) -> float:
-    target, result = op.target, first_array(op.shape)
+def custom_call(op: Instruction, operands: list[Shape]) -> float:
+    target, result = op.target, op.shape.first_array
     if target.startswith("nbprof_"):
         return float(declared[1]) if (declared := _DECLARED.search(op.config)) else math.nan
     if routine := _FACTORISATION.fullmatch(target):
@@ -93,15 +99,15 @@ def custom_call(op: Any, operands: list[Any]) -> float:
         if axes is None:
             return math.nan
         terms = math.prod(operands[0].dimensions[int(axis)] for axis in axes)
-        return float(_per_term(result) * elements(result) * terms)
+        return float(_per_term(result) * result.elements * terms)
     if target == "__onednn$matmul":
         terms = operands[0].dimensions[-2 if setting(op, "transpose_a") else -1]
-        return float(2 * elements(result) * terms)
+        return float(2 * result.elements * terms)
     if target == "__onednn$convolution":
         layout = setting(op, "kernel", "filter")  # The operand itself may have been packed.
         sizes = [int(size) for size in layout["shape"]]
         features = sizes[int(layout.get("output_feature_dim", 0))]
-        return 2 * elements(result) * math.prod(sizes) / features
+        return 2 * result.elements * math.prod(sizes) / features
     if target.startswith("__cudnn$conv") and "Reorder" not in target:
         # All three passes are described by the forward one.
         output, kernel = {
@@ -109,20 +115,20 @@ def custom_call(op: Any, operands: list[Any]) -> float:
             "__cudnn$convBackwardFilter": (operands[1], result),
         }.get(target, (result, operands[1]))
         features = output.dimensions[op.convolution.output_feature]
-        return float(2 * elements(output) * elements(kernel) / features)
+        return float(2 * output.elements * kernel.elements / features)
     if target == "tpu_custom_call":  # A Pallas kernel, whose author may have declared its cost.
         return float(setting(op, "cost_estimate", "flops") or math.nan)
     return math.nan
 
 
-def has_workspace(op: Any) -> bool:
+def has_workspace(op: Instruction) -> bool:
     """Tell whether the last result of a library call is scratch memory, which may go unused."""
     libraries = ("nbprof_", "__cublas$", "__cudnn$", "__onednn$")
     parts = op.shape.parts
-    return op.target.startswith(libraries) and len(parts) > 1 and type_name(parts[-1])[1:] == "8"
+    return op.target.startswith(libraries) and len(parts) > 1 and parts[-1].dtype[1:] == "8"
 
 
-def setting(op: Any, first: str, *inner: str) -> Any:
+def setting(op: Instruction, first: str, *inner: str) -> Any:
     """Return a value of an op's backend config, or None. `first` may lie in a wrapper."""
     try:
         config = json.loads(op.config)

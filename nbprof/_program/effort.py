@@ -6,7 +6,7 @@ measured. `benchmarks/fusion_shares.py` compares the result with ablation.
 
 import math
 
-from nbprof._formats.hlo_cost import Step
+from nbprof._program.costs import Step
 
 _ARITHMETIC = 0.07  # For each element, in vector instructions.
 _BY_OPCODE = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbprof._formats.hlo_stacks import SourceStack
+from nbprof._program.stacks import SourceStack
 
 _MAX_SOURCES = 256  # Of one kernel.
 _SMALLEST_SHARE = 0.0005

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nbprof._formats import hlo_flops
-from nbprof._formats.hlo_graph import Graph
-
-_NO_KERNEL = ("bitcast", "constant", "get-tuple-element", "parameter", "tuple")
+from nbprof._program import flops
+from nbprof._program.graph import NO_WORK, Computation, Graph, Instruction
 
 
 class Place(NamedTuple):
@@ -29,27 +27,26 @@ class Loops:
     def places(self) -> dict[str, Place]:
         """The place of each instruction that runs as a kernel, by its name."""
         graph = self._graph
-        entries = [one for one in graph.proto.computations if one.id not in graph.callers]
-        return dict(self._walk(entries[-1], Place("", 1, ()))) if entries else {}
+        return dict(self._walk(graph.entry, Place("", 1, ()))) if graph.computations else {}
 
-    def _walk(self, computation: Any, place: Place) -> Iterator[tuple[str, Place]]:
+    def _walk(self, computation: Computation, place: Place) -> Iterator[tuple[str, Place]]:
         for op in computation.instructions:
-            if op.opcode not in _NO_KERNEL:
+            if op.opcode not in NO_WORK:
                 inside = self._inside(op, place)
                 calls_back = op.opcode == "custom-call" and "callback" in op.target
                 yield op.name, place._replace(holds_kernels=bool(inside), calls_back=calls_back)
                 for called, its_place in inside:
                     yield from self._walk(called, its_place)
 
-    def _inside(self, op: Any, place: Place) -> list[tuple[Any, Place]]:
-        called = self._graph.called(op)
+    def _inside(self, op: Instruction, place: Place) -> list[tuple[Computation, Place]]:
+        called = op.called
         if op.opcode == "conditional":
             return [(one, Place(f"{op.name}/{one.id}", 1, place.loops, True)) for one in called]
-        if op.opcode == "call" and b"xla_cpu_small_call" not in op.attributes:
+        if op.opcode == "call" and not op.is_one_kernel:
             return [(called[0], place)]
         if op.opcode != "while":
             return []
-        known, loops = hlo_flops.setting(op, "known_trip_count"), (*place.loops, op.name)
+        known, loops = flops.setting(op, "known_trip_count"), (*place.loops, op.name)
         if known is None:
             return [(one, Place(op.name, 1, loops, place.is_optional)) for one in called]
         repeats = place.repeats * float(known.get("n", 0))

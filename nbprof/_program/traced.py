@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from nbprof._formats.hlo_graph import Graph, elements
-from nbprof._formats.hlo_names import names_a_call, phase_of, scope_of
-from nbprof._formats.hlo_stacks import Stacks
+from nbprof._program import proto
+from nbprof._program.graph import Graph, Instruction
+from nbprof._program.names import names_a_call, phase_of, scope_of
+from nbprof._program.stacks import Stacks
 
 _PRODUCTS = ("dot_general", "conv_general", "ragged_dot")
 _REDUCTIONS = ("reduce_", "argm", "cum", "select_and_")
@@ -63,15 +64,15 @@ def is_heavy_opcode(opcode: str) -> bool:
     return opcode in _MADE_FROM
 
 
-def has_callers_metadata(op: Any) -> bool:
+def has_callers_metadata(op: Instruction) -> bool:
     """When XLA inlines a call, it gives the call's metadata to each op that has lost its own."""
     is_call = op.opcode in ("call", "conditional", "while")
-    return not is_call and names_a_call(op.metadata.op_name.partition(";")[0])
+    return not is_call and names_a_call(op.op_name)
 
 
 def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
     """Return a module that holds `ops` too. Their stacks go into its own table of frames."""
-    module = Graph(data).proto
+    module = proto.parse(data)
     index = module.index
     files, functions = (
         {name: at for at, name in enumerate(names, 1)} for names in (index.files, index.functions)
@@ -115,21 +116,20 @@ class TracedOps:
         self._near: dict[str, dict[tuple[Label, bool], Counter[Label]]] = {}
         self._sized: dict[str, dict[tuple[int, ...], set[Label]]] = {}
 
-    def match(self, op: Any) -> Match | None:
+    def match(self, op: Instruction) -> Match | None:
         """Return where an op with no metadata of its own came from, or None if nothing tells."""
         if op.opcode not in _MADE_FROM or not self._ops:
             return None
         if op.opcode not in self._near:
             self._index(op.opcode)
-        computation = self._graph.instructions[op.name][0]
-        shapes = [op.shape, *(one.shape for one in self._graph.operands(computation, op))]
-        fitting = self._sized[op.opcode].get(_signature(list(map(elements, shapes))), set())
+        sizes = [one.shape.elements for one in (op, *op.operands)]
+        fitting = self._sized[op.opcode].get(_signature(sizes), set())
         sides = (True, False)
-        around = {(x, before) for before in sides for x in self._around(computation, op, before)}
+        around = {(x, before) for before in sides for x in self._around(op, before)}
         votes = Counter[Label]()
         for neighbour in around:
             votes.update(self._near[op.opcode].get(neighbour, {}))
-        if caller := self._stacks.of(op.metadata).frame:
+        if caller := self._stacks.of(op).frame:
             inside = {one for one in {*fitting, *votes} if self._stacks.is_in(one.frame, caller)}
             fitting, votes = fitting & inside, Counter({x: votes[x] for x in inside & votes.keys()})
         scores = {one: votes[one] for one in fitting & votes.keys()} or votes
@@ -188,28 +188,25 @@ class TracedOps:
     @cached_property
     def _added_parameters(self) -> int:
         """Tokens and constants come before the arguments."""
-        parameters = sum(op.opcode == "parameter" for op in self._graph.entry.instructions)
-        return parameters - sum(not op.op_name for op in self._ops)
+        return len(self._graph.entry.parameters) - sum(not op.op_name for op in self._ops)
 
-    def _around(self, computation: Any, start: Any, before: bool) -> Iterator[Label]:
+    def _around(self, start: Instruction, before: bool) -> Iterator[Label]:
         """Yield the labels of the nearest ops that have any, on one side of `start`."""
-        step = self._graph.producers if before else self._graph.consumers
-        todo, seen = deque(step(computation, start)), set[str]()
+        step = Instruction.producers if before else Instruction.consumers
+        todo, seen = deque(step(start)), set[Instruction]()
         while todo and len(seen) < _MAX_NEIGHBOURS:
-            computation, op = todo.popleft()
-            if op.name in seen:
+            if (op := todo.popleft()) in seen:
                 continue
-            seen.add(op.name)
-            if op.opcode == "parameter" and computation.id not in self._graph.callers:
+            seen.add(op)
+            if op.opcode == "parameter" and op.computation.caller is None:
                 if op.parameter_number >= self._added_parameters:
                     yield Label(self._added_parameters - 1 - op.parameter_number)
-            elif (frame := self._stacks.of(op.metadata).frame) and not (
+            elif (frame := self._stacks.of(op).frame) and not (
                 op.opcode == "constant" or has_callers_metadata(op)
             ):
-                op_name = op.metadata.op_name.partition(";")[0]
-                yield Label(frame, scope_of(op_name), phase_of(op_name))
+                yield Label(frame, scope_of(op.op_name), phase_of(op.op_name))
             elif op.opcode not in ("dot", "convolution"):
-                todo += step(computation, op)
+                todo += step(op)
 
 
 def _signature(sizes: Sequence[int]) -> tuple[int, ...]:

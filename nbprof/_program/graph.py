@@ -1,0 +1,255 @@
+"""A compiled program as a graph of instructions. Only this reads their protobuf messages."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nbprof._program import proto
+from nbprof._program.shapes import Shape, shape_of
+
+# These only name values that other ops have made.
+NO_WORK = frozenset(("bitcast", "constant", "get-tuple-element", "parameter", "tuple"))
+# What a damaged module can raise, or an op that XLA writes in a new way.
+UNEXPECTED = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
+
+# A fusion carries the line of its last op. One of these inside it is where the time goes.
+_HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
+_LOCAL_ID = 0xFFFF_FFFF
+
+
+class WindowAxis(NamedTuple):
+    size: int
+    stride: int
+    low: int  # The padding at each end.
+    high: int
+    dilation: int
+    base_dilation: int
+    reversed: int
+
+
+class ConvolutionAxes(NamedTuple):
+    kernel_input: int
+    output_batch: int
+    output_feature: int
+    input_spatial: list[int]
+    output_spatial: list[int]
+
+
+class Alias(NamedTuple):
+    """A result that is written into the buffer of an operand. Paths lead through tuples."""
+
+    result_path: tuple[int, ...]
+    operand: int
+    operand_path: tuple[int, ...]
+
+
+class Instruction:
+    """One op. What few ops have is read from its message on demand."""
+
+    __slots__ = (
+        *("_message", "_parts", "called", "computation", "frame", "full_op_name", "name"),
+        *("opcode", "operands", "shape", "users"),
+    )
+
+    def __init__(self, message: Any, computation: "Computation") -> None:
+        metadata = message.metadata
+        self._message, self.computation = message, computation
+        self.name: str = message.name
+        self.opcode: str = message.opcode
+        self.shape: Shape = shape_of(message.shape)
+        self.full_op_name: str = metadata.op_name  # XLA joins several with semicolons.
+        self.frame: int = metadata.stack_frame_id
+        self.operands: list[Instruction] = []
+        self.users: list[Instruction] = []
+        self.called: tuple[Computation, ...] = ()  # Of a loop, its body and then its test.
+        self._parts: list[Instruction] | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.name} = {self.shape} {self.opcode}>"
+
+    @property
+    def op_name(self) -> str:
+        """JAX's name for it, such as `jit(f)/jvp(head)/mul`."""
+        return self.full_op_name.partition(";")[0]
+
+    @property
+    def source(self) -> tuple[str, int]:
+        """The file and the line, as older XLAs write them in place of a frame."""
+        metadata = self._message.metadata
+        return metadata.source_file, metadata.source_line
+
+    @property
+    def parameter_number(self) -> int:
+        return int(self._message.parameter_number)
+
+    @property
+    def tuple_index(self) -> int:
+        return int(self._message.tuple_index)
+
+    @property
+    def axes(self) -> list[int]:
+        """Those that it reduces, sorts, permutes or broadcasts to."""
+        return list(self._message.axes)
+
+    @property
+    def target(self) -> str:
+        """What a custom call calls."""
+        return str(self._message.target)
+
+    @property
+    def config(self) -> bytes:
+        return bytes(self._message.config)
+
+    @property
+    def aliases(self) -> list[Alias]:
+        return list(map(_alias, self._message.aliases))
+
+    @property
+    def window(self) -> list[WindowAxis]:
+        fields = WindowAxis._fields
+        return [WindowAxis(*(getattr(x, f) for f in fields)) for x in self._message.window.axes]
+
+    @property
+    def convolution(self) -> ConvolutionAxes:
+        axes = self._message.convolution
+        spatial = list(axes.input_spatial), list(axes.output_spatial)
+        return ConvolutionAxes(axes.kernel_input, axes.output_batch, axes.output_feature, *spatial)
+
+    @property
+    def groups(self) -> int:
+        return int(self._message.groups)
+
+    @property
+    def contracting(self) -> list[int]:
+        """The axes of a product's first operand that it sums over."""
+        return list(self._message.dot.contracting)
+
+    @property
+    def fft(self) -> tuple[int, list[int]]:
+        """XLA's number for the kind of transform, and its lengths."""
+        return self._message.fft_type, list(self._message.fft_length)
+
+    @property
+    def is_one_kernel(self) -> bool:
+        """Whether this is a call, mostly of a loop, that XLA compiled into a single kernel."""
+        return self.opcode == "call" and b"xla_cpu_small_call" in self._message.attributes
+
+    @property
+    def parts(self) -> list["Instruction"]:
+        """Its main op, itself, and what it fuses or calls, last first."""
+        if self.opcode not in ("fusion", "call"):
+            return [self, self]
+        if self._parts is None:
+            inner = [op for one in self.called for op in one.instructions][::-1]
+            self._parts = [_main_of(inner) or self, self, *inner]
+        return self._parts
+
+    @property
+    def main_op(self) -> "Instruction":
+        return self.parts[0]
+
+    @property
+    def inner(self) -> list["Instruction"]:
+        return self.parts[2:]
+
+    def parameters_for(self, operand: "Instruction") -> list["Instruction"]:
+        """Return the parameters by which a fusion gets `operand`."""
+        return [
+            op
+            for fused in self.called
+            for op in fused.parameters
+            if self.operands[op.parameter_number] is operand
+        ]
+
+    def consumers(self) -> list["Instruction"]:
+        """Return the ops that use its result, as if nothing were fused."""
+        found = []
+        for user in self.users:
+            found += user.parameters_for(self) if user.opcode == "fusion" else [user]
+        if (fusion := self.computation.fusion) and self.computation.root is self:
+            found += fusion.consumers()
+        return found
+
+    def producers(self) -> list["Instruction"]:
+        """Like `consumers`, for the ops that it uses."""
+        operands = self.operands
+        if self.opcode == "parameter" and (fusion := self.computation.fusion):
+            operands = [fusion.operands[self.parameter_number]]
+        plain = [one for one in operands if one.opcode != "fusion"]
+        return plain + [one.called[0].root for one in operands if one.opcode == "fusion"]
+
+
+class Computation:
+    """A function of the program. Each of its instructions comes after its operands."""
+
+    def __init__(self, message: Any) -> None:
+        self.id: int = message.id
+        self.name: str = message.name
+        self.caller: Instruction | None = None
+        self.instructions = [Instruction(one, self) for one in message.instructions]
+        self._by_id = {op._message.id & _LOCAL_ID: op for op in self.instructions}
+        self.root = self._by_id[message.root_id & _LOCAL_ID]
+
+    @cached_property
+    def parameters(self) -> list[Instruction]:
+        return [op for op in self.instructions if op.opcode == "parameter"]
+
+    @property
+    def fusion(self) -> Instruction | None:
+        """The fusion whose ops these are, if they are those of one."""
+        return self.caller if self.caller and self.caller.opcode == "fusion" else None
+
+    def _link(self, computations: dict[int, "Computation"]) -> None:
+        by_id = self._by_id
+        for op in self.instructions:
+            op.operands = [by_id[key & _LOCAL_ID] for key in op._message.operand_ids]
+            for operand in op.operands:
+                operand.users.append(op)
+            if keys := op._message.called_ids:
+                op.called = tuple(computations[key] for key in keys)
+                for called in op.called:
+                    called.caller = op
+
+
+class Graph:
+    def __init__(self, data: bytes) -> None:
+        self.proto = proto.parse(data)
+        self.name: str = self.proto.name
+        self.computations = {one.id: Computation(one) for one in self.proto.computations}
+        for computation in self.computations.values():
+            computation._link(self.computations)
+        self.instructions = {
+            op.name: op for one in self.computations.values() for op in one.instructions
+        }
+
+    @cached_property
+    def entry(self) -> Computation:
+        return [one for one in self.computations.values() if one.caller is None][-1]
+
+    @property
+    def donations(self) -> list[Alias]:
+        """The results that take the place of the program's arguments."""
+        return list(map(_alias, self.proto.aliases.entries))
+
+    def schedule(self, computation: Computation) -> list[Instruction]:
+        """Return the instructions of `computation` in the order in which XLA plans to run them."""
+        if (keys := self._sequences.get(computation.id)) is None:
+            return computation.instructions
+        return [computation._by_id[key & _LOCAL_ID] for key in keys]
+
+    @cached_property
+    def _sequences(self) -> dict[int, Any]:
+        return {one.computation_id: one.sequence.ids for one in self.proto.schedule.sequences}
+
+
+def _alias(message: Any) -> Alias:
+    return Alias(tuple(message.result_path), message.operand, tuple(message.operand_path))
+
+
+def _main_of(inner: list[Instruction]) -> Instruction | None:
+    last_of = {op.opcode: op for op in reversed(inner)}
+    for opcode in ("while", *_HEAVY, "dynamic-update-slice"):
+        if opcode in last_of:
+            return last_of[opcode]
+    # A fusion of a single op is that op.
+    working = [op for op in inner if op.opcode not in ("parameter", "constant")]
+    return working[0] if len(working) == 1 else None

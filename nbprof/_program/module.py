@@ -1,0 +1,188 @@
+"""One compiled program: where each of its instructions came from, and what it costs."""
+
+import math
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from nbprof._program.costs import UNKNOWN, Costs
+from nbprof._program.graph import UNEXPECTED, Graph, Instruction
+from nbprof._program.names import phase_of, scope_of, spanning
+from nbprof._program.places import Loops
+from nbprof._program.shares import Efforts, Source
+from nbprof._program.sources import Sources
+from nbprof._program.stacks import SourceStack, Stacks
+
+_UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
+_LITTLE = 0.25
+_ROUNDING = 1e-6
+
+
+class Share(NamedTuple):
+    stack: SourceStack
+    share: float
+    is_inferred: bool
+
+
+class Origin(NamedTuple):
+    stack: SourceStack
+    scope: str
+    phase: str
+    operation: str  # The opcode, or for a fusion that of its heaviest op.
+    shape: str
+    borrowed: bool  # The program names no line for the instruction, so this one is inferred.
+    copied: str = ""  # The argument that it copies, although little or none of it changes.
+    transposes: bool = False  # It moves elements into another order.
+    shares: tuple[Share, ...] = ()  # Empty if `stack` is known to have done all of its work.
+    undivided: float = 0  # The share of a one-kernel loop that no line of its body surely has.
+    has_callers: bool = True  # Its stacks may begin with those who first called the program.
+
+
+NO_ORIGIN = Origin((), "", "", "", "", False)
+
+
+def _operation(instruction: Instruction) -> str:
+    """A call of a library, such as LAPACK, is named after the primitive that made it."""
+    primitive = instruction.op_name.rpartition("/")[2]
+    return primitive if instruction.opcode == "custom-call" and primitive else instruction.opcode
+
+
+def _by_stack(shares: Efforts, listed: Source) -> tuple[Share, ...]:
+    summed: defaultdict[tuple[SourceStack, bool], float] = defaultdict(float)
+    for source, share in shares.items():
+        summed[source.stack, source.is_inferred] += share
+    if summed.keys() <= {(listed.stack, False)}:
+        return ()
+    return tuple(Share(stack, share, is_inferred) for (stack, is_inferred), share in summed.items())
+
+
+class Module:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.graph = data, Graph(data)
+        self.costs = Costs(self.graph)
+        self.loops = Loops(self.graph)
+        self.id: int = self.graph.proto.id
+        self.stacks = Stacks(self.graph)
+        self.sources = Sources(self.graph, self.costs, self.stacks)
+
+    def has(self, names: set[str]) -> bool:
+        return names <= self.graph.instructions.keys()
+
+    def origin(self, name: str) -> Origin:
+        instruction = self.graph.instructions[name]
+        main = instruction.main_op
+        own = self.sources.own(main)
+        by_work = self._shares(instruction, main)
+        shares, rest = dict(by_work), max(1 - sum(by_work.values()), 0)
+        if rest > _ROUNDING:
+            heirs = own or self.sources.borrowed(instruction)
+            shares |= {one: shares.get(one, 0) + rest / len(heirs) for one in heirs}
+        op_name = main.op_name
+        source = next(iter(shares), Source((), scope_of(op_name), phase_of(op_name)))
+        if own and main is not instruction:  # It is listed where its `operation` was written.
+            source = own[0]
+        inputs = instruction.operands[:3]
+        takes = ", ".join(str(operand.shape) for operand in inputs)
+        transposes = _transposes(instruction)
+        scopes = list(dict.fromkeys(self._scopes_of_products(instruction)))
+        return Origin(
+            stack=source.stack,
+            scope=spanning(scopes) if len(scopes) > 1 else source.scope,
+            phase=source.phase,
+            operation="depthwise-convolution" if _is_depthwise(main) else _operation(main),
+            shape=f"{takes} -> {instruction.shape}".strip(),
+            borrowed=source.is_inferred,
+            copied="" if transposes else _copied_argument(instruction),
+            transposes=transposes,
+            shares=_by_stack(shares, source),
+            undivided=rest if instruction.is_one_kernel else 0,
+            has_callers=not self.stacks.are_traced,
+        )
+
+    def _shares(self, instruction: Instruction, main: Instruction) -> Efforts:
+        """Return each source's share of a kernel by its work, where there is a choice."""
+        if instruction.opcode == "fusion":
+            known = {one for op in instruction.parts for one in self.sources.own(op)}
+            if len(known) == 1 and self.sources.own(main):
+                return dict.fromkeys(known, 1)
+        elif not instruction.is_one_kernel:
+            return {}
+        return self.sources.shares(instruction)
+
+    def work(self, name: str, calls: float, runs: float = math.nan) -> dict[str, Any]:
+        """Return the columns of Sites that say how much an instruction did in all its `calls`.
+
+        Where those are NaN, they follow from its loops and the `runs` of the program.
+        Both counts are summed over the devices.
+        """
+        try:
+            op = self.graph.instructions[name]
+            if math.isnan(calls):
+                calls = runs * self.costs.repeats(op)
+            cost = self.costs.of_kernel(op).times(calls)
+        except UNEXPECTED:
+            cost = UNKNOWN
+        return {"flops": cost.flops, "moved_bytes": cost.bytes, "precision": cost.precision}
+
+    def parts(self, name: str) -> list[tuple[str, str, int]]:
+        """Return the opcode, op name and operand bytes of an instruction, then of what it wraps."""
+        ops = [start := self.graph.instructions[name]]
+        while start.opcode in ("async-done", "async-update"):
+            start = start.operands[0]
+        if start.opcode in ("fusion", "async-start"):
+            ops += [op for inner in start.called for op in inner.instructions]
+        sizes = (sum(operand.shape.bytes for operand in op.operands) for op in ops)
+        return [
+            (op.opcode, op.full_op_name, 0 if math.isnan(size) else round(size))
+            for op, size in zip(ops, sizes, strict=True)
+        ]
+
+    def scopes(self, name: str) -> list[str]:
+        """Return the scopes of all the ops that an instruction fuses, in order."""
+        parts = reversed(self.graph.instructions[name].parts[1:])
+        found = (scope_of(op.op_name) for op in parts)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _scopes_of_products(self, instruction: Instruction) -> list[str]:
+        """Return the scope of each product and convolution of a fusion, in order."""
+        inner = instruction.inner[::-1] if instruction.opcode == "fusion" else []
+        return [
+            source.scope
+            for op in inner
+            if op.opcode in ("dot", "convolution")
+            for source in self.sources.own(op)[:1]
+        ]
+
+
+def _is_depthwise(op: Instruction) -> bool:
+    if op.opcode != "convolution" or op.groups < 2:
+        return False
+    return op.operands[1].shape.dimensions[op.convolution.kernel_input] == 1
+
+
+def _transposes(instruction: Instruction) -> bool:
+    return any(
+        op.opcode == "transpose"  # One that moves nothing has become a bitcast.
+        or (op.opcode == "copy" and op.operands[0].shape.layout != op.shape.layout)
+        for op in (instruction, *instruction.inner)
+    )
+
+
+def _copied_argument(instruction: Instruction) -> str:
+    if instruction.computation.caller or instruction.main_op.opcode != "copy":
+        return ""
+    source, size = instruction.operands[0], math.prod(instruction.shape.dimensions)
+    # Besides the op that it was made for, others may read from the copy.
+    little = [_changes_little(user, size) for user in instruction.users]
+    if source.opcode != "parameter" or (little and not any(little)):
+        return ""
+    return (source.full_op_name or source.name).replace("\\'", "'")
+
+
+def _changes_little(instruction: Instruction, size: int) -> bool:
+    """Tell whether an instruction passes on a buffer of `size` elements nearly as it is."""
+    if instruction.opcode in ("tuple", "bitcast"):
+        return True
+    ops = (instruction.main_op, *instruction.inner)
+    if (update := next((op for op in ops if op.opcode in _UPDATES), None)) is None:
+        return False
+    return math.prod(update.operands[_UPDATES[update.opcode]].shape.dimensions) <= size * _LITTLE

@@ -1,0 +1,64 @@
+"""The shapes of a program's values, and their sizes."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from nbprof._protos import message_class
+
+_ShapeProto = message_class(
+    "Shape",
+    {
+        "Shape": {
+            "type": (2, "int64"),
+            "dimensions": (3, "int64*"),
+            "parts": (4, "bytes*"),
+            "layout": (5, "Layout"),
+        },
+        "Layout": {"minor_to_major": (1, "int64*")},
+    },
+)
+# By XLA's numbers, with the bytes of an element.
+_TYPES: dict[int, tuple[str, float]] = {
+    1: ("bool", 1), 2: ("i8", 1), 3: ("i16", 2), 4: ("i32", 4), 5: ("i64", 8),
+    6: ("u8", 1), 7: ("u16", 2), 8: ("u32", 4), 9: ("u64", 8),
+    10: ("f16", 2), 11: ("f32", 4), 12: ("f64", 8), 16: ("bf16", 2),
+    15: ("c64", 8), 18: ("c128", 16), 21: ("i4", 0.5), 22: ("u4", 0.5),
+    **dict.fromkeys((19, 20, 23, 24, 25, 28, 29, 33), ("f8", 1)),
+    **dict.fromkeys((13, 17), ("", 0)),  # An empty tuple, and a token.
+}  # fmt: skip
+_UNKNOWN_TYPE = "", math.nan
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """An array, or a tuple of `parts`. That has the `dtype` and `elements` of its first array."""
+
+    dtype: str
+    dimensions: tuple[int, ...]
+    layout: tuple[int, ...]  # The axes, from the one that changes fastest.
+    parts: tuple["Shape", ...]
+    elements: int
+    bytes: float  # Of all its arrays. NaN for a type that is not known.
+
+    @property
+    def first_array(self) -> "Shape":
+        return self.parts[0].first_array if self.parts else self
+
+    def __str__(self) -> str:
+        if self.parts:
+            shown = [*map(str, self.parts[:3])] + ["..."] * (len(self.parts) > 3)
+            return f"({', '.join(shown)})"
+        return f"{self.dtype}[{','.join(map(str, self.dimensions))}]"
+
+
+@lru_cache(maxsize=8192)
+def shape_of(data: bytes) -> Shape:
+    proto = _ShapeProto.FromString(data)
+    if parts := tuple(map(shape_of, proto.parts)):
+        size = sum(part.bytes for part in parts)
+        return Shape(parts[0].dtype, (), (), parts, parts[0].elements, size)
+    dtype, element_bytes = _TYPES.get(proto.type, _UNKNOWN_TYPE)
+    dimensions, layout = tuple(proto.dimensions), tuple(proto.layout.minor_to_major)
+    elements = math.prod(dimensions)
+    return Shape(dtype, dimensions, layout, (), elements, float(elements * element_bytes))

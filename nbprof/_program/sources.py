@@ -1,0 +1,183 @@
+"""Which lines wrote each kernel of a compiled program, and how much of its work each did."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from nbprof._program import effort
+from nbprof._program.costs import Costs, trips_of
+from nbprof._program.graph import NO_WORK, UNEXPECTED, Graph, Instruction
+from nbprof._program.names import phase_of, scope_of
+from nbprof._program.shares import (
+    BRANCH_RUNS,
+    PASSES,
+    ByRegions,
+    Efforts,
+    Region,
+    Source,
+    shares_of,
+)
+from nbprof._program.stacks import Stacks
+from nbprof._program.traced import TracedOps, has_callers_metadata, is_heavy_opcode
+
+_MAX_NEIGHBOURS = 200
+_REWRITE_REACH = 8
+
+
+class Sources:
+    def __init__(self, graph: Graph, costs: Costs, stacks: Stacks) -> None:
+        self._costs, self._stacks = costs, stacks
+        self._traced = TracedOps(graph, self._stacks)
+        self._own: dict[Instruction, list[Source]] = {}
+
+    def own(self, op: Instruction) -> list[Source]:
+        """Return where an op came from: several places if they can't be told apart, or none."""
+        if (found := self._own.get(op)) is None:
+            found = self._own[op] = self._find(op)
+        return found
+
+    def _stated(self, op: Instruction) -> Source | None:
+        if not (op.frame or op.source[0]):
+            return None
+        stack, _, is_inferred = self._stacks.of(op)
+        op_name = op.op_name
+        # Only the traced ops can tell that its stack is not that of a call in another program.
+        if op.frame and "threefry" in op_name:
+            is_inferred |= not self._stacks.are_traced
+        return Source(stack, scope_of(op_name), phase_of(op_name), is_inferred)
+
+    def _find(self, op: Instruction) -> list[Source]:
+        if (stated := self._stated(op)) and not has_callers_metadata(op):
+            return [stated]
+        try:
+            match = self._traced.match(op)
+        except UNEXPECTED:
+            match = None
+        if match is None:
+            return []
+        stack_of = self._stacks.ending_in
+        found = dict.fromkeys(Source(stack_of(x.frame), x.scope, x.phase) for x in match.labels)
+        return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]
+
+    def borrowed(self, instruction: Instruction) -> list[Source]:
+        """Return the sources of the op that an instruction with none was most likely made for."""
+        lender = self._lender(instruction)
+        found = self.own(lender) if lender else []
+        if call := self._stated(instruction):  # It is known to lie inside that call.
+            inside = [one for one in found if one.stack[: len(call.stack)] == call.stack]
+            if all(one.stack == call.stack for one in inside):
+                is_heavy = is_heavy_opcode(instruction.main_op.opcode)
+                return [call._replace(is_inferred=call.is_inferred or is_heavy)]
+            found = inside
+        return [source._replace(is_inferred=True) for source in found]
+
+    def shares(self, instruction: Instruction) -> Efforts:
+        """Return each source's share of a kernel, largest first.
+
+        They add up to less than 1 if the data decide who has the rest, or if nothing is known.
+        """
+        efforts: ByRegions = defaultdict(lambda: defaultdict(float))
+        try:
+            self._add_efforts(efforts, instruction, (), 1)
+        except UNEXPECTED:
+            return {}
+        return shares_of(efforts)
+
+    def _add_efforts(
+        self, efforts: ByRegions, op: Instruction, regions: tuple[Region, ...], times: float
+    ) -> None:
+        if op.opcode not in ("call", "conditional", "while"):
+            _add(efforts[regions], self._of_kernel(op), times)
+            return
+        if op.opcode == "while":
+            if math.isnan(trips := trips_of(op)):
+                regions, trips = (*regions, Region(op.name, PASSES)), 1
+            times *= trips
+        for called in op.called:
+            branch = [Region(f"{op.name}/{called.id}", BRANCH_RUNS)]
+            inside = (*regions, *branch) if op.opcode == "conditional" else regions
+            for inner in called.instructions:
+                if inner.opcode not in NO_WORK:
+                    self._add_efforts(efforts, inner, inside, times)
+
+    def _of_kernel(self, op: Instruction) -> Efforts:
+        steps, written = self._costs.steps(op)
+        inside = op.opcode == "fusion"
+        efforts: defaultdict[Source, float] = defaultdict(float)
+        heirs, rest = self._heirs(op) if inside else {}, self.own(op)
+        for step in steps:
+            if inside and step.op.opcode == "fusion":
+                _add(efforts, self._of_kernel(step.op))
+                continue
+            sources = heirs.get(step.op)
+            if not sources:
+                sources = rest = rest or self.borrowed(op)
+            for source in sources:
+                efforts[source] += effort.of_step(step) / len(sources)
+        # Some result would be written without any one of the lines, so all of them pay for it.
+        scale = 1 + effort.of_bytes(written) / (sum(efforts.values()) or 1)
+        return {source: work * scale for source, work in efforts.items()}
+
+    def _heirs(self, fusion: Instruction) -> dict[Instruction, list[Source]]:
+        """Give each op of a fusion its own sources, or else those of an op there that uses it."""
+        heirs: dict[Instruction, list[Source]] = {}
+        for op in fusion.inner:
+            if not (sources := [] if op.opcode == "parameter" else self.own(op)):
+                sources = next(filter(None, map(heirs.get, op.users)), [])
+                if is_heavy_opcode(op.opcode):
+                    sources = sources or self.own(fusion)
+                    sources = [source._replace(is_inferred=True) for source in sources]
+            heirs[op] = sources
+        return heirs
+
+    def _lender(self, instruction: Instruction) -> Instruction | None:
+        """Return the nearest part, consumer, producer or enclosing op that has a source."""
+        if part := next(filter(self.own, instruction.parts), None):
+            return part
+        consumer = self._nearest(instruction, _MAX_NEIGHBOURS, before=False)
+        if consumer and self._is_rewritten(consumer):
+            return consumer
+        reach = _REWRITE_REACH if consumer else _MAX_NEIGHBOURS
+        producer = self._nearest(instruction, reach, before=True)
+        if producer and (not consumer or self._is_rewritten(producer)):
+            return producer
+        if consumer or not (caller := instruction.computation.caller):
+            return consumer
+        return self._lender(caller)
+
+    def _is_rewritten(self, op: Instruction) -> bool:
+        """XLA puts ops of its own on both sides of these, as to change the layout and back."""
+        is_recovered = not self._stated(op) or has_callers_metadata(op)
+        return is_recovered or op.opcode == "convolution"
+
+    def _nearest(self, instruction: Instruction, reach: int, *, before: bool) -> Instruction | None:
+        todo, seen = deque([instruction]), {instruction}
+        while todo and len(seen) < reach:
+            reached = todo.popleft()
+            for neighbour in reached.operands if before else reached.users:
+                if neighbour not in seen:
+                    seen.add(neighbour)
+                    todo.append(neighbour)
+                    readers = () if before else _readers(neighbour, reached)
+                    if found := next(filter(self.own, readers), None):
+                        return found
+                    if found := next(filter(self.own, neighbour.parts), None):
+                        return found
+        return None
+
+
+def _readers(fusion: Instruction, operand: Instruction) -> Iterator[Instruction]:
+    """Yield the ops of a fusion that depend on one of its operands, the nearest first."""
+    if fusion.opcode == "fusion":
+        todo, seen = deque(fusion.parameters_for(operand)), set[Instruction]()
+        while todo and len(seen) < _MAX_NEIGHBOURS:
+            for user in todo.popleft().users:
+                if user not in seen:
+                    seen.add(user)
+                    todo.append(user)
+                    yield user
+
+
+def _add(efforts: defaultdict[Source, float], more: Efforts, times: float = 1) -> None:
+    for source, work in more.items():
+        efforts[source] += work * times
