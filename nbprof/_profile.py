@@ -13,6 +13,7 @@ from nbprof._analysis.findings import Finding, findings
 from nbprof._analysis.merging.merge import merge as merge_traces
 from nbprof._analysis.notes import notes
 from nbprof._analysis.ops import GROUPINGS
+from nbprof._analysis.threads.lines import of_thread
 from nbprof._errors import OptionError
 from nbprof._formats import files, folder
 from nbprof._model import Trace
@@ -70,15 +71,16 @@ class Profile:
 
         return tables.breakdown(self._trace)
 
-    def lines(self) -> "pd.DataFrame":
+    def lines(self, *, thread: str | None = None) -> "pd.DataFrame":
         """Return time by line, the costliest first.
 
         `cost_s` sums to the wall time: each wait is on the lines that it waited for.
         `total_s` adds what a line called or launched. `wait_s` is where the host stood.
+        `thread` names another thread than the profiled one, or is "all".
         """
         from nbprof._analysis import tables
 
-        return tables.lines(self._trace)
+        return tables.lines(of_thread(self._trace, thread))
 
     def ops(self, by: str = "name") -> "pd.DataFrame":
         """Return the eager ops and compiled calls, grouped by "name", "shape" or "scope"."""
@@ -98,6 +100,33 @@ class Profile:
         from nbprof._analysis import tables
 
         return tables.kernels(self._trace)
+
+    def instructions(self, program: str | None = None) -> "pd.DataFrame":
+        """Return each op of the compiled programs, those inside fusions and loops too.
+
+        `program` keeps those of one, named as for `hlo`.
+        """
+        from nbprof._analysis.instructions.table import table
+
+        return table(self._trace, program)
+
+    def loops(self) -> "pd.DataFrame":
+        """Return the loops inside compiled programs. `passes` are counted over all calls."""
+        from nbprof._analysis.loops.table import table
+
+        return table(self._trace)
+
+    def scopes(self) -> "pd.DataFrame":
+        """Return the tree of layers and named scopes. Each row includes all beneath it."""
+        from nbprof._analysis.scopes.table import table
+
+        return table(self._trace)
+
+    def compiles(self) -> "pd.DataFrame":
+        """Return each compile, split into tracing, lowering and XLA's own time."""
+        from nbprof._analysis.compile_time.table import table
+
+        return table(self._trace)
 
     def devices(self) -> "pd.DataFrame":
         """Return how long each device was busy, idle and unseen, and what collectives took."""

@@ -1,8 +1,8 @@
 """The static table of how near each costly line is to its device's peaks."""
 
+from nbprof._views.clipping import clip
 from nbprof._views.efficiency import HEADINGS, Efficiency, Row
 from nbprof._views.markup import MONO, MUTED, Html, bar, cell, heading, prose, table, tag
-from nbprof._views.summary import clip
 
 
 def render(efficiency: Efficiency) -> Html:

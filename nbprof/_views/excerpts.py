@@ -12,7 +12,7 @@ from pygments.token import Token, is_token_subtype
 
 from nbprof._analysis import syntax
 from nbprof._model import Trace
-from nbprof._views.summary import clip
+from nbprof._views.clipping import clip
 
 _WHOLE_LINES = 60  # A cell or a function up to this long is shown whole.
 _STATEMENT_LINES = 12

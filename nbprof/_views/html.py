@@ -6,6 +6,7 @@ from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
 from nbprof._units import counted, duration, percent
 from nbprof._views import efficiency_html
+from nbprof._views.clipping import clip
 from nbprof._views.device_tables import TextTable
 from nbprof._views.markup import (
     COLOURS,
@@ -22,8 +23,8 @@ from nbprof._views.markup import (
     table,
     tag,
 )
-from nbprof._views.panels import layout
-from nbprof._views.summary import MEANINGS, Summary, clip, cost_parts, main_cause
+from nbprof._views.panels import Panel, layout
+from nbprof._views.summary import MEANINGS, Summary, cost_parts, main_cause
 from nbprof._views.verdict import is_waste, worth
 
 _BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
@@ -32,6 +33,7 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _panels, _lines, _ops)]
+    sections += map(_closed_panel, summary.inside)
     sections.append(efficiency_html.render(summary.efficiency))
     sections += (_text_table(each, open="open") for each in summary.rankings)
     sections += map(_text_table, summary.device_tables)
@@ -113,6 +115,11 @@ def _split(summary: Summary) -> Html:
 
 def _panels(summary: Summary) -> Html:
     return Html("".join(map(layout.as_html, summary.panels)))
+
+
+def _closed_panel(panel: Panel) -> Html:
+    title = tag("summary", panel.title, style="cursor:pointer;font-size:12px")
+    return tag("details", title, layout.as_html(panel), style="margin-bottom:6px")
 
 
 def _lines(summary: Summary) -> Html:

@@ -14,12 +14,14 @@ from nbprof._analysis.lanes import Role
 from nbprof._analysis.lines import line_frames, site_frames, total_by_line
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
-from nbprof._views import palette
+from nbprof._views import inside, palette
+from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.excerpts import excerpts
+from nbprof._views.inside.page import Page
 from nbprof._views.packing import pack
 from nbprof._views.panels import layout
 from nbprof._views.sites_payload import amounts
-from nbprof._views.summary import MAX_TEXT_CHARACTERS, MEANINGS, Summary, clip
+from nbprof._views.summary import MEANINGS, Summary
 from nbprof._views.timeline_payload import timeline
 from nbprof._views.verdict import is_waste, worth
 
@@ -73,6 +75,7 @@ def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
         "trees": {"folded": document.tree(fold=True), "unfolded": document.tree(fold=False)},
         "source": document.source(detail.lines),
         "timeline": drawn,
+        **document.inside(trace, detail),
     }
     if folded is not split.trace:
         left_out.append(f"{len(row_of):,} entries are summed into {len(folded.sites):,}")
@@ -102,7 +105,6 @@ class _Document:
             ],
             "verdict": verdict
             and {"title": verdict.title, "text": verdict.text, "isHealthy": verdict.is_healthy},
-            "notes": summary.notes,
             "findings": [
                 {
                     "title": finding.title,
@@ -205,6 +207,11 @@ class _Document:
             }
             for file, lines in excerpts(trace, frames, limit)
         ]
+
+    def inside(self, whole: Trace, detail: Detail) -> dict[str, object]:
+        page = Page(detail is FULL, detail.lines, self._place, self._text, self.left_out)
+        notes = list(self._summary.notes)
+        return inside.documents(whole, page, notes) | {"notes": notes}
 
     def places(self) -> list[dict[str, Any]]:
         return [_located(self._trace.location(frame)) for frame in self._places]

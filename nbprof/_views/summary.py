@@ -12,7 +12,8 @@ from nbprof._analysis.notes import notes as notes_of
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, unfold
 from nbprof._model import Kind, Trace
-from nbprof._views import foreign
+from nbprof._views import foreign, inside
+from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
 from nbprof._views.panels import Panel, panels
@@ -22,8 +23,6 @@ MAX_FINDINGS = 10
 MAX_LINES = 12
 MAX_OPS = 8
 MAX_NOTES = 20
-MAX_TEXT_CHARACTERS = 2000
-MAX_NAME_CHARACTERS = 240
 SMALLEST_SHARE = 0.005
 MEANINGS = {
     "python": "Python, NumPy and I/O",
@@ -48,6 +47,7 @@ class Summary(NamedTuple):
     other_ops: int
     efficiency: Efficiency
     panels: list[Panel]
+    inside: list[Panel]  # Where scripts run, each has a view in its place.
     device_tables: list[TextTable]
     notes: list[str]
     rankings: list[TextTable]
@@ -80,14 +80,11 @@ def summarise(trace: Trace) -> Summary:
         other_ops=len(every_op[MAX_OPS:]),
         efficiency=efficiency(trace),
         panels=panels(trace),
+        inside=inside.panels(trace, notes),
         device_tables=device_tables(trace),
         notes=notes,
         rankings=foreign.rankings(trace) if trace.origin else [],
     )
-
-
-def clip(text: str, limit: int = MAX_NAME_CHARACTERS) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def cost_parts(line: Line) -> dict[str, float]:

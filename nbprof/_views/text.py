@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from nbprof._analysis.lines import Line
 from nbprof._units import counted, duration, percent
+from nbprof._views.clipping import clip
 from nbprof._views.efficiency import HEADINGS, Efficiency
 from nbprof._views.panels import Panel, layout
-from nbprof._views.summary import Summary, clip, main_cause
+from nbprof._views.summary import Summary, main_cause
 from nbprof._views.verdict import worth
 
 WIDTH = 100
@@ -27,6 +28,7 @@ def render(summary: Summary) -> str:
         "   ".join(split),
         *map(_panel, summary.panels),
         _lines(summary),
+        *map(_panel, summary.inside),
         _efficiency(summary.efficiency),
         _ops(summary),
         *(table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in tables),

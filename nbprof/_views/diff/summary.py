@@ -8,7 +8,7 @@ from nbprof._analysis.diff.changes import Change, Comparison
 from nbprof._analysis.diff.outcomes import Outcomes
 from nbprof._analysis.findings import Finding
 from nbprof._units import counted, duration
-from nbprof._views.summary import MAX_TEXT_CHARACTERS, clip
+from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 
 MAX_FINDINGS = 5  # Of each outcome.
 MAX_ROWS = {"line": 10, "op": 6, "branch": 6}

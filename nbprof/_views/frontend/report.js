@@ -8,6 +8,7 @@ import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
 import { findings, headline, split } from "./header.js";
+import { INSIDE, STYLES } from "./inside/views.js";
 import { panels } from "./panels.js";
 import { SourceView } from "./source.js";
 import style from "./style.css";
@@ -41,7 +42,7 @@ export function mount(host, store, layout) {
     class: `report ${layout === "page" ? layout : ""}`,
     onkeydown: (event) => onKey(event, store),
   });
-  host.attachShadow({ mode: "open" }).append(el("style", "", style), root);
+  host.attachShadow({ mode: "open" }).append(el("style", "", style, ...STYLES), root);
   const [theme, tooltip] = [new Theme(root), new Tooltip()];
   const { data } = store.profile;
   const isWhole = LAYOUTS[layout] === EVERYTHING;
@@ -65,6 +66,9 @@ export function mount(host, store, layout) {
     Devices: () => new DeviceView(store),
   };
   const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
+  for (const { name, document, View } of isWhole ? INSIDE : []) {
+    if (data[document]) views.push([name, new View(store, tooltip)]);
+  }
 
   if (isWhole) root.append(headline(data), findings(store), split(data));
   if (isWhole) root.append(...panels(store, tooltip));

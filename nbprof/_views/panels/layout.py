@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from nbprof._model import Location
+from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.markup import MONO, MUTED, Html, cell, heading, prose, table, tag
 from nbprof._views.palette import TONES
 from nbprof._views.panels.panel import Bar, Panel, Row
-from nbprof._views.summary import MAX_TEXT_CHARACTERS, clip
 
 CHART_PX = 40
 

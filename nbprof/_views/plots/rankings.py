@@ -9,9 +9,10 @@ from nbprof._analysis.lines import lines
 from nbprof._analysis.ops import ops
 from nbprof._model import Trace
 from nbprof._units import counted, duration, percent
+from nbprof._views.clipping import clip
 from nbprof._views.palette import TONES
 from nbprof._views.plots import canvas
-from nbprof._views.summary import clip, cost_parts
+from nbprof._views.summary import cost_parts
 
 MAX_ROWS = 12
 _SMALLEST_SHARE = 0.002

@@ -8,10 +8,10 @@ from matplotlib.transforms import offset_copy
 from nbprof._analysis.roofline import Point, Roof, points
 from nbprof._model import Trace
 from nbprof._units import duration, rate
+from nbprof._views.clipping import clip
 from nbprof._views.efficiency import CALIBRATE, verdict
 from nbprof._views.markup import COLOURS, VERMILION
 from nbprof._views.plots import canvas
-from nbprof._views.summary import clip
 
 MAX_POINTS = 10
 _SMALLEST_SHARE = 0.001  # Of the costliest line's time.

@@ -1,0 +1,1 @@
+"""Where the time of tracing, lowering and compiling went."""

@@ -1,0 +1,1 @@
+"""Time by layer, and by any other scope."""

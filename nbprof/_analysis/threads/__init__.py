@@ -1,0 +1,1 @@
+"""The lines of other threads, and who waited for them."""

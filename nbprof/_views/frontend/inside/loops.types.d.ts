@@ -1,0 +1,5 @@
+// The document that _views/inside/loops.py writes.
+
+interface Data {
+  loops: object | null;
+}
