@@ -91,6 +91,7 @@ def test_two_hot_loops_share_the_time_as_they_took_it():
     assert row(p, "spin(2_000_000)").total_s == pytest.approx(t2 - t1, rel=0.2)
 
 
+@MEASURES_TIME
 def test_time_after_a_call_returns_belongs_to_the_caller():
     def quick():
         return 0.05
@@ -109,6 +110,7 @@ def test_time_after_a_call_returns_belongs_to_the_caller():
     assert not row(p, "time.sleep(pause)").estimated
 
 
+@MEASURES_TIME
 def test_a_total_includes_what_the_line_called_and_recursion_counts_once():
     def descend(depth):
         time.sleep(0.01)
@@ -186,6 +188,7 @@ def test_a_long_collection_is_not_taken_off_the_wait_at_the_end(monkeypatch):
     assert p.breakdown().min() >= 0
 
 
+@MEASURES_TIME
 def test_work_done_while_a_function_is_traced_keeps_its_callers():
     def body(carry, _):
         time.sleep(0.05)

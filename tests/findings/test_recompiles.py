@@ -1,7 +1,4 @@
-"""The cause of a recompile is the true one, or is said not to be known.
-
-These cells do little but compile, so no clock decides their findings.
-"""
+"""The cause of a recompile is the true one, or is said not to be known."""
 
 import dataclasses
 import enum
@@ -23,16 +20,24 @@ from jax.sharding import PartitionSpec as P
 
 import nbprof
 from nbprof._analysis import compiles, findings
+from nbprof._analysis.findings.ledger import Ledger
 from nbprof._attribute.attribute import attribute
 from nbprof._model import Kind, TraceBuilder
 from nbprof._model.compiles import Change, Compiles
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import forget_compiles
+from tests.helpers import MEASURES_TIME
 from tests.recordings import archive
 from tests.recordings.plugin import path_of
 from tests.views.traces import MS, cell
 
 X = np.ones(4, "float32")
+
+
+@pytest.fixture(autouse=True)
+def any_time_is_worth_a_finding(monkeypatch):
+    """So no clock decides. A process's first compile can take ten times as long as its second."""
+    monkeypatch.setattr(Ledger, "matters", lambda ledger, ns, share=0: ns > 0)
 
 
 def profiled(work, before=None):
@@ -349,6 +354,7 @@ def test_a_pause_inside_a_compile_is_not_compile_time():
     assert finding.seconds / 1.005 <= seconds_in(finding.title) <= p.breakdown()["compile"] * 1.005
 
 
+@MEASURES_TIME
 def test_compiles_that_overlap_on_threads_count_once():
     def slow(x, by):
         together.wait(10)

@@ -12,7 +12,7 @@ import pytest
 import nbprof
 from nbprof._capture import process
 from nbprof._record import launches, sites
-from tests.helpers import calls, events, run_script
+from tests.helpers import MEASURES_TIME, calls, events, run_script
 
 
 def test_a_sweep_over_data_sets_does_not_keep_them(tmp_path):
@@ -85,6 +85,7 @@ def test_past_the_limit_compiles_are_counted_without_their_causes(monkeypatch):
     assert any("last 3 compiles" in note for note in p.notes)
 
 
+@MEASURES_TIME
 def test_past_the_limit_pauses_are_still_left_out_of_the_wall_time(monkeypatch):
     monkeypatch.setattr("nbprof._record.active_time.MAX_PAUSES", 3)
     with nbprof.profile(kernels="off") as p:

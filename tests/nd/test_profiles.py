@@ -34,13 +34,17 @@ def test_each_op_shows_under_its_own_name_at_the_users_line():
     assert set(p.lines().file) == set(p.kernels().file) == {__file__}
 
 
-def test_a_wait_is_handed_to_the_line_of_the_op():
-    x = nd.ones((700, 700))
-    (x @ x).sum().item()
-    with nbprof.profile() as p:
-        y = x @ x
-        y.sum().item()
+def test_a_wait_is_handed_to_the_line_of_the_op(recorded):
+    def live():
+        x = nd.ones((700, 700))
+        (x @ x).sum().item()
+        with nbprof.profile():
+            y = x @ x
+            y.sum().item()
+
+    p = recorded(live)
     assert row(p, "y = x @ x").device_s > 0.8 * p.kernels().device_s.sum() > 0
+    assert row(p, "y = x @ x").cost_s > row(p, "y.sum().item()").cost_s
 
 
 def test_inside_jit_each_use_of_an_op_has_its_own_line():

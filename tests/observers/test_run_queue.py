@@ -45,6 +45,7 @@ def test_only_a_long_wait_for_other_processes_is_noted(wall, waited, others, not
 
 
 @on_linux
+@MEASURES_TIME
 def test_threads_keep_their_times_when_they_end_and_pauses_are_left_out(tmp_path):
     def work():
         nbprof.mark("here")
