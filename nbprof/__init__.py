@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nbprof._diff import Diff as Diff
     from nbprof._diff import diff as diff
     from nbprof._errors import Error as Error
+    from nbprof._inspect import inspect as inspect
     from nbprof._model import Location as Location
     from nbprof._observe.atrace import atrace as atrace
     from nbprof._observe.expect import expect as expect
@@ -48,6 +49,7 @@ _EXPORTS = {
     "_observe.subscription": ["Event", "subscribe"],
     "_diff": ["Diff", "diff"],
     "_errors": ["Error"],
+    "_inspect": ["inspect"],
     "_model": ["Location"],
     "_profile": ["Profile", "load", "merge"],
 }

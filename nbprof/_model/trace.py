@@ -211,6 +211,9 @@ class Trace:
     # The kind of file that a foreign trace was read from. It has no time split, and its sites'
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
+    # The program was compiled and never run. It has a site for one call and for each kernel, whose
+    # `device_ns` is NaN. The wall time and the costs are 0 here, and unknown in any table or view.
+    is_inspection: bool = False
     has_memory: bool = False
     check: str = ""  # What the results were checked for: nan, inf or any.
     kernels_option: str = ""  # auto, all or off. Empty where it is unknown.
@@ -252,6 +255,10 @@ class Trace:
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
     parts: tuple[Part, ...] = ()  # What a merged trace was made from.
+
+    @property
+    def wall_s(self) -> float:
+        return np.nan if self.is_inspection else self.wall_ns / 1e9
 
     def location(self, frame: int) -> Location:
         if frame < 0:

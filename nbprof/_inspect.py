@@ -1,0 +1,74 @@
+"""The profile of a function that is compiled and never run."""
+
+import contextlib
+import importlib
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+from nbprof._attribute.inspection import inspection
+from nbprof._capture import process
+from nbprof._errors import OptionError
+from nbprof._formats.xplane.kernel import Lane
+from nbprof._frames import read_source, walk_here
+from nbprof._interrupts import run_all
+from nbprof._jax import staging, tracer
+from nbprof._jax.threads import guarded
+from nbprof._profile import Profile
+from nbprof._record import collectors, sources
+from nbprof._record.kernels import programs
+from nbprof._record.session import Session, Unrecorded
+
+
+def inspect(fn: Any) -> Callable[..., Profile]:
+    """Profile a function without running it: `nbprof.inspect(step)(params, batch)`.
+
+    The call compiles `fn` and returns a `Profile` of its memory, FLOPs, kernels, loops and layers.
+    Times are NaN. Any array may be given as a `jax.ShapeDtypeStruct`, with a sharding too, so the
+    program need not fit on this machine.
+
+    Args:
+        fn: A jitted function, which keeps its static and donated arguments and its shardings.
+            Or a plain one, whose arguments are static unless they are arrays. Or what `lower` or
+            `compile` has returned, which then takes no arguments.
+    """
+    importlib.import_module("jax")
+    if not callable(fn) and not staging.is_stage(fn):
+        raise OptionError(
+            f"inspect takes a function, not {reprlib.repr(fn)}. "
+            "Give the arguments to what it returns: nbprof.inspect(step)(params, batch)."
+        )
+
+    def inspected(*args: Any, **kwargs: Any) -> Profile:
+        with Unrecorded(run.session) if (run := process.running) else contextlib.nullcontext():
+            return _profile_of(fn, args, kwargs)
+
+    return inspected
+
+
+def _profile_of(fn: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Profile:
+    session, _ = collectors.for_counting(memory=False)
+    stopping_steps = session.stopping_steps()
+    try:
+        session.start()
+        staged = (
+            staging.finished(fn) if staging.is_stage(fn) else staging.compiled_for(fn, args, kwargs)
+        )
+    finally:
+        run_all(stopping_steps, session.notes.add_fault)
+    return guarded(_read, session, staged)
+
+
+def _read(session: Session, staged: staging.Staged) -> Profile:
+    executable, recording = staged.compiled.runtime_executable(), session.read()
+    program = programs._with_jaxpr(
+        programs._copy(tracer.module_of(executable)), programs._jaxprs().get(id(executable))
+    )
+    recording.programs = [program]
+    caller = session.classifier.path(walk_here())
+    for filename in sources.filenames(recording) | {frame.filename for frame in caller}:
+        recording.sources[filename] = read_source(filename)
+    names = [f"{device.platform}:{device.id}" for device in executable.local_devices()]
+    devices = [Lane(name, name, at) for at, name in enumerate(names)]
+    name = staged.name or program.name.removeprefix("jit_")
+    return Profile(inspection(recording, program, name, caller, devices))
