@@ -6,27 +6,11 @@ from typing import NamedTuple
 
 from nbprof._program import flops
 from nbprof._program.graph import Computation, Graph, Instruction
+from nbprof._program.opcodes import ARITHMETIC, CONTROL, FREE, MOVES
 
-_ARITHMETIC = frozenset(
-    """abs acos acosh add and asin asinh atan2 atanh cbrt ceil clamp compare cosh cosine
-    count-leading-zeros divide erf exp2 exponential exponential-minus-one floor fma is-finite
-    log log-plus-one log2 logistic maximum minimum mulhi multiply negate not or popcnt power
-    reduce-precision remainder round-nearest-afz round-nearest-even rsqrt select shift-left
-    shift-right-arithmetic shift-right-logical sign sine sinh sqrt subtract tan tanh xor""".split()  # noqa: SIM905
-)
 _COMPLEX = {"add": 2, "subtract": 2, "multiply": 6, "divide": 11}
-_MOVES = frozenset(
-    """bitcast-convert broadcast complex concatenate convert copy dynamic-slice
-    dynamic-update-slice gather imag iota pad real reshape reverse slice stochastic-convert
-    transpose""".split()  # noqa: SIM905
-)
-_FREE = frozenset(
-    """add-dependency after-all bitcast constant get-tuple-element opt-barrier parameter
-    partition-id replica-id tuple""".split()  # noqa: SIM905
-)
 # These read at most one element of each operand for each element that they give.
-_ONE_FOR_ONE = _ARITHMETIC | _MOVES | {"bitcast"}
-_CONTROL = ("while", "conditional", "call")
+_ONE_FOR_ONE = ARITHMETIC | MOVES | {"bitcast"}
 _PRODUCTS = ("dot", "convolution", "custom-call")
 _REARRANGES = ("bitcast", "convert", "copy", "reshape", "transpose")
 # Their time goes to other devices, or to Python, and not to memory.
@@ -74,7 +58,7 @@ class Costs:
     def of_kernel(self, op: Instruction) -> Cost:
         """Return the cost of one run, less that of the kernels that show inside it."""
         if op not in self._of_kernels:
-            if op.opcode not in _CONTROL or op.is_one_kernel:
+            if op.opcode not in CONTROL or op.is_one_kernel:
                 self._of_kernels[op] = self._whole(op)
             else:  # The kernels of a GPU's command buffer all go by its name.
                 self._of_kernels[op] = UNKNOWN if op.name.startswith("command_buffer") else NOTHING
@@ -95,9 +79,9 @@ class Costs:
 
     def _whole(self, op: Instruction) -> Cost:
         opcode = op.opcode
-        if opcode in _FREE:
+        if opcode in FREE:
             return NOTHING
-        if opcode in _CONTROL:
+        if opcode in CONTROL:
             inner = [self._computation(called) for called in op.called]
             if opcode == "while":
                 trips = trips_of(op)
@@ -148,9 +132,9 @@ class Costs:
                 count = whole
             for operand, want in zip(operands, wants, strict=True):
                 needed[operand] = needed.get(operand, 0) + want
-            if opcode in _MOVES:
+            if opcode in MOVES:
                 steps.append(Step(op, count, NOTHING))
-            elif opcode not in _FREE:
+            elif opcode not in FREE:
                 steps.append(Step(op, count, self._arithmetic(op).times(count / whole)))
         for source, count in needed.items():
             if count and (source.opcode != "constant" or source.shape.dimensions):
@@ -182,7 +166,7 @@ class Costs:
             return self._whole(op)._replace(bytes=0)
         typed = op.operands[0] if op.operands and op.opcode in (*_PRODUCTS, "compare") else op
         precision = typed.shape.dtype
-        if op.opcode not in _ARITHMETIC:
+        if op.opcode not in ARITHMETIC:
             return Cost(self._flops(op), 0, precision)
         if not op.shape.dimensions and not precision.startswith(("f", "bf", "c")):
             return NOTHING  # Counting passes and working out indices.
@@ -223,7 +207,7 @@ class Costs:
     def _step(self, combiner: Computation) -> int:
         """Count the ops of the function that a reduction applies to each element."""
         return sum(
-            self._step(op.called[0]) if op.called else op.opcode in _ARITHMETIC
+            self._step(op.called[0]) if op.called else op.opcode in ARITHMETIC
             for op in combiner.instructions
         )
 

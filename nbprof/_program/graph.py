@@ -13,6 +13,7 @@ UNEXPECTED = (LookupError, ValueError, TypeError, ArithmeticError, RecursionErro
 
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
+_WRAPPERS = ("async-start", "call", "fusion")
 _LOCAL_ID = 0xFFFF_FFFF
 
 
@@ -119,6 +120,17 @@ class Instruction:
         return int(self._message.groups)
 
     @property
+    def is_depthwise(self) -> bool:
+        if self.opcode != "convolution" or self.groups < 2:
+            return False
+        return self.operands[1].shape.dimensions[self.convolution.kernel_input] == 1
+
+    @property
+    def direction(self) -> str:
+        """Of a comparison, such as GT."""
+        return str(self._message.direction)
+
+    @property
     def contracting(self) -> list[int]:
         """The axes of a product's first operand that it sums over."""
         return list(self._message.dot.contracting)
@@ -150,6 +162,13 @@ class Instruction:
     @property
     def inner(self) -> list["Instruction"]:
         return self.parts[2:]
+
+    def flattened(self) -> list["Instruction"]:
+        """Return the ops that it runs, in order: itself, or all that it fuses or calls.
+
+        Loops and branches come before the ops inside them. Fusions and calls are left out.
+        """
+        return _flattened([self])
 
     def parameters_for(self, operand: "Instruction") -> list["Instruction"]:
         """Return the parameters by which a fusion gets `operand`."""
@@ -192,6 +211,9 @@ class Computation:
     @cached_property
     def parameters(self) -> list[Instruction]:
         return [op for op in self.instructions if op.opcode == "parameter"]
+
+    def flattened(self) -> list[Instruction]:
+        return _flattened(self.instructions)
 
     @property
     def fusion(self) -> Instruction | None:
@@ -243,6 +265,21 @@ class Graph:
 
 def _alias(message: Any) -> Alias:
     return Alias(tuple(message.result_path), message.operand, tuple(message.operand_path))
+
+
+def _flattened(ops: list[Instruction]) -> list[Instruction]:
+    found, todo, seen = [], ops[::-1], set[Computation]()
+    while todo:
+        op = todo.pop()
+        if op.opcode not in _WRAPPERS:
+            found.append(op)
+            if op.opcode not in ("conditional", "while"):
+                continue
+        for called in reversed(op.called):
+            if called not in seen:
+                seen.add(called)
+                todo += reversed(called.instructions)
+    return found
 
 
 def _main_of(inner: list[Instruction]) -> Instruction | None:

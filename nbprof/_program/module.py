@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from nbprof._program.costs import UNKNOWN, Costs
+from nbprof._program.describe import Descriptions
 from nbprof._program.graph import UNEXPECTED, Graph, Instruction
 from nbprof._program.names import phase_of, scope_of, spanning
 from nbprof._program.places import Loops
@@ -59,6 +60,7 @@ class Module:
     def __init__(self, data: bytes) -> None:
         self.data, self.graph = data, Graph(data)
         self.costs = Costs(self.graph)
+        self.descriptions = Descriptions(self.graph)
         self.loops = Loops(self.graph)
         self.id: int = self.graph.proto.id
         self.stacks = Stacks(self.graph)
@@ -88,7 +90,7 @@ class Module:
             stack=source.stack,
             scope=spanning(scopes) if len(scopes) > 1 else source.scope,
             phase=source.phase,
-            operation="depthwise-convolution" if _is_depthwise(main) else _operation(main),
+            operation="depthwise-convolution" if main.is_depthwise else _operation(main),
             shape=f"{takes} -> {instruction.shape}".strip(),
             borrowed=source.is_inferred,
             copied="" if transposes else _copied_argument(instruction),
@@ -151,12 +153,6 @@ class Module:
             if op.opcode in ("dot", "convolution")
             for source in self.sources.own(op)[:1]
         ]
-
-
-def _is_depthwise(op: Instruction) -> bool:
-    if op.opcode != "convolution" or op.groups < 2:
-        return False
-    return op.operands[1].shape.dimensions[op.convolution.kernel_input] == 1
 
 
 def _transposes(instruction: Instruction) -> bool:

@@ -41,6 +41,7 @@ _HloModule = message_class(
             "called_ids": (38, "int64*"),
             "config": (43, "bytes"),
             "groups": (50, "int64"),
+            "direction": (63, "string"),
             "attributes": (68, "bytes"),
             "aliases": (74, "Alias*"),
         },

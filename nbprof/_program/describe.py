@@ -1,0 +1,259 @@
+"""Says what a kernel or an op does, as in `matmul f32[8192,256] + softmax`."""
+
+import math
+import re
+from collections import Counter
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from nbprof._program import opcodes
+from nbprof._program.costs import trips_of
+from nbprof._program.graph import UNEXPECTED, Graph, Instruction
+from nbprof._program.idioms import Idioms, combiner, idioms
+from nbprof._program.names import phase_of
+from nbprof._program.shapes import Shape
+
+# How much a piece of work says about its kernel.
+_FILLING, _PLAIN, _NOTABLE, _RECOGNISED, _HEAVY, _PRODUCT = range(6)
+_MAX_NAMES = 3
+_SMALL = 1 / 16  # Of a kernel's largest array. Such work is mostly on indices.
+
+_WORDS = {
+    **dict.fromkeys(("broadcast", "iota", "reshape", "slice"), _FILLING),
+    **dict.fromkeys(("bitcast-convert", "complex", "copy", "imag", "real"), _FILLING),
+    **dict.fromkeys(("concatenate", "pad", "reverse", "transpose"), _NOTABLE),
+    **dict.fromkeys(("acos", "acosh", "asin", "asinh", "atan2", "atanh", "cbrt"), _NOTABLE),
+    **dict.fromkeys(("cosh", "erf", "exp2", "log", "log2", "power", "remainder"), _NOTABLE),
+    **dict.fromkeys(("rsqrt", "sinh", "sqrt", "tan", "tanh"), _NOTABLE),
+    **dict.fromkeys(("gather", "sort"), _HEAVY),
+}
+_RENAMED = {
+    "cosine": ("cos", _NOTABLE),
+    "sine": ("sin", _NOTABLE),
+    "exponential": ("exp", _NOTABLE),
+    "exponential-minus-one": ("expm1", _NOTABLE),
+    "log-plus-one": ("log1p", _NOTABLE),
+    "logistic": ("sigmoid", _RECOGNISED),
+    "dynamic-slice": ("slice", _FILLING),
+    "dynamic-update-slice": ("slice update", _HEAVY),
+    "copy-start": ("start of a copy", _HEAVY),
+    "copy-done": ("wait for a copy", _HEAVY),
+    "fma": ("multiply-add", _PLAIN),
+    "fft": ("FFT", _PRODUCT),
+    "topk": ("top-k", _HEAVY),
+    "cholesky": ("Cholesky factorisation", _PRODUCT),
+    "triangular-solve": ("triangular solve", _PRODUCT),
+    "select-and-scatter": ("max pool gradient", _HEAVY),
+    **dict.fromkeys(("dot", "ragged-dot", "scaled-dot"), ("matmul", _PRODUCT)),
+    **dict.fromkeys(("rng", "rng-bit-generator"), ("random bits", _RECOGNISED)),
+}
+_REDUCTIONS = {
+    "add": "sum", "multiply": "product", "maximum": "max", "minimum": "min",
+    "and": "all", "or": "any",
+}  # fmt: skip
+# By patterns in the target of a custom call. The first that fits counts.
+_ROUTINES = {
+    "callback": "Python callback",
+    "tpu_custom_call|mosaic_gpu|triton": "Pallas kernel",
+    "fmha": "attention",
+    "gemm|matmul": "matmul",
+    r"\$conv": "convolution",
+    r"\$softmax": "softmax",
+    r"\$(layer)?norm": "normalisation",
+    "threefry": "random bits",
+    "topk": "top-k",
+    "radixsort": "sort",
+    "trsm|triangularsolve": "triangular solve",
+    "gtsv": "tridiagonal solve",
+    "getrf": "LU factorisation",
+    r"potrf|\$cholesky": "Cholesky factorisation",
+    "geqrf|geqp3|orgqr|ungqr|ormqr": "QR factorisation",
+    "gesdd|gesvd": "SVD",
+    "syevd|heevd|geev": "eigendecomposition",
+}
+_LIBRARIES = {
+    "lapack_": "LAPACK", "__cublas": "cuBLAS", "cublas": "cuBLAS", "__cudnn": "cuDNN",
+    "cusolver": "cuSOLVER", "hipsolver": "hipSOLVER", "__onednn": "oneDNN", "__cub$": "CUB",
+}  # fmt: skip
+# JAX's own functions and primitives that become many small ops, and whose names those keep.
+_FUNCTIONS = re.compile(
+    r"(?<=[/(])jit\((celu|elu|glu|hard_(?:sigmoid|silu|tanh)|leaky_relu|log_sigmoid|log_softmax"
+    r"|logaddexp|mish|_?one_hot|relu6?|selu|sigmoid|silu|soft_sign|softplus|standardize)\)"
+    r"|/(bessel_i[01]e|digamma|erfc?|erf_inv|igammac?|lgamma|polygamma|zeta)$"
+)
+_SAMPLER = re.compile(
+    r"jit\(_(bernoulli|beta|binomial|cauchy|dirichlet|exponential|gamma|gumbel|laplace|logistic"
+    r"|normal|poisson|randint|shuffle|truncated_normal|uniform)\)"
+)
+_RANDOM_BITS = re.compile(r"threefry|philox|/random_(?:bits|split|fold_in|seed)$")
+
+
+class _Work(NamedTuple):
+    name: str
+    rank: int
+    shape: Shape  # That which tells its size.
+    preposition: str = ""
+    library: str = ""
+
+
+class Descriptions:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._known: dict[Instruction, str] = {}
+
+    def of(self, op: Instruction) -> str:
+        """Describe a kernel, or an op inside one."""
+        if (found := self._known.get(op)) is None:
+            try:
+                found = self._describe(op)
+            except UNEXPECTED:
+                found = f"{op.opcode} {op.shape}"
+            self._known[op] = found
+        return found
+
+    def name(self, op: Instruction) -> str:
+        """Name what an op that holds no others does or is a part of, such as `softmax`."""
+        try:
+            return self._work(op).name
+        except UNEXPECTED:
+            return op.opcode
+
+    @cached_property
+    def _idioms(self) -> Idioms:
+        return idioms(self._graph)
+
+    def _describe(self, op: Instruction) -> str:
+        while op.opcode in ("async-done", "async-update") and op.operands[0] is not op:
+            op = op.operands[0]
+        if op.opcode in opcodes.CONTROL and not op.is_one_kernel:
+            if op.opcode == "while":
+                return _loop(op)
+            return "branch" if op.opcode == "conditional" else "call"
+        ops = [one for one in op.flattened() if one.opcode not in opcodes.FREE]
+        loops = [one for one in ops if one.opcode == "while"]
+        ops = [one for one in ops if one.opcode not in opcodes.CONTROL]
+        works = list(map(self._work, [one for one in ops if not _counts(one)] or ops))
+        if not works:
+            return f"{op.opcode} {op.shape}"
+        text = _joined(works, op.shape)
+        if op.opcode == "fusion" and b"__triton" in op.config:
+            return f"{text} (Triton)"
+        return f"{_loop(loops[0])}: {text}" if loops and not text.startswith("random") else text
+
+    def _work(self, op: Instruction) -> _Work:
+        opcode, shape = op.opcode, op.shape
+        if opcode not in opcodes.KNOWN:
+            return _Work(f"unknown op {opcode}", _HEAVY, shape)
+        if opcode == "custom-call":
+            return _library_call(op)
+        if opcode in ("reduce", "reduce-window"):
+            own = _Work(_reduction(op), _HEAVY, op.operands[0].shape, "of ")
+        elif opcode == "convolution":
+            name = "depthwise convolution" if op.is_depthwise else "convolution"
+            own = _Work(name, _PRODUCT, shape)
+        elif opcode == "scatter":
+            own = _Work("scatter-add" if combiner(op) == "add" else opcode, _HEAVY, shape, "into ")
+        elif opcode == "copy" and _order(op.operands[0].shape) != _order(shape):
+            own = _Work("transpose", _NOTABLE, shape)
+        elif opcode in _RENAMED:
+            own = _Work(*_RENAMED[opcode], shape, "in " if opcode.endswith("update-slice") else "")
+        else:
+            is_light = opcode in opcodes.ARITHMETIC or opcode in opcodes.MOVES
+            own = _Work(opcode, _WORDS.get(opcode, _PLAIN if is_light else _HEAVY), shape)
+        idiom = self._idioms.get(op, "")
+        if own.rank == _PRODUCT:
+            return own._replace(name=idiom) if idiom else own
+        if opcode not in opcodes.ARITHMETIC and opcode not in ("reduce", "reduce-window"):
+            return own
+        name = _by_jax(op.full_op_name, shape.dtype.startswith("u")) or idiom
+        return _Work(name, _RECOGNISED, own.shape) if name else own
+
+
+@lru_cache(maxsize=4096)
+def _by_jax(op_name: str, is_unsigned: bool) -> str:
+    """Return the function of JAX that an op was made for, if that says more than its opcode."""
+    op_name = op_name.partition(";")[0]
+    sampler = _SAMPLER.search(op_name)
+    if _RANDOM_BITS.search(op_name) or (sampler and is_unsigned):
+        return "random bits"
+    if sampler:
+        return f"random {sampler[1].replace('_', ' ')}"
+    if function := _FUNCTIONS.search(op_name):
+        name = (function[1] or function[2]).lstrip("_")
+        return f"{name} gradient" if phase_of(op_name) == "backward" else name
+    return ""
+
+
+def _counts(op: Instruction) -> bool:
+    """Tell whether an op only counts passes or works out an index."""
+    is_light = op.opcode in opcodes.ARITHMETIC or op.opcode == "copy"
+    return is_light and not op.shape.dimensions and op.shape.dtype.startswith(("i", "bool"))
+
+
+def _order(shape: Shape) -> list[int]:
+    return [axis for axis in shape.layout if shape.dimensions[axis] > 1]
+
+
+def _loop(op: Instruction) -> str:
+    trips = trips_of(op)
+    return "loop" if math.isnan(trips) or trips == 1 else f"loop of {trips:,.0f} passes"
+
+
+def _reduction(op: Instruction) -> str:
+    if len(op.operands) > 2:
+        directions = (one.direction for one in op.called[0].flattened() if one.opcode == "compare")
+        has_indices = op.operands[1].shape.dtype.startswith("i") and op.opcode == "reduce"
+        first = next((one for one in directions if one in ("GT", "LT")), "") if has_indices else ""
+        return {"GT": "argmax", "LT": "argmin"}.get(first, "reduction")
+    name = _REDUCTIONS.get(combiner(op), "reduction")
+    if op.opcode == "reduce":
+        return name
+    window = [axis for axis in op.window if axis.size > 1]
+    if all(axis.stride == 1 and max(axis.low, axis.high) >= axis.size - 1 for axis in window):
+        return f"cumulative {name}"
+    # XLA does a long reduction in stages, of which all but the last have windows.
+    is_stage = all(axis.stride == axis.size for axis in window) and "window" not in op.op_name
+    return name if is_stage else f"{name} pool"
+
+
+def _library_call(op: Instruction) -> _Work:
+    target = op.target
+    # An operator of the user's own may be called anything.
+    known = [] if target.startswith("nbprof_") else _ROUTINES.items()
+    name = next((name for pattern, name in known if re.search(pattern, target, re.I)), "")
+    primitive = op.op_name.rpartition("/")[2]
+    name = name or (primitive if primitive not in ("", "ffi_call") else target)
+    library = next((word for start, word in _LIBRARIES.items() if target.startswith(start)), "")
+    return _Work(name or "library call", _PRODUCT, op.shape, library=library)
+
+
+def _joined(works: list[_Work], result: Shape) -> str:
+    """Name the few pieces of work that say most, in their order. The main one has its shape."""
+    least = _SMALL * max(work.shape.elements for work in works)
+    works = [work for work in works if work.rank >= _HEAVY or work.shape.elements >= least]
+    main = max(reversed(works), key=lambda work: (work.rank, work.shape.elements))
+    plain = {work.name for work in works if work.rank == _PLAIN}
+    if any(work.rank == _RECOGNISED for work in works):  # The plain ops are mostly its own.
+        works = [work for work in works if work.rank != _PLAIN]
+    elif len(plain) > 2:
+        works = [w._replace(name="arithmetic") if w.rank == _PLAIN else w for w in works]
+        main = main._replace(name="arithmetic") if main.rank == _PLAIN else main
+    if main.shape.elements == result.elements and not (main.preposition or result.parts):
+        main = main._replace(shape=result)
+    ranks = {work.name: work.rank for work in works if work.rank > _FILLING or work is main}
+    ranks[main.name] = _PRODUCT + 1
+    kept = sorted(ranks, key=lambda name: -ranks[name])[:_MAX_NAMES]
+    products = Counter(work.name for work in works if work.rank == _PRODUCT)
+    names = [
+        (f"{products[name]} \N{MULTIPLICATION SIGN} {name}" if products[name] > 1 else name)
+        + (_size(main) if name == main.name else "")
+        for name in ranks
+        if name in kept
+    ]
+    text = " + ".join(names + ["…"] * (len(ranks) > len(kept)))
+    return f"{text} ({main.library})" if main.library else text
+
+
+def _size(work: _Work) -> str:
+    array = work.shape.first_array
+    return f" {work.preposition}{array}" if array.dtype else ""
