@@ -10,6 +10,7 @@ from nbprof._formats.xplane.accelerators import split_program
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel
 from nbprof._formats.xplane.space import Space
+from nbprof._program import proto
 from nbprof._program.graph import UNEXPECTED
 from nbprof._program.module import Module
 from nbprof._protos import message_class
@@ -54,7 +55,9 @@ class Programs:
             # A program from the persistent cache runs under another id.
             data = next(iter(named.values())) if len(named) == 1 else named.get(program_id)
             if data:
-                self._modules[name, program_id] = Module(_Hlo.FromString(data).module)
+                module = Module(proto.reduced(_Hlo.FromString(data).module))
+                module.stacks.lines()  # Damage there must show now, and not when it is saved.
+                self._modules[name, program_id] = module
         return self._modules[name, program_id]
 
 

@@ -13,6 +13,7 @@ from nbprof._formats.foreign import ForeignBuilder, library_of
 from nbprof._formats.xplane import accelerators, cpu, launches
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
+from nbprof._formats.xplane.program_rows import ProgramRows
 from nbprof._formats.xplane.programs import Programs, key_of, work_of_each
 from nbprof._formats.xplane.sources import LocalBuilder
 from nbprof._formats.xplane.space import Plane, Space, decoded, number, parse
@@ -64,8 +65,9 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     kernels = launches.link(cpu.read(host.plane)[0], host) + elsewhere
     events = add_threads(builder, host)
     shares: list[_Shared] = []
+    saved = ProgramRows(builder)
     if kernels:
-        shares = _add_kernels(builder, kernels, Programs(space), events)
+        shares = _add_kernels(builder, kernels, Programs(space), events, saved)
     else:
         builder.notes.append(
             "The file holds no kernels, and so no source lines. Either none ran, or the device's "
@@ -82,7 +84,7 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     totals = {name: getattr(trace.sites, name) * trace.sites.count for name in _WORK}
     sites = replace(trace.sites, **totals)
     shared, processes = _kernel_lines(trace, shares), Processes.from_rows([process])
-    return replace(trace, sites=sites, kernel_lines=shared, processes=processes)
+    return saved.tied_to(replace(trace, sites=sites, kernel_lines=shared, processes=processes))
 
 
 def _kernel_lines(trace: Trace, shares: list[_Shared]) -> KernelLines:
@@ -116,7 +118,11 @@ def _peaks(builder: ForeignBuilder, space: Space) -> Peaks:
 
 
 def _add_kernels(
-    builder: ForeignBuilder, kernels: list[Kernel], programs: Programs, host_events: Column
+    builder: ForeignBuilder,
+    kernels: list[Kernel],
+    programs: Programs,
+    host_events: Column,
+    saved: ProgramRows,
 ) -> list[_Shared]:
     keys, classifier = list(map(key_of, kernels)), Classifier()
 
@@ -152,6 +158,8 @@ def _add_kernels(
         bytes=[descriptions[key].bytes_of(k) for key, k in zip(keys, kernels, strict=True)],
         launch=np.append(host_events, -1)[launch],
     )
+    whole = {key: one for key, one in descriptions.items() if key.program not in programs.damaged}
+    saved.add(whole, path_of, keys, kernels, events)
     if unplaced := sum(not paths[key] for key in keys):
         builder.notes.append(
             f"The file gives no source line for {unplaced:,} of its "
