@@ -215,6 +215,7 @@ class Trace:
     # `device_ns` is NaN. The wall time and the costs are 0 here, and unknown in any table or view.
     is_inspection: bool = False
     has_memory: bool = False
+    is_split: bool = False  # One-kernel loops were compiled again, which distorts times.
     check: str = ""  # What the results were checked for: nan, inf or any.
     kernels_option: str = ""  # auto, all or off. Empty where it is unknown.
     ended_by: str = ""  # The type of the exception that cut the profiled code short.

@@ -123,10 +123,10 @@ def _notes(comparison: Comparison) -> list[str]:
         )
     if before.origin or after.origin:
         notes.append("Another tool's file has no time split, so its compiles are not kept apart.")
-    elif len({(t.has_kernels, t.has_memory, t.check) for t in (before, after)}) > 1:
+    elif len({(t.has_kernels, t.has_memory, t.check, t.is_split) for t in (before, after)}) > 1:
         notes.append(
-            "The profiles differ in `kernels`, `memory` or `check`, which change the times "
-            "and the lines that they fall on."
+            "The profiles differ in `kernels`, `memory`, `check` or `split`, which change the "
+            "times and the lines that they fall on."
         )
     if steps := comparison.unequal_steps:
         notes.append(
