@@ -12,7 +12,7 @@ from nbprof._errors import OptionError
 from nbprof._formats.xplane.kernel import Lane
 from nbprof._frames import read_source, walk_here
 from nbprof._interrupts import run_all
-from nbprof._jax import staging, tracer
+from nbprof._jax import staging
 from nbprof._jax.threads import guarded
 from nbprof._profile import Profile
 from nbprof._record import collectors, sources
@@ -61,9 +61,10 @@ def _profile_of(fn: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Profi
 
 def _read(session: Session, staged: staging.Staged) -> Profile:
     executable, recording = staged.compiled.runtime_executable(), session.read()
-    program = programs._with_jaxpr(
-        programs._copy(tracer.module_of(executable)), programs._jaxprs().get(id(executable))
-    )
+    if (program := programs.copy_program(executable)) is None:
+        raise OptionError(
+            "This backend does not show its compiled programs, so none can be inspected."
+        )
     recording.programs = [program]
     caller = session.classifier.path(walk_here())
     for filename in sources.filenames(recording) | {frame.filename for frame in caller}:

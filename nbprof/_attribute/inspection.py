@@ -46,7 +46,7 @@ def inspection(
         return caller + inside
 
     module, writer = Module(program.module), ProgramWriter(builder, shown)
-    row = writer.add(program.name, module, program.text)
+    row = writer.add(program.name, module, program.text, **program.memory._asdict())
     kernels: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
     unread = 0

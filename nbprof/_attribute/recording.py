@@ -10,6 +10,7 @@ from nbprof._attribute.dropped import Dropped
 from nbprof._attribute.rows import Chunk, Rows
 from nbprof._frames import Roots
 from nbprof._model import Kind, Path
+from nbprof._model.programs import MemoryFigures
 from nbprof._model.table import Column, ColumnEnum
 
 CLOCK_MARK = "nbprof clock"
@@ -63,6 +64,8 @@ class Program(NamedTuple):
     name: str
     module: bytes
     text: str
+    memory: MemoryFigures = MemoryFigures()
+    sites: tuple[int, ...] = ()  # Known to have launched it. Its kernels may tell of more.
 
 
 class LineTime(NamedTuple):

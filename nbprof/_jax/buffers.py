@@ -29,9 +29,13 @@ def among(tree: Any) -> list[Any]:
     return [leaf for leaf in map(arrays.without_key_type, leaves) if type(leaf) is array_type]
 
 
+def shard_bytes(array: Any) -> int:
+    aval = array.aval
+    return int(math.prod(array.sharding.shard_shape(aval.shape)) * aval.dtype.itemsize)
+
+
 def sizes(array: Any) -> dict[Place, int]:
-    sharding, aval = array.sharding, array.aval
-    nbytes = math.prod(sharding.shard_shape(aval.shape)) * aval.dtype.itemsize
+    sharding, nbytes = array.sharding, shard_bytes(array)
     devices = sorted(sharding.addressable_devices, key=lambda device: device.id)
     return {_place(device, sharding): nbytes for device in devices}
 

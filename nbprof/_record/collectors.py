@@ -44,12 +44,11 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     add(Member(session.notes, on_join_job))
     add(Elements(session))
     calls = _add_events(session, launches)
-    if options.memory:
-        add(Tracker(session, calls))
+    tracker = add(Tracker(session, calls)) if options.memory else None
     exhaustion = add(Exhaustion(classifier))
     if options.kernels != "off":
         add(Windows(session, calls, launches, everything=options.kernels == "all"))
-        add(Programs(calls))
+    add(Programs(session, calls, tracker, is_wanted=options.kernels != "off" or options.memory))
     add(Counters(session))
     add(Garbage(session))
     add(HookTime(session))

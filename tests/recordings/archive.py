@@ -12,6 +12,7 @@ from nbprof._attribute import dropped, host_time, packed, recording, rows, step_
 from nbprof._formats.xplane.space import XSpace
 from nbprof._frames import Roots
 from nbprof._model import Frame, Kind
+from nbprof._model.programs import MemoryFigures
 from nbprof._program import proto
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +22,7 @@ _TYPES = {
     for kind in (
         *(recording.Recording, recording.Site, recording.Window, recording.Program),
         *(recording.LineTime, recording.Workspace, rows.Chunk, packed.Packed, dropped.Dropped),
-        *(host_time.SiteTotals, step_totals.StepSums, Roots, Frame),
+        *(host_time.SiteTotals, step_totals.StepSums, Roots, Frame, MemoryFigures),
     )
 }
 # A saved recording names no folder of the machine that made it.

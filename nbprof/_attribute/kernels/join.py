@@ -12,7 +12,7 @@ from nbprof._attribute.kernels.matching import match
 from nbprof._attribute.kernels.programs import Programs
 from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs
 from nbprof._attribute.kernels.tracer_cost import remove_tracer_cost
-from nbprof._attribute.recording import Recording, Window
+from nbprof._attribute.recording import Program, Recording, Window
 from nbprof._attribute.rows import Role
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel, Lane
@@ -32,7 +32,8 @@ class Joined:
     # The begins of all launches of each site that ran several programs.
     launch_begins: dict[int, Column] = field(default_factory=dict)
     lanes: list[Lane] = field(default_factory=list)
-    texts: dict[tuple[str, int], str] = field(default_factory=dict)
+    # Those whose kernels were seen, and those that are known to have been launched.
+    programs: dict[Module, Program] = field(default_factory=dict)
     measured: Measured = field(default_factory=Measured)
     # Site, begin and end of each run, from the first kernel that was seen to the last.
     evidence: Column = field(default_factory=lambda: np.zeros((0, 3), np.int64))
@@ -49,8 +50,13 @@ class Joined:
 
 
 def join(recording: Recording) -> Joined:
-    if not recording.windows:
-        return Joined()
+    programs = Programs(recording.programs)
+    joined = _join(recording, programs) if recording.windows else Joined()
+    joined.programs |= {programs.module(one): one for one in recording.programs if one.sites}
+    return joined
+
+
+def _join(recording: Recording, programs: Programs) -> Joined:
     seen = read_runs(recording.windows)
     windows = np.array([(window.open_ns, window.close_ns) for window in recording.windows])
     pairs = match(seen.runs.values(), _calls_near(recording, windows))
@@ -61,7 +67,7 @@ def join(recording: Recording) -> Joined:
     spans = [(call.site.id, run.start_ns, run.end_ns) for run, call in pairs]
     joined.evidence = np.array(spans, np.int64).reshape(-1, 3)
     joined.launch_begins = _launch_begins(recording, joined)
-    _describe(recording, [run for run, _ in pairs], seen, joined)
+    _describe(programs, [run for run, _ in pairs], seen, joined)
     if seen.pieces:
         remove_tracer_cost(seen, joined.descriptions)
     joined.measured = _inside_calls(pairs, seen, windows)
@@ -121,22 +127,23 @@ def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
             yield Call(begin_ns, finished_ns, watched_ns, recording.sites[site], is_inline)
 
 
-def _describe(recording: Recording, runs: list[Run], seen: Seen, joined: Joined) -> None:
+def _describe(programs: Programs, runs: list[Run], seen: Seen, joined: Joined) -> None:
     kernels = defaultdict(set)
     for run in runs:
         for piece in run.pieces:
             kernels[run.program, run.program_id].update(piece.names)
-    programs, gone = Programs(recording.programs), set()
+    gone = set()
     for (name, program_id), names in kernels.items():
         samples = {op: seen.samples[name, program_id, op] for op in names}
         platform = next(iter(samples.values())).lane.platform
         if found := programs.find(name, program_id, names, platform):
-            joined.modules[name, program_id], joined.texts[name, program_id] = found
+            module = joined.modules[name, program_id] = programs.module(found)
+            joined.programs[module] = found
         else:
             gone.add(name)
         for op, kernel in samples.items():
             joined.descriptions[name, program_id, op] = describe(
-                kernel, found[0] if found else None
+                kernel, joined.modules.get((name, program_id))
             )
     if gone:
         joined.notes.append(

@@ -1,6 +1,7 @@
 """Writes the programs that ran into a Trace, with the calls and the kernels of each."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from functools import partial
 from typing import Any
 
@@ -18,10 +19,15 @@ class ProgramRows:
     def __init__(self, joined: Joined, builder: TraceBuilder, classifier: Classifier) -> None:
         self._joined, self._builder = joined, builder
         self._writer = ProgramWriter(builder, partial(shown_frames, classifier))
-        self._row_of = {
-            key: self._writer.add(key[0], module, joined.texts[key])
-            for key, module in joined.modules.items()
+        self._rows = {
+            module: self._writer.add(one.name, module, one.text, **one.memory._asdict())
+            for module, one in joined.programs.items()
         }
+        self._row_of = {key: self._rows[module] for key, module in joined.modules.items()}
+        self._launched: defaultdict[int, set[int]] = defaultdict(set)  # By site id.
+        for module, one in joined.programs.items():
+            for site in one.sites:
+                self._launched[site].add(self._rows[module])
         self._launches: list[dict[str, Any]] = []
         self._kernels: list[dict[str, Any]] = []
 
@@ -39,6 +45,16 @@ class ProgramRows:
             for key, row in kernels.items()
             if (name := self._joined.descriptions[key].instruction)
         ]
+
+    def add_unseen(self, site: Site, launcher: int, launches: int) -> None:
+        """Add the programs of `site` that no window saw at work."""
+        if not (launched := self._launched.get(site.id)):
+            return
+        seen = {(run.program, run.program_id) for run, _ in self._joined.runs.get(site.id, ())}
+        unseen = launched - {self._row_of.get(key) for key in seen}
+        runs = launches if len(unseen) + len(seen) == 1 else math.nan
+        call = {"site": launcher, "is_graph": site.is_graph, "runs": runs}
+        self._launches += [call | {"program": row} for row in sorted(unseen)]
 
     def finish(self) -> None:
         self._writer.finish()

@@ -18,28 +18,29 @@ class Programs:
         for program in programs:
             self._by_name[program.name].append(program)
 
-    def find(
-        self, name: str, program_id: int, kernels: set[str], platform: str
-    ) -> tuple[Module, str] | None:
-        """Return a program's module and its text, or None if it is gone."""
+    def module(self, program: Program) -> Module:
+        if id(program) not in self._parsed:
+            self._parsed[id(program)] = Module(program.module)
+        return self._parsed[id(program)]
+
+    def find(self, name: str, program_id: int, kernels: set[str], platform: str) -> Program | None:
+        """Return the program that some kernels are of, or None if it is gone."""
         # Only on the CPU is each kernel named after an instruction.
         fewest = len(kernels) if platform == "cpu" else 0
         ranked = []
         for candidate in self._by_name[name]:
-            if id(candidate) not in self._parsed:
-                self._parsed[id(candidate)] = Module(candidate.module)
-            module = self._parsed[id(candidate)]
+            module = self.module(candidate)
             if (held := sum(module.has({kernel}) for kernel in kernels)) >= fewest:
                 if module.id == program_id:
-                    return module, candidate.text
-                ranked.append((held, module, candidate))
-        if not any(held for held, *_ in ranked):
+                    return candidate
+                ranked.append((held, candidate))
+        if not any(held for held, _ in ranked):
             return None
-        _, module, candidate = max(ranked, key=lambda row: row[0])
+        _, candidate = max(ranked, key=lambda row: row[0])
         # A program from the persistent cache reports the id that it had when it was compiled.
         # A TPU always reports a fingerprint.
         self.matched_by_names |= platform != "tpu"
-        return module, candidate.text
+        return candidate
 
 
 def shown_frames(classifier: Classifier, source: SourceStack) -> Path:

@@ -1,18 +1,36 @@
 """Keeps the HLO of the programs that run, which has the source line of each kernel."""
 
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from nbprof._attribute.recording import Program, Recording
 from nbprof._interrupts import ignoring
-from nbprof._jax import traced, tracer
+from nbprof._jax import buffers, context, traced, tracer
+from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
 from nbprof._program import proto
 from nbprof._program.callers import holds_users_code
 from nbprof._program.traced import with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
+from nbprof._record.memory.programs import LivePrograms, figures_of
+from nbprof._record.memory.tracker import Tracker
+from nbprof._record.memory.usage import ProgramCall
+from nbprof._record.session import Session
 from nbprof._record.sites import Site
 
 MAX_BYTES = 64_000_000
+# An eager op whose kernels were not seen is worth saving only for its memory.
+LARGE_BYTES = 4_000_000
+
+
+def copy_program(executable: Any) -> Program | None:
+    """Return XLA's executable as plain data, or None if it does not give its HLO."""
+    if (module := tracer.module_of(executable)) is None:
+        return None
+    return _with_jaxpr(_copy(executable, module), _jaxprs().get(id(executable)))
 
 
 class Programs(Collector):
@@ -21,46 +39,104 @@ class Programs(Collector):
     Keeping the executable or its jaxpr would keep its constants, which can be whole data sets.
     """
 
-    def __init__(self, calls: Calls) -> None:
-        self._kept: dict[int, Program] = {}  # By the hash of the bare copy.
+    def __init__(
+        self, session: Session, calls: Calls, tracker: Tracker | None, *, is_wanted: bool
+    ) -> None:
+        """Unless programs are wanted, they are looked for only once memory has run out."""
+        self._session, self._tracker, self._is_wanted = session, tracker, is_wanted
+        self._kept: dict[int, Program] = {}  # By the hash of the bare module.
+        self._launched: dict[tuple[Site, int], None] = {}
+        # What tells the program of a site, unless that has been seen on its way to the device.
+        self._first_calls: dict[Site, ProgramCall | None] = {}
         self._bytes = 0
         # Before a window opens, or its gauge would take the copy for a flood of events.
         calls.on_new_program.insert(0, self._keep)
 
+    def handlers(self) -> Mapping[Topic, Handler]:
+        return {Topic.CALL: self._on_call}
+
     def read(self, recording: Recording, *, in_background: bool) -> None:
-        """This has to follow the windows' own `read`."""
-        if not recording.windows:
+        """This has to follow the `read` of the windows, and that of the errors."""
+        if not (self._is_wanted or "exhaustions" in recording.tables):
             return
-        was_seen: dict[str, bool] = {}
 
-        def has_run(name: str) -> bool:
-            if name not in was_seen:
-                was_seen[name] = any(name.encode() in one.xspace for one in recording.windows)
-            return was_seen[name]
+        @functools.cache
+        def was_seen(name: str) -> bool:
+            return any(name.encode() in one.xspace for one in recording.windows)
 
-        found = {key: one for key, one in self._kept.copy().items() if has_run(one.name)}
-        if not in_background:
-            with ignoring(RuntimeError):
-                jaxprs = _jaxprs()
-                for executable, module in tracer.live_programs():
-                    if has_run(module.name) and (key := hash(bare := _copy(module))) not in found:
-                        found[key] = _with_jaxpr(bare, jaxprs.get(id(executable)))
-        recording.programs = list(found.values())
+        launched, found = self._launched.copy(), self._kept.copy()
+        sites = defaultdict[int, set[int]](set)
+        for site, key in launched:
+            if _is_worth_saving(site, found[key].memory.total_bytes):
+                sites[key].add(site.id)
+        calls = self._calls()
+        if (recording.windows or calls) and not in_background:
+            live, jaxprs, keys = LivePrograms(), functools.cache(_jaxprs), dict[int, int]()
+
+            def key_of(executable: Any, module: Any) -> int:
+                if id(executable) not in keys:
+                    key = keys[id(executable)] = hash((bare := _copy(executable, module)).module)
+                    if key not in found:
+                        found[key] = _with_jaxpr(bare, jaxprs().get(id(executable)))
+                return keys[id(executable)]
+
+            for executable, module in chain(*live.by_name.values()):
+                if was_seen(module.name):
+                    with ignoring(RuntimeError):
+                        key_of(executable, module)
+            for call in calls:
+                with ignoring(RuntimeError):
+                    if len(candidates := live.candidates(call)) == 1:
+                        sites[key_of(*candidates[0][:2])].add(call.site.id)
+        recording.programs = [
+            one._replace(sites=tuple(sorted(sites[key])))
+            for key, one in found.items()
+            if sites[key] or was_seen(one.name)
+        ]
+
+    def _calls(self) -> list[ProgramCall]:
+        calls = [call for call in self._first_calls.copy().values() if call is not None]
+        calls += self._tracker.unmatched_calls() if self._tracker else []
+        return [
+            call
+            for call in calls
+            if not call.results  # It has raised.
+            or _is_worth_saving(call.site, call.argument_bytes + call.result_bytes)
+        ]
+
+    def _on_call(self, call: Call) -> Iterator[None] | None:
+        event = self._session.logs.of(call.thread).event_of(call)
+        if event is None or event.site in self._first_calls or context.is_tracing():
+            return None
+        return self._note_first_call(event.site, call)
+
+    def _note_first_call(self, site: Site, call: Call) -> Iterator[None]:
+        yield
+        if site not in self._first_calls:
+            results = [] if call.result is NO_RESULT else buffers.among(call.result)
+            given = buffers.among((call.args[1:], call.kwargs))
+            self._first_calls[site] = ProgramCall.of(site, given, results)
 
     def _keep(self, site: Site, executable: Any) -> None:
-        if executable is not None and self._bytes < MAX_BYTES:
+        if executable is not None and self._is_wanted and self._bytes < MAX_BYTES:
             with ignoring(RuntimeError):  # Protobuf refuses a module of over 2 GB.
                 if (module := tracer.module_of(executable)) is not None:
-                    program = bare = _copy(module)
+                    program = bare = _copy(executable, module)
                     if holds_users_code(site.name, eager=site.eager):
                         program = _with_jaxpr(bare, _jaxprs().get(id(executable)))
-                    self._kept[hash(bare)] = program
+                    self._kept[key := hash(bare.module)] = program
+                    self._launched[site, key] = None
+                    self._first_calls.setdefault(site, None)
                     self._bytes += len(program.module) + len(program.text)
 
 
-def _copy(module: Any) -> Program:
+def _is_worth_saving(site: Site, nbytes: int) -> bool:
+    return holds_users_code(site.name, eager=site.eager) or nbytes >= LARGE_BYTES
+
+
+def _copy(executable: Any, module: Any) -> Program:
     data = proto.reduced(module.as_serialized_hlo_module_proto())
-    return Program(module.name, data, module.to_string())
+    return Program(module.name, data, module.to_string(), figures_of(executable))
 
 
 # Another JAX may keep its jaxprs in another way. Lines then rest on the compiled program alone,

@@ -89,6 +89,10 @@ class Tracker(Collector):
         if self._ownership.was_interrupted:
             recording.notes.append("An interrupt may have upset the memory figures of some lines.")
 
+    def unmatched_calls(self) -> list[ProgramCall]:
+        """Return the calls whose executables were not seen, each site and size once."""
+        return [call for call, nbytes in self._calls.copy().items() if nbytes is None]
+
     def usage(self, *, takes_stock: bool, in_background: bool = False) -> Usage | None:
         """Return None if a signal handler asks in the middle of the adding up."""
         totals, found = self._ownership.totals, list[Usage]()
@@ -197,11 +201,7 @@ class Tracker(Collector):
         is_new = key not in self._seen_calls or program is not None
         if is_new and len(self._seen_calls) < MAX_REMEMBERED:
             self._seen_calls.add(key)
-            result_bytes, argument_bytes = (
-                sum(max(buffers.sizes(array).values(), default=0) for array in some)
-                for some in (results, given)
-            )
-            call = ProgramCall(site, len(results), result_bytes, argument_bytes)
+            call = ProgramCall.of(site, given, results)
             if self._calls.get(call) is None:
                 stats = program and program.get_compiled_memory_stats()
                 self._calls[call] = int(stats.temp_size_in_bytes) if stats else None

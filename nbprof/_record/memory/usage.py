@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from nbprof._jax import buffers
 from nbprof._record.memory.totals import Holder, Level
 from nbprof._record.sites import Site
 
@@ -15,6 +16,11 @@ class ProgramCall(NamedTuple):
     results: int
     result_bytes: int
     argument_bytes: int
+
+    @classmethod
+    def of(cls, site: Site, given: list[Any], results: list[Any]) -> "ProgramCall":
+        sizes = (sum(map(buffers.shard_bytes, arrays)) for arrays in (results, given))
+        return cls(site, len(results), *sizes)
 
 
 @dataclass
