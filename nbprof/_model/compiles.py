@@ -93,3 +93,52 @@ class Unrolled(Table):
     repeats: Column = column(np.int64)
     operations: Column = column(np.int64)
     asked: Column = column(np.bool_)  # For, with the `unroll` of a scan.
+
+
+@dataclass(frozen=True, eq=False)
+class Builds(Table):
+    """The way of each function to a program, in three stages, in the order of their starts.
+
+    Tracing that led to no program, as in `eval_shape`, has one row for each site. The times are
+    without pauses and other events. Those of the profiled thread add up to its compile time.
+    """
+
+    name: Column = text()
+    stack: Column = optional("stacks")  # Of its last stage.
+    thread: Column = text()  # Empty for the profiled one.
+    compile: Column = optional("compiles")
+    eager: Column = column(np.bool_)
+    start_ns: Column = column(np.int64)
+    end_ns: Column = column(np.int64)
+    count: Column = column(np.int64)  # How many builds the row stands for.
+    reached: Column = text()  # The last stage that began: trace, lower or compile.
+    failed: Column = column(np.bool_)
+    trace_ns: Column = column(np.int64)
+    lower_ns: Column = column(np.int64)
+    compile_ns: Column = column(np.int64)  # XLA's, or that of loading from the persistent cache.
+    cache: Column = text()  # The persistent one: hit, miss or off. Empty if it is unknown.
+    # What a hit took to compile at first. JAX rounds it down to whole seconds.
+    first_ns: Column = column(np.int64, missing=-1)
+    operations: Column = column(np.int64, missing=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class TracingTimes(Table):
+    """The tracing time of builds, by the stack that spent it. The rest is on the site's own."""
+
+    build: Column = column(np.int32, refers="builds")
+    site: Column = column(np.int32, refers="sites")  # That has this time among its `compile_ns`.
+    stack: Column = optional("stacks")
+    ns: Column = column(np.float64)
+    inferred_ns: Column = column(np.float64)  # The part whose line of the user's was sampled.
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenOps(Table):
+    """The ops of the larger builds, by the stack that wrote them."""
+
+    build: Column = column(np.int32, refers="builds")
+    stack: Column = optional("stacks")
+    operations: Column = column(np.int64)
+    # If the innermost frame is that of a jitted function, how often it was written out here.
+    copies: Column = column(np.int64)
