@@ -2,6 +2,7 @@
 
 import struct
 from collections import defaultdict, deque
+from collections.abc import Callable
 from time import perf_counter_ns
 from typing import NamedTuple
 
@@ -57,6 +58,10 @@ class ThreadLog:
         self.own_by_site: defaultdict[int, int] = defaultdict(int)  # Since someone last took it.
         self.sums_short_rows = False  # Into `own_by_site`, which costs each op 1%.
         self.times_hooks = False
+        # While a function is traced, the line clock passes its events on to this, which takes and
+        # returns what its `on_line` does. That needs a way to bring back the silenced ones.
+        self.on_traced_line: Callable[[bool], bool] | None = None
+        self.rearm_lines: Callable[[], None] | None = None
         self.clear()
 
     def clear(self) -> None:

@@ -49,6 +49,7 @@ class Session:
         self._holds: dict[object, None] = {_STOPPED: None}  # The reasons for not recording.
         self._told_recording = False
         self._has_scopes = False
+        self.looks_into_compiles = is_timing  # For the lines that were traced, and their ops.
         self.sees_every_result = False  # If so, not even a tiny op is recorded without a look.
 
     def add(self, collector: Some, *, first: bool = False) -> Some:

@@ -58,6 +58,9 @@ class Compiles(Collector):
         self._session.excuse(log, begin_ns)
         return True
 
+    def add_gaps(self, call: Call, ns: int) -> None:
+        """Take the time that a call has spent between the phases of its compile."""
+
     def reset(self) -> None:
         self._records: list[Compile] = []
         self._unlisted = self._repeated_frames = 0
