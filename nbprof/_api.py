@@ -26,6 +26,7 @@ def profile(
     memory: bool = False,
     check: str | None = None,
     panic: bool = False,
+    split: bool = False,
     steps: tuple[int, int] | None = None,
     include: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
@@ -42,6 +43,8 @@ def profile(
         check: "nan", "inf" or "any" finds the op and line where such a value was born, if it
             reaches a result. Times are distorted.
         panic: Raise a `FloatingPointError` there. Without `check`, it means `check="nan"`.
+        split: Compile again, so that a loop that XLA made one kernel is measured line by line.
+            Times are distorted. Afterwards your functions run as they did before.
         steps: Record only from step `begin` up to, but without, step `end`. See `step`.
         include: Packages whose lines count as your own.
         save: A file to write when the block ends. It is checked before the block runs.
@@ -50,7 +53,7 @@ def profile(
     return Capture(
         check_options(
             mode=mode, kernels=kernels, shapes=shapes, steps=steps, include=include, save=save,
-            memory=memory, check=check, panic=panic, **unknown,
+            memory=memory, check=check, panic=panic, split=split, **unknown,
         )
     )  # fmt: skip
 

@@ -31,6 +31,7 @@ from nbprof._record import collectors
 from nbprof._record.cluster.checkpoints import Checkpoints
 from nbprof._record.ending import Ending
 from nbprof._record.session import Unrecorded
+from nbprof._record.split import Split
 
 _BETWEEN_CELLS = "between cells"
 
@@ -58,6 +59,7 @@ class Run:
             options, lambda: self._checkpoints.start(self.session.logs.profiled)
         )
         self._ending = self.session.add(Ending(self.session.classifier), first=True)
+        self._split = self.session.add(Split(self.session), first=True) if options.split else None
         self._check = Check(options, self.session, self._launches) if options.check else None
         if self._check:
             self.session.add(self._check, first=True)
@@ -195,7 +197,10 @@ class Run:
             note = f"Nothing was recorded, because nbprof failed to finish: {error!r}."
             trace = _only_a_note(note)
         trace = dataclasses.replace(
-            trace, kernels_option=self._options.kernels, ended_by=self._ending.error_name
+            trace,
+            kernels_option=self._options.kernels,
+            ended_by=self._ending.error_name,
+            is_split=self._split is not None and self._split.has_split,
         )
         if is_final:
             self.profile._settle(trace)

@@ -76,6 +76,12 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     )
     add("--panic", action="store_true", help="Raise an error there. Alone, it means --check nan.")
     add(
+        "--split",
+        action="store_true",
+        help="Compile again, so that a loop that XLA made one kernel is measured line by line. "
+        "Times are distorted.",
+    )
+    add(
         "--steps",
         metavar="BEGIN:END",
         type=_window,

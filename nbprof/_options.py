@@ -24,6 +24,7 @@ class Options:
     memory: bool
     check: str | None
     panic: bool
+    split: bool
     steps: tuple[int, int] | None
     include: tuple[str, ...]
     save: str | None
@@ -40,6 +41,7 @@ def check_options(
     memory: Any = False,
     check: Any = None,
     panic: Any = False,
+    split: Any = False,
     steps: Any = None,
     include: Any = (),
     save: Any = None,
@@ -52,9 +54,12 @@ def check_options(
     for name in modes or [""]:
         check_choice("mode", name, MODES)
     check_choice("kernels", kernels, KERNEL_SETTINGS)
-    for name, value in {"shapes": shapes, "memory": memory, "panic": panic}.items():
+    switches = {"shapes": shapes, "memory": memory, "panic": panic, "split": split}
+    for name, value in switches.items():
         if value not in (True, False):
             raise OptionError(f"{name} must be True or False, not {value!r}.")
+    if split and kernels == "off":
+        raise OptionError("split measures the kernels of loops, so kernels cannot be off with it.")
     if check is not None:
         check_choice("check", check, CHECKS)
     packages = _names("include", include)
@@ -67,6 +72,7 @@ def check_options(
         memory=bool(memory),
         check=check or ("nan" if panic else None),
         panic=bool(panic),
+        split=bool(split),
         steps=None if steps is None else _window(steps),
         include=packages,
         save=None if save is None else target_path(save),

@@ -176,7 +176,7 @@ class _Attribution:
         )
         if kernels.ns:
             self._kernel_rows.add(site, path, row, kernels, to_kernels_ns)
-        self._kernel_rows._programs.add_unseen(site, row, count)
+        self._kernel_rows.programs.add_unseen(site, row, count)
         if sums["sends"]:
             self._send_row_of[site.id] = self._builder.site(
                 path,

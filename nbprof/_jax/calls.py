@@ -25,6 +25,7 @@ class Topic(StrEnum):
     LOWER = auto()
     LOWER_SHARDED = auto()
     BACKWARD_PASS = auto()
+    CLEAR_CACHE = auto()
     SYNC = auto()
     SHOW = auto()  # Python takes the value of an array, which may be cached already.
     PUT = auto()
@@ -86,7 +87,7 @@ class Call:
 
     __slots__ = (
         "_before", "_hook_ns", "_steps", "args", "begin_ns", "detail", "end_ns", "kind", "kwargs",
-        "name", "outer", "result", "route", "site_hook_ns", "stack", "state", "thread",
+        "name", "outer", "result", "route", "site_hook_ns", "stack", "stand_in", "state", "thread",
     )  # fmt: skip
 
     def __init__(
@@ -101,6 +102,7 @@ class Call:
         self.begin_ns = 0  # Set if it began as a known call, before anyone was told.
         self.end_ns = 0
         self.result = NO_RESULT  # It stays so if the call raises.
+        self.stand_in: Any = None  # A listener can have this called in the place of `args[0]`.
         self.state: dict[object, Any] = {}  # Each listener's own.
         self.site_hook_ns = NO_SITE_HOOK_NS
         self._hook_ns = 0

@@ -106,6 +106,8 @@ def _call_in_full(
         call = new_call(JITTED_CALLS, thread, args, kwargs, stack)
         try:
             call.begin()
+            if call.stand_in is not None:
+                args = call.stand_in, *args[1:]
             call.result = original(*args, **kwargs)
             return call.result
         finally:

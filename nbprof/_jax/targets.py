@@ -129,6 +129,12 @@ TARGETS = [
         "xla_client.batched_copy_array_to_devices_with_sharding",
         "jaxlib.dlpack_managed_tensor_to_buffer",
     ),
+    # For `split=True`.
+    *_wrapped(
+        Topic.CLEAR_CACHE,
+        "Clearing JAX's caches has no effect until the profile ends",
+        *("PjitFunction._clear_cache", "PjitFunctionCache.clear"),
+    ),
     # For `check=`.
     *_wrapped(Topic.COMPILED_CALL, _NANS, "Compiled.__call__"),
     *_wrapped(Topic.LOWER_SHARDED, _NANS, "pxla.lower_sharding_computation"),

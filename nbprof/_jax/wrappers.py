@@ -31,6 +31,8 @@ def wrap(original: Any, route: Route, *, despite_guard: bool = False) -> Any:
             try:
                 call = new_call(route, thread, args, kwargs)
                 call.begin()
+                if call.stand_in is not None:
+                    args = call.stand_in, *args[1:]
                 call.result = original(*args, **kwargs)
                 return call.result
             finally:

@@ -96,7 +96,7 @@ class Calls(Collector):
         self._finish(log, call, event, sent)
 
     def _on_execute(self, call: Call) -> Iterator[None]:
-        session, program = self._session, call.args[0]
+        session, program = self._session, call.stand_in or call.args[0]
         log, stands_alone = session.logs.of(call.thread), call.kind is not None
         if stands_alone:
             shape = arguments.describe_shapes(call.args[1:], {}) if session.wants_shapes else ""

@@ -31,7 +31,7 @@ class KernelRows:
     def __init__(self, recording: Recording, joined: Joined, builder: TraceBuilder) -> None:
         self._recording, self._joined, self._builder = recording, joined, builder
         self._classifier = Classifier(recording.roots)
-        self._programs = ProgramRows(joined, builder, self._classifier)
+        self.programs = ProgramRows(joined, builder, self._classifier)
         self._tracks: dict[Lane, int] = {}
         self._undivided_loops: defaultdict[str, float] = defaultdict(float)
         self._lines: list[dict[str, Any]] = []
@@ -74,14 +74,14 @@ class KernelRows:
             if holds_users_code(site.name, eager=site.eager) or is_graph:
                 self._add_lines(rows[key], origin, ns, path_of)
             self._undivided_loops[site.name] += ns * origin.undivided
-        self._programs.add(site, launcher, kernels.launches, rows)
+        self.programs.add(site, launcher, kernels.launches, rows)
         if recording.lists(site):
             self._add_slices(site, rows)
 
     def finish(self) -> None:
         """Add what follows from the kernels of all sites."""
         self._builder.set_table(KernelLines.from_rows(self._lines))
-        self._programs.finish()
+        self.programs.finish()
         self._add_unseen_devices()
 
     def _add_unseen_devices(self) -> None:
