@@ -24,6 +24,7 @@ class Topic(StrEnum):
     PHASE = auto()  # Tracing, lowering or compiling.
     LOWER = auto()
     LOWER_SHARDED = auto()
+    BACKEND_COMPILE = auto()  # A lowered program goes to XLA, or to the persistent cache.
     BACKWARD_PASS = auto()
     CLEAR_CACHE = auto()
     SYNC = auto()

@@ -161,6 +161,7 @@ class Calls(Collector):
                 # The gaps between the phases of a compile are spent on it too.
                 rest = self._session.sites.get(Kind.COMPILE, site.name, site.stack, site.scope)
                 log.write(rest, Role.PHASE, begin_ns, end_ns, own_ns - launch_ns)
+                self._compiles.add_gaps(call, own_ns - launch_ns)
                 begin_ns = executed.begin_ns if executed else begin_ns
             else:
                 log.write(site, Role.DISPATCH, begin_ns, end_ns, own_ns - launch_ns)
