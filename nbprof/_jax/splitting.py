@@ -80,15 +80,15 @@ def platform_of(program: Any) -> str:
 
 
 class StandIns:
-    """All that it holds goes when the user's function does, or else when it does itself."""
+    """What it holds goes with the user's function, or else once it is cleared and dropped."""
 
     def __init__(self) -> None:
         self._by_program: weakref.WeakKeyDictionary[Any, _Choice] = weakref.WeakKeyDictionary()
-        self.forget_calls()
+        self._cache = find("PjitFunctionCache")(capacity=8192)
 
     def forget_calls(self) -> None:
         """Have each function take JAX's slow path again, as it must once a cache is cleared."""
-        self._cache = find("PjitFunctionCache")(capacity=8192)
+        self._cache.clear()
 
     def for_function(self, function: Any) -> Any:
         """Return what to call in the place of a `PjitFunction`, or None for one with no loops."""

@@ -49,6 +49,8 @@ class Split(Collector):
             self._give_up(error)
 
     def stop(self) -> None:
+        if (stand_ins := self._stand_ins) is not None:
+            stand_ins.forget_calls()  # A cache with entries is never freed.
         self._stand_ins = None
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
@@ -134,7 +136,8 @@ class Split(Collector):
     def _give_up(self, error: Exception) -> None:
         if is_interrupt(error):
             raise error
-        self._stand_ins, self._is_off = None, True
+        self._is_off = True
+        self.stop()
         self._session.notes.add(f"Loops cannot be split: {explain(error)}.")
 
 
