@@ -63,6 +63,8 @@ class LineClock(Collector):
         self._sampler.ticker.start()
         self._events.start()
         self._jax.offer(self._current)
+        if self._events.silences_each_line:
+            self._log.rearm_lines = self._events.rearm_from_any_thread
         if not self._events.is_exact:
             self._session.notes.add(
                 "Python time by line is sampled, not timed, because a debugger or a coverage "
@@ -123,6 +125,8 @@ class LineClock(Collector):
     def on_line(self, returning: bool) -> bool:
         """The user's code has reached a line, or is leaving a frame."""
         thread = self._log.thread
+        if (on_traced_line := self._log.on_traced_line) and not thread.busy:
+            return on_traced_line(returning)
         if thread.busy or thread.call is not None or thread.known_call is not None:
             return self.on_overhead(1)
         thread.busy += 1
