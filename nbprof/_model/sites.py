@@ -67,6 +67,7 @@ class Sites(Table):
     parent: Column = optional("sites")  # In a foreign trace, what it lies in or was launched by.
     # Of kernels only.
     launcher: Column = optional("sites")
+    likely_count: Column = column(np.float64, missing=np.nan)  # Where `count` is unknown.
     program: Column = text()
     phase: Column = text()
     operation: Column = text()
