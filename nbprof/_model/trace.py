@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from nbprof._model import memory
-from nbprof._model.compiles import Compiles, Unrolled
+from nbprof._model.compiles import Builds, Compiles, TracingTimes, Unrolled, WrittenOps
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
@@ -238,6 +238,9 @@ class Trace:
     delays: Delays
     compiles: Compiles
     unrolled: Unrolled
+    builds: Builds
+    tracing_times: TracingTimes
+    written_ops: WrittenOps
     sends: Sends
     elements: Elements
     origins: Origins
