@@ -16,6 +16,7 @@ from nbprof._model.programs import KernelOps, Launches, ProgramFrames, Programs
 from nbprof._model.sites import Sites
 from nbprof._model.steps import Delays, Steps
 from nbprof._model.table import Column, Table, column, optional, text
+from nbprof._model.threads import ThreadLines, ThreadWaits
 
 T = TypeVar("T")
 
@@ -245,6 +246,8 @@ class Trace:
     elements: Elements
     origins: Origins
     threads: Threads
+    thread_lines: ThreadLines
+    thread_waits: ThreadWaits
     peaks: Peaks
     memory_devices: memory.MemoryDevices
     memory_levels: memory.MemoryLevels
