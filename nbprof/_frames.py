@@ -99,8 +99,8 @@ class Classifier:
             return None
         if filename.startswith(roots.included):
             return ""
-        if installed := _INSTALLED.search(filename):
-            return None if installed[1] in _HIDDEN_PACKAGES else installed[1]
+        if package := installed_package(filename):
+            return None if package in _HIDDEN_PACKAGES else package
         is_launcher = os.path.dirname(filename) == roots.scripts and not filename.endswith(".py")
         if filename.startswith(roots.hidden) or is_launcher:
             return None
@@ -111,6 +111,12 @@ class Classifier:
         if filename.startswith("<timed ") and function == "<module>":
             return None
         return ""
+
+
+@functools.lru_cache(maxsize=4096)
+def installed_package(filename: str) -> str:
+    """Return the installed package that a file belongs to, or ""."""
+    return found[1] if (found := _INSTALLED.search(filename)) else ""
 
 
 def package_prefixes(name: str) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ class Profile:
     @property
     def wall_s(self) -> float:
         """The recorded time, until the launched work had finished, less any pauses."""
-        return self._trace.wall_ns / 1e9
+        return self._trace.wall_s
 
     @property
     def notes(self) -> list[str]:

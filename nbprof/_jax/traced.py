@@ -8,9 +8,11 @@ from itertools import starmap
 from types import CodeType
 from typing import Any
 
+from nbprof._frames import OWN_DIRECTORY
 from nbprof._jax import functions
 from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
 from nbprof._jax.names import find, jax
+from nbprof._jax.splitting import split_executables
 from nbprof._jax.stacks import raw_frames
 from nbprof._program.traced import Position, TracedOp, is_heavy
 
@@ -27,7 +29,8 @@ def jaxprs_by_executable() -> dict[int, Any]:
         for jaxpr, lowered in _entries(find("pxla", "_cached_lowering_to_hlo"), tuple)
         if lowered and type(lowered[0]) is module_type and functions.is_jaxpr(jaxpr)
     }
-    compiled = _entries(find("pxla", "_cached_compilation"), executable_type)
+    compiled = [*_entries(find("pxla", "_cached_compilation"), executable_type)]
+    compiled += split_executables()
     return {id(one): jaxprs[id(module)] for module, one in compiled if id(module) in jaxprs}
 
 
@@ -93,7 +96,7 @@ class _Walk:
             sizes = _sizes(equation) if is_heavy(name) else ()
             self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes))
             for inner in all_jaxprs_among(equation.params):
-                foreign = _traceback_of_first_call(inner) if name == "jit" else None
+                foreign = traceback_of_first_call(inner) if name == "jit" else None
                 given = self.visit(inner, inputs, path, inside, (source.traceback, foreign))
                 if len(given) == len(results) and not sizes:
                     results = given
@@ -110,7 +113,9 @@ class _Walk:
 
     def _position(self, code: CodeType, offset: int) -> Position | None:
         if code.co_filename not in self._filenames:
-            self._filenames[code.co_filename] = self._filename(code)
+            # JAX leaves out nbprof's frames only while a profile runs.
+            is_own = code.co_filename.startswith(OWN_DIRECTORY)
+            self._filenames[code.co_filename] = None if is_own else self._filename(code)
         if (filename := self._filenames[code.co_filename]) is None:
             return None
         if (key := (id(code), offset)) not in self._positions:
@@ -119,7 +124,7 @@ class _Walk:
         return self._positions[key]
 
 
-def _traceback_of_first_call(jaxpr: Any) -> Any:
+def traceback_of_first_call(jaxpr: Any) -> Any:
     """Return the traceback that all ops of a jitted function have in place of their own, or None.
 
     They do if it was first traced inside a rule of differentiation, in whichever program.

@@ -1,8 +1,12 @@
 """Reads the scope and the phase of an op from the name that JAX gave it."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _CALL = re.compile(r"\bp?jit\([^()]*\)")
 _TRANSFORMATION = re.compile(r"\b(?:jvp|transpose|vmap|pmap|remat)\(((?:[^()]|\([^()]*\))*)\)")
@@ -10,6 +14,7 @@ _CONTROL_FLOW = re.compile(
     r"(?<![^/])(?:while(?:/body|/cond)?|cond/branch_\d+_fun|closed_call|checkpoint|shard_map"
     r"|rematted_computation|custom_[jv]\w+_call\w*|[^/]*->[^/]*)(?![^/])"
 )
+_CHECKPOINT = re.compile(r"(?<![^/])(?:checkpoint|remat2?)(?![^/])")
 _ENDS_IN_CALL = re.compile(
     r"(?:\)|(?<![^/])(?:while|body|cond|branch_\d+_fun|closed_call|checkpoint|remat\w*|shard_map"
     r"|custom_[jv]\w+_call\w*))/?$"
@@ -25,17 +30,44 @@ def names_a_call(op_name: str) -> bool:
 @lru_cache(maxsize=4096)
 def scope_of(op_name: str) -> str:
     """Return the named scopes of an op: `jit(f)/transpose(jvp(MLP))/head/mul` gives `MLP/head`."""
-    path, changed = _CALL.sub("", op_name), 1
+    path = _CALL.sub("", op_name)
+    outer, is_backward, transposed = path.partition("transpose(")
+    changed = 1
     while changed:
         path, changed = _TRANSFORMATION.subn(r"\1", path)
-    scopes = _CONTROL_FLOW.sub("", path.rpartition("/")[0])
-    return "/".join(filter(None, scopes.split("/")))
+    if not is_backward:
+        return "/".join(_names(path.rpartition("/")[0]))
+    # The backward pass of a checkpoint, or of a custom rule, says again which scopes it lies in.
+    *around, inside = _CHECKPOINT.split(path)
+    names = [name for part in around for name in _without_repeat(_names(part))]
+    names += _names(inside.rpartition("/")[0])
+    if (
+        not transposed.startswith("jvp(")
+        and (first := _names(outer)) * 2 == names[: 2 * len(first)]
+    ):
+        names = names[len(first) :]
+    return "/".join(names)
+
+
+def _names(path: str) -> list[str]:
+    return list(filter(None, _CONTROL_FLOW.sub("", path).split("/")))
+
+
+def _without_repeat(names: list[str]) -> list[str]:
+    """Drop the longest ending that repeats what stands before it."""
+    sizes = range(len(names) // 2, 0, -1)
+    return next((names[:-n] for n in sizes if names[-n:] == names[-2 * n : -n]), names)
+
+
+def common_start(paths: Iterable[Sequence[T]]) -> tuple[T, ...]:
+    levels = takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))
+    return tuple(level[0] for level in levels)
 
 
 def spanning(scopes: list[str]) -> str:
     """Name several scopes as one: `net/a`, `net/b` and `net/c` give `net/a+…+c`."""
     paths = [scope.split("/") for scope in scopes]
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
+    shared = len(common_start(paths))
     names = list(dict.fromkeys(path[shared] for path in paths if path[shared:] and path[shared]))
     if len(names) < 2:  # The others lie directly in the shared scope.
         return "/".join(paths[0][:shared])

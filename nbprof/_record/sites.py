@@ -8,9 +8,11 @@ from typing import Any
 from nbprof._attribute import recording
 from nbprof._frames import OWN_DIRECTORY, Classifier
 from nbprof._jax.arguments import MIXED_ORDER
+from nbprof._jax.callees import callee_at
 from nbprof._jax.functions import is_pmap_file
 from nbprof._jax.stacks import Stack, raw_frames
 from nbprof._model import Kind, Path
+from nbprof._program.layers import Caller, LayerNames, Layers, class_of, layers_in
 from nbprof._record.notes import Notes
 
 MAX_SITES = 10_000
@@ -74,7 +76,12 @@ class Sites:
         return site.path
 
     def read(self) -> list[recording.Site]:
-        return [self._plain(number, site) for number, site in enumerate(self.all[:])]
+        sites = [(site, self._layers(site)) for site in self.all[:]]
+        names = LayerNames(lambda: ((site.scope, layers) for site, layers in sites))
+        return [
+            self._plain(number, site, names.of(site.scope, layers))
+            for number, (site, layers) in enumerate(sites)
+        ]
 
     def _add(self, key: _Key) -> Site:
         if (site := self._by_place.get(place := _place(key))) is not None:
@@ -84,11 +91,23 @@ class Sites:
         site.id = self.all.index(site, count)  # Another thread may have added one too.
         return self._by_place.setdefault(place, site)
 
-    def _plain(self, number: int, site: Site) -> recording.Site:
+    def _layers(self, site: Site) -> Layers:
+        """Return the layers of an eager model that the site lies in."""
+        path = self.path(site)
+        if not any(class_of(frame.function) for frame in path):
+            return ()
+        inwards = [
+            Caller(code.co_filename, code.co_qualname, callee_at(code, offset))
+            for code, offset in reversed(raw_frames(site.stack))
+            if self._classifier.library(code.co_filename, code.co_qualname) is not None
+        ]
+        return layers_in(inwards[-len(path) :])
+
+    def _plain(self, number: int, site: Site, scope: str) -> recording.Site:
         codes = [code for code, _ in raw_frames(site.stack)] if site.kind is Kind.OP else []
         files = [] if site.eager else [code.co_filename for code in codes]
         return recording.Site(
-            *(number, site.kind, site.name, self.path(site), site.scope, site.shape, site.eager),
+            *(number, site.kind, site.name, self.path(site), scope, site.shape, site.eager),
             mixed_order=site.shape.endswith(MIXED_ORDER) or in_mixed_order.__code__ in codes,
             is_pmap=any(map(is_pmap_file, files)),
             is_graph=any(file.startswith(_SYM_DIRECTORY) for file in files),

@@ -14,6 +14,10 @@ from nbprof._program.names import phase_of, scope_of
         ("jit(f)/while/body/vmap(cell)/cond/branch_1_fun/body/mul", "cell/body", "forward"),
         ("jit(f)/attention/bqd,bkd->bqk/dot_general", "attention", "forward"),
         ("jit(f)/transpose(jvp(a/b))/checkpoint/rematted_computation/sin", "a/b", "recomputed"),
+        ("jit(f)/transpose(jvp(a))/b/jvp(a)/b/checkpoint/c/sin", "a/b/c", "backward"),
+        ("jit(f)/transpose(jvp(a))/while/body/b/b/checkpoint/c/c/sin", "a/b/c/c", "backward"),
+        ("jit(f)/top/transpose(top)/jvp(a)/rule/exp", "top/a/rule", "backward"),
+        ("jit(f)/a/transpose(jvp(a))/a/exp", "a/a/a", "backward"),
         ("", "", ""),
     ],
 )
