@@ -10,6 +10,7 @@ from typing import Any
 
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._jax import functions
+from nbprof._jax.callees import callee
 from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
 from nbprof._jax.names import find, jax
 from nbprof._jax.splitting import split_executables
@@ -119,8 +120,8 @@ class _Walk:
         if (filename := self._filenames[code.co_filename]) is None:
             return None
         if (key := (id(code), offset)) not in self._positions:
-            line, column, *_ = self._locate(code, offset)
-            self._positions[key] = filename, code.co_qualname, line, column
+            line, column, *_ = span = self._locate(code, offset)
+            self._positions[key] = filename, code.co_qualname, line, column, callee(code, span)
         return self._positions[key]
 
 

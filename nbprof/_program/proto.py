@@ -89,6 +89,7 @@ _HloModule = message_class(
             "function": (2, "int64"),
             "line": (3, "int64"),
             "column": (4, "int64"),
+            "callee": (10_000, "string"),  # nbprof's own: see `layers.py`.
         },
         "StackFrame": {"location": (1, "int64"), "parent": (2, "int64")},
         "TracedOp": {

@@ -8,6 +8,7 @@ from nbprof._program import effort
 from nbprof._program.costs import Costs, trips_of
 from nbprof._program.graph import NO_WORK, UNEXPECTED, Graph, Instruction
 from nbprof._program.names import phase_of, scope_of
+from nbprof._program.op_layers import OpLayers
 from nbprof._program.shares import (
     BRANCH_RUNS,
     PASSES,
@@ -17,7 +18,7 @@ from nbprof._program.shares import (
     Source,
     shares_of,
 )
-from nbprof._program.stacks import Stacks
+from nbprof._program.stacks import Located, Stacks
 from nbprof._program.traced import TracedOps, has_callers_metadata, is_heavy_opcode
 
 _MAX_NEIGHBOURS = 200
@@ -28,6 +29,7 @@ class Sources:
     def __init__(self, graph: Graph, costs: Costs, stacks: Stacks) -> None:
         self._costs, self._stacks = costs, stacks
         self._traced = TracedOps(graph, self._stacks)
+        self.layers = OpLayers(graph, stacks)
         self._own: dict[Instruction, list[Source]] = {}
 
     def own(self, op: Instruction) -> list[Source]:
@@ -39,12 +41,17 @@ class Sources:
     def _stated(self, op: Instruction) -> Source | None:
         if not (op.frame or op.source[0]):
             return None
-        stack, _, is_inferred = self._stacks.of(op)
-        op_name = op.op_name
+        place, op_name = self._stacks.of(op), op.op_name
+        is_inferred = place.is_inferred
         # Only the traced ops can tell that its stack is not that of a call in another program.
         if op.frame and "threefry" in op_name:
             is_inferred |= not self._stacks.are_traced
-        return Source(stack, scope_of(op_name), phase_of(op_name), is_inferred)
+        return self._source(op, place, scope_of(op_name), phase_of(op_name), is_inferred)
+
+    def _source(
+        self, op: Instruction, place: Located, scope: str, phase: str, is_inferred: bool = False
+    ) -> Source:
+        return Source(place.stack, self.layers.of(op, place, scope, phase), phase, is_inferred)
 
     def _find(self, op: Instruction) -> list[Source]:
         if (stated := self._stated(op)) and not has_callers_metadata(op):
@@ -56,7 +63,10 @@ class Sources:
         if match is None:
             return []
         stack_of = self._stacks.ending_in
-        found = dict.fromkeys(Source(stack_of(x.frame), x.scope, x.phase) for x in match.labels)
+        found = dict.fromkeys(
+            self._source(op, Located(stack_of(frame), frame), scope, phase)
+            for frame, scope, phase in match.labels
+        )
         return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]
 
     def borrowed(self, instruction: Instruction) -> list[Source]:

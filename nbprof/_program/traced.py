@@ -32,8 +32,11 @@ _HEAVY = tuple({start for starts in _MADE_FROM.values() for start in starts})
 _MAX_NEIGHBOURS = 48
 _MAX_EQUALS = 8
 
-Position = tuple[str, str, int, int]
-"""File, function, line and column. XLA takes expressions that begin together for one."""
+Position = tuple[str, str, int, int, str]
+"""File, function, line, column and `Caller.callee`.
+
+XLA takes expressions that begin together for one.
+"""
 
 
 class TracedOp(NamedTuple):
@@ -90,12 +93,14 @@ def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
         return numbers[name]
 
     def location(position: Position) -> int:
-        filename, name, line, column = position
+        filename, name, line, column, callee = position
         file = number(filename, files, index.files)
         function = number(name, functions, index.functions)
         if (key := (file, function, line, column)) not in locations:
             index.locations.add(file=file, function=function, line=line, column=column)
             locations[key] = len(index.locations)
+        if callee:
+            index.locations[locations[key] - 1].callee = callee
         return locations[key]
 
     for path, op_name, inputs, sizes in ops:
