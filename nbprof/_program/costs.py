@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from nbprof._program import flops
@@ -11,7 +12,7 @@ from nbprof._program.opcodes import ARITHMETIC, CONTROL, FREE, MOVES
 _COMPLEX = {"add": 2, "subtract": 2, "multiply": 6, "divide": 11}
 # These read at most one element of each operand for each element that they give.
 _ONE_FOR_ONE = ARITHMETIC | MOVES | {"bitcast"}
-_PRODUCTS = ("dot", "convolution", "custom-call")
+_BY_OPERAND = ("compare", "convolution", "dot")  # They work in the type of their first operand.
 _REARRANGES = ("bitcast", "convert", "copy", "reshape", "transpose")
 # Their time goes to other devices, or to Python, and not to memory.
 _ELSEWHERE = ("all-", "collective-", "ragged-all-", "reduce-scatter", "send", "recv", "async-")
@@ -28,7 +29,7 @@ class Cost(NamedTuple):
 
 
 class Step(NamedTuple):
-    """What one op adds to a kernel. An operand of the kernel has the bytes that are read of it."""
+    """What one op adds to a kernel. Reading an operand of the kernel is a step with no elements."""
 
     op: Instruction
     elements: float
@@ -54,6 +55,7 @@ class Costs:
         self._graph = graph
         self._of_computations: dict[Computation, Cost] = {}
         self._of_kernels: dict[Instruction, Cost] = {}
+        self._steps: dict[Instruction, tuple[list[Step], float]] = {}
 
     def of_kernel(self, op: Instruction) -> Cost:
         """Return the cost of one run, less that of the kernels that show inside it."""
@@ -88,18 +90,18 @@ class Costs:
                 return _total([inner[0].times(trips), inner[1].times(trips + 1)])
             # Which branch ran is not recorded.
             return inner[0] if len({cost[:2] for cost in inner}) == 1 else UNKNOWN
-        if opcode.startswith(_ELSEWHERE) or opcode.endswith(("-start", "-done", "feed")):
-            return UNKNOWN
-        if opcode == "custom-call" and "callback" in op.target:
+        if works_elsewhere(op):
             return UNKNOWN
         steps, written = self.steps(op)
         return _total([Cost(0, written), *(step.cost for step in steps)])
 
     def steps(self, op: Instruction) -> tuple[list[Step], float]:
         """Return the steps of a kernel that holds no control flow, and the bytes that it writes."""
-        if op.opcode == "fusion":
-            return self._pass(op.called[0].instructions, op.called[0].root)
-        return self._pass([op], op)
+        if op not in self._steps:
+            fused = op.called[0] if op.opcode == "fusion" else None
+            ops, root = (fused.instructions, fused.root) if fused else ([op], op)
+            self._steps[op] = self._pass(ops, root)
+        return self._steps[op]
 
     def _computation(self, computation: Computation) -> Cost:
         if computation not in self._of_computations:
@@ -117,12 +119,14 @@ class Costs:
             needed[result], written = self._written(result, len(ops) > 1)
             size += written
         steps = []
+        readers: dict[Instruction, Instruction] = {}  # The first op that works on each value.
         for op in reversed(ops):
             opcode, operands = op.opcode, op.operands
             if opcode in ("parameter", "constant") or not (count := needed.pop(op, 0)):
                 continue
             whole = op.shape.elements or 1
-            count = min(count, whole)
+            if count > whole:
+                count = whole
             wants = [count if opcode in _ONE_FOR_ONE else math.inf] * len(operands)
             if opcode == "dynamic-update-slice":  # Whatever lies outside the update passes through.
                 wants[0] = max(count - operands[1].shape.elements, 0)
@@ -130,16 +134,21 @@ class Costs:
                 targets = len(operands) // 2
                 wants[:targets] = [operands[-1].shape.elements] * targets
                 count = whole
-            for operand, want in zip(operands, wants, strict=True):
-                needed[operand] = needed.get(operand, 0) + want
+            reader = op
             if opcode in MOVES:
                 steps.append(Step(op, count, NOTHING))
-            elif opcode not in FREE:
-                steps.append(Step(op, count, self._arithmetic(op).times(count / whole)))
+            elif opcode in FREE:
+                reader = readers.get(op, op)
+            else:
+                cost = self._arithmetic(op)
+                steps.append(Step(op, count, cost if count == whole else cost.times(count / whole)))
+            for at, operand in enumerate(operands):
+                needed[operand] = needed.get(operand, 0) + wants[at]
+                readers[operand] = reader
         for source, count in needed.items():
             if count and (source.opcode != "constant" or source.shape.dimensions):
                 read = source.shape.bytes * min(count / (source.shape.elements or 1), 1)
-                steps.append(Step(source, 0, Cost(0, read)))
+                steps.append(Step(readers.get(source, source), 0, Cost(0, read)))
         return steps, size
 
     def _written(self, result: Instruction, is_fused: bool) -> tuple[float, float]:
@@ -162,16 +171,15 @@ class Costs:
 
     def _arithmetic(self, op: Instruction) -> Cost:
         """Return the FLOPs of an op's whole result."""
-        if op.opcode == "fusion":
+        opcode, shape = op.opcode, op.shape
+        if opcode == "fusion":
             return self._whole(op)._replace(bytes=0)
-        typed = op.operands[0] if op.operands and op.opcode in (*_PRODUCTS, "compare") else op
-        precision = typed.shape.dtype
-        if op.opcode not in ARITHMETIC:
-            return Cost(self._flops(op), 0, precision)
-        if not op.shape.dimensions and not precision.startswith(("f", "bf", "c")):
-            return NOTHING  # Counting passes and working out indices.
-        each = _COMPLEX.get(op.opcode, 1) if precision.startswith("c") else 1 + (op.opcode == "fma")
-        return Cost(each * op.shape.elements, 0, precision)
+        precision = op.operands[0].shape.dtype if opcode in _BY_OPERAND else shape.dtype
+        if opcode in ARITHMETIC:
+            return _elementwise(opcode, precision, shape.elements, not shape.dimensions)
+        if opcode == "custom-call" and op.operands:
+            precision = op.operands[0].shape.dtype
+        return Cost(self._flops(op), 0, precision)
 
     def _flops(self, op: Instruction) -> float:
         shapes = [operand.shape for operand in op.operands]
@@ -223,6 +231,21 @@ class Costs:
             else:
                 break
         return op.opcode == "reverse"
+
+
+@lru_cache(maxsize=4096)
+def _elementwise(opcode: str, precision: str, elements: int, is_scalar: bool) -> Cost:
+    if is_scalar and not precision.startswith(("f", "bf", "c")):
+        return NOTHING  # Counting passes and working out indices.
+    each = _COMPLEX.get(opcode, 1) if precision.startswith("c") else 1 + (opcode == "fma")
+    return Cost(each * elements, 0, precision)
+
+
+def works_elsewhere(op: Instruction) -> bool:
+    opcode = op.opcode
+    if opcode.startswith(_ELSEWHERE) or opcode.endswith(("-start", "-done", "feed")):
+        return True
+    return opcode == "custom-call" and "callback" in op.target
 
 
 def trips_of(loop: Instruction) -> float:

@@ -96,6 +96,13 @@ class _Work(NamedTuple):
     library: str = ""
 
 
+def opcode_of(op: Instruction) -> str:
+    """A call of a library, such as LAPACK, is named after the primitive that made it."""
+    if op.opcode == "custom-call":
+        return op.op_name.rpartition("/")[2] or op.opcode
+    return op.opcode if op.opcode in opcodes.KNOWN else f"unknown ({op.opcode})"
+
+
 class Descriptions:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph

@@ -5,8 +5,9 @@ measured. `benchmarks/fusion_shares.py` compares the result with ablation.
 """
 
 import math
+from functools import lru_cache
 
-from nbprof._program.costs import Step
+from nbprof._program.costs import Cost, Step
 
 _ARITHMETIC = 0.07  # For each element, in vector instructions.
 _BY_OPCODE = {
@@ -36,17 +37,21 @@ _LATENCY_ELEMENTS, _LONGEST_LATENCY = 25, 25.0
 
 
 def of_step(step: Step) -> float:
-    opcode, (flops, size, precision) = step.op.opcode, step.cost
-    if not step.elements:
-        return of_bytes(size)
+    op, elements, cost = step
+    return _of_op(op.opcode, elements, cost) if elements else of_bytes(cost.bytes)
+
+
+@lru_cache(maxsize=4096)
+def _of_op(opcode: str, elements: float, cost: Cost) -> float:
+    flops, _, precision = cost
     if opcode == "sort":
-        return _COMPARISON * step.elements * math.log2(step.elements + 1)
+        return _COMPARISON * elements * math.log2(elements + 1)
     if opcode in _BY_FLOP and math.isfinite(flops):
-        return max(_BY_FLOP[opcode] * flops, _ARITHMETIC * step.elements)
+        return max(_BY_FLOP[opcode] * flops, _ARITHMETIC * elements)
     each = _BY_OPCODE.get(opcode, _ARITHMETIC)
     is_float = precision.startswith(("f", "bf", "c"))
     latency = min(each * _LATENCY_ELEMENTS, _LONGEST_LATENCY) if is_float else 0
-    return max(each * step.elements, latency)
+    return max(each * elements, latency)
 
 
 def of_bytes(size: float) -> float:

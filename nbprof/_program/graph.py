@@ -172,12 +172,7 @@ class Instruction:
 
     def parameters_for(self, operand: "Instruction") -> list["Instruction"]:
         """Return the parameters by which a fusion gets `operand`."""
-        return [
-            op
-            for fused in self.called
-            for op in fused.parameters
-            if self.operands[op.parameter_number] is operand
-        ]
+        return [op for fused in self.called for op in fused._parameters_for.get(operand, ())]
 
     def consumers(self) -> list["Instruction"]:
         """Return the ops that use its result, as if nothing were fused."""
@@ -211,6 +206,14 @@ class Computation:
     @cached_property
     def parameters(self) -> list[Instruction]:
         return [op for op in self.instructions if op.opcode == "parameter"]
+
+    @cached_property
+    def _parameters_for(self) -> dict[Instruction, list[Instruction]]:
+        found: dict[Instruction, list[Instruction]] = {}
+        if caller := self.caller:
+            for op in self.parameters:
+                found.setdefault(caller.operands[op.parameter_number], []).append(op)
+        return found
 
     def flattened(self) -> list[Instruction]:
         return _flattened(self.instructions)

@@ -5,17 +5,16 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from nbprof._program.costs import UNKNOWN, Costs
-from nbprof._program.describe import Descriptions
+from nbprof._program.describe import Descriptions, opcode_of
 from nbprof._program.graph import UNEXPECTED, Graph, Instruction
 from nbprof._program.names import phase_of, scope_of, spanning
 from nbprof._program.places import Loops
-from nbprof._program.shares import Efforts, Source
+from nbprof._program.shares import ROUNDING, Efforts, Source
 from nbprof._program.sources import Sources
 from nbprof._program.stacks import SourceStack, Stacks
 
 _UPDATES = {"dynamic-update-slice": 1, "scatter": -1}  # Which operand holds the new values.
 _LITTLE = 0.25
-_ROUNDING = 1e-6
 
 
 class Share(NamedTuple):
@@ -41,12 +40,6 @@ class Origin(NamedTuple):
 NO_ORIGIN = Origin((), "", "", "", "", False)
 
 
-def _operation(instruction: Instruction) -> str:
-    """A call of a library, such as LAPACK, is named after the primitive that made it."""
-    primitive = instruction.op_name.rpartition("/")[2]
-    return primitive if instruction.opcode == "custom-call" and primitive else instruction.opcode
-
-
 def _by_stack(shares: Efforts, listed: Source) -> tuple[Share, ...]:
     summed: defaultdict[tuple[SourceStack, bool], float] = defaultdict(float)
     for source, share in shares.items():
@@ -65,6 +58,7 @@ class Module:
         self.id: int = self.graph.proto.id
         self.stacks = Stacks(self.graph)
         self.sources = Sources(self.graph, self.costs, self.stacks)
+        self._divided: dict[Instruction, tuple[Efforts, float]] = {}
 
     def has(self, names: set[str]) -> bool:
         return names <= self.graph.instructions.keys()
@@ -73,11 +67,7 @@ class Module:
         instruction = self.graph.instructions[name]
         main = instruction.main_op
         own = self.sources.own(main)
-        by_work = self._shares(instruction, main)
-        shares, rest = dict(by_work), max(1 - sum(by_work.values()), 0)
-        if rest > _ROUNDING:
-            heirs = own or self.sources.borrowed(instruction)
-            shares |= {one: shares.get(one, 0) + rest / len(heirs) for one in heirs}
+        shares, rest = self._divide(instruction)
         op_name = main.op_name
         source = next(iter(shares), Source((), scope_of(op_name), phase_of(op_name)))
         if own and main is not instruction:  # It is listed where its `operation` was written.
@@ -90,7 +80,7 @@ class Module:
             stack=source.stack,
             scope=spanning(scopes) if len(scopes) > 1 else source.scope,
             phase=source.phase,
-            operation="depthwise-convolution" if main.is_depthwise else _operation(main),
+            operation="depthwise-convolution" if main.is_depthwise else opcode_of(main),
             shape=f"{takes} -> {instruction.shape}".strip(),
             borrowed=source.is_inferred,
             copied="" if transposes else _copied_argument(instruction),
@@ -99,6 +89,20 @@ class Module:
             undivided=rest if instruction.is_one_kernel else 0,
             has_callers=not self.stacks.are_traced,
         )
+
+    def shares_of(self, name: str) -> Efforts:
+        """Return each source's share of a kernel. They add up to 1, unless it has no source."""
+        return self._divide(self.graph.instructions[name])[0]
+
+    def _divide(self, kernel: Instruction) -> tuple[Efforts, float]:
+        """Return the shares, and how much of them does not follow from the work."""
+        if kernel not in self._divided:
+            shares = self._shares(kernel, kernel.main_op)
+            if (rest := max(1 - sum(shares.values()), 0)) > ROUNDING:
+                heirs = self.sources.of_kernel(kernel)
+                shares = shares | {one: shares.get(one, 0) + rest / len(heirs) for one in heirs}
+            self._divided[kernel] = shares, rest
+        return self._divided[kernel]
 
     def _shares(self, instruction: Instruction, main: Instruction) -> Efforts:
         """Return each source's share of a kernel by its work, where there is a choice."""

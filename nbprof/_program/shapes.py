@@ -1,7 +1,7 @@
 """The shapes of a program's values, and their sizes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from nbprof._protos import message_class
@@ -40,16 +40,22 @@ class Shape:
     parts: tuple["Shape", ...]
     elements: int
     bytes: float  # Of all its arrays. NaN for a type that is not known.
+    _text: str = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.parts:
+            shown = [*map(str, self.parts[:3])] + ["..."] * (len(self.parts) > 3)
+            text = f"({', '.join(shown)})"
+        else:
+            text = f"{self.dtype}[{','.join(map(str, self.dimensions))}]"
+        object.__setattr__(self, "_text", text)
 
     @property
     def first_array(self) -> "Shape":
         return self.parts[0].first_array if self.parts else self
 
     def __str__(self) -> str:
-        if self.parts:
-            shown = [*map(str, self.parts[:3])] + ["..."] * (len(self.parts) > 3)
-            return f"({', '.join(shown)})"
-        return f"{self.dtype}[{','.join(map(str, self.dimensions))}]"
+        return self._text
 
 
 @lru_cache(maxsize=8192)

@@ -1,7 +1,7 @@
 """From the work that each source does in a kernel to its share of the kernel's time."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from nbprof._program.stacks import SourceStack
 
 _MAX_SOURCES = 256  # Of one kernel.
 _SMALLEST_SHARE = 0.0005
+ROUNDING = 1e-6
+_MAX_EXCEPTIONS = 32  # The regions with most work. Trying every one would take quadratic time.
 # Where the data decide how often a part of a kernel runs, both of these counts are tried.
 PASSES, BRANCH_RUNS = (1, 32), (1 / 32, 1)
 
@@ -38,28 +40,30 @@ ByRegions = defaultdict[tuple[Region, ...], defaultdict[Source, float]]
 def shares_of(efforts: ByRegions) -> Efforts:
     """Return the shares, largest first. What the data decide is left out of them."""
     shares = _least_shares(efforts)
-    large = sorted((s for s in shares if shares[s] > _SMALLEST_SHARE), key=lambda s: -shares[s])
-    kept = {source: shares[source] for source in large[:_MAX_SOURCES]}
-    scale = sum(shares.values()) / (sum(kept.values()) or 1)
-    return {source: share * scale for source, share in kept.items()}
+    large = [pair for pair in shares.items() if pair[1] > _SMALLEST_SHARE]
+    kept = sorted(large, key=lambda pair: -pair[1])[:_MAX_SOURCES]
+    scale = sum(shares.values()) / (sum(share for _, share in kept) or 1)
+    return {source: share * scale for source, share in kept}
 
 
 def _least_shares(efforts: ByRegions) -> Efforts:
     """Return the least share of each source, over the counts that its regions may have."""
-    sources = list(dict.fromkeys(source for part in efforts.values() for source in part))
     if len(efforts) == 1:
         [part] = efforts.values()
         total = sum(part.values())
-        return {source: part[source] / total for source in sources if total > 0}
-    regions = {region for around in efforts for region in around}
+        return {source: work / total for source, work in part.items() if total > 0}
+    sources = list(dict.fromkeys(source for part in efforts.values() for source in part))
+    weights = Counter[Region]()
+    for around, part in efforts.items():
+        weights.update(dict.fromkeys(around, sum(part.values())))
     # All have their low count, or all their high one, with the exception of one at most.
-    trials = [(is_high, odd) for is_high in (False, True) for odd in (None, *regions)]
-    counts = [
-        [math.prod(x.counts[is_high != (x == odd)] for x in around) for is_high, odd in trials]
-        for around in efforts
-    ]
-    once = [[part.get(source, 0) for part in efforts.values()] for source in sources]
-    totals = np.array(once) @ np.array(counts) if sources else np.zeros((0, 1))
+    odd_ones = (None, *(region for region, _ in weights.most_common(_MAX_EXCEPTIONS)))
+    trials = [(is_high, odd) for is_high in (False, True) for odd in odd_ones]
+    row_of = {source: row for row, source in enumerate(sources)}
+    totals = np.zeros((len(sources), len(trials)))
+    for around, part in efforts.items():
+        counts = [math.prod(x.counts[high != (x == odd)] for x in around) for high, odd in trials]
+        totals[[row_of[source] for source in part]] += np.outer(list(part.values()), counts)
     shares = totals / np.maximum(totals.sum(axis=0), 1e-30)
     least = defaultdict(float, zip(sources, shares.min(axis=1).tolist(), strict=True))
     # A line that is called from several regions can have a sure share, although its calls don't.

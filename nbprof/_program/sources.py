@@ -3,12 +3,15 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from nbprof._program import effort
 from nbprof._program.costs import Costs, trips_of
 from nbprof._program.graph import NO_WORK, UNEXPECTED, Graph, Instruction
 from nbprof._program.names import phase_of, scope_of
 from nbprof._program.op_layers import OpLayers
+from nbprof._program.opcodes import CONTROL
 from nbprof._program.shares import (
     BRANCH_RUNS,
     PASSES,
@@ -25,12 +28,20 @@ _MAX_NEIGHBOURS = 200
 _REWRITE_REACH = 8
 
 
+class Piece(NamedTuple):
+    op: Instruction
+    sources: list[Source]  # It is as likely to have come from one as from another.
+    effort: float
+
+
 class Sources:
     def __init__(self, graph: Graph, costs: Costs, stacks: Stacks) -> None:
         self._costs, self._stacks = costs, stacks
         self._traced = TracedOps(graph, self._stacks)
         self.layers = OpLayers(graph, stacks)
         self._own: dict[Instruction, list[Source]] = {}
+        self._pieces: dict[Instruction, list[Piece]] = {}
+        self._shares: dict[Instruction, Efforts] = {}
 
     def own(self, op: Instruction) -> list[Source]:
         """Return where an op came from: several places if they can't be told apart, or none."""
@@ -69,6 +80,10 @@ class Sources:
         )
         return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]
 
+    def of_kernel(self, kernel: Instruction) -> list[Source]:
+        """Return who has the work of a kernel that cannot be given to the ops inside it."""
+        return self.own(kernel.main_op) or self.borrowed(kernel)
+
     def borrowed(self, instruction: Instruction) -> list[Source]:
         """Return the sources of the op that an instruction with none was most likely made for."""
         lender = self._lender(instruction)
@@ -86,53 +101,56 @@ class Sources:
 
         They add up to less than 1 if the data decide who has the rest, or if nothing is known.
         """
-        efforts: ByRegions = defaultdict(lambda: defaultdict(float))
-        try:
-            self._add_efforts(efforts, instruction, (), 1)
-        except UNEXPECTED:
-            return {}
-        return shares_of(efforts)
+        if instruction not in self._shares:
+            efforts: ByRegions = defaultdict(lambda: defaultdict(float))
+            try:
+                for op, regions, times in leaves(instruction):
+                    part = efforts[regions]
+                    for source, work in self.efforts(op).items():
+                        part[source] += work * times
+                self._shares[instruction] = shares_of(efforts)
+            except UNEXPECTED:
+                self._shares[instruction] = {}
+        return self._shares[instruction]
 
-    def _add_efforts(
-        self, efforts: ByRegions, op: Instruction, regions: tuple[Region, ...], times: float
-    ) -> None:
-        if op.opcode not in ("call", "conditional", "while"):
-            _add(efforts[regions], self._of_kernel(op), times)
-            return
-        if op.opcode == "while":
-            if math.isnan(trips := trips_of(op)):
-                regions, trips = (*regions, Region(op.name, PASSES)), 1
-            times *= trips
-        for called in op.called:
-            branch = [Region(f"{op.name}/{called.id}", BRANCH_RUNS)]
-            inside = (*regions, *branch) if op.opcode == "conditional" else regions
-            for inner in called.instructions:
-                if inner.opcode not in NO_WORK:
-                    self._add_efforts(efforts, inner, inside, times)
+    def efforts(self, op: Instruction) -> Efforts:
+        """Return each source's effort in one run of an op that holds no control flow."""
+        efforts: Efforts = {}
+        for _, sources, work in self.pieces(op):
+            for source in sources:
+                efforts[source] = efforts.get(source, 0) + work / len(sources)
+        return efforts
 
-    def _of_kernel(self, op: Instruction) -> Efforts:
+    def pieces(self, op: Instruction) -> list[Piece]:
+        """Like `efforts`, for each op that it fuses, last first."""
+        if (pieces := self._pieces.get(op)) is None:
+            pieces = self._pieces[op] = self._find_pieces(op)
+        return pieces
+
+    def _find_pieces(self, op: Instruction) -> list[Piece]:
         steps, written = self._costs.steps(op)
         inside = op.opcode == "fusion"
-        efforts: defaultdict[Source, float] = defaultdict(float)
         heirs, rest = self._heirs(op) if inside else {}, self.own(op)
+        efforts: dict[Instruction, float] = {}
         for step in steps:
-            if inside and step.op.opcode == "fusion":
-                _add(efforts, self._of_kernel(step.op))
-                continue
-            sources = heirs.get(step.op)
-            if not sources:
-                sources = rest = rest or self.borrowed(op)
-            for source in sources:
-                efforts[source] += effort.of_step(step) / len(sources)
+            if inside and step.op.opcode == "fusion" and step.elements:
+                for inner, sources, work in self.pieces(step.op):
+                    efforts[inner], heirs[inner] = work, sources
+            else:
+                efforts[step.op] = efforts.get(step.op, 0) + effort.of_step(step)
         # Some result would be written without any one of the lines, so all of them pay for it.
         scale = 1 + effort.of_bytes(written) / (sum(efforts.values()) or 1)
-        return {source: work * scale for source, work in efforts.items()}
+        if not rest and not all(map(heirs.get, efforts)):
+            rest = self.borrowed(op)
+        return [Piece(one, heirs.get(one) or rest, work * scale) for one, work in efforts.items()]
 
     def _heirs(self, fusion: Instruction) -> dict[Instruction, list[Source]]:
         """Give each op of a fusion its own sources, or else those of an op there that uses it."""
         heirs: dict[Instruction, list[Source]] = {}
         for op in fusion.inner:
-            if not (sources := [] if op.opcode == "parameter" else self.own(op)):
+            if op.opcode in ("constant", "parameter"):
+                continue
+            if not (sources := self.own(op)):
                 sources = next(filter(None, map(heirs.get, op.users)), [])
                 if is_heavy_opcode(op.opcode):
                     sources = sources or self.own(fusion)
@@ -164,7 +182,7 @@ class Sources:
         todo, seen = deque([instruction]), {instruction}
         while todo and len(seen) < reach:
             reached = todo.popleft()
-            for neighbour in reached.operands if before else reached.users:
+            for neighbour in islice(reached.operands if before else reached.users, _MAX_NEIGHBOURS):
                 if neighbour not in seen:
                     seen.add(neighbour)
                     todo.append(neighbour)
@@ -188,6 +206,25 @@ def _readers(fusion: Instruction, operand: Instruction) -> Iterator[Instruction]
                     yield user
 
 
-def _add(efforts: defaultdict[Source, float], more: Efforts, times: float = 1) -> None:
-    for source, work in more.items():
-        efforts[source] += work * times
+def leaves(kernel: Instruction) -> Iterator[tuple[Instruction, tuple[Region, ...], float]]:
+    """Yield the ops of a kernel that hold no control flow, in order.
+
+    Each has the regions around it, and how often it runs if each of those runs once.
+    """
+    todo: list[tuple[Instruction, tuple[Region, ...], float]] = [(kernel, (), 1)]
+    seen = set[Instruction]()
+    while todo:
+        op, regions, times = item = todo.pop()
+        if op.opcode not in CONTROL:
+            yield item
+        elif op not in seen:
+            seen.add(op)
+            if op.opcode == "while":
+                if math.isnan(trips := trips_of(op)):
+                    regions, trips = (*regions, Region(op.name, PASSES)), 1
+                times *= trips
+            for called in reversed(op.called):
+                branch = Region(f"{op.name}/{called.id}", BRANCH_RUNS)
+                inside = (*regions, branch) if op.opcode == "conditional" else regions
+                working = (one for one in called.instructions[::-1] if one.opcode not in NO_WORK)
+                todo += [(one, inside, times) for one in working]
