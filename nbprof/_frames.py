@@ -100,7 +100,7 @@ class Classifier:
         if filename.startswith(roots.included):
             return ""
         if package := installed_package(filename):
-            return None if package in _HIDDEN_PACKAGES else package
+            return None if is_hidden_package(package) else package
         is_launcher = os.path.dirname(filename) == roots.scripts and not filename.endswith(".py")
         if filename.startswith(roots.hidden) or is_launcher:
             return None
@@ -117,6 +117,10 @@ class Classifier:
 def installed_package(filename: str) -> str:
     """Return the installed package that a file belongs to, or ""."""
     return found[1] if (found := _INSTALLED.search(filename)) else ""
+
+
+def is_hidden_package(name: str) -> bool:
+    return name in _HIDDEN_PACKAGES
 
 
 def package_prefixes(name: str) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """The result of a capture."""
 
 import os
-import re
 import reprlib
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -10,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from nbprof._aggregator import StackAggregator
 from nbprof._analysis import branches
 from nbprof._analysis.findings import Finding, findings
+from nbprof._analysis.include import including
+from nbprof._analysis.instructions.naming import hlo
 from nbprof._analysis.merging.merge import merge as merge_traces
 from nbprof._analysis.notes import notes
 from nbprof._analysis.ops import GROUPINGS
@@ -17,13 +18,15 @@ from nbprof._analysis.threads.lines import of_thread
 from nbprof._errors import OptionError
 from nbprof._formats import files, folder
 from nbprof._model import Trace
-from nbprof._options import absolute_path, check_choice, choices, target_path
+from nbprof._options import absolute_path, check_choice, target_path
 from nbprof._views import text
 from nbprof._views.summary import summarise
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+Packages = str | Iterable[str]
 
 
 class Profile:
@@ -50,6 +53,9 @@ class Profile:
         source = self._source
         return source if isinstance(source, Trace) else source()
 
+    def _including(self, include: Packages) -> "Profile":
+        return Profile(including(self._trace, include))
+
     @property
     def wall_s(self) -> float:
         """The recorded time, until the launched work had finished, less any pauses."""
@@ -71,16 +77,18 @@ class Profile:
 
         return tables.breakdown(self._trace)
 
-    def lines(self, *, thread: str | None = None) -> "pd.DataFrame":
+    def lines(self, *, thread: str | None = None, include: Packages = ()) -> "pd.DataFrame":
         """Return time by line, the costliest first.
 
         `cost_s` sums to the wall time: each wait is on the lines that it waited for.
         `total_s` adds what a line called or launched. `wait_s` is where the host stood.
         `thread` names another thread than the profiled one, or is "all".
+        `include` names packages or modules, whose lines then count as your own. It needs no new
+        run, and works likewise in the other tables that have lines.
         """
         from nbprof._analysis import tables
 
-        return tables.lines(of_thread(self._trace, thread))
+        return tables.lines(of_thread(including(self._trace, include), thread))
 
     def ops(self, by: str = "name") -> "pd.DataFrame":
         """Return the eager ops and compiled calls, grouped by "name", "shape" or "scope"."""
@@ -92,29 +100,29 @@ class Profile:
             raise OptionError("Shapes were not recorded. Profile with shapes=True or --shapes.")
         return tables.ops(trace, by)
 
-    def kernels(self) -> "pd.DataFrame":
+    def kernels(self, *, include: Packages = ()) -> "pd.DataFrame":
         """Return the kernels with their source lines, by device time.
 
         `flops` and `bytes` are those of all the calls, and NaN where they are unknown.
         """
         from nbprof._analysis import tables
 
-        return tables.kernels(self._trace)
+        return tables.kernels(including(self._trace, include))
 
-    def instructions(self, program: str | None = None) -> "pd.DataFrame":
+    def instructions(self, program: str | None = None, *, include: Packages = ()) -> "pd.DataFrame":
         """Return each op of the compiled programs, those inside fusions and loops too.
 
         `program` keeps those of one, named as for `hlo`.
         """
         from nbprof._analysis.instructions.table import table
 
-        return table(self._trace, program)
+        return table(including(self._trace, include), program)
 
-    def loops(self) -> "pd.DataFrame":
+    def loops(self, *, include: Packages = ()) -> "pd.DataFrame":
         """Return the loops inside compiled programs. `passes` are counted over all calls."""
         from nbprof._analysis.loops.table import table
 
-        return table(self._trace)
+        return table(including(self._trace, include))
 
     def scopes(self) -> "pd.DataFrame":
         """Return the tree of layers and named scopes. Each row includes all beneath it."""
@@ -122,11 +130,11 @@ class Profile:
 
         return table(self._trace)
 
-    def compiles(self) -> "pd.DataFrame":
+    def compiles(self, *, include: Packages = ()) -> "pd.DataFrame":
         """Return each compile, split into tracing, lowering and XLA's own time."""
         from nbprof._analysis.compile_time.table import table
 
-        return table(self._trace)
+        return table(including(self._trace, include))
 
     def devices(self) -> "pd.DataFrame":
         """Return how long each device was busy, idle and unseen, and what collectives took."""
@@ -134,22 +142,24 @@ class Profile:
 
         return tables.per_process(self._trace, tables.devices)
 
-    def events(self) -> "pd.DataFrame":
+    def events(self, *, include: Packages = ()) -> "pd.DataFrame":
         """Return the single events in time order. Kernels are those that a window saw."""
         from nbprof._analysis import tables
 
-        return tables.per_process(self._trace, tables.events)
+        return tables.per_process(including(self._trace, include), tables.events)
 
-    def memory(self, by: str = "line") -> "pd.DataFrame":
+    def memory(self, by: str = "line", *, include: Packages = ()) -> "pd.DataFrame":
         """Return the bytes of arrays by the "line" that made them, or by "device".
 
         A line's `peak_bytes` were alive at the profile's peak, and its `live_bytes` at the end.
-        "program" gives the temporary memory of each compiled program. It needs `memory=True`.
+        "program" gives the temporary memory of each compiled program. These need `memory=True`.
+        "buffer" does not: it lists what each program holds at its peak, on each of its devices.
         """
         from nbprof._analysis import memory, memory_tables, tables
 
         check_choice("by", by, memory.GROUPINGS)
-        return tables.per_process(self._trace, lambda trace: memory_tables.table(trace, by))
+        whole = including(self._trace, include)
+        return tables.per_process(whole, lambda trace: memory_tables.table(trace, by))
 
     def counters(self) -> "pd.DataFrame":
         """Return the values that were given to `counter`."""
@@ -172,28 +182,22 @@ class Profile:
 
         return tables.steps(self._trace)
 
-    def branches(self, kind: str = "op") -> StackAggregator:
+    def branches(self, kind: str = "op", *, include: Packages = ()) -> StackAggregator:
         """Count the events of one kind by call stack.
 
         Besides the kinds of `events()`, "scalar" counts the reads and writes of single elements,
         and "mixed-order" the ops whose operands differ in layout.
         """
         check_choice("kind", kind, branches.KINDS)
-        return StackAggregator._of(*branches.branches(self._trace, kind))
+        return StackAggregator._of(*branches.branches(including(self._trace, include), kind))
 
     def hlo(self, program: str) -> str:
         """Return the optimised HLO of a program that ran, named as `step` or `jit_step`.
 
         A function that was compiled several times gives its modules one after another.
+        For a trace file, it is printed from the graph.
         """
-        trace = self._trace
-        names = [trace.strings[name] for name in trace.programs.name.tolist()]
-        for wanted in (program, "jit_" + re.sub(r"[^\w.-]", "_", str(program)).rstrip("_")):
-            texts = trace.programs.hlo[[name == wanted for name in names]].tolist()
-            if texts:
-                return "\n".join(trace.strings[text] for text in dict.fromkeys(texts))
-        known = choices(str(program), sorted(set(names))) if names else "No kernels were recorded."
-        raise OptionError(f"No program {program!r} was seen running. {known}")
+        return hlo(self._trace, program)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write the profile to a file, in the format that its name ends with.

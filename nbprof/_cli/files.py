@@ -21,12 +21,19 @@ def report(words: list[str]) -> int:
     )
     parser.add_argument("--format", help="The format of OUT, where its name does not tell.")
     parser.add_argument("-q", "--quiet", action="store_true", help="Print no report.")
+    parser.add_argument(
+        "--include",
+        action="append",
+        default=[],
+        metavar="PACKAGE",
+        help="Count this package's lines as your own.",
+    )
     given = parser.parse_args(words)
     if given.output is not None:
         _check_output(given.file, given.output, given.format)
     elif given.format:
         parser.error("--format needs -o OUT")
-    profile = nbprof.load(given.file)
+    profile = nbprof.load(given.file)._including(given.include)
     if given.output is not None:  # First, so that a reader who leaves early does not stop it.
         profile.save(given.output, given.format)
     if not given.quiet:

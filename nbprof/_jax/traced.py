@@ -22,14 +22,19 @@ MAX_OPS = 200_000
 Path = tuple[Position, ...]
 
 
-def jaxprs_by_executable() -> dict[int, Any]:
-    """Return the jaxpr of each executable that JAX's caches still hold, by its `id`."""
-    module_type, executable_type = find("mlir", "ir", "Module"), find("jaxlib", "LoadedExecutable")
-    jaxprs = {
+def jaxprs_by_module() -> dict[int, Any]:
+    """Return the jaxpr of each lowered module that JAX's caches still hold, by its `id`."""
+    module_type = find("mlir", "ir", "Module")
+    return {
         id(lowered[0]): jaxpr
         for jaxpr, lowered in _entries(find("pxla", "_cached_lowering_to_hlo"), tuple)
         if lowered and type(lowered[0]) is module_type and functions.is_jaxpr(jaxpr)
     }
+
+
+def jaxprs_by_executable() -> dict[int, Any]:
+    """Return the jaxpr of each executable that JAX's caches still hold, by its `id`."""
+    jaxprs, executable_type = jaxprs_by_module(), find("jaxlib", "LoadedExecutable")
     compiled = [*_entries(find("pxla", "_cached_compilation"), executable_type)]
     compiled += split_executables()
     return {id(one): jaxprs[id(module)] for module, one in compiled if id(module) in jaxprs}

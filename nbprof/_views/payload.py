@@ -12,6 +12,7 @@ from nbprof._analysis.foreign import op_names
 from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.lanes import Role
 from nbprof._analysis.lines import line_frames, site_frames, total_by_line
+from nbprof._analysis.wrappers import true_callers
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
 from nbprof._views import inside, palette
@@ -164,8 +165,11 @@ class _Document:
     def tree(self, *, fold: bool) -> dict[str, Any]:
         tree = call_tree(self._trace, fold=fold)
         steps = {step: index for index, step in enumerate(dict.fromkeys(tree.steps))}
+        frames = [step.frame for step in tree.steps]
+        callers = [] if fold else true_callers(self._trace, tree.parents, frames)
         return {
             "parent": _column(tree.parents),
+            "caller": _column(callers),
             "step": _column(steps[step] for step in tree.steps),
             "ofSite": _column(tree.site_nodes),
             "steps": {

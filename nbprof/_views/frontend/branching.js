@@ -21,14 +21,23 @@ import { groupBy } from "./profile.js";
  * @property {Branch[]} [children]
  */
 
+const WRAPPERS = "Also show the frames that only pass a call on";
+
 /** The choices that the tree and the flame graph share. */
 export class Branching {
   /** @type {() => void} */
   onChange = () => {};
   #store;
-  #changed = () => this.onChange();
+  #changed = () => {
+    this.#wrappersLabel.hidden = !this.#unfold.checked;
+    this.onChange();
+  };
   #direction = menu("from", ["top down", "bottom up"], this.#changed);
   #unfold = el("input", { type: "checkbox", onchange: this.#changed });
+  #wrappers = el("input", { type: "checkbox", onchange: this.#changed });
+  #wrappersLabel = el("label", { hidden: true, title: WRAPPERS }, this.#wrappers, "wrappers");
+  /** @type {CallTree | undefined} The unfolded tree without its wrappers. */
+  #direct;
   #kind;
   #measure;
 
@@ -48,7 +57,9 @@ export class Branching {
     this.controls = [
       this.#direction.element,
       ...(countsOnly ? [] : [this.#kind.element, this.#measure.element]),
-      ...(hasLibraries ? [el("label", "", this.#unfold, "library frames")] : []),
+      ...(hasLibraries
+        ? [el("label", "", this.#unfold, "library frames"), this.#wrappersLabel]
+        : []),
     ];
   }
 
@@ -75,7 +86,12 @@ export class Branching {
   }
 
   get #tree() {
-    return this.#store.profile.data.trees[this.#unfold.checked ? "unfolded" : "folded"];
+    const { folded, unfolded } = this.#store.profile.data.trees;
+    if (!this.#unfold.checked) return folded;
+    if (this.#wrappers.checked) return unfolded;
+    if (this.#direct?.steps !== unfolded.steps)
+      this.#direct = { ...unfolded, parent: unfolded.caller };
+    return this.#direct;
   }
 
   /** @returns {Branch} */

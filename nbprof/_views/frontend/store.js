@@ -1,5 +1,6 @@
 // What the views of one report share: the profile, and what is selected in it.
 
+import { including } from "./include.js";
 import { Profile } from "./profile.js";
 import { rangeTotals } from "./range.js";
 import { Sum, wholeTotals } from "./totals.js";
@@ -27,12 +28,16 @@ export class Store {
   #totals;
   /** @type {Uint8Array | undefined} */
   #matches;
+  /** @type {string[]} The packages whose lines count as the user's. */
+  #included = [];
 
   /**
    * @param {Data} data
    * @param {Kernel} [kernel]
    */
   constructor(data, kernel) {
+    /** The document as it came, with no package included. */
+    this.original = data;
     this.profile = new Profile(data);
     this.kernel = kernel;
   }
@@ -131,6 +136,13 @@ export class Store {
     if (range && this.range) this.askForDetail();
   }
 
+  /** @param {string[]} packages Those whose lines are to count as the user's. */
+  include(packages) {
+    this.#included = packages;
+    this.profile = new Profile(including(this.original, packages));
+    this.#tell({ data: true });
+  }
+
   linkChanged() {
     if (this.profile.data.leftOut.length) this.#tell({});
   }
@@ -141,7 +153,8 @@ export class Store {
     this.detail = "waiting";
     this.#tell({});
     try {
-      this.profile = new Profile(await unpack(await this.kernel.fetchAll()));
+      this.original = await unpack(await this.kernel.fetchAll());
+      this.profile = new Profile(including(this.original, this.#included));
       this.detail = "done";
     } catch (error) {
       console.warn("nbprof could not fetch the whole profile.", error);

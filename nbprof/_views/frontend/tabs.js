@@ -1,6 +1,7 @@
 // Shows one view at a time, and brings a view up to date only when it is shown.
 
 import { consume, el, fill, oncePerFrame } from "./dom.js";
+import { includeMenu } from "./include.js";
 
 /** @import {Store, Change} from "./store.js" */
 
@@ -73,6 +74,7 @@ export function tabs(store, views, aside) {
     } else if (data || range || pick) flushInFrame();
   });
   show(current);
-  const bar = el("div", "toolbar", el("span", { role: "tablist" }, ...buttons), aside, controls);
+  const list = el("span", { role: "tablist" }, ...buttons);
+  const bar = el("div", "toolbar", list, aside, controls, includeMenu(store));
   return { element: el("section", "views", bar, panel, hint), refresh: () => update({}) };
 }

@@ -3,3 +3,8 @@
 interface Data {
   layers: object | null;
 }
+
+interface CallTree {
+  /** In the unfolded tree, the nearest node above each that is no wrapper. */
+  caller: Column;
+}
