@@ -22,6 +22,7 @@ class Loop:
     inner: list["Loop"] = field(default_factory=list)
     # The ops of its body and its test, those in branches and calls too. Inner loops have their own.
     work: list[Instruction] = field(default_factory=list)
+    control: list[Instruction] = field(default_factory=list)  # Those branches and calls.
 
     @property
     def body(self) -> Computation:
@@ -35,6 +36,16 @@ class Loop:
     @property
     def phase(self) -> str:
         return phase_of(self.op.op_name)
+
+    def own_kernels(self) -> list[Instruction]:
+        """Return all that a tracer may see of it, apart from its inner loops."""
+        return [self.kernel] if self.kernel else [self.op, *self.work, *self.control]
+
+    def has_in_branch(self, op: Instruction) -> bool:
+        """Tell whether one of its ops or inner loops may be skipped in a pass."""
+        while (caller := op.computation.caller) is not None and caller.opcode == "call":
+            op = caller
+        return caller is not self.op
 
 
 def loops_of(module: Module) -> list[Loop]:
@@ -54,6 +65,8 @@ def loops_of(module: Module) -> list[Loop]:
             elif op.opcode in ("call", "conditional"):
                 inside = kernel or (op if op.is_one_kernel else None)
                 todo += [(called, outer, inside) for called in op.called if called.caller is op]
+                if outer and not op.is_one_kernel:
+                    outer.control.append(op)
             elif outer and op.opcode not in NO_WORK:
                 outer.work.append(op)
     return found

@@ -33,6 +33,7 @@ _MOST_SLOWNESS = 30  # For its FLOPs and bytes, against the other kernels, befor
 class SiteKernels:
     ns: dict[KernelKey, float] = field(default_factory=dict)
     calls: dict[KernelKey, float] = field(default_factory=dict)  # NaN when unknown.
+    likely_calls: dict[KernelKey, float] = field(default_factory=dict)  # Going by their time.
     estimated: set[KernelKey] = field(default_factory=set)
     launches: int = 0
     scaled: bool = False  # Windows saw only a part of the work.
@@ -192,6 +193,9 @@ def _from_parts_of_runs(
     spread_ns = math.sqrt(missed.share) * busy_ns  # FLOPs and bytes tell little about time.
     more_ns = _without_stalls(more_ns, seen, joined, wanted_ns)
     more_ns, rest_ns = fitted(more_ns, bases, wanted_ns, seen.windows, silent_ns, spread_ns)
+    likely_calls = seen_calls + more_ns / np.maximum(usual_ns, 1)
+    is_told = ~is_counted & (seen_calls >= _FEW)
+    kernels.likely_calls |= compress(zip(seen.keys, likely_calls.tolist(), strict=True), is_told)
     if missed.key is not None and rest_ns > 0:
         place = joined.place(missed.key)
         count = launches[missed.key[:2]] * host.devices

@@ -63,6 +63,7 @@ class KernelRows:
                 listed=recording.lists(site),
                 eager=site.eager,
                 count=-1 if math.isnan(calls) else round(calls),
+                likely_count=kernels.likely_calls.get(key, math.nan),
                 bytes=0 if math.isnan(calls) else round(calls * max(known.bytes, 0)),
                 device_ns=ns,
                 scaled=is_estimated,

@@ -1,13 +1,132 @@
 """The report's part on loops."""
 
+import math
+from collections.abc import Iterator
+
+from nbprof._analysis.loops.runs import LoopRun, in_order, loop_runs
 from nbprof._model import Trace
+from nbprof._units import duration, percent
+from nbprof._views.inside.loop_rows import Amount, Tree, TreeRow, loop_row
 from nbprof._views.inside.page import Page
 from nbprof._views.panels import Panel
+from nbprof._views.panels.panel import Row
+
+MEANINGS = {
+    "time": "On the device, over all calls, with the loops inside it. ~ is estimated.",
+    "share": "Of the loop around it. For an outermost loop, of the wall time.",
+    "passes": "Over all calls",
+    "a pass": "The time in one pass of its loop",
+    "copied": "The bytes copied in one pass. Updates in place are no copies.",
+}
+_TIMES = ("time", "a pass")
+
+_WORTH_TELLING = 0.1  # Of the wall time for the text, and of a loop for a part of it there.
+_WORTH_OPENING = 0.01  # Of the wall time, in a notebook's copy.
+_SMALLEST_PART = 0.005  # Of a loop, in a notebook's copy.
+_TEXT_LOOPS, _TEXT_ROWS = 3, 10
 
 
 def panel(trace: Trace) -> Panel | None:
-    return None
+    if trace.is_inspection:
+        roots = [run for run in loop_runs(trace) if not run.made_for]
+    else:
+        roots = [run for run in loop_runs(trace) if _share(run) >= _WORTH_TELLING]
+    if not (told := roots[:_TEXT_LOOPS]):
+        return None
+    meanings = _meanings(trace)
+    rows = [
+        Row(
+            _cells(row, meanings),
+            "· " * row.depth + row.text + (f" ({', '.join(row.tags)})" if row.tags else ""),
+            trace.location(row.frame) if row.frame >= 0 else None,
+        )
+        for root in told
+        for row in _largest(root, _TEXT_ROWS // len(told))
+    ]
+    ns = sum(run.device_ns for run in loop_runs(trace) if run.device_ns > 0)
+    about = "~" * any(run.is_time_estimated for run in roots)
+    headline = f"{about}{duration(ns)} on the device, {percent(ns, trace.wall_ns)} of the time"
+    headline = headline if ns else "the shares of a pass are estimated from its work"
+    return Panel("Loops", headline, [], False, meanings | {"what": ""}, rows, _remarks(trace, told))
 
 
 def document(trace: Trace, page: Page) -> object:
-    return None
+    roots = loop_runs(trace)
+    if not any(_is_notable(run) for run in roots):
+        return None
+    rows: list[TreeRow] = []
+    is_cut = False
+    for root in roots:
+        if len(rows) >= page.rows:
+            is_cut = True
+        elif page.is_full or not _share(root) < _WORTH_OPENING:
+            tree, least = Tree(root, 0 if page.is_full else _SMALLEST_PART), _SMALLEST_PART
+            # Each try leaves out more, since even a small part may have thousands of rows.
+            while len(more := tree.rows()) > page.rows and least < 1:
+                tree = Tree(root, least := 2 * least)
+            rows += more[: page.rows]
+            is_cut |= tree.omitted > 0
+        else:
+            rows.append(loop_row(root, Amount(_share(root), "~" * root.is_time_estimated)))
+            is_cut = True
+    if is_cut:
+        page.left_out.append("Loops has only the larger parts")
+    meanings = _meanings(trace)
+    return {
+        "meanings": meanings,
+        "isCut": is_cut,
+        "remarks": _remarks(trace, [run for run in roots if not _share(run) < _WORTH_OPENING]),
+        "rows": [
+            {
+                **{name: getattr(row, name) for name in ("what", "depth", "tags")},
+                **{name: page.text(getattr(row, name)) for name in ("text", "kernel", "detail")},
+                "cells": _cells(row, meanings),
+                "place": page.place(row.frame),
+                "share": 0 if math.isnan(row.share.value) else round(row.share.value, 4),
+            }
+            for row in rows
+        ],
+    }
+
+
+def _share(run: LoopRun) -> float:
+    return run.device_ns / (run.calls.trace.wall_ns or math.nan)
+
+
+def _is_notable(run: LoopRun) -> bool:
+    """Nearly every program with random numbers has a loop of JAX's own."""
+    return _share(run) >= _WORTH_TELLING or not run.made_for
+
+
+def _meanings(trace: Trace) -> dict[str, str]:
+    return {name: MEANINGS[name] for name in MEANINGS if not trace.is_inspection or name not in _TIMES}
+
+
+def _cells(row: TreeRow, meanings: dict[str, str]) -> list[str]:
+    return [cell for name, cell in zip(MEANINGS, row.cells(), strict=True) if name in meanings]
+
+
+def _largest(root: LoopRun, limit: int) -> Iterator[TreeRow]:
+    """Yield a loop with its costliest loops and lines. A line is named after its largest op."""
+    rows = [row for row in Tree(root, _SMALLEST_PART).rows() if row.what in ("loop", "line")]
+    weights, by_depth = [], [1.0]
+    for row in rows:
+        share = row.share.value if row.depth else 1
+        if row.what == "loop" and row.share.mark == "≥":
+            share = max(share, 0.5)  # It may have nearly all.
+        by_depth[row.depth + 1 :] = [by_depth[row.depth] * share]
+        weights.append(by_depth[-1])
+    ranked = sorted(range(len(rows)), key=lambda at: -weights[at])[:limit]
+    return (rows[at] for at in sorted(ranked) if weights[at] >= _WORTH_TELLING)
+
+
+def _remarks(trace: Trace, roots: list[LoopRun]) -> list[str]:
+    runs = [run for run in in_order(roots) if run.loop.kernel and not run.made_for]
+    if trace.is_inspection or not runs:
+        return []
+    is_uncounted = any(math.isnan(run.loop.trips) for run in runs)
+    remark = "Inside a loop that XLA made one kernel, the shares are estimated from the work."
+    if trace.is_split:
+        return [remark]
+    counts = ", and counts the passes that the data decide" if is_uncounted else ""
+    return [f"{remark} `--split` compiles it again and measures them{counts}."]
