@@ -7,6 +7,7 @@ from nbprof._program.graph import Instruction
 from nbprof._program.loop_tree import Loop
 
 _ONLY_COPIES = frozenset(("bitcast", "copy", "parameter", "reshape", "transpose", "tuple"))
+_MOVES = ("bitcast", "copy", "copy-done", "copy-start", "reshape", "transpose")
 _UPDATES = ("dynamic-update-slice", "scatter")
 _MAX_STEPS = 200  # From a copy to the carry that it is of.
 
@@ -74,9 +75,7 @@ def _sources(
             op, path = op.operands[path[-1]], path[:-1]
         elif op.opcode in ("call", "fusion") and _passes_on(op):
             op = op.called[0].root
-        elif op.opcode in ("bitcast", "copy", "copy-done", "copy-start", "reshape", "transpose"):
-            op = op.operands[0]
-        elif op.opcode in _UPDATES and len(op.operands) > 1 and not path:
+        elif op.opcode in _MOVES or (op.opcode in _UPDATES and not path):
             op = op.operands[0]
         elif op.opcode == "while":
             op = op.called[0].root

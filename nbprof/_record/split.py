@@ -58,9 +58,9 @@ class Split(Collector):
         if names:
             recording.notes.append(
                 f"Times are distorted: {_listed(names)} ran with loops split into kernels, which "
-                "is slower where those are small. The extra compiles took "
-                f"{duration(self._compile_ns)}, which is left out. Profile without split for "
-                "true times."
+                "is slower where those are small, and may round the last bit of a float otherwise. "
+                f"The extra compiles took {duration(self._compile_ns)}, which is left out. "
+                "Profile without split for true times."
             )
         failures = self._failures.copy()
         for reason in dict.fromkeys(failures.values()):

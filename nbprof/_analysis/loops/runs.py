@@ -1,6 +1,7 @@
 """Each loop of a profile, with its passes, its time and what it copies."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from nbprof._program.loop_copies import Copy, copied_bytes, copies_of
 from nbprof._program.loop_tree import Loop, is_made_by_xla, loops_of, made_for
 from nbprof._program.saved import Launch, SavedProgram, programs
 from nbprof._program.stacks import SourceStack
+
+_WRAPPER = re.compile(r"(?:while_loop|fori_loop|scan)$")
 
 Kind = Literal["user", "library", "jax", "xla"]
 
@@ -45,10 +48,21 @@ class LoopRun:
         """The frame of the user's line."""
         return self.calls.program.line(self.stack, self.calls.site)
 
-    @property
+    @cached_property
     def frame(self) -> int:
-        """The innermost frame, which may be a library's."""
-        return (-1, *self.calls.program.path(self.stack, self.calls.site))[-1]
+        """The innermost frame, which may be a library's. Its wrappers of loops are passed over."""
+        trace, path = self.calls.trace, self._path
+        # The frames of an outer loop's wrapper lead on to its body.
+        outer = len(self.outer._path) if self.outer else 0
+        users = max((at for at, frame in enumerate(path) if not trace.library(frame)), default=-1)
+        for at in range(max(outer, users + 1), len(path)):
+            if _WRAPPER.search(trace.location(path[at]).function):
+                return path[max(at - 1, 0)]
+        return path[-1] if path else -1
+
+    @property
+    def _path(self) -> tuple[int, ...]:
+        return self.calls.program.path(self.stack, self.calls.site)
 
     @cached_property
     def made_for(self) -> str:
@@ -201,7 +215,7 @@ def _runs(calls: Calls, loops: list[Loop], work: Work) -> list[LoopRun]:
             seen = [inner for inner in run.inner if not math.isnan(inner.seen_ns)]
             if sites or seen:
                 run.seen_ns = float(table.device_ns[sites].sum()) + sum(x.seen_ns for x in seen)
-                run.is_scaled = table.scaled[sites].any() or any(x.is_scaled for x in seen)
+                run.is_scaled = any([*table.scaled[sites], *(x.is_scaled for x in seen)])
     return [run for run in runs.values() if run.outer is None]
 
 

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from nbprof._program import effort
 from nbprof._program.graph import UNEXPECTED, Instruction
 from nbprof._program.loop_tree import Loop
 from nbprof._program.module import Module
@@ -58,8 +57,7 @@ class Work:
 
     def _of_op(self, op: Instruction) -> float:
         try:
-            steps, written = self._module.costs.steps(op)
-            return sum(map(effort.of_step, steps)) + effort.of_bytes(written)
+            return sum(piece.effort for piece in self._module.sources.pieces(op))
         except UNEXPECTED:
             return 0
 

@@ -25,6 +25,7 @@ from nbprof._model.table import Column
 from nbprof._program.places import Place
 
 _FEW = 3  # Sightings.
+_LITTLE = 0.25  # Of a pass.
 _SHORTEST_STALL_NS = 100_000  # A thread that loses its core is away for longer.
 _MOST_SLOWNESS = 30  # For its FLOPs and bytes, against the other kernels, before it is doubted.
 
@@ -194,7 +195,9 @@ def _from_parts_of_runs(
     more_ns = _without_stalls(more_ns, seen, joined, wanted_ns)
     more_ns, rest_ns = fitted(more_ns, bases, wanted_ns, seen.windows, silent_ns, spread_ns)
     likely_calls = seen_calls + more_ns / np.maximum(usual_ns, 1)
-    is_told = ~is_counted & (seen_calls >= _FEW)
+    # The time of small kernels is too uncertain to count them by.
+    small_ns = np.bincount(region, repeats * usual_ns * (seen.total(seen.is_corrected) > 0))
+    is_told = ~is_counted & (seen_calls >= _FEW) & (small_ns < _LITTLE * pass_ns)[region]
     kernels.likely_calls |= compress(zip(seen.keys, likely_calls.tolist(), strict=True), is_told)
     if missed.key is not None and rest_ns > 0:
         place = joined.place(missed.key)

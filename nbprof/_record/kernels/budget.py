@@ -8,6 +8,7 @@ import math
 from time import perf_counter_ns
 
 FIRST_BYTES = 64_000
+SPLIT_BYTES = 8_000_000  # In their place, for whoever has asked to see inside loops.
 BYTES_PER_S = 150_000  # For ten seconds; then the total grows with the root of the time.
 REOPEN_BYTES = 32_000
 MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
@@ -15,8 +16,8 @@ NS_PER_BYTE = 100
 
 
 class Budget:
-    def __init__(self, *, unlimited: bool) -> None:
-        self.unlimited = unlimited
+    def __init__(self, *, unlimited: bool, first_bytes: int = FIRST_BYTES) -> None:
+        self.unlimited, self._first_bytes = unlimited, first_bytes
         self.has_accelerator = False  # Its tracer is slow to start and to stop.
         self.spent = 0.0
         self._start_ns = perf_counter_ns()
@@ -29,7 +30,8 @@ class Budget:
         if self.unlimited:
             return MAX_BYTES - self.spent
         seconds = max(perf_counter_ns() - self._start_ns, 0) / 1e9  # A reset can come in between.
-        return FIRST_BYTES + BYTES_PER_S * min(seconds, math.sqrt(10 * seconds)) - self.spent
+        earned = BYTES_PER_S * min(seconds, math.sqrt(10 * seconds))
+        return self._first_bytes + earned - self.spent
 
     def for_window(self) -> float:
         """Return what the open window may hold: at least what the next would cost to open."""

@@ -22,7 +22,7 @@ from nbprof._jax.threads import local
 from nbprof._jax.tracer import Tracer
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
-from nbprof._record.kernels.budget import MAX_BYTES, Budget
+from nbprof._record.kernels.budget import FIRST_BYTES, MAX_BYTES, SPLIT_BYTES, Budget
 from nbprof._record.kernels.follow_ups import ENOUGH_BYTES, GLANCES_S, FollowUps
 from nbprof._record.kernels.gauge import RECHECK_S, Gauge
 from nbprof._record.launches import ALWAYS, Launches
@@ -57,9 +57,19 @@ _CUDA_GRAPHS = (
 
 
 class Windows(Collector):
-    def __init__(self, session: Session, calls: Calls, launches: Launches, *, everything: bool):
+    def __init__(
+        self,
+        session: Session,
+        calls: Calls,
+        launches: Launches,
+        *,
+        everything: bool,
+        split: bool = False,
+    ):
         self._session, self._launches = session, launches
-        self._budget = Budget(unlimited=everything)
+        self._budget = Budget(
+            unlimited=everything, first_bytes=SPLIT_BYTES if split else FIRST_BYTES
+        )
         self._windows: list[Window] = []
         self._tracer: Tracer | None = None
         self._claim = Claim()  # On the tracer, the gauge and the budget.

@@ -12,7 +12,7 @@ from nbprof._program.graph import Instruction
 from nbprof._program.loop_copies import Copy
 from nbprof._units import counted, duration, percent, size
 
-_WORTH_A_ROW = 0.02  # Of a loop's time, for what none of its parts surely has.
+_WORTH_A_ROW = 0.01  # Of a loop's time, for what is no op of its body.
 
 
 class Amount(NamedTuple):
@@ -36,6 +36,8 @@ class TreeRow(NamedTuple):
     kernel: str = ""  # The name that selects it.
     tags: tuple[str, ...] = ()
     detail: str = ""
+    program: str = ""  # Of an outermost loop.
+    is_open_ended: bool = False  # A loop that someone wrote, whose time the data decide.
 
     def cells(self) -> list[str]:
         """Return its time, its share, its passes, and the time and the copies of a pass."""
@@ -45,11 +47,12 @@ class TreeRow(NamedTuple):
             return missing if math.isnan(amount.value) else amount.mark + text
 
         passes = self.passes or Amount()
+        has_passes = passes.value != 0 and (self.passes or self.pass_ns.value >= 0.5)
         return [
             shown(self.ns, duration(self.ns.value)),
             self.share.mark + percent(self.share.value, 1) if self.share.value >= 0.005 else "",
             shown(passes, f"{passes.value:,.0f}"),
-            shown(self.pass_ns, duration(self.pass_ns.value)) if passes.value else "",
+            shown(self.pass_ns, duration(self.pass_ns.value)) if has_passes else "",
             shown(self.copied, size(self.copied.value)) if self.copied.value else "",
         ]
 
@@ -94,7 +97,8 @@ class Tree:
                     continue
             elif what is run.loop.op:
                 text = "the loop itself, and the time between its kernels"
-                groups.append((part.share, [_scaled(row, "rest", text, share)]))
+                if part.share >= _WORTH_A_ROW:
+                    groups.append((part.share, [_scaled(row, "rest", text, share)]))
                 continue
             elif part.share * weight >= self._least:
                 for frame, op_row in _op_rows(run, row, what, share, copies.get(what)):
@@ -122,7 +126,7 @@ def loop_row(run: LoopRun, share: Amount) -> TreeRow:
     if run.made_for:
         text = f"{'XLA' if run.kind == 'xla' else 'JAX'}'s loop for {run.made_for}"
     elif run.kind == "library":
-        text = f"loop in {trace.location(run.frame).function.rpartition('.')[2]}"
+        text = f"loop in {trace.location(run.frame).function.rpartition('<locals>.')[2]}()"
     else:
         text = "loop"
     is_kernel = loop.kernel is not None and not run.is_inside_kernel
@@ -138,6 +142,8 @@ def loop_row(run: LoopRun, share: Amount) -> TreeRow:
         pass_ns=Amount(run.pass_ns, max(ns.mark, passes.mark)),
         copied=Amount(copied.value, "≥" if is_bound else _amount(copied).mark),
         kernel=loop.kernel.name if loop.kernel and is_kernel else "",
+        program="" if run.outer else run.calls.program.name,
+        is_open_ended=share.mark == "≥" and math.isnan(loop.trips) and not run.made_for,
         tags=tuple(filter(None, tags)),
         detail=f"{loop.op.name} in {run.calls.program.name}. {trips} each time.{where}",
     )

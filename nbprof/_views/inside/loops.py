@@ -71,14 +71,15 @@ def document(trace: Trace, page: Page) -> object:
             is_cut = True
     if is_cut:
         page.left_out.append("Loops has only the larger parts")
-    meanings = _meanings(trace)
+    meanings, has_several = _meanings(trace), len({run.calls.program.name for run in roots}) > 1
     return {
         "meanings": meanings,
         "isCut": is_cut,
         "remarks": _remarks(trace, [run for run in roots if not _share(run) < _WORTH_OPENING]),
         "rows": [
             {
-                **{name: getattr(row, name) for name in ("what", "depth", "tags")},
+                **{name: getattr(row, name) for name in ("what", "depth")},
+                "tags": [*row.tags, row.program] if row.program and has_several else row.tags,
                 **{name: page.text(getattr(row, name)) for name in ("text", "kernel", "detail")},
                 "cells": _cells(row, meanings),
                 "place": page.place(row.frame),
@@ -99,7 +100,9 @@ def _is_notable(run: LoopRun) -> bool:
 
 
 def _meanings(trace: Trace) -> dict[str, str]:
-    return {name: MEANINGS[name] for name in MEANINGS if not trace.is_inspection or name not in _TIMES}
+    return {
+        name: MEANINGS[name] for name in MEANINGS if not trace.is_inspection or name not in _TIMES
+    }
 
 
 def _cells(row: TreeRow, meanings: dict[str, str]) -> list[str]:
@@ -112,7 +115,7 @@ def _largest(root: LoopRun, limit: int) -> Iterator[TreeRow]:
     weights, by_depth = [], [1.0]
     for row in rows:
         share = row.share.value if row.depth else 1
-        if row.what == "loop" and row.share.mark == "≥":
+        if row.depth and row.is_open_ended:
             share = max(share, 0.5)  # It may have nearly all.
         by_depth[row.depth + 1 :] = [by_depth[row.depth] * share]
         weights.append(by_depth[-1])
@@ -121,12 +124,16 @@ def _largest(root: LoopRun, limit: int) -> Iterator[TreeRow]:
 
 
 def _remarks(trace: Trace, roots: list[LoopRun]) -> list[str]:
-    runs = [run for run in in_order(roots) if run.loop.kernel and not run.made_for]
-    if trace.is_inspection or not runs:
+    if trace.is_inspection:
         return []
-    is_uncounted = any(math.isnan(run.loop.trips) for run in runs)
-    remark = "Inside a loop that XLA made one kernel, the shares are estimated from the work."
-    if trace.is_split:
-        return [remark]
-    counts = ", and counts the passes that the data decide" if is_uncounted else ""
-    return [f"{remark} `--split` compiles it again and measures them{counts}."]
+    runs, remarks = [run for run in in_order(roots) if not run.made_for], []
+    if any(run.loop.kernel for run in runs):
+        remark = "Inside a loop that XLA made one kernel, the shares are estimated from the work."
+        advice = " `--split` compiles it again and measures them."
+        remarks.append(remark if trace.is_split else remark + advice)
+    uncounted = [run for run in runs if math.isnan(run.passes.value)]
+    flags = ["--split"] if any(run.loop.kernel for run in uncounted) and not trace.is_split else []
+    flags += ["--kernels all"] if trace.kernels_option != "all" else []
+    if uncounted and flags and not trace.origin:
+        remarks.append(f"`{' '.join(flags)}` counts the passes that the data decide.")
+    return remarks

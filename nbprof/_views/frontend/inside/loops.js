@@ -51,7 +51,7 @@ export class LoopView {
     /** @type {Node[]} */
     const shown = [];
     const todo = nodes.filter(({ parent }) => !parent).reverse();
-    for (let node; (node = todo.pop()); ) {
+    for (let node; (node = todo.pop());) {
       shown.push(node);
       if (this.#opens(node, nodes[0])) todo.push(...[...node.children].reverse());
     }
