@@ -1,5 +1,7 @@
+import contextlib
 import gc
 import signal
+import sys
 import threading
 import weakref
 
@@ -11,6 +13,8 @@ from jax import lax
 
 import nbprof
 from nbprof._jax import names, splitting, tracer
+from tests.harm.state import differences, state_of_process
+from tests.harm.test_interrupts import strike_at_call
 from tests.helpers import counting_compiles, events, run, run_script
 from tests.loops.programs import recurrence
 
@@ -231,6 +235,24 @@ def test_an_interrupt_in_the_extra_compile_reaches_the_user(monkeypatch):
     with counting_compiles() as compiled:
         np.testing.assert_array_equal(function(x), expected)
     assert not compiled
+
+
+def test_an_interrupt_anywhere_in_a_split_call_leaves_nothing_behind():
+    function, x = recurrence(), jnp.asarray(X)
+    expected, places = function(x), set()
+    before = state_of_process(), executables()
+    for number in [*range(0, 200, 9), *range(200, 2600, 170)]:
+        with contextlib.suppress(KeyboardInterrupt), nbprof.profile(split=True):
+            struck = strike_at_call(number)
+            try:
+                function(x), function(x)
+            finally:
+                sys.setprofile(None)
+        places.update(struck)
+        assert differences(before[0]) == [], struck
+    assert len(places) > 10
+    assert executables() == before[1]
+    np.testing.assert_array_equal(function(x), expected)
 
 
 def test_it_goes_with_the_other_options():

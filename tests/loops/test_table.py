@@ -139,13 +139,10 @@ def test_jaxs_own_loops_are_told_from_the_users():
 
 def test_a_loop_that_xla_made_of_an_op_is_named_after_it():
     def function(x):
-        return x.at[jnp.array([1, 1, 2])].add(1)  # the scatter
+        return lax.linalg.triangular_solve(x, x)  # the solve
 
-    expanding = jax.jit(function, compiler_options={"xla_cpu_use_fusion_emitters": False})
-    loops = profiled(expanding, ROWS)[0].loops()
-    if loops.empty:
-        pytest.skip("This XLA makes no loop of a scatter.")
-    assert tuple(one(loops, "the scatter")[["kind", "function"]]) == ("xla", "scatter-add")
+    row = one(nbprof.inspect(function)(jnp.ones((4, 4), jnp.bfloat16)).loops(), "the solve")
+    assert (row.kind, row.function) == ("xla", "triangular_solve")
 
 
 def test_a_cache_is_copied_only_if_its_old_value_is_read():

@@ -55,11 +55,13 @@ def document(trace: Trace, page: Page) -> object:
     if not any(_is_notable(run) for run in roots):
         return None
     rows: list[TreeRow] = []
+    opened: list[LoopRun] = []
     is_cut = False
     for root in roots:
         if len(rows) >= page.rows:
             is_cut = True
-        elif page.is_full or not _share(root) < _WORTH_OPENING:
+        elif page.is_full or not opened or not _share(root) < _WORTH_OPENING:
+            opened.append(root)
             tree, least = Tree(root, 0 if page.is_full else _SMALLEST_PART), _SMALLEST_PART
             # Each try leaves out more, since even a small part may have thousands of rows.
             while len(more := tree.rows()) > page.rows and least < 1:
@@ -75,7 +77,7 @@ def document(trace: Trace, page: Page) -> object:
     return {
         "meanings": meanings,
         "isCut": is_cut,
-        "remarks": _remarks(trace, [run for run in roots if not _share(run) < _WORTH_OPENING]),
+        "remarks": _remarks(trace, opened),
         "rows": [
             {
                 **{name: getattr(row, name) for name in ("what", "depth")},
