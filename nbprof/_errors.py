@@ -25,6 +25,10 @@ class BadValueError(Error, FloatingPointError):
     """A NaN or an infinity has reached a result, under `panic=True`."""
 
 
+class TracingError(Error, TypeError):
+    """A function cannot be compiled, since it needs the values of its arrays."""
+
+
 class FileError(Error, OSError):
     """A file cannot be read or written."""
 

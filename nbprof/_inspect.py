@@ -51,9 +51,7 @@ def _profile_of(fn: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Profi
     stopping_steps = session.stopping_steps()
     try:
         session.start()
-        staged = (
-            staging.finished(fn) if staging.is_stage(fn) else staging.compiled_for(fn, args, kwargs)
-        )
+        staged = staging.compiled_for(fn, args, kwargs)
     finally:
         run_all(stopping_steps, session.notes.add_fault)
     return guarded(_read, session, staged)
@@ -66,6 +64,11 @@ def _read(session: Session, staged: staging.Staged) -> Profile:
             "This backend does not show its compiled programs, so none can be inspected."
         )
     recording.programs = [program]
+    if not staged.keeps_options:
+        recording.notes.append(
+            "The function's own `jit` cannot take these ShapeDtypeStructs, so it was compiled "
+            "inside another one. Arguments that it donates count as kept."
+        )
     caller = session.classifier.path(walk_here())
     for filename in sources.filenames(recording) | {frame.filename for frame in caller}:
         recording.sources[filename] = read_source(filename)

@@ -2,6 +2,8 @@
 
 import math
 
+_PREFIXES = ("E", 1e18), ("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)
+
 
 def duration(ns: float) -> str:
     if math.isnan(ns):
@@ -14,7 +16,7 @@ def duration(ns: float) -> str:
 
 
 def size(count: float) -> str:
-    for unit, step in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+    for unit, step in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if count >= 0.9995 * step:
             return f"{count / step:,.{0 if count >= 9.95 * step else 1}f} {unit}"
     return f"{count:.0f} B"
@@ -29,10 +31,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def amount(count: float, unit: str) -> str:
+    for prefix, step in _PREFIXES:
+        if count >= 0.9995 * step:
+            return f"{count / step:,.{0 if count >= 9.95 * step else 1}f} {prefix}{unit}"
+    return f"{count:.0f} {unit}"
+
+
 def rate(per_second: float, unit: str) -> str:
-    for prefix, step in (("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if per_second >= 0.9995 * step:
-            return (
-                f"{per_second / step:,.{0 if per_second >= 9.95 * step else 1}f} {prefix}{unit}/s"
-            )
-    return f"{per_second:.0f} {unit}/s"
+    return amount(per_second, f"{unit}/s")

@@ -21,12 +21,20 @@ NS_PER_S = 1e9
 
 
 def breakdown(trace: Trace) -> "pd.Series[float]":
-    return pd.Series(by_line.breakdown_ns(trace), name="seconds") / NS_PER_S
+    ns = dict.fromkeys(CAUSES, np.nan) if trace.is_inspection else by_line.breakdown_ns(trace)
+    return pd.Series(ns, name="seconds") / NS_PER_S
+
+
+def _table(trace: Trace, columns: dict[str, Any]) -> pd.DataFrame:
+    """The times of a program that never ran are unknown."""
+    unknown = {name: np.nan for name in columns if trace.is_inspection and name.endswith("_s")}
+    return pd.DataFrame(columns | unknown)
 
 
 def lines(trace: Trace) -> pd.DataFrame:
     rows = by_line.lines(trace)
-    return pd.DataFrame(
+    return _table(
+        trace,
         {
             "file": texts([row.location.file for row in rows]),
             "line": np.array([row.location.line for row in rows], np.int64),
@@ -45,7 +53,8 @@ def lines(trace: Trace) -> pd.DataFrame:
 def ops(trace: Trace, by: str) -> pd.DataFrame:
     rows = by_op.ops(trace, by)
     group = {} if by == "name" else {by: texts([op.group for op in rows])}
-    return pd.DataFrame(
+    return _table(
+        trace,
         {
             "name": texts([op.name for op in rows]),
             **group,
@@ -87,7 +96,8 @@ def kernels(trace: Trace) -> pd.DataFrame:
 def devices(trace: Trace) -> pd.DataFrame:
     rows = by_device.devices(trace)
     times = ("busy", "idle", "unknown", "compute", "collective", "overlap")
-    return pd.DataFrame(
+    return _table(
+        trace,
         {
             "device": texts([row.name for row in rows]),
             "process": np.array([row.process for row in rows], np.int64),

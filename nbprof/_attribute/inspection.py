@@ -12,6 +12,7 @@ from nbprof._formats.xplane.descriptions import describe
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path, Trace, TraceBuilder
+from nbprof._model.compiles import CHANGE_COLUMNS
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.programs import KernelOps, Launches
 from nbprof._program.callers import frames_inside
@@ -23,6 +24,8 @@ from nbprof._program.stacks import SourceStack
 # Releases that know no inspections show this beside their times of 0.
 NOT_RUN = "This program was compiled and never run, so its times are unknown."
 _OF_COMPILING = ("compiles", "unrolled")
+# These compare a compile with the user's own, which one of an inspection is no repeat of.
+_OF_HISTORY = (*CHANGE_COLUMNS, "earlier", "discarded")
 
 
 def inspection(
@@ -84,7 +87,14 @@ def inspection(
     builder.set_table(Launches.from_rows([{"site": call, "program": row, "runs": 1}]))
     builder.set_table(KernelOps.from_rows(kernels))
     builder.set_table(KernelLines.from_rows(lines))
-    for table in _OF_COMPILING:
-        if table in recording.tables:
-            add_table(builder, table, recording.tables[table])
+    _add_compiling(builder, recording, name, caller)
     return replace(builder.build(0, has_kernels=True), is_inspection=True)
+
+
+def _add_compiling(builder: TraceBuilder, recording: Recording, name: str, caller: Path) -> None:
+    for table in _OF_COMPILING:
+        if columns := recording.tables.get(table):
+            add_table(builder, table, {k: v for k, v in columns.items() if k not in _OF_HISTORY})
+    if len(lengths_ns := recording.tables.get("compiles", {}).get("duration_ns", ())):
+        totals = {"count": len(lengths_ns), "host_ns": sum(lengths_ns)}
+        builder.site(caller, kind=Kind.COMPILE, name=name, **totals)

@@ -19,6 +19,7 @@ _SUFFIXES = {
     ".systrace": "systrace",
     ".folded": "folded",
 }
+_OWN_FORMATS = ("nbprof", "html")
 FORMATS = tuple(dict.fromkeys(_SUFFIXES.values()))
 
 
@@ -30,12 +31,19 @@ def check_target(path: str) -> None:
 
 def save(trace: Trace, path: str, format: str | None, write_html: Writer) -> None:
     """The HTML page is a view, and so its writer comes from the layer above."""
+    atomic.check_writable(path)
+    format = _format_of(path, format)
+    if trace.is_inspection and format not in _OWN_FORMATS:
+        raise OptionError(
+            f"The format {format!r} holds times, and a profile from nbprof.inspect has none. "
+            "Save it as .nbprof or .html."
+        )
     with atomic.replacing(path) as file:
-        _writer(_format_of(path, format), path.lower(), write_html)(trace, file)
+        _writer(format, path.lower(), write_html)(trace, file)
 
 
 def _writer(format: str, name: str, write_html: Writer) -> Writer:
-    if format in ("nbprof", "html"):
+    if format in _OWN_FORMATS:
         return native.write if format == "nbprof" else write_html
     # A capture need not wait for these imports.
     from nbprof._formats import folded

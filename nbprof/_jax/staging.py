@@ -1,12 +1,15 @@
 """Compiles a function for some arguments, and runs nothing."""
 
 import functools
+import traceback
 import types
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbprof._errors import TracingError
+from nbprof._frames import Classifier
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import functions
 from nbprof._jax.names import MissingName, find, jax
@@ -26,7 +29,7 @@ def is_stage(value: object) -> bool:
     return _stage_in(value) is not None
 
 
-def finished(stage: Any) -> Staged:
+def _finished(stage: Any) -> Staged:
     stage = _stage_in(stage)
     if isinstance(stage, jax.stages.Traced):
         stage = stage.lower()
@@ -34,24 +37,26 @@ def finished(stage: Any) -> Staged:
 
 
 def compiled_for(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Staged:
+    """`function` may also be a stage, whose arguments are settled."""
+    if is_stage(function):
+        return _finished(function)
     return _compiled(*_without_partials(function, args, kwargs))._replace(name=name_of(function))
 
 
-def _compiled(jitted: Any, arguments: Arguments) -> Staged:
-    all_args, all_kwargs = arguments
-    if isinstance(jitted, find("PjitFunction")):
-        copy = _copy_of_jitted(jitted)
-        return finished(copy.lower(*all_args, **all_kwargs))._replace(owner=copy)
-    if not _can_lower(jitted):
-        return _of_plain(jitted, (all_args, all_kwargs))
+def _compiled(function: Any, arguments: Arguments) -> Staged:
+    if isinstance(function, find("PjitFunction")):
+        copy = _copy_of_jitted(function)
+        return _finished(copy.lower(*arguments[0], **arguments[1]))._replace(owner=copy)
+    if not _can_lower(function):
+        return _of_plain(function, arguments)
     # A library's own `jit` may take a ShapeDtypeStruct for a static value.
-    given = jax.tree.map(_as_array, (all_args, all_kwargs))
+    args, kwargs = jax.tree.map(_as_array, arguments) if _has_abstract(arguments) else arguments
     try:
-        return finished(jitted.lower(*given[0], **given[1]))
+        return _finished(function.lower(*args, **kwargs))
     except Exception as error:
-        if is_interrupt(error) or not any(map(_is_abstract, jax.tree.leaves(given))):
+        if is_interrupt(error) or not _has_abstract((args, kwargs)):
             raise
-    return _of_plain(jitted, (all_args, all_kwargs))._replace(keeps_options=False)
+    return _of_plain(function, arguments)._replace(keeps_options=False)
 
 
 def name_of(function: Any) -> str:
@@ -62,7 +67,8 @@ def name_of(function: Any) -> str:
 def _stage_in(value: object) -> Any:
     """Libraries wrap JAX's stages in objects of their own."""
     kinds = jax.stages.Traced, jax.stages.Lowered, jax.stages.Compiled
-    inner = (getattr(value, name, None) for name in ("compiled", "lowered", "traced"))
+    names = [kind.__name__ for kind in kinds if type(value).__name__.endswith(kind.__name__)]
+    inner = (getattr(value, name.lower(), None) for name in names)
     return next((one for one in (value, *inner) if isinstance(one, kinds)), None)
 
 
@@ -129,7 +135,23 @@ def _of_plain(function: Any, arguments: Arguments) -> Staged:
 
     call.__name__ = name_of(function)
     args, kwargs = _only_arrays(arguments)
-    return finished(jax.jit(call).lower(*args, **kwargs))._replace(owner=call)
+    try:
+        lowered = jax.jit(call).lower(*args, **kwargs)
+    except (jax.errors.JAXTypeError, jax.errors.JAXIndexError) as error:
+        if isinstance(error, jax.errors.UnexpectedTracerError):
+            raise
+        raise TracingError(
+            f"inspect cannot compile {call.__name__}, since it needs the values of an array"
+            f"{_place_of(error)}. Inspect a part of it that can be jitted, or pass what decides "
+            f"its shapes and branches as Python numbers. JAX's {type(error).__name__} is above."
+        ) from error
+    return _finished(lowered)._replace(owner=call)
+
+
+def _place_of(error: Exception) -> str:
+    frames = [(frame.f_code, frame.f_lasti) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    place = Classifier().locate(tuple(reversed(frames)))
+    return f" at {place} ({place.code})" if place.code else ""
 
 
 def _calling(model: Any) -> Callable[..., Any]:
@@ -144,8 +166,8 @@ def _only_arrays(tree: Any) -> Any:
     return jax.tree.map(lambda leaf: leaf if _is_array(leaf) else None, tree)
 
 
-def _is_abstract(value: object) -> bool:
-    return isinstance(value, jax.ShapeDtypeStruct)
+def _has_abstract(tree: Any) -> bool:
+    return any(isinstance(leaf, jax.ShapeDtypeStruct) for leaf in jax.tree.leaves(tree))
 
 
 def _is_array(value: object) -> bool:
@@ -156,6 +178,7 @@ def _is_array(value: object) -> bool:
 
 def _as_array(value: Any) -> Any:
     """Return an array of a ShapeDtypeStruct's type that takes no memory, if there is one."""
-    if _is_abstract(value) and value.sharding is None and isinstance(value.dtype, np.dtype):
+    is_abstract = isinstance(value, jax.ShapeDtypeStruct)
+    if is_abstract and value.sharding is None and isinstance(value.dtype, np.dtype):
         return np.broadcast_to(np.zeros((), value.dtype), value.shape)
     return value

@@ -32,7 +32,8 @@ def worth(finding: Finding, wall_ns: float) -> str:
     """Return what a finding's seconds mean, or "" if it has none."""
     if finding.seconds is None:
         return ""
-    amount = _amount(finding.seconds * 1e9, wall_ns)
+    ns = finding.seconds * 1e9
+    amount = _amount(ns, wall_ns) if wall_ns else duration(ns)
     return f"A fix saves about {amount}" if is_waste(finding) else f"{amount} at stake"
 
 
@@ -65,7 +66,11 @@ def _statements(trace: Trace, review: Review) -> Iterator[Verdict]:
             what = f"failed in its check for {_joined(review.failed)}"
         text = f"nbprof {what}, so there may be waste that is not listed. The notes say why."
         yield Verdict("Incomplete:", text)
-    if trace.origin:
+    if trace.is_inspection:
+        outcome = "" if review.findings else ", and found none"
+        text = f"for {_joined(review.checked)}{outcome}. The other checks need a run."
+        yield Verdict("Checked", text)
+    elif trace.origin:
         yield _of_foreign_trace(trace, review)
     elif kinds.isdisjoint(_JAX_KINDS):
         if review.is_complete and not error:

@@ -13,6 +13,7 @@ from nbprof._analysis.findings import (
     nan,
     rules,
     slow_compile,
+    untimed,
 )
 from nbprof._analysis.findings.coverage import Coverage
 from nbprof._analysis.findings.finding import Finding
@@ -94,6 +95,8 @@ class _Reviewer:
 
     def find(self, ledger: Ledger | None = None) -> list[Finding]:
         """A given `ledger` may hold claims already."""
+        if self._trace.is_inspection:
+            return list(self._apply(untimed.RULES, untimed.ledger_of(self._trace)))
         found = self._failures.attempt("NaNs", partial(nan.findings, self._trace))
         return found + self._failures.attempt(
             "slow code", lambda: self._find_in(ledger or Ledger(self._trace))

@@ -37,10 +37,10 @@ def find(ledger: Ledger) -> Iterator[Finding]:
         kernels_ns = sites.device_ns[np.isin(sites.launcher, launchers)].sum()
         if sites.device_ns[kernels].sum() >= MOSTLY * kernels_ns:
             claims.append(Claim(launchers, (DEVICE,)))  # Allocating and freeing the copies.
-        copied_ns = float(sites.device_ns[kernels].sum())
         if ledger.matters(ledger.price(claims)):
             claims += _eager_overhead(ledger, launchers[sites.eager[launchers]])
-            yield _finding(ledger, kernels, copied_ns, ledger.take(claims))
+            kernels = kernels[np.argsort(-sites.device_ns[kernels])]
+            yield finding(ledger, kernels, _title(ledger, kernels), ledger.take(claims) / 1e9)
             ledger.take([Claim(kernels, (DEVICE,))])  # The rest of them is no second finding.
 
 
@@ -59,13 +59,23 @@ def _can_be_donated(ledger: Ledger, kernel: int) -> bool:
     return not ((sends.site == launcher) & (sends.argument == sites.copied[kernel])).any()
 
 
-def _finding(ledger: Ledger, kernels: Column, copied_ns: float, ns: float) -> Finding:
+def _calls(ledger: Ledger, kernels: Column) -> int:
+    sites = ledger.trace.sites
+    return int(sites.count[np.unique(sites.launcher[kernels])].sum())
+
+
+def _title(ledger: Ledger, kernels: Column) -> str:
+    sites, count = ledger.trace.sites, _calls(ledger, kernels)
+    shape = code(ledger.text(sites.shape[kernels[0]]).rpartition("-> ")[2])
+    copied_ns = float(sites.device_ns[kernels].sum())
+    return f"An array of {shape} was copied {times(count)} ({duration(copied_ns)})."
+
+
+def finding(ledger: Ledger, kernels: Column, title: str, seconds: float | None) -> Finding:
+    """The first of `kernels` stands for the rest."""
     trace, sites = ledger.trace, ledger.trace.sites
-    kernels = kernels[np.argsort(-sites.device_ns[kernels])]
     lead = int(kernels[0])
     launcher, region = sites.launcher[lead], ledger.regions.of_site[lead]
-    count = int(sites.count[np.unique(sites.launcher[kernels])].sum())
-    shape = code(ledger.text(sites.shape[lead]).rpartition("-> ")[2])
     paths = [ledger.text(path) for path in sites.copied[kernels]]
     if sites.eager[launcher]:
         cause = "Outside `jit`, an update such as `.at[].set()` makes a whole new array."
@@ -91,9 +101,9 @@ def _finding(ledger: Ledger, kernels: Column, copied_ns: float, ns: float) -> Fi
         kind="copy",
         location=region.location,
         related=related(region.location, inside, *others, region.caller, region.loop),
-        seconds=ns / 1e9,
-        count=count,
-        title=f"An array of {shape} was copied {times(count)} ({duration(copied_ns)}).",
+        seconds=seconds,
+        count=_calls(ledger, kernels),
+        title=title,
         cause=cause,
         fix=fix,
     )

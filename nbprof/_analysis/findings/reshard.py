@@ -86,7 +86,7 @@ def _moved(ledger: Ledger, rows: Column, ns: float) -> Finding:
 
 
 def _inside_programs(ledger: Ledger) -> Iterator[Finding]:
-    trace, sites = ledger.trace, ledger.trace.sites
+    sites = ledger.trace.sites
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for row in np.flatnonzero((sites.collective != 0) & (sites.launcher >= 0)).tolist():
         launcher = sites.launcher[row]
@@ -96,24 +96,34 @@ def _inside_programs(ledger: Ledger) -> Iterator[Finding]:
         if not ledger.matters(ledger.left(rows, DEVICE)):
             continue
         rows = rows[np.argsort(-sites.cost_ns[rows])]
-        lead, launcher = int(rows[0]), int(sites.launcher[rows[0]])
-        location, *others = map(trace.location, site_frames(trace)[rows].tolist())
         calls = int(sites.count[np.unique(sites.launcher[rows])].sum())
-        name = code(ledger.text(sites.operation[launcher] or sites.name[launcher]))
         total = f" ({size(sites.bytes[rows].sum())})" * bool(sites.bytes[rows].any())
-        yield Finding(
-            kind="reshard",
-            location=location,
-            related=related(location, *others, ledger.regions.of_site[lead]),
-            seconds=ledger.take([Claim(rows, (DEVICE,))]) / 1e9,
-            count=calls,
-            title=f"Arrays changed their sharding in {counted(calls, 'call')}{total}.",
-            cause=(
-                f"Inside {name}, XLA added {code(ledger.text(sites.collective[lead]))} to give an "
-                "array another sharding than the one it has."
-            ),
-            fix=(
-                "Use one sharding throughout: see that the arguments, `out_shardings` and each "
-                "`with_sharding_constraint` agree."
-            ),
-        )
+        title = f"Arrays changed their sharding in {counted(calls, 'call')}{total}."
+        seconds = ledger.take([Claim(rows, (DEVICE,))]) / 1e9
+        yield inside_program(ledger, rows, title, seconds, calls)
+
+
+def inside_program(
+    ledger: Ledger, kernels: Column, title: str, seconds: float | None, calls: int = 1
+) -> Finding:
+    """The first of `kernels` stands for the rest."""
+    trace, sites = ledger.trace, ledger.trace.sites
+    lead, launcher = int(kernels[0]), int(sites.launcher[kernels[0]])
+    location, *others = map(trace.location, site_frames(trace)[kernels].tolist())
+    name = code(ledger.text(sites.operation[launcher] or sites.name[launcher]))
+    return Finding(
+        kind="reshard",
+        location=location,
+        related=related(location, *others, ledger.regions.of_site[lead]),
+        seconds=seconds,
+        count=calls,
+        title=title,
+        cause=(
+            f"Inside {name}, XLA added {code(ledger.text(sites.collective[lead]))} to give an "
+            "array another sharding than the one it has."
+        ),
+        fix=(
+            "Use one sharding throughout: see that the arguments, `out_shardings` and each "
+            "`with_sharding_constraint` agree."
+        ),
+    )

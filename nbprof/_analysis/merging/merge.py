@@ -31,6 +31,11 @@ def merge(given: Iterable[Trace], notes: Sequence[str] = ()) -> Trace:
             "Another tool's trace cannot be merged with nbprof's own profiles, since it has no "
             "split of the time. Merge each kind by itself."
         )
+    if len(traces) > 1 and any(trace.is_inspection for trace in traces):
+        raise OptionError(
+            "A profile from nbprof.inspect cannot be merged, since no process ran it. "
+            "To compare it with another, use nbprof.diff."
+        )
     numbers = _numbers(list(map(identity, traces)))
     traces = [trace for _, trace in sorted(zip(numbers, traces, strict=True), key=lambda p: p[0])]
     numbers.sort()

@@ -44,7 +44,7 @@ export function instant(ns, precision, largest = ns) {
 
 /** @param {number} bytes */
 export function size(bytes) {
-  for (const [unit, step] of Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 })) {
+  for (const [unit, step] of Object.entries({ TB: 1e12, GB: 1e9, MB: 1e6, kB: 1e3 })) {
     const value = bytes / step;
     if (value >= 0.9995) return `${grouped(value, value >= 9.95 ? 0 : 1)} ${unit}`;
   }
