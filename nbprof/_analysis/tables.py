@@ -11,6 +11,7 @@ from nbprof._analysis import lines as by_line
 from nbprof._analysis import ops as by_op
 from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
+from nbprof._analysis.instructions.naming import descriptions
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._analysis.step_times import step_times
 from nbprof._model import CAUSES, Kind, Trace
@@ -46,7 +47,7 @@ def lines(trace: Trace) -> pd.DataFrame:
             **{f"{cause}_s": _seconds([row.causes_ns[cause] for row in rows]) for cause in CAUSES},
             "device_s": _seconds([row.device_ns for row in rows]),
             "estimated": np.array([row.estimated for row in rows], bool),
-        }
+        },
     )
 
 
@@ -65,7 +66,7 @@ def ops(trace: Trace, by: str) -> pd.DataFrame:
             "mean_s": _seconds([op.mean_ns for op in rows]),
             "max_s": _seconds([op.max_ns for op in rows]),
             "estimated": np.array([op.estimated for op in rows], bool),
-        }
+        },
     )
 
 
@@ -89,6 +90,7 @@ def kernels(trace: Trace) -> pd.DataFrame:
             "sent_bytes": np.array([each.sent_bytes for each in between], np.float64),
             "overlap": np.array([each.overlap for each in between], np.float64),
             "line_inferred": np.array([kernel.line_inferred for kernel in rows], bool),
+            "description": texts(descriptions(trace, [kernel.sites[0] for kernel in rows])),
         }
     )
 
@@ -103,7 +105,7 @@ def devices(trace: Trace) -> pd.DataFrame:
             "process": np.array([row.process for row in rows], np.int64),
             **{f"{t}_s": _seconds([getattr(row, f"{t}_ns") for row in rows]) for t in times},
             "sent_bytes": np.array([row.sent_bytes for row in rows], np.float64),
-        }
+        },
     )
 
 

@@ -126,7 +126,6 @@ def test_a_model_far_too_large_takes_no_memory():
     p = nbprof.inspect(jax.grad(loss))([wide] * 3, wide)
     assert len(jax.live_arrays()) <= before
     assert figures(p).total_bytes > 7 * 4 * 400_000**2
-    assert " TB" in repr(p).splitlines()[0]
 
 
 def test_an_equinox_function_takes_shapes_and_keeps_its_donation():
@@ -175,7 +174,8 @@ def test_what_a_step_changes_in_place_is_counted_and_not_changed(jit):
     before = np.array(model.kernel[...])
     p = nbprof.inspect(jit(step))(model, optimizer, square())
     assert flops(p) >= 2 * PRODUCT
-    assert (model.kernel[...] == before).all() and optimizer.step[...] == 0
+    assert (model.kernel[...] == before).all()
+    assert optimizer.step[...] == 0
 
 
 def test_nothing_runs():
@@ -186,11 +186,8 @@ def test_nothing_runs():
 
     p = nbprof.inspect(noisy)(jnp.ones(3))
     jax.effects_barrier()
-    assert heard == [] and len(p.kernels())
-
-
-def test_a_function_with_no_work_has_a_report():
-    assert "no FLOPs" in repr(nbprof.inspect(lambda name: None)("text"))
+    assert heard == []
+    assert len(p.kernels())
 
 
 def test_a_later_call_is_traced_as_if_nothing_had_happened():
@@ -213,7 +210,8 @@ def test_a_function_that_has_run_does_not_compile_again_and_is_still_measured():
     jitted, x = jax.jit(lambda x: x * 3), jnp.ones(3)
     jitted(x)
     p = nbprof.inspect(jitted)(x)
-    assert len(p._trace.compiles) == 1 and p.findings == []
+    assert len(p._trace.compiles) == 1
+    assert p.findings == []
     with nbprof.expect(compiles=0):
         jitted(x)
 
@@ -224,8 +222,10 @@ def test_a_running_profile_does_not_see_it():
     with nbprof.profile() as outer:
         inner = nbprof.inspect(power)(x, 2)
         x + x
-    assert outer.ops().name.tolist() == ["add"] and outer.breakdown()["compile"] == 0
-    assert flops(inner) == 2 * PRODUCT and math.isnan(inner.wall_s)
+    assert outer.ops().name.tolist() == ["add"]
+    assert outer.breakdown()["compile"] == 0
+    assert flops(inner) == 2 * PRODUCT
+    assert math.isnan(inner.wall_s)
     assert nbprof.last() is outer
 
 

@@ -49,5 +49,5 @@ def _heaviest(ledger: Ledger, is_chosen: Column, sizes: Column) -> Column:
 RULES = [
     Rule("slow-compile", "unrolled loops", slow_compile.find, lambda t: len(t.compiles) > 0),
     Rule("copy", "copied arguments", _copies),
-    Rule("reshard", "resharding", _reshards, lambda t: np.count_nonzero(t.tracks.device) > 1),
+    Rule("reshard", "resharding", _reshards, lambda t: int(np.count_nonzero(t.tracks.device)) > 1),
 ]

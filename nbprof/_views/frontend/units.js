@@ -73,3 +73,16 @@ export function number(value) {
   const isWhole = Number.isInteger(value) && Math.abs(value) < 1e15;
   return isWhole ? grouped(value) : String(Number(value.toPrecision(4)));
 }
+
+/**
+ * @param {number} count
+ * @param {string} unit
+ */
+export function amount(count, unit) {
+  const steps = { E: 1e18, P: 1e15, T: 1e12, G: 1e9, M: 1e6, k: 1e3 };
+  for (const [prefix, step] of Object.entries(steps)) {
+    const value = count / step;
+    if (value >= 0.9995) return `${grouped(value, value >= 9.95 ? 0 : 1)} ${prefix}${unit}`;
+  }
+  return `${grouped(count)} ${unit}`;
+}
