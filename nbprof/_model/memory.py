@@ -77,3 +77,14 @@ class Exhaustions(Table):
 
     message: Column = text()
     stack: Column = optional("stacks")
+
+
+@dataclass(frozen=True, eq=False)
+class TracedValues(Table):
+    """The largest values of a function that ran out of memory while XLA was compiling it."""
+
+    function: Column = text()
+    op: Column = text()
+    type: Column = text()
+    stack: Column = optional("stacks")
+    bytes: Column = column(np.int64)  # Of the whole array, however it is sharded.
