@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.lines import line_frames
+from nbprof._analysis.memory_peak import usage
 from nbprof._errors import OptionError
 from nbprof._model import Location, Trace
 from nbprof._model.table import Column
 
-GROUPINGS = ("line", "device", "program")
+GROUPINGS = ("line", "device", "program", "buffer")
 
 
 class MemoryLine(NamedTuple):
@@ -33,7 +34,8 @@ class Device(NamedTuple):
     name: str
     allocated_bytes: int
     live_bytes: int
-    peak_bytes: int  # Its own.
+    peak_bytes: int  # Its own, of arrays alone.
+    total_peak_bytes: int  # With the temporaries of programs.
     allocator_bytes: float
     allocator_peak_bytes: float
     limit_bytes: float
@@ -48,7 +50,10 @@ class Program(NamedTuple):
 
 def require_memory(trace: Trace) -> None:
     if not trace.has_memory:
-        raise OptionError("Memory was not recorded. Profile with memory=True or --memory.")
+        raise OptionError(
+            "Memory was not recorded. Profile with memory=True or --memory. "
+            'What is inside compiled programs needs neither: see memory(by="buffer").'
+        )
 
 
 def memory_lines(trace: Trace) -> list[MemoryLine]:
@@ -95,12 +100,14 @@ def device_names(trace: Trace) -> list[str]:
 def devices(trace: Trace) -> list[Device]:
     table, holders = trace.memory_devices, trace.holders
     reported = table.allocator_bytes, table.allocator_peak_bytes, table.limit_bytes
+    totals = usage(trace).totals
     return [
         Device(
             name,
             int(holders.allocated_bytes[holders.device == row].sum()),
             int(holders.live_bytes[holders.device == row].sum()),
             int(table.peak_bytes[row]),
+            int(max(totals[row].max(), table.peak_bytes[row])),
             *(_known(values[row]) for values in reported),
         )
         for row, name in enumerate(device_names(trace))
@@ -112,6 +119,20 @@ def levels(trace: Trace) -> list[tuple[str, Column, Column]]:
     table = trace.memory_levels
     chosen = [(name, table.device == row) for row, name in enumerate(device_names(trace))]
     return [(name, table.time_ns[own], table.bytes[own]) for name, own in chosen if own.any()]
+
+
+def total_levels(trace: Trace) -> list[tuple[str, Column, Column]]:
+    """Like `levels`, with the temporaries of programs while they run."""
+    found, rows = usage(trace), {name: row for row, name in enumerate(device_names(trace))}
+    series = []
+    for name, time_ns, nbytes in levels(trace):
+        if found.temporaries[rows[name]].any():
+            totals = found.arrays[rows[name]] + found.temporaries[rows[name]]
+            changes = np.diff(totals, prepend=-1) != 0
+            series.append((name, found.time_ns[changes], totals[changes]))
+        else:
+            series.append((name, time_ns, nbytes))
+    return series
 
 
 def held_over_time(trace: Trace, rows: Column) -> tuple[Column, Column, Column]:

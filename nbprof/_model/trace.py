@@ -255,6 +255,7 @@ class Trace:
     holdings: memory.Holdings
     workspaces: memory.Workspaces
     exhaustions: memory.Exhaustions
+    traced_values: memory.TracedValues
     programs: Programs
     program_frames: ProgramFrames
     launches: Launches

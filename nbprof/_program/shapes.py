@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
 
 from nbprof._protos import message_class
 
@@ -15,7 +17,8 @@ _ShapeProto = message_class(
             "parts": (4, "bytes*"),
             "layout": (5, "Layout"),
         },
-        "Layout": {"minor_to_major": (1, "int64*")},
+        "Layout": {"minor_to_major": (1, "int64*"), "tiles": (6, "Tile*"), "space": (8, "int64")},
+        "Tile": {"dimensions": (1, "int64*")},
     },
 )
 # By XLA's numbers, with the bytes of an element.
@@ -40,6 +43,7 @@ class Shape:
     parts: tuple["Shape", ...]
     elements: int
     bytes: float  # Of all its arrays. NaN for a type that is not known.
+    stored_bytes: float = 0  # Of an array in a device's main memory, where a TPU pads it to tiles.
     _text: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -67,4 +71,15 @@ def shape_of(data: bytes) -> Shape:
     dtype, element_bytes = _TYPES.get(proto.type, _UNKNOWN_TYPE)
     dimensions, layout = tuple(proto.dimensions), tuple(proto.layout.minor_to_major)
     elements = math.prod(dimensions)
-    return Shape(dtype, dimensions, layout, (), elements, float(elements * element_bytes))
+    stored = 0 if proto.layout.space else _padded(dimensions, layout, proto.layout.tiles)
+    sizes = float(elements * element_bytes), float(stored * element_bytes)
+    return Shape(dtype, dimensions, layout, (), elements, *sizes)
+
+
+def _padded(dimensions: tuple[int, ...], layout: tuple[int, ...], tiles: Any) -> int:
+    """Count an array's elements, with its fastest axes rounded up to whole tiles."""
+    if not tiles:
+        return math.prod(dimensions)
+    sizes = (dimensions[axis] for axis in layout)
+    axes = zip_longest(sizes, tiles[0].dimensions[::-1], fillvalue=1)
+    return math.prod(-(-size // max(tile, 1)) * max(tile, 1) for size, tile in axes)

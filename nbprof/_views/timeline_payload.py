@@ -15,7 +15,7 @@ from nbprof._analysis.lanes import (
     unknown_in_part,
     unknown_stretches,
 )
-from nbprof._analysis.memory import levels
+from nbprof._analysis.memory import total_levels
 from nbprof._model import Trace
 from nbprof._model.series import outline
 from nbprof._model.table import Column
@@ -114,7 +114,7 @@ def _launchers(bars: Bars) -> Column:
 
 def _memory(trace: Trace, max_samples: int, max_series: int) -> list[dict[str, Any]]:
     series = []
-    for name, time_ns, nbytes in (shown := levels(trace)[:max_series]):
+    for name, time_ns, nbytes in (shown := total_levels(trace)[:max_series]):
         kept = outline(time_ns, nbytes, max(max_samples // len(shown), 3))
         label = f"{name[:_MAX_NAME_CHARACTERS]} memory"
         series.append(

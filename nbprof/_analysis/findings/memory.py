@@ -1,4 +1,4 @@
-"""Lines whose results pile up on the device, and who held the memory when it ran out."""
+"""Lines whose results pile up on the device."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.findings import exhaustion
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import Ledger
-from nbprof._analysis.findings.wording import code, listed, related
-from nbprof._analysis.memory import MemoryLine, count_arrays, held_over_time, memory_lines, programs
+from nbprof._analysis.findings.wording import code, related
+from nbprof._analysis.memory import MemoryLine, count_arrays, held_over_time, memory_lines
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 from nbprof._units import percent, size
@@ -42,6 +43,7 @@ class _Pile(NamedTuple):
 
 def find(ledger: Ledger) -> Iterator[Finding]:
     trace = ledger.trace
+    yield from exhaustion.findings(trace)
     if not trace.has_memory:
         return
     lines = memory_lines(trace)
@@ -51,8 +53,6 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     piles = [pile for line in candidates if (pile := _pile(ledger, line)) and pile.bytes >= enough]
     for pile in sorted(piles, key=lambda pile: -pile.bytes):
         yield _growth(ledger, pile)
-    for row in range(len(trace.exhaustions)):
-        yield _exhaustion(trace, row, lines)
 
 
 def _pile(ledger: Ledger, line: MemoryLine) -> _Pile | None:
@@ -196,33 +196,3 @@ def _growth(ledger: Ledger, pile: _Pile) -> Finding:
             "copy it to the host with `np.array(x)`."
         ),
     )
-
-
-def _exhaustion(trace: Trace, row: int, lines: list[MemoryLine]) -> Finding:
-    location = trace.location(trace.line_of(int(trace.exhaustions.stack[row])))
-    held = sorted((line for line in lines if line.peak_bytes), key=lambda line: -line.peak_bytes)
-    peak = sum(line.peak_bytes for line in held)
-    cause = f"{code(trace.strings[trace.exhaustions.message[row]])} "
-    cause += f"Arrays held {size(peak)} at the peak"
-    parts = [f"{size(line.peak_bytes)} {_made(line)}" for line in held]
-    cause += f": {listed(parts)}." if parts else "."
-    if (hungriest := next(iter(programs(trace)), None)) and hungriest.temp_bytes > peak / 10:
-        cause += f" {code(hungriest.name)} needs {size(hungriest.temp_bytes)} more while it runs."
-    return Finding(
-        kind="out-of-memory",
-        location=location,
-        related=related(location, *(line.location for line in held)),
-        seconds=None,
-        count=1,
-        title="Memory ran out.",
-        cause=cause,
-        fix=(
-            "Let go of the largest holders, donate arguments that a call replaces, or work in "
-            "smaller batches. `jax.checkpoint` shrinks what a gradient needs."
-        ),
-    )
-
-
-def _made(line: MemoryLine) -> str:
-    place = line.location
-    return f"from {place}" if place.line else f"from {place.file.strip('<>')}"

@@ -12,10 +12,11 @@ from nbprof._formats.xplane.kernel import Kernel
 from nbprof._formats.xplane.space import Space
 from nbprof._program import proto
 from nbprof._program.graph import UNEXPECTED
+from nbprof._program.memory import assignment
 from nbprof._program.module import Module
 from nbprof._protos import message_class
 
-_Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes")}})
+_Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes"), "assignment": (3, "bytes")}})
 _DAMAGE = (DecodeError, *UNEXPECTED)
 
 
@@ -55,7 +56,8 @@ class Programs:
             # A program from the persistent cache runs under another id.
             data = next(iter(named.values())) if len(named) == 1 else named.get(program_id)
             if data:
-                module = Module(proto.reduced(_Hlo.FromString(data).module))
+                hlo = _Hlo.FromString(data)
+                module = Module(assignment.attached(proto.reduced(hlo.module), hlo.assignment))
                 module.stacks.lines()  # Damage there must show now, and not when it is saved.
                 self._modules[name, program_id] = module
         return self._modules[name, program_id]

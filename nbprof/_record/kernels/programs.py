@@ -12,10 +12,11 @@ from nbprof._jax import buffers, context, traced, tracer
 from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
 from nbprof._program import proto
 from nbprof._program.callers import holds_users_code
+from nbprof._program.memory import assignment
 from nbprof._program.traced import with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
-from nbprof._record.memory.programs import LivePrograms, figures_of
+from nbprof._record.memory.programs import LivePrograms, assignment_of, figures_of
 from nbprof._record.memory.tracker import Tracker
 from nbprof._record.memory.usage import ProgramCall
 from nbprof._record.session import Session
@@ -136,6 +137,7 @@ def _is_worth_saving(site: Site, nbytes: int) -> bool:
 
 def _copy(executable: Any, module: Any) -> Program:
     data = proto.reduced(module.as_serialized_hlo_module_proto())
+    data = assignment.attached(data, assignment_of(executable))
     return Program(module.name, data, module.to_string(), figures_of(executable))
 
 

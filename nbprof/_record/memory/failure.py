@@ -1,29 +1,40 @@
 """Errors that say that memory ran out."""
 
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
 from nbprof._attribute.recording import Recording
 from nbprof._frames import Classifier, RawFrames, walk
+from nbprof._interrupts import ignoring
+from nbprof._jax import failures
+from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._model import Path
 from nbprof._record.collector import Collector
 
 _SIGNS = ("RESOURCE_EXHAUSTED", "Out of memory")
 _MAX_CHARACTERS = 300
 _MAX_CAUSES = 8
+_MAX_VALUES = 20
 
 
 class Exhaustion(Collector):
     def __init__(self, classifier: Classifier) -> None:
         self._classifier = classifier
         self._latest: tuple[str, Path] | None = None
+        # The message of the latest compile that ran out of memory, and its largest values.
+        self._failed_compile: tuple[str, list[dict[str, Any]]] = "", []
+
+    def handlers(self) -> Mapping[Topic, Handler]:
+        return {Topic.PHASE: self._on_phase}
 
     def note(self, error: BaseException | None) -> None:
         """Hear of an error that has ended the profiled code or a cell. No frame is kept."""
         for _ in range(_MAX_CAUSES):
             if error is None:
                 break
-            text = " ".join(part for part in error.args if isinstance(part, str))
-            if isinstance(error, MemoryError) or any(sign in text for sign in _SIGNS):
-                message = (text or str(error) or type(error).__name__).strip().partition("\n")[0]
-                self._latest = message[:_MAX_CHARACTERS], self._classifier.path(_frames(error))
+            if message := _message(error):
+                self._latest = message, self._classifier.path(_frames(error))
                 break
             error = error.__cause__ or error.__context__
 
@@ -33,11 +44,37 @@ class Exhaustion(Collector):
     def read(self, recording: Recording, *, in_background: bool) -> None:
         if (latest := self._latest) is not None:
             recording.add_rows("exhaustions", [{"message": latest[0], "stack": latest[1]}])
+            if (failed := self._failed_compile)[0] == latest[0]:
+                recording.add_rows("traced_values", failed[1])
             if not recording.has_memory:
                 recording.notes.append(
-                    "Memory ran out. To see which lines hold it, profile with memory=True or "
-                    "--memory."
+                    "Memory ran out. To see which lines hold the arrays outside programs, profile "
+                    "with memory=True or --memory."
                 )
+
+    def _on_phase(self, call: Call) -> Iterator[None]:
+        """A compile that fails leaves no program, so only what was traced can tell its sizes."""
+        earlier = id(sys.exception())
+        yield
+        error = sys.exception()
+        if call.detail != "compile" or error is None or id(error) == earlier:
+            return
+        if message := _message(error):
+            with ignoring(Exception):  # Another JAX may keep its jaxprs in another way.
+                rows = [
+                    {"function": call.name, "stack": self._classifier.path(value.frames)}
+                    | {"op": value.op, "type": value.type, "bytes": value.bytes}
+                    for value in failures.largest_values_being_compiled(_MAX_VALUES)
+                ]
+                self._failed_compile = message, rows
+
+
+def _message(error: BaseException) -> str:
+    """Return the first line of an error that says that memory ran out, or "" for any other."""
+    text = " ".join(part for part in error.args if isinstance(part, str))
+    if not (isinstance(error, MemoryError) or any(sign in text for sign in _SIGNS)):
+        return ""
+    return (text or str(error) or type(error).__name__).strip().partition("\n")[0][:_MAX_CHARACTERS]
 
 
 def _frames(error: BaseException) -> RawFrames:

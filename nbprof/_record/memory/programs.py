@@ -52,6 +52,14 @@ def figures_of(executable: Any) -> MemoryFigures:
     return MemoryFigures()
 
 
+def assignment_of(executable: Any) -> bytes:
+    """Return XLA's record of where it puts each buffer. A GPU's is empty."""
+    with ignoring(RuntimeError):
+        stats = executable.get_compiled_memory_stats()
+        return bytes(getattr(stats, "serialized_buffer_assignment_proto", b""))
+    return b""
+
+
 def workspaces(calls: dict[ProgramCall, int | None], *, may_search: bool) -> Iterator[Workspace]:
     """Yield what the program of each call needs on each device while it runs."""
     live = LivePrograms() if may_search and None in calls.values() else None

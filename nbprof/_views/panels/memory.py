@@ -6,8 +6,9 @@ import numpy as np
 
 from nbprof._analysis import memory
 from nbprof._analysis.findings.wording import code, listed
+from nbprof._analysis.memory_peak import held_at, usage
 from nbprof._analysis.pauses import recorded_ns
-from nbprof._model import Trace
+from nbprof._model import Location, Trace
 from nbprof._units import counted, duration, percent, size
 from nbprof._views.panels.panel import MAX_BARS, Bar, Panel, Row
 
@@ -30,25 +31,55 @@ def memory_panel(trace: Trace) -> Panel | None:
     peak, live = int(trace.holders.peak_bytes.sum()), int(trace.holders.live_bytes.sum())
     if not lines:
         return Panel("Memory", "No arrays were alive.", [], True, {}, [], [])
-    when = duration(int(recorded_ns(trace, trace.memory_devices.peak_ns)[0]))
-    reached = f"after {when}" if when != "0" else "at the start"
-    whose = " in one of the processes" * bool(trace.parts)
-    headline = (
-        f"Arrays{whose} peaked at {size(peak)} {reached}, and {size(live)} was left at the end."
-    )
+    whose = " in one of the processes" if trace.parts else ""
+    found, rows, left = usage(trace), list[Row](), f"{size(live)} was left at the end"
+    arrays, extra = (int(each[:, found.peak].sum()) for each in (found.arrays, found.temporaries))
+    if arrays + extra <= (1 + SMALLEST_SHARE) * peak:
+        when = _when(trace, int(trace.memory_devices.peak_ns[0]))
+        headline, extra = f"Arrays{whose} peaked at {size(peak)} {when}, and {left}.", 0
+    else:
+        time_ns = int(found.time_ns[found.peak])
+        if arrays != peak:
+            lines = _as_at(trace, lines, time_ns)
+        peak, row = arrays + extra, int(found.workspace[found.peak])
+        name = trace.strings[trace.workspaces.program[row]]
+        # What did not fit was asked for, and never held.
+        verb = "would have peaked" if len(trace.exhaustions) else "peaked"
+        headline = (
+            f"Arrays and temporaries{whose} {verb} at {size(peak)} {_when(trace, time_ns)}: "
+            f"{size(extra)} inside {name}, and {size(arrays)} of arrays. {left}."
+        )
+        call = trace.location(trace.line_of(int(trace.workspaces.stack[row])))
+        amounts = [size(extra), percent(extra, peak), "", ""]
+        rows.append(Row(amounts, f"temporaries of {code(name)}", call))
     shown = [
         line
         for line in lines
         if max(line.held_bytes, line.allocated_bytes / 20) >= SMALLEST_SHARE * peak
     ][:MAX_LINES]
-    rows = [_row(line, peak) for line in shown]
+    rows += [_row(line, peak) for line in shown]
     if others := len(lines) - len(shown):
-        rest = peak - sum(line.peak_bytes for line in shown)
+        rest = peak - extra - sum(line.peak_bytes for line in shown)
         rows.append(
             Row([size(rest), percent(rest, peak), "", ""], counted(others, "other line"), None)
         )
-    remarks = [*_temporaries(trace, peak), *_devices(trace)]
+    remarks = [*_temporaries(trace, peak, rows[0].place if extra else None), *_devices(trace)]
     return Panel("Memory", headline, _chart(trace), True, _MEANINGS, rows, remarks)
+
+
+def _when(trace: Trace, time_ns: int) -> str:
+    passed = duration(int(recorded_ns(trace, np.array([time_ns]))[0]))
+    return f"after {passed}" if passed != "0" else "at the start"
+
+
+def _as_at(trace: Trace, lines: list[memory.MemoryLine], time_ns: int) -> list[memory.MemoryLine]:
+    """Give each line what it held at another time than the peak of the arrays."""
+    held, changed = held_at(trace, time_ns), []
+    for line in lines:
+        nbytes = int(held[line.holders].sum())
+        arrays = line.peak_arrays if nbytes == line.peak_bytes else int(nbytes > 0)
+        changed.append(line._replace(peak_bytes=nbytes, peak_arrays=arrays))
+    return sorted(changed, key=lambda line: -line.held_bytes)
 
 
 def _row(line: memory.MemoryLine, peak: int) -> Row:
@@ -60,18 +91,21 @@ def _row(line: memory.MemoryLine, peak: int) -> Row:
     )
 
 
-def _temporaries(trace: Trace, peak: int) -> list[str]:
-    programs = memory.programs(trace)
+def _temporaries(trace: Trace, peak: int, shown: Location | None) -> list[str]:
+    """Name the programs whose temporaries are not in the peak."""
+    programs, remarks = memory.programs(trace), []
     large = [one for one in programs if one.temp_bytes >= max(SMALLEST_SHARE * peak, 1)]
-    parts = [f"{code(one.name)} {size(one.temp_bytes)} ({one.location})" for one in large]
-    return [
-        f"On top of that, programs need temporary memory while they run: {listed(parts)}."
-    ] * bool(parts)
+    if others := [one for one in large if one.location != shown]:
+        parts = [f"{code(one.name)} {size(one.temp_bytes)} ({one.location})" for one in others]
+        remarks.append(f"At other times, programs need temporary memory: {listed(parts)}.")
+    if unknown := [code(one.name) for one in programs if math.isnan(one.temp_bytes)]:
+        remarks.append(f"The peak lacks the temporaries of {listed(unknown)}, which are unknown.")
+    return remarks
 
 
 def _devices(trace: Trace) -> list[str]:
-    devices = sorted(memory.devices(trace), key=lambda device: -device.peak_bytes)
-    peaks = [f"{device.name} {size(device.peak_bytes)}" for device in devices]
+    devices = sorted(memory.devices(trace), key=lambda device: -device.total_peak_bytes)
+    peaks = [f"{device.name} {size(device.total_peak_bytes)}" for device in devices]
     remarks = [f"Peaks by device: {listed(peaks, 8)}."] * (len(devices) > 1)
     if not math.isnan((first := devices[0]).allocator_peak_bytes):
         limit = "" if math.isnan(first.limit_bytes) else f" of its {size(first.limit_bytes)}"
@@ -84,7 +118,7 @@ def _devices(trace: Trace) -> list[str]:
 
 def _chart(trace: Trace) -> list[Bar]:
     """Return the most that the fullest device held in each stretch of time."""
-    if not (levels := memory.levels(trace)):
+    if not (levels := memory.total_levels(trace)):
         return []
     name, time_ns, nbytes = max(levels, key=lambda level: level[2].max())
     edges = np.linspace(0, max(trace.wall_ns, time_ns[-1]) + 1, MAX_BARS + 1).astype(np.int64)

@@ -7,12 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from nbprof._analysis import memory
+from nbprof._analysis.buffers.peaks import Peak, peaks
 from nbprof._analysis.step_series import series
 from nbprof._analysis.step_times import step_times
 from nbprof._errors import OptionError
 from nbprof._model import CAUSES, Trace
 from nbprof._model.series import outline
 from nbprof._units import duration, size
+from nbprof._views.inside.buffers import BANDS
 from nbprof._views.palette import TONES
 from nbprof._views.plots.canvas import FONT_POINTS, prepare, printable, say, time_axis
 
@@ -26,9 +28,11 @@ _LINE_COLOURS = [TONES[tone] for tone in ("sync", "python", "compile")]
 
 
 def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
+    if trace.is_inspection:
+        return _draw_buffers(peaks(trace)[0], prepare(ax, 10, 0.2))
     memory.require_memory(trace)
     ax = prepare(ax, 10, 0.2)
-    levels = sorted(memory.levels(trace), key=lambda level: -level[2].max())[:MAX_DEVICES]
+    levels = sorted(memory.total_levels(trace), key=lambda level: -level[2].max())[:MAX_DEVICES]
     end_ns = max([trace.wall_ns, *(int(time_ns[-1]) for _, time_ns, _ in levels)])
     unit_ns = time_axis(ax, "time", end_ns)
     if not levels:
@@ -54,7 +58,27 @@ def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
     ax.set_ylim(0, 1.08 * top or 1)
     ax.yaxis.set_major_locator(MaxNLocator(5))
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: size(value)))
-    return _finish(ax, "live arrays")
+    return _finish(ax, "arrays and temporaries")
+
+
+def _draw_buffers(peak: Peak, ax: Axes) -> Axes:
+    if peak.plan is None:
+        say(ax, "The program's schedule is not known.")
+        return ax
+    levels = np.pad(peak.plan.levels, ((0, 0), (0, 1)), "edge")
+    shown = [role for role in BANDS if levels[role].any()]
+    if shown:
+        labels, colours = zip(*(BANDS[role] for role in shown), strict=True)
+        ax.stackplot(
+            np.arange(levels.shape[1]), levels[shown], labels=labels, colors=colours, step="post"
+        )
+    total = f"{peak.name}, peak {size(peak.total_bytes)}"
+    ax.axhline(peak.total_bytes, color=TONES["mark"], linestyle="--", label=printable(total))
+    ax.set_xlim(0, levels.shape[1] - 1)
+    ax.set_xlabel("position in the schedule", fontsize=FONT_POINTS)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: size(value)))
+    return _finish(ax, "on each device")
 
 
 def draw_steps(trace: Trace, ax: Axes | None) -> Axes:

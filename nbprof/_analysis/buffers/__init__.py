@@ -1,0 +1,1 @@
+"""What is in memory inside each compiled program."""
