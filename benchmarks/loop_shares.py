@@ -22,45 +22,43 @@ ROUNDS = 9
 
 def copied_history(on, x):
     def body(i, state):
-        history, t = state
-        written = history.at[i].set(t)  # part: a
+        history, y = state
+        written = history.at[i].set(y[0])  # part: a
         if "a" in on:  # Reading the old history after the write is what makes XLA copy it.
-            t = t * 0.5 + history[i - 1] + written[i + 3]  # part: a
+            y = y * 0.5 + history[i - 1] + written[i + 3]  # part: a
         if "b" in on:
-            t = jnp.sin(t + x[:32]).mean()  # part: b
-        return written, t
+            y = jnp.sin(y)  # part: b
+        return written, y * 0.5
 
-    return lax.fori_loop(0, 400, body, (x[:512].ravel(), x[0, 0]))
+    return lax.fori_loop(0, 300, body, (x[:1024].ravel(), x[:128].ravel()))
 
 
 def recurrent_cell(on, x):
     def step(h, row):
         if "a" in on:
-            h = h @ x[:256] / 256  # part: a
+            h = x[:256] @ h / 256  # part: a
         if "b" in on:
-            h = h + jnp.sin(h * x[:64]).mean(0)  # part: b
-        if "c" in on:
-            h = h + jnp.sort(h)  # part: c
+            h = jnp.arctan(h) + jnp.tan(h)  # part: b
         return h * 0.1 + row, None
 
-    return lax.scan(step, x[0], x[:600])[0]
+    return lax.scan(step, x[0], x[:2000])[0]
 
 
-def stacked_layers(on, x):
-    def token(i, state):
-        def layer(q, keys):
-            if "b" in on:
-                q = jnp.tanh(jax.nn.softmax(keys @ q) @ keys)  # part: b
-            if "c" in on:
-                q = q + jnp.cos(keys[:256] * q).mean(0)  # part: c
-            return q * 0.5, keys.at[i].set(q)
+def wave(on, x):
+    def smooth(_, u):
+        return (jnp.roll(u, 1) + jnp.roll(u, -1)) / 2
 
-        return lax.scan(layer, *state)
+    def step(_, u):
+        if "a" in on:
+            u = lax.fori_loop(0, 8, smooth, u)  # part: a
+        if "b" in on:
+            u = jnp.cos(u)  # part: b
+        return u * 0.9
 
-    return lax.fori_loop(0, 40, token, (x[0, :64], x[:1024].reshape(4, 1024, 64)))
+    return lax.fori_loop(0, 300, step, x[:64].ravel())
 
 
-PROGRAMS = {copied_history: "ab", recurrent_cell: "abc", stacked_layers: "bc", small_system: "abc"}
+PROGRAMS = {copied_history: "ab", recurrent_cell: "ab", wave: "ab", small_system: "abc"}
 
 
 def profiled(function, x, parts, **options):

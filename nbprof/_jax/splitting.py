@@ -5,7 +5,6 @@ function is called through a stand-in with a cache of its own. When that misses,
 slow path, which ends in an `ExecuteReplicated`. A copy of that runs the split executable.
 """
 
-import copy
 import gc
 import os
 import re
@@ -128,12 +127,20 @@ class StandIns:
         original, stand_in, module = program.xla_executable, None, None
         if recipe is not None:
             known = _choices.get(id(original))
-            stand_in, module = copy.copy(program), recipe.module
+            stand_in, module = _copy_of(program), recipe.module
             if known is not None and known.stand_in is not None:
                 stand_in.xla_executable = known.stand_in.xla_executable
             else:
                 stand_in.xla_executable = _compile(recipe)
         self._by_program[program] = _choices[id(original)] = _Choice(original, stand_in, module)
+
+
+def _copy_of(program: Any) -> Any:
+    """`copy.copy` would leave an attribute on JAX's class."""
+    copy = object.__new__(type(program))
+    for name in set(type(program).__slots__) - {"__weakref__"}:
+        setattr(copy, name, getattr(program, name))
+    return copy
 
 
 def _is_plain_op(target: Any) -> bool:

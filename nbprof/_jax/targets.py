@@ -135,12 +135,6 @@ TARGETS = [
         "Clearing JAX's caches has no effect until the profile ends",
         *("PjitFunction._clear_cache", "PjitFunctionCache.clear"),
     ),
-    # For `split=True`.
-    *_wrapped(
-        Topic.CLEAR_CACHE,
-        "Clearing JAX's caches has no effect until the profile ends",
-        *("PjitFunction._clear_cache", "PjitFunctionCache.clear"),
-    ),
     # For `check=`.
     *_wrapped(Topic.COMPILED_CALL, _NANS, "Compiled.__call__"),
     *_wrapped(Topic.LOWER_SHARDED, _NANS, "pxla.lower_sharding_computation"),
