@@ -83,6 +83,11 @@ class Instruction:
         return int(self._message.parameter_number)
 
     @property
+    def argument_name(self) -> str:
+        """Of a parameter of the program, such as `params['w']`."""
+        return (self.full_op_name or self.name).replace("\\'", "'")
+
+    @property
     def tuple_index(self) -> int:
         return int(self._message.tuple_index)
 

@@ -175,7 +175,7 @@ def _copied_argument(instruction: Instruction) -> str:
     little = [_changes_little(user, size) for user in instruction.users]
     if source.opcode != "parameter" or (little and not any(little)):
         return ""
-    return (source.full_op_name or source.name).replace("\\'", "'")
+    return source.argument_name
 
 
 def _changes_little(instruction: Instruction, size: int) -> bool:

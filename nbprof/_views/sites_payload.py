@@ -49,6 +49,9 @@ def amounts(trace: Trace, split: Split, folded: Trace, row_of: Column) -> dict[s
         split.share[is_part],
     )
 
+    whole_row = np.full(size, -1)
+    whole_row[row_of[is_alone]] = split.whole[is_alone]
+
     shortest_ns, longest_ns = extremes_by_group(times, of_whole, size)
     lengths = {
         **own,
@@ -74,6 +77,7 @@ def amounts(trace: Trace, split: Split, folded: Trace, row_of: Column) -> dict[s
         "bytes": sites.bytes,
         "unseen": np.isnan(sites.device_ns),
         "kernel": kernel,
+        "whole": whole_row,
         "part": part,
         "shared": shared_ns / np.maximum(np.nan_to_num(sites.device_ns), 1),
         "holds": summed(holding_sites(trace)) > 0,

@@ -1,5 +1,7 @@
 // The document, with the indices that drawing and filtering need.
 
+import { KernelIndex } from "./inside/kernel_index.js";
+
 /** @typedef {{band: Band, depth: number, from: number, to: number}} Row */
 
 export class Profile {
@@ -21,6 +23,7 @@ export class Profile {
     );
     /** @type {Map<CallTree, number[][]>} */
     this.cachedPaths = new Map();
+    this.kernels = new KernelIndex(this);
   }
 
   /** @param {number} site */
@@ -47,6 +50,14 @@ export class Profile {
    */
   text(column, site) {
     return this.data.strings[this.sites[column][site]];
+  }
+
+  /**
+   * Returns what a kernel does, where that is known, and else the site's name.
+   * @param {number} site
+   */
+  label(site) {
+    return this.data.strings[this.kernels.does(site)] || this.text("name", site);
   }
 
   /**

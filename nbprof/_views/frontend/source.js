@@ -2,6 +2,7 @@
 
 import { el, menu } from "./dom.js";
 import { Grid } from "./grid.js";
+import { OpenedLines } from "./inside/opened_lines.js";
 import { meter } from "./meter.js";
 import { groupBy } from "./profile.js";
 import { duration, percent } from "./units.js";
@@ -22,18 +23,21 @@ export class SourceView {
     this.update({ data: true }),
   );
   #isNew = true;
-  element = this.#grid.element;
+  #opened;
   controls = [this.#showing.element];
 
   /** @param {Store} store */
   constructor(store) {
     this.#store = store;
+    this.#opened = new OpenedLines(store, this);
+    this.element = el("div", "", this.#grid.element, this.#opened.element);
   }
 
   /** @param {Change} change */
   update(change) {
     const store = this.#store;
     const { isRange } = store.totals;
+    this.#opened.follow(change);
     const files = this.#files();
     const every = files.flatMap(({ lines }) => lines);
     const weight = (/** @type {Line} */ { own }) => Math.max(own.cost, isRange ? own.device : 0);
@@ -58,7 +62,8 @@ export class SourceView {
     const rowsOf = (/** @type {Line} */ line) => {
       const row = this.#row(line, largest, byCost);
       made.set(line, row);
-      return [row, ...(isRange ? [] : line.row.beneath.map((each) => libraryRow(each, line)))];
+      const called = isRange ? [] : line.row.beneath.map((each) => libraryRow(each, line));
+      return [row, ...this.#kernelRows(line, largest), ...called];
     };
     const rows = byCost
       ? ranked.flatMap(rowsOf)
@@ -123,7 +128,9 @@ export class SourceView {
     // In a range a kernel has no share of the thread's time, so its own is drawn instead.
     const parts = totals.isRange && own.device > own.cost ? { device: own.device } : own.parts;
     const code = () => row.tokens.map(([style, text]) => (style ? el("span", style, text) : text));
+    const { mark, ...opening } = this.#opened.opener({ file, line: row.line }, line.sites);
     return {
+      ...opening,
       style: total.isEmpty ? "idle" : own.cost >= totals.time / 10 ? "hot" : "",
       marked: this.#isMarked(line),
       choose: () => store.toggle({ place: { file, line: row.line } }, this),
@@ -135,9 +142,25 @@ export class SourceView {
         own.text("device"),
         own.text("calls"),
         withFile ? place?.label : `${row.line || ""}`,
-        el("span", { title: place?.code }, ...code()),
+        [mark(), el("span", { title: place?.code }, ...code())],
       ],
     };
+  }
+
+  /**
+   * @param {Line} line
+   * @param {number} largest
+   */
+  #kernelRows({ file, row, sites }, largest) {
+    const store = this.#store;
+    const { isRange, time } = store.totals;
+    return this.#opened.rows({ file, line: row.line }, sites, (own, text) => {
+      const sum = store.sum(own);
+      const parts = isRange ? { device: sum.device } : sum.parts;
+      const share = sum.cost >= time / 200 && percent(sum.cost, time);
+      const bar = meter(store.profile.data.tones, parts, largest);
+      return [sum.text("cost"), share, bar, "", sum.text("device"), "", "", text];
+    });
   }
 }
 
@@ -146,7 +169,7 @@ export class SourceView {
  * @param {Line[]} lines
  * @param {(line: Line) => boolean} test
  */
-function withHeaders(lines, test) {
+export function withHeaders(lines, test) {
   const kept = [];
   let inside = 0;
   for (const line of lines.toReversed()) {
@@ -202,7 +225,7 @@ function withStyle(row, style) {
  * @param {string} file
  * @returns {GridRow}
  */
-function fileRow(file) {
+export function fileRow(file) {
   const cut = Math.max(file.lastIndexOf("/"), file.lastIndexOf("\\")) + 1;
   const name = [el("b", "", file.slice(cut)), el("span", "muted", `  ${file.slice(0, cut)}`)];
   return { style: "file", cells: () => [...Array(7).fill(""), name] };
@@ -215,6 +238,6 @@ function fileRow(file) {
  */
 function libraryRow({ depth, name, where, total }, line) {
   const about = line.own.text("cost").startsWith("~") ? "~" : "";
-  const text = [`${"  ".repeat(depth + 1)}└ ${name}`, el("span", "muted", `  ${where}`)];
+  const text = [`${"  ".repeat(depth + 2)}└ ${name}`, el("span", "muted", `  ${where}`)];
   return { style: "library", cells: () => ["", "", "", about + duration(total), "", "", "", text] };
 }

@@ -2,6 +2,7 @@
 
 import { el, menu, searchBox } from "./dom.js";
 import { Grid } from "./grid.js";
+import { OpenedLines } from "./inside/opened_lines.js";
 import { meter } from "./meter.js";
 import { groupBy } from "./profile.js";
 import { lengths } from "./totals.js";
@@ -13,7 +14,7 @@ import { duration } from "./units.js";
 /** @import {Heading} from "./grid.js" */
 /** @import {Measure, Sum} from "./totals.js" */
 
-/** @typedef {TextColumn | "place" | "callPlace" | "kernelPlace"} Key */
+/** @typedef {TextColumn | "does" | "place" | "callPlace" | "kernelPlace"} Key */
 /** @typedef {{sites: number[], sum: Sum, each: ReturnType<typeof lengths>, texts: string[]}} Group */
 
 /**
@@ -28,6 +29,7 @@ const GROUPINGS = {
   ops: { name: ["op"], line: ["op", "callPlace"], scope: ["op", "scope"], shape: ["op", "shape"] },
   kernels: {
     kernel: ["name", "program", "scope", "phase", "kernelPlace"],
+    "what it does": ["does"],
     name: ["name"],
     program: ["program"],
     scope: ["scope"],
@@ -36,7 +38,13 @@ const GROUPINGS = {
   },
 };
 /** @type {Partial<Record<Key, string>>} */
-const TITLES = { op: "name", place: "line", callPlace: "line", kernelPlace: "line" };
+const TITLES = {
+  op: "name",
+  does: "what it does",
+  place: "line",
+  callPlace: "line",
+  kernelPlace: "line",
+};
 
 export class TableView {
   #store;
@@ -46,6 +54,7 @@ export class TableView {
   #search = searchBox("Filter", this.#changed);
   #kind;
   #grouping;
+  #opened;
   #sort = { title: "", descending: true };
 
   /**
@@ -60,13 +69,16 @@ export class TableView {
     const others = data.kinds.filter(
       (kind, at) => sites.kind.includes(at) && !["op", "kernel", "python"].includes(kind),
     );
-    const groupings = Object.keys(GROUPINGS[of]).filter((by) => by !== "shape" || data.hasShapes);
+    const groupings = Object.keys(GROUPINGS[of])
+      .filter((by) => by !== "shape" || data.hasShapes)
+      .filter((by) => by !== "what it does" || data.instructions);
     const lacksOps =
       data.isForeign && others.length && !sites.kind.includes(data.kinds.indexOf("op"));
     const kinds = lacksOps ? others : ["op", ...others];
     this.#kind = menu("kind", of === "ops" ? kinds : ["kernel"], this.#changed);
     this.#grouping = menu("group by", groupings, this.#changed);
-    this.element = this.#grid.element;
+    this.#opened = of === "kernels" ? new OpenedLines(store, this) : undefined;
+    this.element = el("div", "", this.#grid.element, this.#opened?.element);
     this.controls = [this.#grouping.element, this.#search];
     if (of === "ops" && others.length) this.controls.unshift(this.#kind.element);
   }
@@ -76,6 +88,7 @@ export class TableView {
     const store = this.#store;
     const keys = GROUPINGS[this.#of][this.#grouping.select.value];
     const groups = this.#groups(keys);
+    this.#opened?.follow(change, true);
     const fields = this.#fields(keys, groups);
     const by = fields.find(({ heading, value }) => value && heading.title === this.#sort.title);
     const { value = () => 0, heading: sorted } = by ?? fields[0];
@@ -124,7 +137,7 @@ export class TableView {
     );
     const words = this.#search.value.toLowerCase().split(/\s+/);
     const groups = groupBy(sites, (site) =>
-      keys.map((key) => profile.sites[key][ownerOf(site)]).join(),
+      keys.map((key) => valueOf(profile, key, ownerOf(site))).join(),
     );
     return [...groups.values()]
       .map((sites) => ({
@@ -191,6 +204,7 @@ export class TableView {
         amount("bytes", "number optional"),
       ...keys.map((key, at) => {
         const isBlank = at > 0 && keys.length > 2 && groups.every(({ texts }) => !texts[at]);
+        if (key === "name" && keys.length > 2) return kernelField(profile);
         return !isBlank && textField(key, at, keys.length > 2);
       }),
     ];
@@ -205,7 +219,7 @@ export class TableView {
     const { profile } = this.#store;
     const only = (/** @type {Key} */ key) => {
       const own = sites.filter((site) => !profile.sites.send[site] || site === sites[0]);
-      const values = new Set(own.map((site) => profile.sites[key][site]));
+      const values = new Set(own.map((site) => valueOf(profile, key, site)));
       return values.size === 1 ? [...values][0] : -1;
     };
     const { strings, places } = profile.data;
@@ -268,12 +282,42 @@ function textField(key, at, isCrowded) {
 }
 
 /**
+ * A kernel goes by what it does, and XLA's name for it follows.
+ * @param {Profile} profile
+ * @returns {Field}
+ */
+function kernelField(profile) {
+  return {
+    heading: { title: "name", style: "code described" },
+    value: ({ texts }) => texts[0],
+    cell: ({ sites: [site], texts }) => {
+      const [label, name] = [profile.label(site), profile.text("name", site)];
+      const alias = name !== label && el("span", "muted", `  ${name}`);
+      return el("span", { title: alias ? texts[0] : name }, label || "(none)", alias);
+    },
+  };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Key} key
+ * @param {number} site
+ */
+function valueOf(profile, key, site) {
+  if (key === "does") return profile.kernels.does(site) || profile.sites.name[site];
+  return profile.sites[key][site];
+}
+
+/**
  * @param {Profile} profile
  * @param {Key[]} keys
  * @param {number} site
  */
 function textsOf(profile, keys, site) {
   return keys.map((key) => {
+    if (key === "does") return profile.label(site);
+    if (key === "name" && keys.length > 2)
+      return `${profile.label(site)} ${profile.text(key, site)}`;
     if (key !== "place" && key !== "callPlace" && key !== "kernelPlace")
       return profile.text(key, site);
     const place = profile.data.places[profile.sites[key][site]];

@@ -22,7 +22,7 @@ export function label(scene, bar) {
   const { profile } = scene;
   const { site, value, merged, count } = profile.bars;
   const role = profile.role(bar).replace("rough_", "");
-  const name = site[bar] < 0 ? role : profile.text("name", site[bar]);
+  const name = site[bar] < 0 ? role : profile.label(site[bar]);
   if (merged[bar]) return `${grouped(count[bar])}× ${role === "wait" ? role : name}`;
   if (role === "step") return `step ${value[bar]}`;
   if (role === "wait") return role;
@@ -48,9 +48,10 @@ export function describe(scene, bar) {
   const title = { wait: "waiting in", running: "unfinished work of" }[role] ?? kind;
   const details = /** @type {const} */ (["scope", "phase", kind === "kernel" ? "result" : "shape"]);
   const kernels = role === "event" && kind === "op" ? scene.launchedBy(bar).length : 0;
+  const alias = name !== profile.label(site) && el("span", "muted", ` ${name}`);
   const delay = start[bar] - start[launcher[bar]];
   return [
-    el("span", "", `${title} `, el("b", "", name)),
+    el("span", "", `${title} `, el("b", "", profile.label(site)), alias),
     when + (value[bar] >= 0 ? ` · ${size(value[bar])}` : ""),
     place && el("code", "", `${place.label} ${place.code}`),
     details

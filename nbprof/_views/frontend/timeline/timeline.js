@@ -131,7 +131,7 @@ export class Timeline {
     const words = this.#search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const isFound = (/** @type {number} */ site) => {
       const texts = [profile.kind(site), profile.text("name", site), profile.text("scope", site)];
-      const text = texts.join(" ").toLowerCase();
+      const text = [...texts, profile.label(site)].join(" ").toLowerCase();
       return +words.every((word) => text.includes(word));
     };
     const found = words.length && Uint8Array.from(profile.sites.kind, (_, site) => isFound(site));
