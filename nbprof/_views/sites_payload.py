@@ -36,6 +36,8 @@ def amounts(trace: Trace, split: Split, folded: Trace, row_of: Column) -> dict[s
     # Which line a kernel's time belongs to can be estimated where that time is not.
     is_shared = split.trace.sites.scaled & (split.trace.sites.kind == Kind.KERNEL) & ~is_scaled
     inferred_ns = whole.inferred_ns[split.whole] * split.share
+    is_traced_line = split.trace.sites.compile_ns > 0
+    inferred_ns = np.where(is_traced_line, split.trace.sites.inferred_ns, inferred_ns)
     inferred_ns = np.where(is_scaled, split.trace.sites.cost_ns, inferred_ns)
     rough_ns, shared_ns = (
         np.bincount(row_of, np.nan_to_num(split.trace.sites.device_ns) * chosen, size)
