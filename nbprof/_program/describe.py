@@ -85,6 +85,7 @@ _SAMPLER = re.compile(
     r"jit\(_(bernoulli|beta|binomial|cauchy|dirichlet|exponential|gamma|gumbel|laplace|logistic"
     r"|normal|poisson|randint|shuffle|truncated_normal|uniform)\)"
 )
+_SIZE = re.compile(r" (?:of |in |into )?\w+\[[\d,]*\]")
 _RANDOM_BITS = re.compile(r"threefry|philox|/random_(?:bits|split|fold_in|seed)$")
 
 
@@ -101,6 +102,10 @@ def opcode_of(op: Instruction) -> str:
     if op.opcode == "custom-call":
         return op.op_name.rpartition("/")[2] or op.opcode
     return op.opcode if op.opcode in opcodes.KNOWN else f"unknown ({op.opcode})"
+
+
+def without_shapes(description: str) -> str:
+    return _SIZE.sub("", description)
 
 
 class Descriptions:

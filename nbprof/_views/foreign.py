@@ -3,6 +3,7 @@
 import numpy as np
 
 from nbprof._analysis.foreign import Named, by_name
+from nbprof._analysis.instructions.naming import descriptions
 from nbprof._model import Kind, Trace
 from nbprof._units import counted, duration
 from nbprof._views.device_tables import TextTable
@@ -37,7 +38,9 @@ def rankings(trace: Trace) -> list[TextTable]:
     sites, found = trace.sites, []
     is_kernel = sites.kind == Kind.KERNEL
     if kernels := by_name(trace, is_kernel):
-        rows = [[*_figures(kernel), kernel.name] for kernel in kernels[:MAX_ROWS]]
+        rows = [
+            [*_figures(kernel), _described(trace, kernel.name)] for kernel in kernels[:MAX_ROWS]
+        ]
         found.append(_ranking("Kernels", _OF_KERNELS, rows, len(kernels)))
     # What only restates other time is listed only where there is nothing else.
     costs = np.isin(sites.name, sites.name[sites.cost_ns > 0])
@@ -45,6 +48,14 @@ def rankings(trace: Trace) -> list[TextTable]:
         rows = [[*_figures(each), each.kind.name.lower(), each.name] for each in events[:MAX_ROWS]]
         found.append(_ranking("Events", _OF_EVENTS, rows, len(events)))
     return found
+
+
+def _described(trace: Trace, name: str) -> str:
+    """Put what a kernel does before its name, unless several programs mean different things."""
+    sites = trace.sites
+    is_named = (sites.name == trace.strings.index(name)) & (sites.kind == Kind.KERNEL)
+    does, *others = set(descriptions(trace, np.flatnonzero(is_named).tolist()))
+    return name if others or does in ("", name) else f"{does} ({name})"
 
 
 def _figures(named: Named) -> list[str]:

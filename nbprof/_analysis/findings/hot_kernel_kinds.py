@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.findings.wording import code, listed
+from nbprof._analysis.instructions.naming import descriptions, instruction_of
 from nbprof._analysis.roofline import advice
 from nbprof._model import Location, Trace
 from nbprof._model.table import Column
+from nbprof._program.describe import without_shapes
 from nbprof._units import duration, percent, rate, size
 
 # A tiny kernel's data fits the first cache of any processor, and it does a few FLOPs for each byte
@@ -77,12 +79,12 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
     family, members = max(families.items(), key=lambda pair: costs[pair[1]].sum())
     main, main_ns = np.array(members), float(costs[members].sum())
     lead, work = int(main[0]), _work(trace, main)
-    names = (sites.collective[row] or sites.operation[row] or sites.name[row] for row in main)
+    name, [does] = trace.strings[sites.name[lead]], descriptions(trace, [lead])
     launcher = int(sites.launcher[lead]) if sites.launcher[lead] >= 0 else lead
     program, scope, shape = (
         trace.strings[text] for text in (sites.name[launcher], sites.scope[lead], sites.shape[lead])
     )
-    what = listed(code(trace.strings[name]) for name in names)
+    what = listed(code(_main_op(trace, row)) for row in members)
     if family == _SHARED:
         what = f"its share of kernels that fuse several lines ({what})"
     cause = f"{percent(main_ns, ns)} of that is {what}"
@@ -92,9 +94,21 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
     if where := [f"{word} {code(text)}" for word, text in (("at", scope), ("on", shape)) if text]:
         cause += f", most of all {' '.join(where)}"
     cause = f"{cause}. {_nature(family, work)}".strip()
+    if lead in instruction_of(trace):
+        which = "The kernel" if len(set(sites.name[main].tolist())) == 1 else "The costliest kernel"
+        cause += f" {which} is {code(does)} ({name})."
     if main_ns < ns / 2:  # Advice for a small part would be taken for advice for the line.
         family = ""
     return Explanation(lead, cause, _fix(trace, place, family, work, program))
+
+
+def _main_op(trace: Trace, row: int) -> str:
+    """XLA's word for a kernel of many small ops tells nothing, so that goes by what it does."""
+    sites = trace.sites
+    name = trace.strings[sites.collective[row] or sites.operation[row] or sites.name[row]]
+    if name in ("call", "fusion") and (does := descriptions(trace, [row])[0]):
+        return without_shapes(does)
+    return name
 
 
 def _family(trace: Trace, row: int, share: float) -> str:
@@ -170,7 +184,8 @@ def _fix(trace: Trace, place: Location, family: str, work: _Work, program: str) 
         return _FIXES[family]
     if family == _COPIES:
         listing = code(f"Profile.hlo({program!r})")
-        hint = f"Why the data has to move is not known; {listing} shows what uses it."
+        hint = "Why the data has to move is not known. To see what uses it, open the line in "
+        hint += f"Source, or read {listing}."
         if work.repeats > 1:
             hint += (
                 " Look for a large array in the loop's carry that is read after it is updated, "

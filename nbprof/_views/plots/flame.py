@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from nbprof._analysis.call_tree import Step, call_tree
 from nbprof._analysis.foreign import unsplit_ns
+from nbprof._analysis.instructions.naming import descriptions
 from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._views.palette import TONES
@@ -18,7 +19,8 @@ _PARTS = (*(cause for cause in CAUSES if cause != "wait"), "host", "device")
 
 
 def draw(trace: Trace, ax: Axes | None) -> Axes:
-    trace = split_kernels(trace).trace
+    whole, split = trace, split_kernels(trace)
+    trace = split.trace
     tree, sites = call_tree(trace), trace.sites
     own = np.array([getattr(sites, f"{cause}_ns") for cause in _PARTS[:-2]])
     parts = np.zeros((len(tree.parents) + 1, len(_PARTS)))  # The last row is the root's.
@@ -53,8 +55,10 @@ def draw(trace: Trace, ax: Axes | None) -> Axes:
     canvas.boxes(
         ax, lefts, rights, depths, 0.94, facecolors=colours, edgecolors="w", linewidths=0.4
     )
+    site_of = dict(zip(tree.site_nodes, split.whole.tolist(), strict=True))
     for at in np.flatnonzero(totals[nodes] > 0.015 * totals[-1]).tolist():
-        label = _label(trace, steps[at])
+        [does] = descriptions(whole, [site_of.get(nodes[at], -1)])
+        label = does or _label(trace, steps[at])
         ax.add_artist(canvas.BoxLabel(label, lefts[at], rights[at], depths[at] + 0.47, colours[at]))
     canvas.legend(ax, set(tones) - {"step"})
     return ax

@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from nbprof._analysis.coarsen import first_rows, fit_bars
+from nbprof._analysis.instructions.naming import descriptions
 from nbprof._analysis.lanes import STEP_ROLES, Band, Bars, Role, bands, extent_ns, unknown_in_part
 from nbprof._model import Kind, Trace
 from nbprof._model.series import outline
@@ -95,7 +96,8 @@ def _draw_band(ax: Axes, trace: Trace, band: Band, top: float, unit_ns: float) -
 def _label(trace: Trace, bars: Bars, at: int) -> str:
     role = Role(bars.role[at])
     if role in (Role.EVENT, Role.RUNNING):
-        name = trace.strings[int(trace.sites.name[bars.site[at]])]
+        [does] = descriptions(trace, [int(bars.site[at])])
+        name = does or trace.strings[int(trace.sites.name[bars.site[at]])]
         return "compile " * bool(trace.sites.kind[bars.site[at]] == Kind.COMPILE) + name
     if role in STEP_ROLES:
         return f"{'~' if role is Role.ROUGH_STEP else ''}step {bars.value[at]}"
