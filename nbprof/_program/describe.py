@@ -253,6 +253,8 @@ def _joined(works: list[_Work], result: Shape) -> str:
     if main.shape.elements == result.elements and not (main.preposition or result.parts):
         main = main._replace(shape=result)
     ranks = {work.name: work.rank for work in works if work.rank > _FILLING or work is main}
+    if main.name.startswith("random ") and main.name != "random bits":
+        ranks.pop("random bits", None)
     ranks[main.name] = _PRODUCT + 1
     kept = sorted(ranks, key=lambda name: -ranks[name])[:_MAX_NAMES]
     products = Counter(work.name for work in works if work.rank == _PRODUCT)

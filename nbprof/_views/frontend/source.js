@@ -80,6 +80,7 @@ export class SourceView {
       const row = made.get(shown);
       if (row && (row.marked || !change.pick)) this.#grid.reveal(rows.indexOf(row));
     }
+    this.#opened.reveal(this.#grid, rows);
     this.#isNew = false;
   }
 
@@ -154,12 +155,13 @@ export class SourceView {
   #kernelRows({ file, row, sites }, largest) {
     const store = this.#store;
     const { isRange, time } = store.totals;
+    const indent = /^\s*/.exec(row.tokens.map(([, text]) => text).join(""))?.[0] ?? "";
     return this.#opened.rows({ file, line: row.line }, sites, (own, text) => {
       const sum = store.sum(own);
       const parts = isRange ? { device: sum.device } : sum.parts;
       const share = sum.cost >= time / 200 && percent(sum.cost, time);
       const bar = meter(store.profile.data.tones, parts, largest);
-      return [sum.text("cost"), share, bar, "", sum.text("device"), "", "", text];
+      return [sum.text("cost"), share, bar, "", sum.text("device"), "", "", [indent, ...text]];
     });
   }
 }

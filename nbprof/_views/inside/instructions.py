@@ -19,7 +19,8 @@ from nbprof._views.inside.page import Page
 from nbprof._views.panels.panel import Panel, Row
 
 MAX_ROWS = 5
-SMALLEST_SHARE = 0.05  # Of the wall time, for a row of the panel.
+# Of the wall time: for the kernels to get a panel, and for a row of it.
+PANEL_SHARE, ROW_SHARE = 0.2, 0.02
 _GROUPED_KERNELS = 200
 _MAX_OPS, _MAX_LINES = 4, 3
 # For each row that the page allows.
@@ -38,9 +39,9 @@ def panel(trace: Trace) -> Panel | None:
     for site, does in zip(first, descriptions(trace, first), strict=True):
         groups[same_line[trace.line_of(int(sites.stack[site]))], does].append(site)
     shares = trace.derived(weights) if trace.is_inspection else sites.cost_ns / (trace.wall_ns or 1)
-    large = [item for item in groups.items() if shares[item[1]].sum() >= SMALLEST_SHARE]
+    large = [item for item in groups.items() if shares[item[1]].sum() >= ROW_SHARE]
     large = sorted(large, key=lambda item: -shares[item[1]].sum())[:MAX_ROWS]
-    if not large:
+    if not large or shares[rows].sum() < PANEL_SHARE:
         return None
     meanings = {"device": "Time in these kernels. ~ is estimated.", "runs": ""}
     if trace.is_inspection:
@@ -86,12 +87,14 @@ def _inside(trace: Trace, site: int) -> list[str]:
     if (kernel := _kernel(trace, site)) is None or len(ops := instructions(trace).of(kernel)) < 2:
         return []
     costliest = sorted((op for op in ops if op.share > 0), key=lambda op: -op.share)
-    listed = ", ".join(
-        f"{opcode_of(op.op)} {op.op.shape} {percent(op.share, 1)}" for op in costliest[:_MAX_OPS]
-    )
+    alike = defaultdict[str, float](float)
+    for op in costliest:
+        alike[f"{opcode_of(op.op)} {op.op.shape}"] += op.share
+    largest = sorted(alike, key=lambda what: -alike[what])[:_MAX_OPS]
+    listed = ", ".join(f"{what} {percent(alike[what], 1)}" for what in largest)
     name = trace.strings[trace.sites.name[site]]
     text = f"`{name}` holds {counted(len(ops), 'op')}. Their estimated shares: {listed}"
-    text += ", …" if len(costliest) > _MAX_OPS else "."
+    text += ", …" if len(alike) > _MAX_OPS else "."
     if len(frames := list(dict.fromkeys(op.frame for op in costliest))) > 1:
         lines = ", ".join(str(trace.location(frame)) for frame in frames[:_MAX_LINES])
         text += f" They come from {lines}{', …' if len(frames) > _MAX_LINES else '.'}"

@@ -139,7 +139,7 @@ export class KernelPane {
     /** @type {(value: number, show: (value: number) => string) => string} */
     const figure = (value, show) => (Number.isNaN(value) ? "unknown" : value ? show(value) : "");
     const shareOf = (/** @type {number} */ share) => percent(share, 1);
-    const estimate = "An estimate from the op's work. The kernel is timed only as a whole.";
+    const estimate = "In all runs. It is an estimate, since a kernel is timed only as a whole.";
     /** @type {([string, string, string, (op: Op) => Child | Child[]] | false)[]} */
     const possible = [
       device > 0 &&
@@ -151,15 +151,20 @@ export class KernelPane {
         ],
       device > 0 &&
         count > 1 && ["", "optional", "", (op) => meter(tones, { device: op.share }, 1, shareOf)],
-      ["FLOPs", "figure", "In one run", (op) => figure(op.flops, (n) => amount(n, "").trim())],
+      ["FLOPs/run", "figure", "In one run", (op) => figure(op.flops, (n) => amount(n, "").trim())],
       [
-        "bytes",
+        "bytes/run",
         "figure",
         "Read from memory or written to it, in one run",
         (op) => figure(op.bytes, size),
       ],
-      ["op", "code", "", ({ op, does }) => [op, does && el("span", "muted", `  ${does}`)]],
-      ["shape", "code", "", (op) => op.shape],
+      [
+        count > 1 ? `${grouped(count)} ops` : "op",
+        "code",
+        "",
+        ({ op, does }) => [op, does && el("span", "muted", `  ${does}`)],
+      ],
+      ["shape", "code shape", "", ({ shape }) => el("span", { title: shape }, shape)],
       ["line", "code last", "", ({ place }) => [this.#link(kernel, place), place?.code]],
     ];
     const columns = possible.filter((column) => column !== false);

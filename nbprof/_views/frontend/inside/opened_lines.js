@@ -7,7 +7,7 @@ import { KernelPane } from "./kernel_pane.js";
 
 /** @import {Store, Change} from "../store.js" */
 /** @import {Child} from "../dom.js" */
-/** @import {GridRow} from "../grid.js" */
+/** @import {Grid, GridRow} from "../grid.js" */
 
 const FIRST_KERNELS = 6;
 
@@ -20,6 +20,7 @@ export class OpenedLines {
   #kernel = -1;
   #showsAll = false;
   #wasPicked = false;
+  #revealed = -1;
 
   /**
    * @param {Store} store
@@ -104,6 +105,22 @@ export class OpenedLines {
     const text = el("span", "link", counted(rest.length, "smaller kernel"));
     const more = { style: "kernel-row", cells: () => cells(rest.flat(), [text]), choose: showAll };
     return rest.length ? [...rows, more] : rows;
+  }
+
+  /**
+   * Scrolls a grid to the kernel that has just been opened, and to the next few if there is room.
+   * @param {Grid} grid
+   * @param {GridRow[]} rows
+   */
+  reveal(grid, rows) {
+    const at = rows.findIndex(({ style }) => style?.includes("kernel-row shown"));
+    if (at >= 0 && this.#kernel !== this.#revealed) {
+      const isNear = (/** @type {GridRow} */ { style }, /** @type {number} */ index) =>
+        index <= at + FIRST_KERNELS && style?.includes("kernel-row");
+      const isFirst = !rows[at - 1]?.style?.includes("kernel-row");
+      grid.reveal(isFirst ? rows.findLastIndex(isNear) : at, false);
+    }
+    this.#revealed = this.#kernel;
   }
 
   /** @param {number[]} sites One line's part of a kernel. */
