@@ -1,6 +1,5 @@
 """A line inside compiled code that dominates. The finding says what its kernels are."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from nbprof._analysis.findings import hot_kernel_kinds
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.findings.libraries import inside_library
 from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.kernel_lines import Split, has_inferred_line, split_kernels
 from nbprof._analysis.lines import ESTIMATED_SHARE, line_frames, site_frames
@@ -51,11 +51,8 @@ def _finding(ledger: Ledger, split: Split, frame: int, pieces: Column, costs: Co
         title = f"This line's calls take {amount} ({duration(ns)})."
         lead = int(rows[~is_kernel][0])
         cause, fix = _unseen(ledger, lead)
-    by_library: Counter[str] = Counter()
-    for stack, cost_ns in zip(own.stack[pieces].tolist(), costs.tolist(), strict=True):
-        by_library[ledger.library(stack)] += cost_ns
-    if library := by_library.most_common(1)[0][0]:
-        cause += f" The ops are {library}'s."
+    inside = inside_library(split.trace, own.stack[pieces], costs)
+    cause, fix = f"{cause} {inside.cause}".strip(), f"{fix} {inside.fix}".strip()
     path = trace.user_path(int(own.stack[pieces[rows == lead][0]]))
     launchers = np.unique(np.where(sites.launcher[rows] >= 0, sites.launcher[rows], rows))
     return Finding(

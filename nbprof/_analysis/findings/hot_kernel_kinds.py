@@ -78,7 +78,9 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
         families[_family(trace, row, shares[row])].append(row)
     family, members = max(families.items(), key=lambda pair: costs[pair[1]].sum())
     main, main_ns = np.array(members), float(costs[members].sum())
-    lead, work = int(main[0]), _work(trace, main)
+    # The largest kernel may lie in a scope that holds little else.
+    in_scope = np.bincount(sites.scope[main], costs[main])[sites.scope[main]]
+    lead, work = int(main[in_scope.argmax()]), _work(trace, main)
     name, [does] = trace.strings[sites.name[lead]], descriptions(trace, [lead])
     launcher = int(sites.launcher[lead]) if sites.launcher[lead] >= 0 else lead
     program, scope, shape = (
@@ -95,7 +97,7 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
         cause += f", most of all {' '.join(where)}"
     cause = f"{cause}. {_nature(family, work)}".strip()
     if lead in instruction_of(trace):
-        which = "The kernel" if len(set(sites.name[main].tolist())) == 1 else "The costliest kernel"
+        which = "The kernel" if len(set(sites.name[main].tolist())) == 1 else "The main kernel"
         cause += f" {which} is {code(does)} ({name})."
     if main_ns < ns / 2:  # Advice for a small part would be taken for advice for the line.
         family = ""
