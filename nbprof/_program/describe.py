@@ -150,7 +150,10 @@ class Descriptions:
         text = _joined(works, op.shape)
         if op.opcode == "fusion" and b"__triton" in op.config:
             return f"{text} (Triton)"
-        return f"{_loop(loops[0])}: {text}" if loops and not text.startswith("random") else text
+        is_generator = any(work.name == "random bits" for work in works) and all(
+            work.shape.dtype == "u32" for work in works
+        )
+        return f"{_loop(loops[0])}: {text}" if loops and not is_generator else text
 
     def _work(self, op: Instruction) -> _Work:
         opcode, shape = op.opcode, op.shape

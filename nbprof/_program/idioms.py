@@ -164,6 +164,15 @@ def _gelu(tanh: Instruction, found: Idioms) -> None:
             found.setdefault(tanh, "gelu")
 
 
+def _random_bits(xor: Instruction, found: Idioms) -> None:
+    """A round of a generator such as Threefry adds, rotates, and takes the xor of the two."""
+    terms = {term.opcode: term for term in map(maker, xor.operands)}
+    if terms.keys() == {"add", "or"}:
+        shifts = list(map(maker, terms["or"].operands))
+        if {shift.opcode for shift in shifts} == {"shift-left", "shift-right-logical"}:
+            _name(found, [xor, *terms.values(), *shifts], "random bits")
+
+
 def _attention(product: Instruction, found: Idioms) -> None:
     """A product with the softmax of another product, in the same pass."""
     for weights in _before(product, _SCALINGS):
@@ -183,5 +192,6 @@ _RULES = (
     ("sqrt", _normalisation),
     ("multiply", _scaling),
     ("tanh", _gelu),
+    ("xor", _random_bits),
     ("dot", _attention),
 )

@@ -16,7 +16,8 @@ def described(function, *shapes):
 
 def names(function, *shapes):
     texts = map(without_shapes, described(function, *shapes))
-    return {name for text in texts for name in text.rpartition(": ")[2].split(" + ")}
+    found = (name for text in texts for name in text.rpartition(": ")[2].split(" + "))
+    return {name.lstrip("2\N{MULTIPLICATION SIGN} ") for name in found}
 
 
 def softmax_by_hand(x):

@@ -67,7 +67,7 @@ def test_the_ops_of_a_loop_count_every_pass():
 
 def decided_by_data(x, w):
     def body(state):
-        state = jax.lax.cond(state[0] > 1e9, jnp.sort, jnp.sin, state)
+        state = jax.lax.cond(state[0] > 1e9, jnp.cos, jnp.sin, state)
         return state + w[0, :8] * 64 + 1  # step
 
     return jax.lax.while_loop(lambda state: state.sum() < 16, body, x[0, :8])

@@ -93,7 +93,7 @@ def test_kernels_go_by_what_they_do_and_are_selected_by_their_names(report):
 def test_an_inspection_opens_too_and_has_no_times(show):  # noqa: F811
     report = show(nbprof.inspect(model)(*arguments()))
     report.choose("show", "all lines")
-    report.row("# sine").click()
+    report.root.locator(".row[aria-expanded]", has_text="# sine").click()
 
     expect(pane_of(report).locator("th").first).to_have_text("FLOPs/run")
     expect(pane_of(report).locator("tr", has_text="exponential")).to_contain_text("6.1 k")
@@ -101,10 +101,10 @@ def test_an_inspection_opens_too_and_has_no_times(show):  # noqa: F811
 
 def test_names_stay_text(show):  # noqa: F811
     def function(given):
-        return jnp.sin(given["<b>x</b>"])  # markup
+        return jnp.sin(given["<b>x</b>"])
 
     report = show(nbprof.inspect(function)({"<b>x</b>": jnp.ones(8)}))
-    report.row("# markup").click()
+    report.root.locator(".twisty").first.click()
 
     expect(pane_of(report)).to_contain_text("argument given['<b>x</b>']")
 

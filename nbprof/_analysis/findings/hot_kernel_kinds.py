@@ -107,7 +107,7 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
 def _main_op(trace: Trace, row: int) -> str:
     """XLA's word for a kernel of many small ops tells nothing, so that goes by what it does."""
     sites = trace.sites
-    name = trace.strings[sites.collective[row] or sites.operation[row] or sites.name[row]]
+    name: str = trace.strings[sites.collective[row] or sites.operation[row] or sites.name[row]]
     if name in ("call", "fusion") and (does := descriptions(trace, [row])[0]):
         return without_shapes(does)
     return name
