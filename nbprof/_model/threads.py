@@ -1,5 +1,7 @@
 """The lines of other threads than the profiled one, and its waits for them."""
 
+import functools
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +9,12 @@ import numpy as np
 from nbprof._model.table import Column, Table, column, optional, text
 
 CALLBACKS = "callbacks"  # The name under which all host callbacks run, on whichever thread.
+
+
+@functools.lru_cache(1024)
+def pool_of(name: str) -> str:
+    """Return a thread's name without its numbers, which is that of the others in its pool."""
+    return re.sub(r"\d+", "#", name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbprof._analysis.findings import pacing
+from nbprof._analysis.findings import pacing, waits
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import HOST, JAX, MIN_REPEATS, MOST, PYTHON, Claim, Ledger
 from nbprof._analysis.findings.regions import Region
@@ -64,15 +64,17 @@ def _explain(ledger: Ledger, lines: list[Region], loop: Region | None) -> tuple[
     sites, line = ledger.trace.sites, lines[0]
     rows = np.concatenate([one.own for one in lines])
     limit = pacing.limit_of(ledger, loop) if loop else None
+    wait = waits.wait_at(ledger.trace, line.location)
+    if wait and wait.ns >= waits.MOST * wait.line_ns:
+        cause, fix = waits.explain(ledger.trace, wait)
+        return cause + _limit_remark(ledger, line), fix
     if limit and limit.line is line and (limit.is_blocked or line in ledger.held_back):
         cause = "This line waits for another thread or process, such as a loader, pass after pass."
         fix = "Make that one faster, or run more of them side by side."
         if not limit.is_blocked:
             cause = "This line takes longer whenever the step is quicker, so it sets the pace."
             fix = "Speed up what it waits or polls for, or raise the rate that it keeps to."
-        if costs := ledger.held_back.get(line):
-            cause += f" That is the loop's limit, so removing {listed(costs)} would save nothing."
-        return cause, fix
+        return cause + _limit_remark(ledger, line), fix
     if ledger.left(rows[sites.kind[rows] == Kind.OTHER], PYTHON) > ledger.left(rows, PYTHON) / 2:
         return (
             "Most of it is Python's garbage collector, which this line set off.",
@@ -99,6 +101,12 @@ def _explain(ledger: Ledger, lines: list[Region], loop: Region | None) -> tuple[
         cause,
         "Do it once and keep the result, or replace Python loops with ops on whole arrays.",
     )
+
+
+def _limit_remark(ledger: Ledger, line: Region) -> str:
+    if costs := ledger.held_back.get(line):
+        return f" That is the loop's limit, so removing {listed(costs)} would save nothing."
+    return ""
 
 
 def _finding(ledger: Ledger, lines: list[Region], loop: Region | None, ns: float) -> Finding:

@@ -1,5 +1,34 @@
 // The document that _views/inside/threads.py writes.
 
+interface ThreadLine {
+  place: number;
+  function: number;
+  /** Its work, by cause. */
+  parts: Record<string, number>;
+  total: number;
+  idle: number;
+  calls: number;
+  isEstimate: boolean;
+}
+
+interface OtherThread {
+  name: string;
+  work: number;
+  idle: number;
+  isEstimate: boolean;
+  lines: ThreadLine[];
+}
+
+interface WaitTarget {
+  time: number;
+  what: string;
+  place: number;
+}
+
 interface Data {
-  threads: object | null;
+  threads: {
+    isPartial: boolean;
+    threads: OtherThread[];
+    waits: { place: number; time: number; targets: WaitTarget[] }[];
+  } | null;
 }
