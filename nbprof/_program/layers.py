@@ -96,7 +96,7 @@ class LayerNames:
         anchors = _anchors(names, layers)
         if anchors[0] is not None and len(names) - anchors[0] >= len(layers):
             return scope
-        if layers[0] not in self._unnamed:
+        if len(names) >= len(layers) and layers[0] not in self._unnamed:
             return scope
         path, done, is_named = list[str](), 0, False
         for at, (layer, anchor) in enumerate(zip(layers, anchors, strict=True)):

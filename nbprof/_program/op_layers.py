@@ -1,10 +1,12 @@
 """The layer of each op of a compiled program."""
 
+import statistics
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, reduce
 
 from nbprof._program.checkpoints import Checkpoints
-from nbprof._program.graph import Graph, Instruction
+from nbprof._program.graph import Graph
 from nbprof._program.layers import (
     Caller,
     Descent,
@@ -14,7 +16,7 @@ from nbprof._program.layers import (
     in_common,
     layers_in,
 )
-from nbprof._program.names import scope_of
+from nbprof._program.names import phase_of, scope_of
 from nbprof._program.stacks import Located, SourceStack, Stacks
 
 
@@ -28,13 +30,33 @@ class OpLayers:
         self._of_stacks: dict[SourceStack, Layers] = {}
         self._known: dict[tuple[str, Layers], str] = {}
 
-    def of(self, op: Instruction, place: Located, scope: str, phase: str) -> str:
+    def of(self, place: Located, scope: str) -> str:
         """Return the layer of an op that was written at `place`, in the named scopes `scope`."""
         if not self._has_classes:
             return scope
         if (key := (scope, self._layers(place))) not in self._known:
             self._known[key] = self._names.of(*key)
         return self._known[key]
+
+    @cached_property
+    def repeats(self) -> dict[str, int]:
+        """How many times over each layer was traced, as in a Python loop over a list of layers.
+
+        Those calls have one stack, so they are one layer here. It lacks the layers that have no
+        ops of their own, and all without the traced ops.
+        """
+        counts = defaultdict[str, list[int]](list)
+        traced = self._graph.proto.traced if self._stacks.are_traced else ()
+        for (frame, op_name), count in Counter((op.frame, op.op_name) for op in traced).items():
+            if frame and phase_of(op_name) == "forward":
+                counts[self.of(Located((), frame), scope_of(op_name))].append(count)
+        # Not all of its ops have that count: the first layer needs no gradient of its input.
+        found = {layer: min(statistics.multimode(own)) for layer, own in counts.items()}
+        for layer, count in list(found.items()):
+            while layer := layer.rpartition("/")[0]:
+                if layer in found:
+                    found[layer] = min(found[layer], count)
+        return found
 
     def _layers(self, place: Located) -> Layers:
         if place.frame:

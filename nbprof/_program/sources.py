@@ -57,12 +57,10 @@ class Sources:
         # Only the traced ops can tell that its stack is not that of a call in another program.
         if op.frame and "threefry" in op_name:
             is_inferred |= not self._stacks.are_traced
-        return self._source(op, place, scope_of(op_name), phase_of(op_name), is_inferred)
+        return self._source(place, scope_of(op_name), phase_of(op_name), is_inferred)
 
-    def _source(
-        self, op: Instruction, place: Located, scope: str, phase: str, is_inferred: bool = False
-    ) -> Source:
-        return Source(place.stack, self.layers.of(op, place, scope, phase), phase, is_inferred)
+    def _source(self, place: Located, scope: str, phase: str, is_inferred: bool = False) -> Source:
+        return Source(place.stack, self.layers.of(place, scope), phase, is_inferred)
 
     def _find(self, op: Instruction) -> list[Source]:
         if (stated := self._stated(op)) and not has_callers_metadata(op):
@@ -75,7 +73,7 @@ class Sources:
             return []
         stack_of = self._stacks.ending_in
         found = dict.fromkeys(
-            self._source(op, Located(stack_of(frame), frame), scope, phase)
+            self._source(Located(stack_of(frame), frame), scope, phase)
             for frame, scope, phase in match.labels
         )
         return [one._replace(is_inferred=len(found) > 1 or not match.is_backed) for one in found]

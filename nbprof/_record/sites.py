@@ -77,7 +77,8 @@ class Sites:
 
     def read(self) -> list[recording.Site]:
         sites = [(site, self._layers(site)) for site in self.all[:]]
-        names = LayerNames(lambda: ((site.scope, layers) for site, layers in sites))
+        # Other events, such as a run of the garbage collector, may not know their scope.
+        names = LayerNames(lambda: ((x.scope, layers) for x, layers in sites if x.kind is Kind.OP))
         return [
             self._plain(number, site, names.of(site.scope, layers))
             for number, (site, layers) in enumerate(sites)

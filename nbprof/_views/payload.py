@@ -76,7 +76,7 @@ def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
         "trees": {"folded": document.tree(fold=True), "unfolded": document.tree(fold=False)},
         "source": document.source(detail.lines),
         "timeline": drawn,
-        **document.inside(trace, detail),
+        **document.inside(trace, detail, row_of),
     }
     if folded is not split.trace:
         left_out.append(f"{len(row_of):,} entries are summed into {len(folded.sites):,}")
@@ -212,8 +212,8 @@ class _Document:
             for file, lines in excerpts(trace, frames, limit)
         ]
 
-    def inside(self, whole: Trace, detail: Detail) -> dict[str, object]:
-        page = Page(detail is FULL, detail.lines, self._place, self._text, self.left_out)
+    def inside(self, whole: Trace, detail: Detail, row_of: Column) -> dict[str, object]:
+        page = Page(detail is FULL, detail.lines, self._place, self._text, self.left_out, row_of)
         notes = list(self._summary.notes)
         return inside.documents(whole, page, notes) | {"notes": notes}
 

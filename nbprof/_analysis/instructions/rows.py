@@ -96,14 +96,11 @@ class Instructions:
                 calls = math.nan  # A library ran several kernels for it, and another has its work.
         flops = _totals([one.flops for one in ops], calls, all_flops)
         sizes = _totals([one.bytes for one in ops], calls, all_bytes)
-        outer = trace.strings[sites.scope[launcher]] if launcher >= 0 else ""
+        outer = outer_scope(trace, launcher)
         is_timed, rows = not math.isnan(ns), []
         for one, frame, share, work, size in zip(ops, frames, shares, flops, sizes, strict=True):
             op, source = one.op, one.source
-            scope = source.scope
-            # In a trace file, the spans around a call name only what has no scope.
-            if outer and not (scope and trace.origin):
-                scope = f"{outer}/{scope}" if scope else outer
+            scope = scope_in(trace, outer, source.scope)
             rough = is_timed and (is_scaled or share < 1 - ROUNDING or source.is_inferred)
             rows.append(OpRow(op, source, frame, scope, share, work, size, ns * share, rough, one))
         return rows
@@ -125,6 +122,18 @@ class Instructions:
         for site, frame, share in in_rows(split.whole[kept], frames[kept], split.share[kept]):
             found[site][frame] = found[site].get(frame, 0) + share
         return found
+
+
+def outer_scope(trace: Trace, launcher: int) -> str:
+    return trace.strings[int(trace.sites.scope[launcher])] if launcher >= 0 else ""
+
+
+def scope_in(trace: Trace, outer: str, scope: str) -> str:
+    """Return the whole scope of an op, whose program was called in the scope `outer`."""
+    # In a trace file, the spans around a call name only what has no scope.
+    if not outer or (scope and trace.origin):
+        return scope
+    return f"{outer}/{scope}" if scope else outer
 
 
 def every_op(trace: Trace) -> Iterator[tuple[Kernel, OpRow]]:

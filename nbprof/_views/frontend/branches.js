@@ -90,6 +90,7 @@ export class BranchView {
     const cells = () => {
       const { measure, isBottomUp, counted } = branching;
       const { self, total } = branching.amounts(branch);
+      const label = branching.label(branch);
       const isCount = measure === "calls" || measure === "count";
       const tone = measure === "device" ? "device" : isCount ? "dispatch" : sum.mainCause;
       const parts = measure === "cost" ? sum.parts : { [tone]: sum[measure] };
@@ -105,7 +106,8 @@ export class BranchView {
           (kind || library) && el("span", "tag", kind || library),
           place && !library && el("span", "muted", `${place.label} `),
           (name !== "<module>" || !place?.code) &&
-            el(place && !library ? "b" : "span", "", `${name} `),
+            el(place && !library ? "b" : "span", "", `${label} `),
+          label !== name && el("span", "muted", name),
           place && el("span", library ? "muted" : "", library ? place.label : place.code),
         ],
       ];

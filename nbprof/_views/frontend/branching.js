@@ -164,6 +164,16 @@ export class Branching {
     return { self: store.sum(own), total: branch.total };
   }
 
+  /**
+   * A kernel goes by what it does.
+   * @param {Branch} branch
+   */
+  label({ kind, name, sites }) {
+    const { profile } = this.#store;
+    const site = sites.find((site) => kind === "kernel" && profile.text("name", site) === name);
+    return site === undefined ? name : profile.label(site);
+  }
+
   /** @param {Branch} branch */
   isMarked({ kind, name, place, sites }) {
     const { selection, matches } = this.#store;

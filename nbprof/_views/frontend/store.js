@@ -1,6 +1,7 @@
 // What the views of one report share: the profile, and what is selected in it.
 
 import { including } from "./include.js";
+import { sitesOfLayer } from "./inside/layer-sums.js";
 import { Profile } from "./profile.js";
 import { rangeTotals } from "./range.js";
 import { Sum, wholeTotals } from "./totals.js";
@@ -58,7 +59,7 @@ export class Store {
     return (this.#totals ??= range ? rangeTotals(profile, ...range) : wholeTotals(profile));
   }
 
-  /** For each site, whether it has the selected name and comes from the selected line. */
+  /** For each site, whether it has the selected name or layer, and comes from the selected line. */
   get matches() {
     const { profile, selection } = this;
     if (!this.hasLine && selection.name === undefined) return undefined;
@@ -69,9 +70,11 @@ export class Store {
       tree.parent.forEach((parent, node) => {
         passes[node] = +(isPicked[tree.steps.place[tree.step[node]]] || passes[parent] > 0);
       });
+      const inLayer = sitesOfLayer(profile.data, selection.name);
       this.#matches = Uint8Array.from(tree.ofSite, (node, site) => {
         const names = [undefined, profile.text("name", site), profile.text("op", site)];
-        return +((!this.hasLine || passes[node] > 0) && names.includes(selection.name));
+        const isNamed = names.includes(selection.name) || inLayer.has(site);
+        return +((!this.hasLine || passes[node] > 0) && isNamed);
       });
     }
     return this.#matches;
