@@ -48,6 +48,7 @@ def inspect(fn: Any) -> Callable[..., Profile]:
 
 def _profile_of(fn: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Profile:
     session, _ = collectors.for_counting(memory=False)
+    session.looks_into_compiles = True
     stopping_steps = session.stopping_steps()
     try:
         session.start()

@@ -1,4 +1,4 @@
-"""Shares each kernel among the lines that wrote it."""
+"""Shares each kernel among the lines that wrote it, and tracing among those that spent it."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from nbprof._analysis.compile_time.lines import split_tracing
 from nbprof._model import Trace
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.sites import Sites
@@ -15,7 +16,7 @@ _SHARED = ("cost_ns", "device_ns", "flops", "moved_bytes")
 
 
 class Split(NamedTuple):
-    """A trace in which a kernel has a site for each of its stacks.
+    """A trace in which a kernel, and the tracing of a function, has a site for each of its stacks.
 
     The old sites keep their rows, and their counts and slices. The added ones follow them.
     """
@@ -30,10 +31,16 @@ _splits: WeakKeyDictionary[Trace, Split] = WeakKeyDictionary()
 
 def split_kernels(trace: Trace) -> Split:
     """Return what to use for any sum by line or by stack. Splitting it again changes nothing."""
-    if not len(trace.kernel_lines):
-        return Split(trace, np.arange(len(trace.sites)), np.ones(len(trace.sites)))
     if trace not in _splits:
-        _splits[trace] = _split(trace)
+        split = Split(trace, np.arange(len(trace.sites)), np.ones(len(trace.sites)))
+        if len(trace.kernel_lines):
+            split = _split(trace)
+        if len(trace.tracing_times):
+            traced, whole, share = split_tracing(split.trace)
+            split = Split(traced, split.whole[whole], split.share[whole] * share)
+        if split.trace is trace:
+            return split
+        _splits[trace] = split
     return _splits[trace]
 
 

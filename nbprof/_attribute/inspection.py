@@ -23,7 +23,7 @@ from nbprof._program.stacks import SourceStack
 
 # Releases that know no inspections show this beside their times of 0.
 NOT_RUN = "This program was compiled and never run, so its times are unknown."
-_OF_COMPILING = ("compiles", "unrolled")
+_OF_COMPILING = ("compiles", "unrolled", "builds", "tracing_times", "written_ops")
 # These compare a compile with the user's own, which one of an inspection is no repeat of.
 _OF_HISTORY = (*CHANGE_COLUMNS, "earlier", "discarded")
 
@@ -87,14 +87,17 @@ def inspection(
     builder.set_table(Launches.from_rows([{"site": call, "program": row, "runs": 1}]))
     builder.set_table(KernelOps.from_rows(kernels))
     builder.set_table(KernelLines.from_rows(lines))
-    _add_compiling(builder, recording, name, caller)
+    _add_compiling(builder, recording, name, caller, call)
     return replace(builder.build(0, has_kernels=True), is_inspection=True)
 
 
-def _add_compiling(builder: TraceBuilder, recording: Recording, name: str, caller: Path) -> None:
+def _add_compiling(
+    builder: TraceBuilder, recording: Recording, name: str, caller: Path, call: int
+) -> None:
     for table in _OF_COMPILING:
         if columns := recording.tables.get(table):
-            add_table(builder, table, {k: v for k, v in columns.items() if k not in _OF_HISTORY})
+            kept = {k: v for k, v in columns.items() if k not in _OF_HISTORY}
+            add_table(builder, table, kept, {"sites": lambda ids: 0 * ids + call})
     if len(lengths_ns := recording.tables.get("compiles", {}).get("duration_ns", ())):
         totals = {"count": len(lengths_ns), "host_ns": sum(lengths_ns)}
         builder.site(caller, kind=Kind.COMPILE, name=name, **totals)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nbprof._jax import annotations, events, jitted_calls, patches, wrappers
+from nbprof._jax import annotations, bodies, events, jitted_calls, patches, wrappers
 from nbprof._jax.calls import Call, Route, Topic
 
 
@@ -79,7 +79,25 @@ TARGETS = [
         patches.CompileListeners(Route(Topic.PHASE, describe=events.phase)),
         "Compiles are not recorded",
     ),
+    *_wrapped(
+        Topic.PHASE,
+        "The tracing of eager control flow shows as python",
+        "core.ensure_no_leaks",
+        describe=events.phase,
+        wrap=bodies.wrap_leak_check,
+    ),
     *_wrapped(Topic.LOWER, "Unrolled loops are not found", "mlir.lower_jaxpr_to_module"),
+    *_wrapped(
+        Topic.BACKEND_COMPILE,
+        "XLA's time is not joined to that of lowering",
+        "compiler.compile_or_get_cached",
+    ),
+    *_wrapped(
+        Topic.BACKEND_COMPILE,
+        "Hits in the persistent cache are unknown",
+        "compiler._cache_read",
+        label="cache",
+    ),
     *_syncs("", "Array._value"),
     *_syncs("item", "Array.item"),
     *_syncs("dlpack", "Array.__dlpack__"),

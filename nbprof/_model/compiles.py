@@ -12,6 +12,8 @@ from nbprof._model.table import Column, Table, column, optional, text
 # variants that nobody wants serve one call, or a few.
 MANY_CALLS = 10
 
+STAGES = ("trace", "lower", "compile")
+
 # The types of static values. A bool is an integer, and sizes are a short tuple of integers.
 INTEGER, REAL, SIZES, SEQUENCE = "integer", "real", "sizes", "sequence"
 FUNCTION, OBJECT = "function", "object"
@@ -142,3 +144,5 @@ class WrittenOps(Table):
     operations: Column = column(np.int64)
     # If the innermost frame is that of a jitted function, how often it was written out here.
     copies: Column = column(np.int64)
+    # How often the stack wrote its rarest op into one function, as each pass of a loop does.
+    repeats: Column = column(np.int64)

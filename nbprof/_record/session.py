@@ -28,7 +28,10 @@ TICK_NS = 8_000_000
 _EXCUSED_NS = 200_000  # nbprof's own delays above this are cut out of the profile.
 _STOPPED = "stopped"
 # Findings do not rely on what these bring.
-_OPTIONAL_TOPICS = (Topic.VIEW, Topic.MOVE, Topic.LIVE_ARRAYS, Topic.OPEN_TRACER, Topic.JOIN_JOB)
+_OPTIONAL_TOPICS = (
+    *(Topic.VIEW, Topic.MOVE, Topic.LIVE_ARRAYS, Topic.OPEN_TRACER, Topic.JOIN_JOB),
+    Topic.BACKEND_COMPILE,
+)
 
 Some = TypeVar("Some", bound=Collector)
 

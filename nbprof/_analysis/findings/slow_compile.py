@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nbprof._analysis.compile_time.builds import builds, sum_stages
+from nbprof._analysis.compile_time.wording import inside, stage_times
 from nbprof._analysis.findings import compile_rows
 from nbprof._analysis.findings.compile_rows import Compiled
 from nbprof._analysis.findings.finding import Finding
@@ -18,23 +20,29 @@ MIN_UNROLLED_SHARE = 0.6  # Of the ops. With fewer, the rest of the program sets
 # A program with one short loop takes about as long to compile as this many unrolled ops. Unlike a
 # time, that ratio changes little with the speed of the machine.
 FIXED_OPERATIONS = 100
+LEADING_SHARE = 0.2  # Of the first compiles, for one of them to be worth a look inside.
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
-    unrolled = ledger.trace.unrolled
     by_line: defaultdict[tuple[str, int], list[tuple[Compiled, Counter[int]]]] = defaultdict(list)
-    rows = compile_rows.compiles(ledger)
-    for number in np.unique(unrolled.compile).tolist():
-        chosen = np.flatnonzero((unrolled.compile == number) & (unrolled.repeats >= MIN_REPEATS))
-        operations = Counter({at: int(unrolled.operations[at]) for at in chosen.tolist()})
-        if operations and operations.total() >= MIN_UNROLLED_SHARE * rows[number].operations:
-            place = _region(ledger, operations.most_common(1)[0][0]).location
-            by_line[place.file, place.line].append((rows[number], operations))
+    for row, operations in _unrolled(ledger, compile_rows.compiles(ledger)):
+        place = _region(ledger, operations.most_common(1)[0][0]).location
+        by_line[place.file, place.line].append((row, operations))
     for group in by_line.values():
         saving_ns = sum(_saving_ns(ledger, *one) for one in group)
         claims = [compile_rows.claim([row for row, _ in group], saving_ns)]
         if ledger.matters(ledger.price(claims)):
             yield _finding(ledger, *max(group, key=lambda one: one[0].ns), ledger.take(claims))
+
+
+def _unrolled(ledger: Ledger, rows: list[Compiled]) -> Iterator[tuple[Compiled, Counter[int]]]:
+    """Yield each compile that is mostly unrolled loops, with their ops by row of `unrolled`."""
+    unrolled = ledger.trace.unrolled
+    for number in np.unique(unrolled.compile).tolist():
+        chosen = np.flatnonzero((unrolled.compile == number) & (unrolled.repeats >= MIN_REPEATS))
+        operations = Counter({at: int(unrolled.operations[at]) for at in chosen.tolist()})
+        if operations and operations.total() >= MIN_UNROLLED_SHARE * rows[number].operations:
+            yield rows[number], operations
 
 
 def notes(ledger: Ledger) -> list[str]:
@@ -46,6 +54,7 @@ def notes(ledger: Ledger) -> list[str]:
     if not ledger.matters(ns) or ns < trace.sites.compile_ns.sum() / 3:
         return []
     spent = f"First compiles took {duration(ns)} ({percent(ns, trace.wall_ns)})."
+    spent += _main_stage(ledger, rows)
     again = [row for row in rows if row.discarded]
     if sum(row.ns for row in again) > total_ns / 2:
         name = max(again, key=lambda row: row.ns).name
@@ -57,6 +66,27 @@ def notes(ledger: Ledger) -> list[str]:
             "earlier cell."
         )
     return [f"{spent} {steady}"]
+
+
+def _main_stage(ledger: Ledger, rows: list[Compiled]) -> str:
+    """Say where the first compiles spent most, and go on into the longest one."""
+    trace = ledger.trace
+    explained = {row.row for row in rows if row.change.kind and not row.eager}
+    explained |= {row.row for row, _ in _unrolled(ledger, rows)}
+    first = [one for one in builds(trace) if one.row >= 0 and one.compile not in explained]
+    if not first:
+        return ""
+    longest = max(first, key=lambda one: one.total_ns)
+    if longest.total_ns < LEADING_SHARE * sum(one.total_ns for one in first):
+        return f" No single one of them leads: {stage_times(sum_stages(first))}."
+    text = f" The longest is {code(longest.name)}: {stage_times(longest.stages_ns)}."
+    return f"{text} {inside(trace, longest)}".rstrip()
+
+
+def _stages_of(ledger: Ledger, row: Compiled) -> str:
+    own = [one for one in builds(ledger.trace) if one.compile == row.row]
+    stages = stage_times(sum_stages(own))
+    return f" Each stage grows with them: {stages}." if stages else ""
 
 
 def _region(ledger: Ledger, at: int) -> Region:
@@ -96,6 +126,6 @@ def _finding(ledger: Ledger, row: Compiled, operations: Counter[int], ns: float)
         seconds=ns / 1e9,
         count=operations.total(),
         title=f"{code(row.name)} took {duration(row.ns)} to compile, because a loop was unrolled.",
-        cause=cause,
+        cause=cause + _stages_of(ledger, row),
         fix=fix,
     )

@@ -8,7 +8,6 @@ from nbprof._jax import caches, functions
 from nbprof._record.compiles import signatures
 from nbprof._record.compiles.record import Repeated
 from nbprof._record.compiles.signatures import Signature
-from nbprof._record.compiles.unrolling import count_operations
 
 
 class Lowered(NamedTuple):
@@ -21,13 +20,13 @@ class Lowered(NamedTuple):
     digest: int
 
     @classmethod
-    def of(cls, jaxpr: Any) -> Self:
+    def of(cls, jaxpr: Any, operations: int, repeated: list[Repeated], digest: int) -> Self:
         signature, target = signatures.of_jaxpr(jaxpr), None
         if call := caches.call_being_lowered():
             given, target = signatures.of_call(*call), functions.jitted(call[0])
             signature.statics, signature.options = given.statics, given.options
         source = functions.jaxpr_source(jaxpr)
-        return cls(source, signature, weakly(jaxpr), weakly(target), *count_operations(jaxpr))
+        return cls(source, signature, weakly(jaxpr), weakly(target), operations, repeated, digest)
 
 
 def weakly(target: object) -> Callable[[], object]:

@@ -29,10 +29,16 @@ export function rangeTotals(profile, start, end) {
   const { amounts, doubtful } = addBars(profile, start, end);
   const { count } = amounts;
   removeOverhead(profile, amounts);
-  for (const column of [amounts.device, amounts.rough]) {
+  for (const column of [amounts.device, amounts.rough, amounts.compile]) {
     const whole = column.slice();
     column.forEach((_, site) => (column[site] = whole[sites.kernel[site]] * sites.part[site]));
   }
+  // When each line was traced is not known, so the lines share a part of a compile as they do all.
+  sites.compile.forEach((time, site) => {
+    const isCut = sites.part[site] < 1 && amounts.compile[site] < (1 - NOTICEABLE_SHARE) * time;
+    const inferred = time && (sites.inferred[site] * amounts.compile[site]) / time;
+    amounts.inferred[site] += isCut ? amounts.compile[site] : inferred;
+  });
   const lacksKernels = (data.timeline.hosts.length ? data.timeline.hosts : [data.timeline]).some(
     ({ unknown }) => unknownTime(unknown, start, end) > NOTICEABLE_SHARE * (end - start),
   );
