@@ -14,7 +14,6 @@ from nbprof._analysis.instructions.naming import hlo
 from nbprof._analysis.merging.merge import merge as merge_traces
 from nbprof._analysis.notes import notes
 from nbprof._analysis.ops import GROUPINGS
-from nbprof._analysis.threads.lines import of_thread
 from nbprof._errors import OptionError
 from nbprof._formats import files, folder
 from nbprof._model import Trace
@@ -86,9 +85,9 @@ class Profile:
         `include` names packages or modules, whose lines then count as your own. It needs no new
         run, and works likewise in the other tables that have lines.
         """
-        from nbprof._analysis import tables
+        from nbprof._analysis.threads.table import table
 
-        return tables.lines(of_thread(including(self._trace, include), thread))
+        return table(including(self._trace, include), thread)
 
     def ops(self, by: str = "name") -> "pd.DataFrame":
         """Return the eager ops and compiled calls, grouped by "name", "shape" or "scope"."""
