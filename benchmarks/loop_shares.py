@@ -2,11 +2,13 @@
 
     python -m benchmarks.loop_shares [NAME ...]
 
-Ablation leaves one line out and takes the time that this saves, with no profiler. All shares
-count only the marked lines. "Slower" is the split loop's time over that of the single kernel.
+Ablation leaves one line out and takes the time that this saves, with no profiler. It is done on
+the single kernel and on the split program, and "slower" is the ratio of their times. All shares
+count only the marked lines.
 """
 
 import sys
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -18,6 +20,8 @@ from benchmarks.fusion_shares import small_system, uniform
 from benchmarks.oracle import seconds, time_of_parts
 
 ROUNDS = 9
+SPLIT = {"xla_disable_hlo_passes": "small-while-loop-hoisting"}
+ROW = "{:16}{:>12}{:>12}{:>18}{:>12}{:>8}"
 
 
 def copied_history(on, x):
@@ -65,26 +69,31 @@ def profiled(function, x, parts, **options):
     with nbprof.profile(**options) as profile:
         for _ in range(3):
             jax.block_until_ready(function(x))
-    found, loops = np.array(time_of_parts(profile, parts)), profile.loops()
-    return 100 * found / found.sum(), loops.device_s[0], loops.one_kernel[0]
+    found = np.array(time_of_parts(profile, parts))
+    return 100 * found / found.sum()
 
 
-def compare(program, parts, x):
+def ablated(program, parts, x, options=None):
+    """Return the whole function, its time, and each part's share."""
     choices = [parts, *(parts.replace(part, "") for part in parts)]
-    variants = [jax.jit(lambda x, on=on: program(on, x)) for on in choices]
+    variants = [jax.jit(partial(program, on), compiler_options=options) for on in choices]
     times = [[seconds(variant, [x]) for variant in variants] for _ in range(ROUNDS)]
     whole, *without = np.min(times, axis=0)
     saved = np.maximum(whole - np.array(without), 0)
-    estimated, plain_s, is_one_kernel = profiled(variants[0], x, parts)
-    split, split_s, _ = profiled(variants[0], x, parts, split=True)
-    shares = {"ablation": 100 * saved / saved.sum(), "estimated": estimated, "split": split}
-    texts = [f"{name} {'/'.join(f'{x:.0f}' for x in one):9}" for name, one in shares.items()]
-    slower = f"{split_s / plain_s:.2f}x slower" if is_one_kernel else "not one kernel"
-    print(f"{program.__name__:16}", *texts, slower, flush=True)
+    return variants[0], whole, 100 * saved / saved.sum()
+
+
+def compare(program, parts, x):
+    function, plain_s, plain = ablated(program, parts, x)
+    _, split_s, split = ablated(program, parts, x, SPLIT)
+    shares = [plain, profiled(function, x, parts), split, profiled(function, x, parts, split=True)]
+    texts = ("/".join(f"{share:.0f}" for share in one) for one in shares)
+    print(ROW.format(program.__name__, *texts, f"{split_s / plain_s:.2f}"), flush=True)
 
 
 def main():
     x = jnp.asarray(uniform(4096, 256))
+    print(ROW.format("", "ablation", "estimated", "ablation, split", "measured", "slower"))
     for program, parts in PROGRAMS.items():
         if program.__name__ in sys.argv[1:] or not sys.argv[1:]:
             compare(program, parts, x)
