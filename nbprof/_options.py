@@ -50,7 +50,7 @@ def check_options(
     for name in unknown:
         known = [field.name for field in dataclasses.fields(Options)]
         raise UnknownOptionError(f"There is no option {name!r}. {choices(name, known)}")
-    modes = _names("mode", mode)
+    modes = names_in("mode", mode)
     for name in modes or [""]:
         check_choice("mode", name, MODES)
     check_choice("kernels", kernels, KERNEL_SETTINGS)
@@ -62,7 +62,7 @@ def check_options(
         raise OptionError("split measures the kernels of loops, so kernels cannot be off with it.")
     if check is not None:
         check_choice("check", check, CHECKS)
-    packages = _names("include", include)
+    packages = names_in("include", include)
     for package in packages:
         package_prefixes(package)
     return Options(
@@ -117,7 +117,7 @@ def cache_path(*parts: str) -> Path:
     return Path(cache, "nbprof", *parts).absolute()
 
 
-def _names(option: str, value: object) -> tuple[str, ...]:
+def names_in(option: str, value: object) -> tuple[str, ...]:
     parts = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
     names: list[str] = []
     for part in parts:

@@ -8,7 +8,7 @@ import numpy as np
 from nbprof._errors import OptionError
 from nbprof._frames import installed_package, is_hidden_package
 from nbprof._model import Trace
-from nbprof._options import _names, choices
+from nbprof._options import choices, names_in
 
 _INSTALLED = re.compile(r".*-packages[\\/]")
 _SEPARATORS = re.compile(r"[\\/]")
@@ -19,7 +19,7 @@ def including(trace: Trace, include: object) -> Trace:
 
     It goes by the names of the files, so the packages need not be installed.
     """
-    if not (names := _names("include", include)):
+    if not (names := names_in("include", include)):
         return trace
     modules = _modules(trace)
     for name in names:
