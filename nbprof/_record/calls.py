@@ -166,6 +166,8 @@ class Calls(Collector):
             else:
                 log.write(site, Role.DISPATCH, begin_ns, end_ns, own_ns - launch_ns)
         if launch_ns:
+            if executed and call.stand_in is not None:  # Its program may have been split just now.
+                begin_ns = executed.begin_ns
             if site.is_fresh:
                 self._describe(site, call, output)
             role = self._follow(site, begin_ns, end_ns, output, is_plain=not (children or sent))

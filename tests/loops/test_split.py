@@ -62,6 +62,8 @@ def test_a_warm_function_is_split_and_then_runs_as_it_did():
     assert not compiled
     assert events(profile, "compile").empty
     assert profile.breakdown()["compile"] == 0
+    calls, pauses = events(profile, "op"), profile._trace.pauses
+    assert calls.start_ns.min() >= pauses.end_ns[np.argmax(pauses.end_ns - pauses.start_ns)]
     assert "recompile" not in [finding.kind for finding in profile.findings]
     assert "call" in kernel_names(after)
     assert (executables(), function._cache_size()) == before

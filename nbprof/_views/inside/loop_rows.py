@@ -12,6 +12,7 @@ from nbprof._program.graph import Instruction
 from nbprof._program.loop_copies import Copy
 from nbprof._units import counted, duration, percent, size
 
+_MOST = 0.8  # Of a line, for one op to stand for it.
 _WORTH_A_ROW = 0.01  # Of a loop's time, for what is no op of its body.
 
 
@@ -62,7 +63,6 @@ class Tree:
 
     def __init__(self, root: LoopRun, least: float) -> None:
         self._root, self._least = root, least
-        self.omitted = 0
 
     def rows(self) -> list[TreeRow]:
         root, wall_ns = self._root, self._root.calls.trace.wall_ns
@@ -107,13 +107,14 @@ class Tree:
             small.append(part)
         for frame, ops in by_line.items():
             ops.sort(key=lambda op: -op.share.value)
-            line = _scaled(row, "line", ops[0].text, _sum([op.share for op in ops]))
+            share = _sum([op.share for op in ops])
+            more = ", and more" if ops[0].share.value < _MOST * share.value else ""
+            line = _scaled(row, "line", ops[0].text + more, share)
             line = line._replace(frame=frame, copied=_sum([op.copied for op in ops]))
             groups.append((line.share.value, [line, *ops]))
         for _, group in sorted(groups, key=lambda group: -group[0]):
             yield from group
         if small:
-            self.omitted += len(small)
             share = _sum([Amount(part.share, _mark(part)) for part in small])
             yield _scaled(row, "rest", counted(len(small), "smaller part"), share)
         if (rest := 1 - sum(part.share for part in parts)) > _WORTH_A_ROW and parts:

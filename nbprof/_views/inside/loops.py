@@ -62,15 +62,13 @@ def document(trace: Trace, page: Page) -> object:
             is_cut = True
         elif page.is_full or not opened or not _share(root) < _WORTH_OPENING:
             opened.append(root)
-            tree, least = Tree(root, 0 if page.is_full else _SMALLEST_PART), _SMALLEST_PART
-            # Each try leaves out more, since even a small part may have thousands of rows.
-            while len(more := tree.rows()) > page.rows and least < 1:
-                tree = Tree(root, least := 2 * least)
+            least = 0 if page.is_full else _SMALLEST_PART
+            while len(more := Tree(root, least).rows()) > page.rows and least < 1:
+                least, is_cut = 2 * max(least, _SMALLEST_PART), True
             rows += more[: page.rows]
-            is_cut |= tree.omitted > 0
         else:
             rows.append(loop_row(root, Amount(_share(root), "~" * root.is_time_estimated)))
-            is_cut = True
+            is_cut |= not root.made_for
     if is_cut:
         page.left_out.append("Loops has only the larger parts")
     meanings, has_several = _meanings(trace), len({run.calls.program.name for run in roots}) > 1
