@@ -1,6 +1,7 @@
 """Tells collectives and loops from the kernels that compute, and shares time among them."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def is_container(name: str) -> bool:
     return bool(_CONTAINER.match(name))
 
 
+@lru_cache(maxsize=1024)
 def collective_of(name: str) -> str:
     """Return the collective that an opcode or a kernel's name stands for, or ""."""
     if _LIBRARY.match(name):

@@ -10,7 +10,7 @@ from nbprof._program.module import Module
 from nbprof._program.names import phase_of, scope_of
 from nbprof._program.opcodes import CONTROL, FREE
 from nbprof._program.shares import ROUNDING, Source
-from nbprof._program.sources import leaves
+from nbprof._program.sources import Piece, leaves
 
 
 class OpShare(NamedTuple):
@@ -31,12 +31,10 @@ def breakdown(module: Module, kernel: Instruction) -> list[OpShare]:
     try:
         if kernel.is_one_kernel:
             return _of_loop(module, kernel)
-        if kernel.opcode not in CONTROL and (ops := _of_leaf(module, kernel, 1, 1)):
-            total = sum(one.share for one in ops)
-            return [
-                OpShare(a, b, work / total if total else 1 / len(ops), c, d)
-                for a, b, work, c, d in ops
-            ]
+        if kernel.opcode not in CONTROL:
+            pieces = _working(module, kernel)
+            if (total := sum(piece.effort for piece in pieces)) > 0:
+                return _of_leaf(module, kernel, 1 / total, 1)
         flops, size, _ = module.costs.of_kernel(kernel)
     except UNEXPECTED:
         flops, size, _ = UNKNOWN
@@ -56,13 +54,15 @@ def _unplaced(op: Instruction) -> Source:
     return Source((), scope_of(op.op_name), phase_of(op.op_name))
 
 
+def _working(module: Module, leaf: Instruction) -> list[Piece]:
+    return [one for one in reversed(module.sources.pieces(leaf)) if one.op.opcode not in FREE]
+
+
 def _of_leaf(module: Module, leaf: Instruction, times: float, runs: float) -> list[OpShare]:
     """Return ops with their efforts in so many `times` for shares, and their work in `runs`."""
     flops, sizes = _work(module.costs, leaf)
     found = []
-    for op, sources, effort in reversed(module.sources.pieces(leaf)):
-        if op.opcode in FREE and op is not leaf:
-            continue
+    for op, sources, effort in _working(module, leaf):
         own_flops, own_size, count = flops.get(op, 0), sizes.get(op, 0), len(sources) or 1
         # Nothing, done an unknown number of times, is still nothing.
         own_flops, own_size = own_flops and own_flops * runs, own_size and own_size * runs

@@ -15,10 +15,12 @@ from nbprof._program.shapes import Shape
 
 # How much a piece of work says about its kernel.
 _FILLING, _PLAIN, _NOTABLE, _RECOGNISED, _HEAVY, _PRODUCT = range(6)
+_NO_WORK = opcodes.FREE | opcodes.CONTROL
 _MAX_NAMES = 3
 _SMALL = 1 / 16  # Of a kernel's largest array. Such work is mostly on indices.
 
-_WORDS = {
+_RANKS = {
+    **dict.fromkeys(opcodes.ARITHMETIC | opcodes.MOVES, _PLAIN),
     **dict.fromkeys(("broadcast", "iota", "reshape", "slice"), _FILLING),
     **dict.fromkeys(("bitcast-convert", "complex", "copy", "imag", "real"), _FILLING),
     **dict.fromkeys(("concatenate", "pad", "reverse", "transpose"), _NOTABLE),
@@ -27,7 +29,8 @@ _WORDS = {
     **dict.fromkeys(("rsqrt", "sinh", "sqrt", "tan", "tanh"), _NOTABLE),
     **dict.fromkeys(("gather", "sort"), _HEAVY),
 }
-_RENAMED = {
+_WORDS = {
+    **{opcode: (opcode, rank) for opcode, rank in _RANKS.items()},
     "cosine": ("cos", _NOTABLE),
     "sine": ("sin", _NOTABLE),
     "exponential": ("exp", _NOTABLE),
@@ -35,7 +38,6 @@ _RENAMED = {
     "log-plus-one": ("log1p", _NOTABLE),
     "logistic": ("sigmoid", _RECOGNISED),
     "dynamic-slice": ("slice", _FILLING),
-    "dynamic-update-slice": ("slice update", _HEAVY),
     "copy-start": ("start of a copy", _HEAVY),
     "copy-done": ("wait for a copy", _HEAVY),
     "fma": ("multiply-add", _PLAIN),
@@ -44,7 +46,7 @@ _RENAMED = {
     "cholesky": ("Cholesky factorisation", _PRODUCT),
     "triangular-solve": ("triangular solve", _PRODUCT),
     "select-and-scatter": ("max pool gradient", _HEAVY),
-    **dict.fromkeys(("dot", "ragged-dot", "scaled-dot"), ("matmul", _PRODUCT)),
+    **dict.fromkeys(("ragged-dot", "scaled-dot"), ("matmul", _PRODUCT)),
     **dict.fromkeys(("rng", "rng-bit-generator"), ("random bits", _RECOGNISED)),
 }
 _REDUCTIONS = {
@@ -112,6 +114,7 @@ class Descriptions:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._known: dict[Instruction, str] = {}
+        self._joined: dict[tuple[object, ...], str] = {}
 
     def of(self, op: Instruction) -> str:
         """Describe a kernel, or an op inside one."""
@@ -141,47 +144,51 @@ class Descriptions:
             if op.opcode == "while":
                 return _loop(op)
             return "branch" if op.opcode == "conditional" else "call"
-        ops = [one for one in op.flattened() if one.opcode not in opcodes.FREE]
-        loops = [one for one in ops if one.opcode == "while"]
-        ops = [one for one in ops if one.opcode not in opcodes.CONTROL]
-        works = list(map(self._work, [one for one in ops if not _counts(one)] or ops))
+        every = op.flattened()
+        ops = [one for one in every if one.opcode not in _NO_WORK]
+        works = list(
+            map(self._work, [x for x in ops if x.shape.dimensions or not _counts(x)] or ops)
+        )
         if not works:
             return f"{op.opcode} {op.shape}"
-        text = _joined(works, op.shape)
+        # Layers repeat each other.
+        if (text := self._joined.get(key := (op.shape, *works))) is None:
+            text = self._joined[key] = _joined(works, op.shape)
         if op.opcode == "fusion" and b"__triton" in op.config:
             return f"{text} (Triton)"
-        is_generator = any(work.name == "random bits" for work in works) and all(
-            work.shape.dtype == "u32" for work in works
+        loop = (
+            next((one for one in every if one.opcode == "while"), None)
+            if op.is_one_kernel
+            else None
         )
-        return f"{_loop(loops[0])}: {text}" if loops and not is_generator else text
+        is_generator = text.startswith("random bits") and {w.shape.dtype for w in works} == {"u32"}
+        return f"{_loop(loop)}: {text}" if loop and not is_generator else text
 
     def _work(self, op: Instruction) -> _Work:
         opcode, shape = op.opcode, op.shape
+        if opcode in opcodes.ARITHMETIC:
+            name = _by_jax(op.full_op_name, shape.dtype[:1] == "u") or self._idioms.get(op)
+            return _Work(name, _RECOGNISED, shape) if name else _Work(*_WORDS[opcode], shape)
         if opcode not in opcodes.KNOWN:
             return _Work(f"unknown op {opcode}", _HEAVY, shape)
         if opcode == "custom-call":
             return _library_call(op)
         if opcode in ("reduce", "reduce-window"):
-            own = _Work(_reduction(op), _HEAVY, op.operands[0].shape, "of ")
-        elif opcode == "convolution":
-            name = "depthwise convolution" if op.is_depthwise else "convolution"
-            own = _Work(name, _PRODUCT, shape)
-        elif opcode == "scatter":
-            own = _Work("scatter-add" if combiner(op) == "add" else opcode, _HEAVY, shape, "into ")
-        elif opcode == "copy" and _order(op.operands[0].shape) != _order(shape):
-            own = _Work("transpose", _NOTABLE, shape)
-        elif opcode in _RENAMED:
-            own = _Work(*_RENAMED[opcode], shape, "in " if opcode.endswith("update-slice") else "")
-        else:
-            is_light = opcode in opcodes.ARITHMETIC or opcode in opcodes.MOVES
-            own = _Work(opcode, _WORDS.get(opcode, _PLAIN if is_light else _HEAVY), shape)
-        idiom = self._idioms.get(op, "")
-        if own.rank == _PRODUCT:
-            return own._replace(name=idiom) if idiom else own
-        if opcode not in opcodes.ARITHMETIC and opcode not in ("reduce", "reduce-window"):
-            return own
-        name = _by_jax(op.full_op_name, shape.dtype.startswith("u")) or idiom
-        return _Work(name, _RECOGNISED, own.shape) if name else own
+            name = _by_jax(op.full_op_name, shape.dtype[:1] == "u") or self._idioms.get(op)
+            if name:
+                return _Work(name, _RECOGNISED, op.operands[0].shape)
+            return _Work(_reduction(op), _HEAVY, op.operands[0].shape, "of ")
+        if opcode == "dot":
+            return _Work(self._idioms.get(op, "matmul"), _PRODUCT, shape)
+        if opcode == "convolution":
+            return _Work("depthwise convolution" if op.is_depthwise else opcode, _PRODUCT, shape)
+        if opcode == "scatter":
+            return _Work("scatter-add" if combiner(op) == "add" else opcode, _HEAVY, shape, "into ")
+        if opcode == "dynamic-update-slice":
+            return _Work("slice update", _HEAVY, shape, "in ")
+        if opcode == "copy" and _order(op.operands[0].shape) != _order(shape):
+            return _Work("transpose", _NOTABLE, shape)
+        return _Work(*_WORDS.get(opcode, (opcode, _HEAVY)), shape)
 
 
 @lru_cache(maxsize=4096)

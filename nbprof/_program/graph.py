@@ -1,9 +1,11 @@
 """A compiled program as a graph of instructions. Only this reads their protobuf messages."""
 
+import sys
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from nbprof._program import proto
+from nbprof._program.opcodes import ARITHMETIC, FREE, MOVES
 from nbprof._program.shapes import Shape, shape_of
 
 # These only name values that other ops have made.
@@ -14,6 +16,7 @@ UNEXPECTED = (LookupError, ValueError, TypeError, ArithmeticError, RecursionErro
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
 _WRAPPERS = ("async-start", "call", "fusion")
+_CALL_NOTHING = ARITHMETIC | FREE | MOVES
 _LOCAL_ID = 0xFFFF_FFFF
 
 
@@ -48,17 +51,18 @@ class Instruction:
 
     __slots__ = (
         *("_message", "_parts", "called", "computation", "frame", "full_op_name", "name"),
-        *("opcode", "operands", "shape", "users"),
+        *("is_located", "opcode", "operands", "shape", "users"),
     )
 
     def __init__(self, message: Any, computation: "Computation") -> None:
         metadata = message.metadata
         self._message, self.computation = message, computation
         self.name: str = message.name
-        self.opcode: str = message.opcode
+        self.opcode: str = sys.intern(message.opcode)
         self.shape: Shape = shape_of(message.shape)
         self.full_op_name: str = metadata.op_name  # XLA joins several with semicolons.
         self.frame: int = metadata.stack_frame_id
+        self.is_located = bool(self.frame or metadata.source_file)
         self.operands: list[Instruction] = []
         self.users: list[Instruction] = []
         self.called: tuple[Computation, ...] = ()  # Of a loop, its body and then its test.
@@ -231,10 +235,12 @@ class Computation:
     def _link(self, computations: dict[int, "Computation"]) -> None:
         by_id = self._by_id
         for op in self.instructions:
-            op.operands = [by_id[key & _LOCAL_ID] for key in op._message.operand_ids]
-            for operand in op.operands:
+            if op.opcode in ("constant", "parameter"):
+                continue
+            for key in op._message.operand_ids[:]:  # A list is far quicker to go through.
+                op.operands.append(operand := by_id[key & _LOCAL_ID])
                 operand.users.append(op)
-            if keys := op._message.called_ids:
+            if op.opcode not in _CALL_NOTHING and (keys := op._message.called_ids):
                 op.called = tuple(computations[key] for key in keys)
                 for called in op.called:
                     called.caller = op

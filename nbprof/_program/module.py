@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from nbprof._program.costs import UNKNOWN, Costs
@@ -107,9 +108,10 @@ class Module:
     def _shares(self, instruction: Instruction, main: Instruction) -> Efforts:
         """Return each source's share of a kernel by its work, where there is a choice."""
         if instruction.opcode == "fusion":
-            known = {one for op in instruction.parts for one in self.sources.own(op)}
-            if len(known) == 1 and self.sources.own(main):
-                return dict.fromkeys(known, 1)
+            if len(own := self.sources.own(main)) == 1:
+                others = filter(None, map(self.sources.own, instruction.parts))
+                if all(other == own for other in others):
+                    return {own[0]: 1}
         elif not instruction.is_one_kernel:
             return {}
         return self.sources.shares(instruction)
@@ -129,13 +131,16 @@ class Module:
             cost = UNKNOWN
         return {"flops": cost.flops, "moved_bytes": cost.bytes, "precision": cost.precision}
 
-    def parts(self, name: str) -> list[tuple[str, str, int]]:
-        """Return the opcode, op name and operand bytes of an instruction, then of what it wraps."""
+    def parts(self, name: str, is_wanted: Callable[[str], object]) -> list[tuple[str, str, int]]:
+        """Return the opcode, op name and operand bytes of an instruction.
+
+        Those of the ops that it wraps follow, if their opcodes are wanted.
+        """
         ops = [start := self.graph.instructions[name]]
         while start.opcode in ("async-done", "async-update"):
             start = start.operands[0]
         if start.opcode in ("fusion", "async-start"):
-            ops += [op for inner in start.called for op in inner.instructions]
+            ops += [op for one in start.called for op in one.instructions if is_wanted(op.opcode)]
         sizes = (sum(operand.shape.bytes for operand in op.operands) for op in ops)
         return [
             (op.opcode, op.full_op_name, 0 if math.isnan(size) else round(size))
@@ -160,10 +165,10 @@ class Module:
 
 
 def _transposes(instruction: Instruction) -> bool:
+    # A transpose that moves nothing has become a bitcast.
+    moves = [op for op in instruction.parts if op.opcode in ("copy", "transpose")]
     return any(
-        op.opcode == "transpose"  # One that moves nothing has become a bitcast.
-        or (op.opcode == "copy" and op.operands[0].shape.layout != op.shape.layout)
-        for op in (instruction, *instruction.inner)
+        op.opcode == "transpose" or op.operands[0].shape.layout != op.shape.layout for op in moves
     )
 
 

@@ -58,6 +58,9 @@ class Shape:
     def first_array(self) -> "Shape":
         return self.parts[0].first_array if self.parts else self
 
+    def __hash__(self) -> int:
+        return hash(self._text)
+
     def __str__(self) -> str:
         return self._text
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nbprof._program import effort
 from nbprof._program.costs import Costs, trips_of
 from nbprof._program.graph import NO_WORK, UNEXPECTED, Graph, Instruction
-from nbprof._program.names import phase_of, scope_of
+from nbprof._program.names import names_a_call, phase_of, scope_of
 from nbprof._program.op_layers import OpLayers
 from nbprof._program.opcodes import CONTROL
 from nbprof._program.shares import (
@@ -22,10 +22,11 @@ from nbprof._program.shares import (
     shares_of,
 )
 from nbprof._program.stacks import Located, Stacks
-from nbprof._program.traced import TracedOps, has_callers_metadata, is_heavy_opcode
+from nbprof._program.traced import HEAVY_OPCODES, TracedOps, has_callers_metadata
 
 _MAX_NEIGHBOURS = 200
 _REWRITE_REACH = 8
+_NOWHERE: list[Source] = []
 
 
 class Piece(NamedTuple):
@@ -40,17 +41,25 @@ class Sources:
         self._traced = TracedOps(graph, self._stacks)
         self.layers = OpLayers(graph, stacks)
         self._own: dict[Instruction, list[Source]] = {}
+        self._by_metadata: dict[tuple[int, str], list[Source]] = {}
         self._pieces: dict[Instruction, list[Piece]] = {}
         self._shares: dict[Instruction, Efforts] = {}
 
     def own(self, op: Instruction) -> list[Source]:
         """Return where an op came from: several places if they can't be told apart, or none."""
+        if not op.is_located and op.opcode not in HEAVY_OPCODES:
+            return _NOWHERE
         if (found := self._own.get(op)) is None:
-            found = self._own[op] = self._find(op)
+            # Many ops say the same about themselves.
+            if (found := self._by_metadata.get(key := (op.frame, op.full_op_name))) is None:
+                found = self._find(op)
+                if op.frame and not names_a_call(op.op_name):
+                    self._by_metadata[key] = found
+            self._own[op] = found
         return found
 
     def _stated(self, op: Instruction) -> Source | None:
-        if not (op.frame or op.source[0]):
+        if not op.is_located:
             return None
         place, op_name = self._stacks.of(op), op.op_name
         is_inferred = place.is_inferred
@@ -89,7 +98,7 @@ class Sources:
         if call := self._stated(instruction):  # It is known to lie inside that call.
             inside = [one for one in found if one.stack[: len(call.stack)] == call.stack]
             if all(one.stack == call.stack for one in inside):
-                is_heavy = is_heavy_opcode(instruction.main_op.opcode)
+                is_heavy = instruction.main_op.opcode in HEAVY_OPCODES
                 return [call._replace(is_inferred=call.is_inferred or is_heavy)]
             found = inside
         return [source._replace(is_inferred=True) for source in found]
@@ -150,7 +159,7 @@ class Sources:
                 continue
             if not (sources := self.own(op)):
                 sources = next(filter(None, map(heirs.get, op.users)), [])
-                if is_heavy_opcode(op.opcode):
+                if op.opcode in HEAVY_OPCODES:
                     sources = sources or self.own(fusion)
                     sources = [source._replace(is_inferred=True) for source in sources]
             heirs[op] = sources

@@ -18,6 +18,20 @@ SourceStack = tuple[tuple[str, int, str], ...]
 _Chain = tuple[int, ...]  # Of the module's locations, outermost first.
 
 
+class _HashedStack(tuple[tuple[str, int, str], ...]):
+    """Stacks are deep, and are keys of many dicts. Python would hash all their frames each time."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return tuple, (tuple(self),)  # Another process hashes strings in another way.
+
+
 class Located(NamedTuple):
     stack: SourceStack
     frame: int = 0  # That of the traced op which it came from, or 0.
@@ -29,10 +43,11 @@ class Stacks:
         self._graph, self._index = graph, graph.proto.index
         self._chains: dict[int, _Chain] = {0: ()}
         self._located: dict[int, Located] = {}
+        self._stacks: dict[_Chain, SourceStack] = {}
 
     def of(self, op: Instruction) -> Located:
-        if not (frame := op.frame) and (source := op.source)[0]:
-            return Located(((*source, ""),))
+        if not (frame := op.frame) and op.is_located:
+            return Located(((*op.source, ""),))
         if frame not in self._located:
             chain = self._chain(frame)
             locate = self._by_traced_ops if self.are_traced else self._by_repeats
@@ -62,7 +77,9 @@ class Stacks:
         return self._chain(frame)[: len(outer)] == outer
 
     def _stack(self, chain: _Chain) -> SourceStack:
-        return tuple(map(self._lines.__getitem__, chain))
+        if (stack := self._stacks.get(chain)) is None:
+            stack = self._stacks[chain] = _HashedStack(map(self._lines.__getitem__, chain))
+        return stack
 
     @cached_property
     def _lines(self) -> dict[int, tuple[str, int, str]]:

@@ -4,8 +4,8 @@ XLA drops the metadata of many products, convolutions and reductions that it rew
 matched to a traced op of its kind by its sizes, and by the ops that come before and after it.
 """
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ _MADE_FROM = {
     "fft": ("fft",),
     "custom-call": (*_PRODUCTS, "sort", "top_k"),
 }
+HEAVY_OPCODES = frozenset(_MADE_FROM)
 _HEAVY = tuple({start for starts in _MADE_FROM.values() for start in starts})
 _MAX_NEIGHBOURS = 48
 _MAX_EQUALS = 8
@@ -59,12 +60,20 @@ class Match(NamedTuple):
     is_backed: bool  # By its neighbours, and by its sizes or a part of it that has metadata.
 
 
+_Links = Sequence[Sequence[int]] | Mapping[int, Sequence[int]]
+
+
+class _Table(NamedTuple):
+    """The traced ops, by their numbers. Their messages are slow to read again and again."""
+
+    labels: list[Label]
+    heavy: dict[int, tuple[str, tuple[int, ...]]]  # The primitive, and the signature of its sizes.
+    inputs: list[tuple[int, ...]]
+    users: defaultdict[int, list[int]]
+
+
 def is_heavy(primitive: str) -> bool:
     return primitive.startswith(_HEAVY)
-
-
-def is_heavy_opcode(opcode: str) -> bool:
-    return opcode in _MADE_FROM
 
 
 def has_callers_metadata(op: Instruction) -> bool:
@@ -118,8 +127,9 @@ def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
 class TracedOps:
     def __init__(self, graph: Graph, stacks: Stacks) -> None:
         self._graph, self._stacks, self._ops = graph, stacks, graph.proto.traced
-        self._near: dict[str, dict[tuple[Label, bool], Counter[Label]]] = {}
+        self._near: dict[str, dict[tuple[Label, bool], dict[Label, int]]] = {}
         self._sized: dict[str, dict[tuple[int, ...], set[Label]]] = {}
+        self._sized_inside: dict[tuple[str, tuple[int, ...], int], set[Label]] = {}
 
     def match(self, op: Instruction) -> Match | None:
         """Return where an op with no metadata of its own came from, or None if nothing tells."""
@@ -127,18 +137,20 @@ class TracedOps:
             return None
         if op.opcode not in self._near:
             self._index(op.opcode)
-        sizes = [one.shape.elements for one in (op, *op.operands)]
-        fitting = self._sized[op.opcode].get(_signature(sizes), set())
+        signature = _signature([one.shape.elements for one in (op, *op.operands)])
+        caller = self._stacks.of(op).frame
+        fitting = self._fitting(op.opcode, signature, caller)
         sides = (True, False)
         around = {(x, before) for before in sides for x in self._around(op, before)}
-        votes = Counter[Label]()
+        votes: dict[Label, int] = {}
         for neighbour in around:
-            votes.update(self._near[op.opcode].get(neighbour, {}))
-        if caller := self._stacks.of(op).frame:
-            inside = {one for one in {*fitting, *votes} if self._stacks.is_in(one.frame, caller)}
-            fitting, votes = fitting & inside, Counter({x: votes[x] for x in inside & votes.keys()})
-        scores = {one: votes[one] for one in fitting & votes.keys()} or votes
-        scores = scores or dict.fromkeys(fitting, 0)
+            for label, count in self._near[op.opcode].get(neighbour, {}).items():
+                votes[label] = votes.get(label, 0) + count
+        if caller:
+            votes = {x: count for x, count in votes.items() if self._stacks.is_in(x.frame, caller)}
+        scores = {one: count for one, count in votes.items() if one in fitting} or votes
+        if not scores and len(fitting) <= _MAX_EQUALS:
+            scores = dict.fromkeys(fitting, 0)
         most = max(scores.values(), default=0)
         best = sorted(label for label, score in scores.items() if score == most)
         if not 0 < len(best) <= _MAX_EQUALS:
@@ -146,49 +158,45 @@ class TracedOps:
         is_split = any(label == best[0] for label, _ in around)
         return Match(best, most > 0 and (best[0] in fitting or is_split))
 
+    def _fitting(self, opcode: str, signature: tuple[int, ...], caller: int) -> set[Label]:
+        """Return the ops of these sizes, inside the call at the frame `caller` unless that is 0."""
+        if (key := (opcode, signature, caller)) not in self._sized_inside:
+            sized = self._sized[opcode].get(signature, set())
+            inside = {one for one in sized if not caller or self._stacks.is_in(one.frame, caller)}
+            self._sized_inside[key] = inside
+        return self._sized_inside[key]
+
     def _index(self, opcode: str) -> None:
         """Note the sizes of the ops that can become `opcode`, and how near the others are."""
-        near: defaultdict[tuple[Label, bool], Counter[Label]] = defaultdict(Counter)
-        sized = defaultdict(set)
-        for at, op in enumerate(self._ops):
-            if op.sizes and op.op_name.rpartition("/")[2].startswith(_MADE_FROM[opcode]):
-                label = self._labels[at]
-                sized[_signature(op.sizes)].add(label)
-                for links, before in zip(self._links, (True, False), strict=True):
-                    for other, steps in self._reach(at, links):
-                        votes = near[self._labels[other], before]
-                        votes[label] = max(votes[label], 2 * _MAX_NEIGHBOURS - steps)
+        near: defaultdict[tuple[Label, bool], dict[Label, int]] = defaultdict(dict)
+        sized, (labels, heavy, inputs, users) = defaultdict(set), self._table
+        for at, (primitive, signature) in heavy.items():
+            if primitive.startswith(_MADE_FROM[opcode]):
+                sized[signature].add(label := labels[at])
+                for links, before in ((inputs, True), (users, False)):
+                    for other, steps in _reach(at, links, heavy).items():
+                        votes = near[labels[other], before]
+                        votes[label] = max(votes.get(label, 0), 2 * _MAX_NEIGHBOURS - steps)
         self._near[opcode], self._sized[opcode] = near, sized
 
-    def _reach(self, start: int, links: list[list[int]]) -> Iterator[tuple[int, int]]:
-        """Yield the ops up to the next heavy ones, each with its distance."""
-        todo, seen = deque([(start, 0)]), {start}
-        while todo:
-            yield (reached := todo.popleft())
-            at, steps = reached
-            if at == start or not self._ops[at].sizes:
-                new = [other for other in links[at] if other not in seen]
-                new = new[: max(_MAX_NEIGHBOURS - len(seen), 0)]
-                seen.update(new)
-                todo += [(other, steps + 1) for other in new]
-
     @cached_property
-    def _labels(self) -> list[Label]:
-        names = {name: (scope_of(name), phase_of(name)) for name in {o.op_name for o in self._ops}}
-        return [
-            Label(op.frame, *names[op.op_name]) if op.op_name else Label(-1 - at)
-            for at, op in enumerate(self._ops)
-        ]
-
-    @cached_property
-    def _links(self) -> tuple[list[list[int]], list[list[int]]]:
-        """The inputs of each op, and its users."""
-        inputs = [list(op.inputs) for op in self._ops]
-        users: list[list[int]] = [[] for _ in inputs]
-        for at, its_inputs in enumerate(inputs):
-            for other in its_inputs:
-                users[other].append(at)
-        return inputs, users
+    def _table(self) -> _Table:
+        table, known = _Table([], {}, [], defaultdict(list)), dict[tuple[int, str], Label]()
+        for at, op in enumerate(self._ops):
+            name = op.op_name
+            if not name:
+                label = Label(-1 - at)
+            elif (key := (op.frame, name)) in known:
+                label = known[key]
+            else:
+                label = known[key] = Label(op.frame, scope_of(name), phase_of(name))
+            table.labels.append(label)
+            table.inputs.append(inputs := tuple(op.inputs[:]))
+            for other in inputs:
+                table.users[other].append(at)
+            if sizes := op.sizes:
+                table.heavy[at] = name.rpartition("/")[2], _signature(sizes[:])
+        return table
 
     @cached_property
     def _added_parameters(self) -> int:
@@ -211,7 +219,21 @@ class TracedOps:
             ):
                 yield Label(frame, scope_of(op.op_name), phase_of(op.op_name))
             elif op.opcode not in ("dot", "convolution"):
-                todo += step(op)
+                todo += step(op)[:_MAX_NEIGHBOURS]
+
+
+def _reach(start: int, links: _Links, heavy: Container[int]) -> dict[int, int]:
+    """Return the ops up to the next heavy ones, each with its distance."""
+    todo, distances = [start], {start: 0}
+    for at in todo:
+        if at == start or at not in heavy:
+            for other in links[at]:
+                if len(distances) == _MAX_NEIGHBOURS:
+                    return distances
+                if other not in distances:
+                    distances[other] = distances[at] + 1
+                    todo.append(other)
+    return distances
 
 
 def _signature(sizes: Sequence[int]) -> tuple[int, ...]:

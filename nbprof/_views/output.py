@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nbprof._frames import running_shell
+from nbprof._garbage import uncollected
 from nbprof._interrupts import is_interrupt
 from nbprof._model import Trace
 from nbprof._views import html, links, text
@@ -14,6 +15,7 @@ from nbprof._views.payload import inline_payload
 from nbprof._views.summary import summarise
 
 
+@uncollected
 def show(
     trace: Trace, publish: Callable[[dict[str, str]], object], selection: dict[str, Any]
 ) -> None:

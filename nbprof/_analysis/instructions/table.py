@@ -12,6 +12,7 @@ from nbprof._analysis.instructions.rows import instructions
 from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.lines import line_frames, site_frames
 from nbprof._analysis.tables import NS_PER_S, texts
+from nbprof._garbage import uncollected
 from nbprof._model import Kind, Trace
 from nbprof._program.describe import opcode_of
 from nbprof._program.saved import SavedProgram, programs
@@ -25,6 +26,7 @@ _Row = tuple[Any, ...]
 _FIELDS = 1 + len(_TEXTS) + 1 + len(_AMOUNTS) + 1
 
 
+@uncollected
 def table(trace: Trace, program: str | None) -> pd.DataFrame:
     chosen = programs(trace)
     if program is not None:

@@ -48,30 +48,32 @@ class Description(NamedTuple):
 
 def _instruction(op: str, module: Module | None) -> str:
     """Return the instruction of `module` that `op` names, or "". A GPU's kernels have no dots."""
-    names = op.removesuffix(IN_FLIGHT), re.sub(r"_(\d+)$", r".\1", op)
-    return next((name for name in names if module and module.has({name})), "")
+    known = module.graph.instructions if module else {}
+    if (name := op.removesuffix(IN_FLIGHT)) not in known:
+        name = re.sub(r"_(\d+)$", r".\1", op)
+    return name if name in known else ""
 
 
 def describe(kernel: Kernel, module: Module | None) -> Description:
     stated = kernel.stated
     op_name = stated.op_name if "/" in stated.op_name else ""
-    origin = NO_ORIGIN._replace(
-        stack=stated.stack,
-        scope=scope_of(op_name),
-        phase=phase_of(op_name),
-        operation=stated.opcode,
-        shape=stated.shape,
-    )
-    parts = [(stated.opcode or kernel.op, op_name, stated.bytes)]
     name = _instruction(kernel.op, module)
     source = stated, module if name else None, name
     if kernel.name.endswith(IN_FLIGHT):
         source = Stated(flops=0, accessed_bytes=0), None, ""  # Its work is that of its start.
     if module and name:
-        origin, parts = module.origin(name), module.parts(name)
-        has_functions = any(function for *_, function in origin.stack)
-        if stated.stack and not has_functions:
+        origin, parts = module.origin(name), module.parts(name, collective_of)
+        if stated.stack and not any(function for *_, function in origin.stack):
             origin = origin._replace(stack=stated.stack, borrowed=False, shares=())
+    else:
+        origin = NO_ORIGIN._replace(
+            stack=stated.stack,
+            scope=scope_of(op_name),
+            phase=phase_of(op_name),
+            operation=stated.opcode,
+            shape=stated.shape,
+        )
+        parts = [(stated.opcode or kernel.op, op_name, stated.bytes)]
     for opcode, op_name, size in [*parts, (kernel.name, "", -1)]:
         if collective := collective_of(opcode):
             if combined := _COMBINED.fullmatch(op_name):

@@ -19,6 +19,7 @@ from nbprof._formats.xplane.sources import LocalBuilder
 from nbprof._formats.xplane.space import Plane, Space, decoded, number, parse
 from nbprof._formats.xplane.threads import add_threads
 from nbprof._frames import Classifier
+from nbprof._garbage import uncollected
 from nbprof._model import Frame, Kind, Path, Trace
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.processes import Processes
@@ -35,6 +36,7 @@ _PEAKS = {"peak_teraflops_per_second": 1e12, "peak_hbm_bw_gigabytes_per_second":
 _Shared = tuple[Column, list[tuple[int, float, bool]]]
 
 
+@uncollected
 def read(files: Sequence[tuple[str, bytes]]) -> Trace:
     """`files` holds the path and the content of each. One that is unreadable leaves the others."""
     traces, errors = [], []
