@@ -236,7 +236,8 @@ def large_programs(sizes):
         total, count = read + ops + kernels, copies * each
         print(
             f"  {count:9,} instructions: {total:5.2f} s, {total / count * 1e6:.0f} µs each "
-            f"(lines {read:.2f}, ops {ops:.2f}, kernels {kernels:.2f}); then the report {report:.2f} s"
+            f"(lines {read:.2f}, ops {ops:.2f}, kernels {kernels:.2f}); "
+            f"then the report {report:.2f} s"
         )
         del profile, stage
 
@@ -249,8 +250,8 @@ def main():
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
-        return serve()
-    if options.sizes:
+        serve()
+    elif options.sizes:
         large_programs(options.sizes)
     if options.checkout:
         after_cells(options.checkout, options.cells)

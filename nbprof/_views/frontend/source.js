@@ -3,6 +3,7 @@
 import { el, menu } from "./dom.js";
 import { Grid } from "./grid.js";
 import { OpenedLines } from "./inside/opened_lines.js";
+import { awaitedRows } from "./inside/threads.js";
 import { meter } from "./meter.js";
 import { groupBy } from "./profile.js";
 import { duration, percent } from "./units.js";
@@ -23,6 +24,7 @@ export class SourceView {
     this.update({ data: true }),
   );
   #isNew = true;
+  #fileCount = 0;
   #opened;
   controls = [this.#showing.element];
 
@@ -45,7 +47,12 @@ export class SourceView {
     ranked.sort((a, b) => weight(b) - weight(a));
     const largest = ranked.length ? weight(ranked[0]) : 0;
     const { select } = this.#showing;
-    if (this.#isNew && every.length + files.length > ROWS_IN_VIEW) select.value = "costly lines";
+    // Unfolding a package adds its files.
+    const isLong = every.length + files.length > ROWS_IN_VIEW;
+    if (isLong && files.length > this.#fileCount && select.value === "all lines") {
+      select.value = "costly lines";
+    }
+    this.#fileCount = files.length;
     const byCost = select.value === "lines by cost";
     const blamed = isRange ? [] : store.profile.data.findings.map(({ places }) => places[0]);
     const matters = (/** @type {Line} */ line) =>
@@ -63,7 +70,8 @@ export class SourceView {
       const row = this.#row(line, largest, byCost);
       made.set(line, row);
       const called = isRange ? [] : line.row.beneath.map((each) => libraryRow(each, line));
-      return [row, ...this.#kernelRows(line, largest), ...called];
+      const awaited = isRange ? [] : awaitedRows(store, line.row.place);
+      return [row, ...this.#kernelRows(line, largest), ...called, ...awaited];
     };
     const rows = byCost
       ? ranked.flatMap(rowsOf)
