@@ -19,6 +19,8 @@ from nbprof._views.summary import summarise
 
 __all__ = ["BranchTree", "OpTable", "Report", "Timeline"]
 
+_OF_TIME = ("timeline", "branches")
+
 
 class _View(Connected):
     _esm = f"{script()}\nexport default nbprof.widget;"
@@ -35,6 +37,11 @@ class _View(Connected):
                 "Get one from `%%opprof -o NAME` or nbprof.last()."
             )
         trace = profile._trace
+        if trace.is_inspection and self.trait_defaults("_shows") in _OF_TIME:
+            raise OptionError(
+                f"{type(self).__name__} draws times, and a profile from nbprof.inspect has none. "
+                "Use Report or OpTable."
+            )
         summary = summarise(trace)
         payload = inline_payload(trace, summary)
         self._plain, self._static = text.render(summary), html.render(summary)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nbprof._analysis.foreign import large_parents
+from nbprof._analysis.instructions.ranking import weights
 from nbprof._model import Kind, Trace
 from nbprof._model.sites import Sites
 from nbprof._model.table import Column
@@ -21,6 +22,8 @@ def fold_sites(trace: Trace, limit: int) -> tuple[Trace, Column]:
     if len(sites) <= limit:
         return trace, np.arange(len(sites))
     weight = np.max([sites.cost_ns, sites.host_ns, np.nan_to_num(sites.device_ns)], axis=0)
+    if trace.is_inspection:
+        weight = weights(trace)
     np.add.at(weight, sites.launcher[sites.launcher >= 0], weight[sites.launcher >= 0])
     rank = np.argsort(np.argsort(-weight, kind="stable"))
     spare = 2 * len(Kind)

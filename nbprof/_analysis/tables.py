@@ -12,8 +12,10 @@ from nbprof._analysis import ops as by_op
 from nbprof._analysis import step_series
 from nbprof._analysis.collectives import traffic
 from nbprof._analysis.instructions.naming import descriptions
+from nbprof._analysis.instructions.ranking import weights
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._analysis.step_times import step_times
+from nbprof._analysis.work import Work, inspected_lines
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.intervals import covering
 from nbprof._model.table import Column
@@ -33,7 +35,7 @@ def _table(trace: Trace, columns: dict[str, Any]) -> pd.DataFrame:
 
 
 def lines(trace: Trace) -> pd.DataFrame:
-    rows = by_line.lines(trace)
+    rows = _inspected_lines(trace) if trace.is_inspection else by_line.lines(trace)
     return _table(
         trace,
         {
@@ -47,8 +49,30 @@ def lines(trace: Trace) -> pd.DataFrame:
             **{f"{cause}_s": _seconds([row.causes_ns[cause] for row in rows]) for cause in CAUSES},
             "device_s": _seconds([row.device_ns for row in rows]),
             "estimated": np.array([row.estimated for row in rows], bool),
+            **(_work_columns(trace, rows) if trace.is_inspection else {}),
         },
     )
+
+
+def _inspected_lines(trace: Trace) -> list[by_line.Line]:
+    """Return the lines with work or memory, the largest share first, and then their callers."""
+    known = {line.frame: line for line in by_line.lines(trace)}
+    idle = by_line.Line(-1, trace.location(-1), 0, 0, 0, dict.fromkeys(CAUSES, 0), 0, 0, False)
+    return [
+        known.get(frame) or idle._replace(frame=frame, location=trace.location(frame))
+        for frame in dict.fromkeys([*inspected_lines(trace), *known])
+    ]
+
+
+def _work_columns(trace: Trace, rows: list[by_line.Line]) -> dict[str, Column]:
+    known = inspected_lines(trace)
+    work = [known.get(row.frame, Work()) for row in rows]
+    return {
+        "flops": np.array([one.flops.value for one in work], np.float64),
+        "bytes": np.array([one.moved.value for one in work], np.float64),
+        "peak_bytes": np.array([one.peak_bytes for one in work], np.float64),
+        "kept_bytes": np.array([one.kept_bytes for one in work], np.float64),
+    }
 
 
 def ops(trace: Trace, by: str) -> pd.DataFrame:
@@ -72,6 +96,9 @@ def ops(trace: Trace, by: str) -> pd.DataFrame:
 
 def kernels(trace: Trace) -> pd.DataFrame:
     rows = by_op.kernels(trace)
+    if trace.is_inspection:
+        shares = trace.derived(weights)
+        rows.sort(key=lambda kernel: -shares[kernel.sites].sum())
     between = traffic(trace, [kernel.sites for kernel in rows])
     return pd.DataFrame(
         {

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from nbprof._analysis.collectives import collectives
 from nbprof._analysis.devices import Device, devices
 from nbprof._model import Location, Trace
@@ -64,17 +66,21 @@ def _collectives(trace: Trace) -> TextTable:
         "overlap": "The share of its time in which its own device also computed",
         "collective": "",
     }
+    if trace.is_inspection:
+        meanings = {name: meanings[name] for name in ("sent", "collective")}
     rows, places = [], []
-    for (name, sent, overlap), frame, device_ns, estimated in collectives(trace):
+    found = collectives(trace)
+    if trace.is_inspection:
+        found.sort(key=lambda one: -np.nan_to_num(one.traffic.sent_bytes, nan=math.inf))
+    for (name, sent, overlap), frame, device_ns, estimated in found:
         place, about = trace.location(frame), "~" * estimated
-        rows.append(
-            [
-                about + duration(device_ns),
-                "unknown" if math.isnan(sent) else about + size(sent),
-                "unknown" if math.isnan(overlap) else percent(overlap, 1),
-                f"{name}  {place}  {place.code}".strip() if place.line else name,
-            ]
-        )
+        cells = {
+            "exposed": about + duration(device_ns),
+            "sent": "unknown" if math.isnan(sent) else about + size(sent),
+            "overlap": "unknown" if math.isnan(overlap) else percent(overlap, 1),
+            "collective": f"{name}  {place}  {place.code}".strip() if place.line else name,
+        }
+        rows.append([cells[heading] for heading in meanings])
         places.append(place if place.line else None)
     return _cut(TextTable("Collectives", meanings, rows, places), "other collective")
 

@@ -24,7 +24,7 @@ from nbprof._views.markup import (
     tag,
 )
 from nbprof._views.panels import Panel, layout
-from nbprof._views.summary import MEANINGS, Summary, cost_parts, main_cause
+from nbprof._views.summary import MEANINGS, Summary, cost_parts, include_hint, main_cause
 from nbprof._views.verdict import is_waste, worth
 
 _BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
@@ -33,7 +33,7 @@ _CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
 
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _panels, _lines, _ops)]
-    sections += map(_closed_panel, summary.inside)
+    sections += map(_closed_panel if summary.is_timed else layout.as_html, summary.inside)
     sections.append(efficiency_html.render(summary.efficiency))
     sections += (_text_table(each, open="open") for each in summary.rankings)
     sections += map(_text_table, summary.device_tables)
@@ -52,7 +52,7 @@ def render(summary: Summary) -> str:
 def _headline(summary: Summary) -> Html:
     return tag(
         "div",
-        tag("b", duration(summary.wall_ns), style="font-size:16px;margin-right:10px"),
+        tag("b", summary.title, style="font-size:16px;margin-right:10px"),
         tag("span", " · ".join(summary.counts), style=MUTED),
     )
 
@@ -145,7 +145,9 @@ def _lines(summary: Summary) -> Html:
         heading("line", left=True),
         heading(""),
     ]
-    return tag("div", table(header, rows), style="margin-bottom:8px;overflow-x:auto")
+    hint = include_hint(summary)
+    hint = hint and tag("div", prose(hint), style=f"font-size:12px;{MUTED}")
+    return tag("div", table(header, rows), hint, style="margin-bottom:8px;overflow-x:auto")
 
 
 def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:

@@ -7,7 +7,6 @@ from importlib import resources
 from typing import BinaryIO
 
 from nbprof._model import Trace
-from nbprof._units import duration
 from nbprof._views import html
 from nbprof._views.markup import Html, tag
 from nbprof._views.payload import full_payload
@@ -51,7 +50,7 @@ def write_page(trace: Trace, file: BinaryIO) -> None:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<link rel="icon" href="data:,">',
-        tag("title", f"nbprof: {duration(trace.wall_ns)}"),
+        tag("title", f"nbprof: {summary.title}"),
         tag("style", Html(_PAGE_STYLE)),
     ]
     page = tag("html", tag("head", *map(Html, head)), tag("body", Html(report)), lang="en")

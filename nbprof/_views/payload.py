@@ -74,7 +74,7 @@ def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
         **document.headline(),
         "sites": sums | document.sites(sums["kernel"]),
         "trees": {"folded": document.tree(fold=True), "unfolded": document.tree(fold=False)},
-        "source": document.source(detail.lines),
+        "source": document.source(detail.lines, inside.line_shares(trace)),
         "timeline": drawn,
         **document.inside(trace, detail, row_of),
     }
@@ -99,6 +99,7 @@ class _Document:
         summary, verdict = self._summary, self._summary.verdict
         return {
             "wall": summary.wall_ns,
+            "title": summary.title,
             "counts": summary.counts,
             "causes": [
                 {"name": cause, "time": ns, "meaning": MEANINGS[cause]}
@@ -180,8 +181,9 @@ class _Document:
             },
         }
 
-    def source(self, limit: int) -> list[dict[str, Any]]:
+    def source(self, limit: int, shares: dict[int, float]) -> list[dict[str, Any]]:
         trace, totals = self._trace, total_by_line(self._trace)
+        totals |= shares
         frames = sorted(totals.keys() - {-1}, key=lambda frame: (-totals[frame], frame))
         if len(frames) > limit:
             self.left_out.append(f"Source has {limit:,} of the {len(frames):,} lines that ran")

@@ -35,6 +35,8 @@ MEANINGS = {
 
 class Summary(NamedTuple):
     wall_ns: int
+    title: str  # The wall time, or the memory and the FLOPs of a program that never ran.
+    is_timed: bool
     counts: list[str]
     findings: list[Finding]
     other_findings: str
@@ -54,7 +56,9 @@ class Summary(NamedTuple):
 
 
 def summarise(trace: Trace) -> Summary:
-    every_line, every_op = lines(trace), [] if trace.origin else ops(trace)
+    is_timed = not trace.is_inspection
+    every_line = lines(trace) if is_timed else []
+    every_op = ops(trace) if is_timed and not trace.origin else []
     smallest_ns = SMALLEST_SHARE * trace.wall_ns
     if trace.origin:  # Its lines may hold any part of its time.
         every_line = [line for line in every_line if line.frame >= 0 and line.total_ns]
@@ -66,19 +70,22 @@ def summarise(trace: Trace) -> Summary:
     notes += _more(every_note[MAX_NOTES:], "note", "notes")
     reviewed = review(trace)
     found = reviewed.findings
+    title, counts = _headline(trace) if is_timed else inside.headline(trace, notes)
     return Summary(
         wall_ns=trace.wall_ns,
-        counts=foreign.counts(trace) if trace.origin else _counts(trace),
+        title=title,
+        is_timed=is_timed,
+        counts=counts,
         findings=list(map(_clipped, found[:MAX_FINDINGS])),
         other_findings="".join(_more(found[MAX_FINDINGS:], "smaller finding", "findings")),
         verdict=verdict(trace, reviewed),
-        causes_ns={} if trace.origin else breakdown_ns(trace),
+        causes_ns=breakdown_ns(trace) if is_timed and not trace.origin else {},
         lines=[(line, unfold(trace, line)) for line in shown],
         other_lines=len(rest),
         other_ns=sum(line.cost_ns for line in rest),
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
-        efficiency=efficiency(trace),
+        efficiency=efficiency(trace) if is_timed else Efficiency("", [], []),
         panels=panels(trace),
         inside=inside.panels(trace, notes),
         device_tables=device_tables(trace),
@@ -93,6 +100,12 @@ def cost_parts(line: Line) -> dict[str, float]:
         return {"host": line.cost_ns - line.kernel_cost_ns, "device": line.kernel_cost_ns}
     own = {cause: ns for cause, ns in line.causes_ns.items() if cause != "wait"}
     return own | {"device": line.kernel_cost_ns}
+
+
+def include_hint(summary: Summary) -> str:
+    """Say how to see the lines of the library that is unfolded beneath the costliest line."""
+    library = next((each.library for _, functions in summary.lines for each in functions), "")
+    return library and f"`Profile.lines(include={clip(library)!r})` shows that library's lines."
 
 
 def main_cause(line: Line) -> str:
@@ -110,6 +123,10 @@ def _clipped(finding: Finding) -> Finding:
 def _more(rest: Sized, noun: str, attribute: str) -> list[str]:
     text = f"`Profile.{attribute}` has {_units.counted(len(rest), noun)} besides these."
     return [text] * bool(rest)
+
+
+def _headline(trace: Trace) -> tuple[str, list[str]]:
+    return _units.duration(trace.wall_ns), (foreign.counts if trace.origin else _counts)(trace)
 
 
 def _counts(trace: Trace) -> list[str]:

@@ -8,7 +8,7 @@ from nbprof._units import counted, duration, percent
 from nbprof._views.clipping import clip
 from nbprof._views.efficiency import HEADINGS, Efficiency
 from nbprof._views.panels import Panel, layout
-from nbprof._views.summary import Summary, main_cause
+from nbprof._views.summary import Summary, include_hint, main_cause
 from nbprof._views.verdict import worth
 
 WIDTH = 100
@@ -23,7 +23,7 @@ def render(summary: Summary) -> str:
     ]
     tables = [*summary.rankings, *summary.device_tables]
     blocks = [
-        f"nbprof: {duration(wall_ns)}, {', '.join(summary.counts)}",
+        _printable(f"nbprof: {', '.join([summary.title, *summary.counts])}"),
         *_findings(summary),
         "   ".join(split),
         *map(_panel, summary.panels),
@@ -86,6 +86,8 @@ def _lines(summary: Summary) -> str:
         others = counted(summary.other_lines, "other line")
         rows.append([duration(summary.other_ns), share, "", "", "", "", f"({others})"])
     legend = "\n~ is estimated." if any(any(_estimated(line)) for line, _ in summary.lines) else ""
+    if hint := include_hint(summary):
+        legend += "\n" + wrap(f"> is inside a library. {hint}", "")
     return table(rows, numbers=4) + legend if summary.lines else ""
 
 

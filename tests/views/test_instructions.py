@@ -92,6 +92,7 @@ def test_kernels_go_by_what_they_do_and_are_selected_by_their_names(report):
 
 def test_an_inspection_opens_too_and_has_no_times(show):  # noqa: F811
     report = show(nbprof.inspect(model)(*arguments()))
+    report.tab("Source")
     report.choose("show", "all lines")
     report.root.locator(".row[aria-expanded]", has_text="# sine").click()
 
@@ -104,6 +105,7 @@ def test_names_stay_text(show):  # noqa: F811
         return jnp.sin(given["<b>x</b>"])
 
     report = show(nbprof.inspect(function)({"<b>x</b>": jnp.ones(8)}))
+    report.tab("Source")
     report.root.locator(".twisty").first.click()
 
     expect(pane_of(report)).to_contain_text("argument given['<b>x</b>']")

@@ -7,8 +7,8 @@ import { duration, percent } from "./units.js";
 /** @import {Store} from "./store.js" */
 
 /** @param {Data} data */
-export function headline({ wall, counts }) {
-  return el("header", "", el("b", "wall", duration(wall)), el("span", "muted", counts.join(" · ")));
+export function headline({ title, counts }) {
+  return el("header", "", el("b", "wall", title), el("span", "muted", counts.join(" · ")));
 }
 
 /** @param {Data} data */

@@ -8,6 +8,7 @@ import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
 import { findings, headline, split } from "./header.js";
+import { InspectedKernels, InspectedSource } from "./inside/inspection.js";
 import { INSIDE, STYLES } from "./inside/views.js";
 import { panels } from "./panels.js";
 import { SourceView } from "./source.js";
@@ -48,8 +49,9 @@ export function mount(host, store, layout) {
   const isWhole = LAYOUTS[layout] === EVERYTHING;
   const hasEvents = store.profile.ends.length > 0 || data.timeline.counters.length > 0;
   const names = LAYOUTS[layout].filter((name) => {
-    if (!isWhole) return true;
     if (name === "Devices") return data.deviceTables.length > 0;
+    if (data.inspection) return name === "Source" || name === "Kernels";
+    if (!isWhole) return true;
     if (data.isForeign && name === "Source") return data.source.length > 0;
     if (data.isForeign && name === "Kernels") return data.hasKernels;
     return name === "Timeline" ? hasEvents : data.source.length > 0 || hasEvents;
@@ -58,16 +60,18 @@ export function mount(host, store, layout) {
   const branching = new Branching(store, layout === "counts");
   /** @type {Record<string, () => import("./tabs.js").View>} */
   const makers = {
-    Source: () => new SourceView(store),
+    Source: () => new (data.inspection ? InspectedSource : SourceView)(store),
     Branches: () => new BranchView(store, branching),
     Flame: () => new FlameView(store, branching, tooltip),
     Ops: () => new TableView(store, "ops"),
-    Kernels: () => new TableView(store, "kernels"),
+    Kernels: () =>
+      data.inspection ? new InspectedKernels(store) : new TableView(store, "kernels"),
     Devices: () => new DeviceView(store),
   };
   const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
   for (const { name, document, View } of isWhole ? INSIDE : []) {
-    if (data[document]) views.push([name, new View(store, tooltip)]);
+    const at = data.inspection && document === "buffers" ? 0 : views.length;
+    if (data[document]) views.splice(at, 0, [name, new View(store, tooltip)]);
   }
 
   if (isWhole) root.append(headline(data), findings(store), split(data));

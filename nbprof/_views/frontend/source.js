@@ -176,8 +176,9 @@ export class SourceView {
 
 /**
  * Returns the lines that pass `test`, with the `def`, `for` and `with` lines that they lie under.
- * @param {Line[]} lines
- * @param {(line: Line) => boolean} test
+ * @template {{row: SourceRow}} Some
+ * @param {Some[]} lines
+ * @param {(line: Some) => boolean} test
  */
 export function withHeaders(lines, test) {
   const kept = [];

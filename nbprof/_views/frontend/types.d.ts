@@ -128,6 +128,7 @@ interface Panel {
 
 interface Data {
   wall: number;
+  title: string;
   counts: string[];
   causes: { name: string; time: number; meaning: string }[];
   verdict: { title: string; text: string; isHealthy: boolean } | null;

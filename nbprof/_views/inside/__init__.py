@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from nbprof._interrupts import is_interrupt
 from nbprof._model import Trace
-from nbprof._views.inside import buffers, compiles, instructions, layers, loops, threads
+from nbprof._views.inside import buffers, compiles, inspection, instructions, layers, loops, threads
 from nbprof._views.inside.page import Page
 from nbprof._views.panels import Panel
 
 T = TypeVar("T")
 
 _PARTS = {
+    "inspection": (inspection.panel, inspection.document),
     "instructions": (instructions.panel, instructions.document),
     "loops": (loops.panel, loops.document),
     "layers": (layers.panel, layers.document),
@@ -26,8 +27,21 @@ _PARTS = {
 
 
 def panels(trace: Trace, notes: list[str]) -> list[Panel]:
-    made = (_or_note(partial(panel, trace), name, notes) for name, (panel, _) in _PARTS.items())
+    # Memory is the first thing that is asked of a program that never ran.
+    names = sorted(_PARTS, key=lambda name: not (trace.is_inspection and name == "buffers"))
+    made = (_or_note(partial(_PARTS[name][0], trace), name, notes) for name in names)
     return [panel for panel in made if panel]
+
+
+def headline(trace: Trace, notes: list[str]) -> tuple[str, list[str]]:
+    """Return the title and the counts of an inspection."""
+    made = _or_note(partial(inspection.headline, trace, notes), "totals", notes)
+    return made or ("Compiled and not run", [])
+
+
+def line_shares(trace: Trace) -> dict[int, float]:
+    """Return what ranks the lines of an inspection, in place of their times."""
+    return _or_note(partial(inspection.line_shares, trace), "inspection", []) or {}
 
 
 def documents(trace: Trace, page: Page, notes: list[str]) -> dict[str, object]:
@@ -44,6 +58,7 @@ def _or_note(make: Callable[[], T], name: str, notes: list[str]) -> T | None:
     except Exception as error:
         if is_interrupt(error):
             raise
-        if (note := f"The {name} are left out: nbprof failed with {error!r}.") not in notes:
+        what = "The lines" if name == "inspection" else f"The {name}"
+        if (note := f"{what} are left out: nbprof failed with {error!r}.") not in notes:
             notes.append(note)
         return None

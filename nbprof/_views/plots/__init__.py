@@ -16,6 +16,7 @@ _PLOTS = {
     "steps": series.draw_steps,
     "roofline": roofline.draw,
 }
+_UNTIMED = {"memory": series.draw_memory, "lines": rankings.draw_work}
 
 
 def plot(trace: Trace, what: str, ax: Axes | None) -> Axes:
@@ -25,4 +26,9 @@ def plot(trace: Trace, what: str, ax: Axes | None) -> Axes:
             f"ax must be one matplotlib Axes, not a {type(ax).__name__}. "
             "Get one from `fig, ax = plt.subplots()`, or leave it out."
         )
-    return _PLOTS[what](trace, ax)
+    if trace.is_inspection and what not in _UNTIMED:
+        raise OptionError(
+            f"The plot {what!r} draws times, and a profile from nbprof.inspect has none. "
+            "Draw 'memory' or 'lines'."
+        )
+    return (_UNTIMED if trace.is_inspection else _PLOTS)[what](trace, ax)

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from nbprof._analysis.lines import lines
 from nbprof._analysis.ops import ops
+from nbprof._analysis.work import work_of
 from nbprof._model import Trace
 from nbprof._units import counted, duration, percent
 from nbprof._views.clipping import clip
@@ -18,6 +19,7 @@ MAX_ROWS = 12
 _SMALLEST_SHARE = 0.002
 _MAX_LABEL_CHARACTERS = 48
 _ROOM_FOR_FIGURES = 1.3
+_WORK_TONES = {"FLOPs": "device", "moved": "dispatch", "memory": "transfer"}
 
 
 class _Row(NamedTuple):
@@ -50,6 +52,22 @@ def draw_lines(trace: Trace, ax: Axes | None) -> Axes:
         _bar(ax, index + 0.5, 0.7, row, unit_ns)
     visible = (cause for row in rows for cause, ns in row.parts.items() if ns > longest_ns / 500)
     canvas.legend(ax, visible)
+    return ax
+
+
+def draw_work(trace: Trace, ax: Axes | None) -> Axes:
+    """Draw the lines of an inspection, with their shares of its FLOPs, moved bytes and memory."""
+    work = work_of(trace)[0]
+    shown = list(work.lines.items())[:MAX_ROWS]
+    places = [trace.location(frame) for frame, _ in shown]
+    ax = _prepare(ax, [f"{at}  {at.code}" for at in places], 0.3, "The program does no work.")
+    shares = [line.shares_of(work.whole) for _, line in shown]
+    for at, (name, tone) in enumerate(_WORK_TONES.items() if shown else ()):
+        middles = [index + 0.25 * (at + 1) for index in range(len(shown))]
+        widths = [100 * share[name] for share in shares]
+        ax.barh(middles, widths, 0.24, color=TONES[tone], linewidth=0, label=name)
+    ax.set_xlabel("share of the program's (%)", fontsize=canvas.FONT_POINTS)
+    canvas.legend(ax, (), ax.get_legend_handles_labels()[0])
     return ax
 
 

@@ -4,6 +4,7 @@ import bufferStyle from "./buffers.css";
 import { BufferView } from "./buffers.js";
 import compileStyle from "./compiles.css";
 import { CompileView } from "./compiles.js";
+import inspectionStyle from "./inspection.css";
 import instructionStyle from "./instructions.css";
 import layerStyle from "./layers.css";
 import { LayerView } from "./layers.js";
@@ -13,6 +14,7 @@ import threadStyle from "./threads.css";
 import { ThreadView } from "./threads.js";
 
 export const STYLES = [
+  inspectionStyle,
   instructionStyle,
   loopStyle,
   layerStyle,

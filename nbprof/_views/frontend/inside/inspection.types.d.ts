@@ -1,0 +1,20 @@
+// What _views/inside/inspection.py writes.
+
+interface InspectedLine {
+  place: number;
+  /** Its FLOPs, its moved bytes and its bytes at the peak. */
+  amounts: string[];
+  /** Its largest share, and what that is `of`. */
+  share: number;
+  of: string;
+}
+
+interface Inspection {
+  meanings: Record<string, string>;
+  lines: InspectedLine[];
+  kernels: Columns<"site" | "flops" | "moved" | "runs">;
+}
+
+interface Data {
+  inspection: Inspection | null;
+}
