@@ -1,11 +1,13 @@
 """The comparison of two profiles."""
 
+import math
 import os
 import reprlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nbprof._analysis import branches
+from nbprof._analysis.diff import programs
 from nbprof._analysis.diff.changes import Comparison
 from nbprof._analysis.diff.outcomes import Outcomes, outcomes
 from nbprof._analysis.findings import Finding
@@ -34,17 +36,23 @@ class Diff:
     def wall_s(self) -> tuple[float, float]:
         """The wall time before and after."""
         before, after = self._comparison.traces
-        return before.wall_ns / 1e9, after.wall_ns / 1e9
+        return before.wall_s, after.wall_s
 
     @property
     def steady_s(self) -> tuple[float, float]:
         """The wall time less the compile time, before and after."""
-        before, after = self._comparison.noise.runs
-        return before.steady_ns / 1e9, after.steady_ns / 1e9
+        before, after = (
+            math.nan if trace.is_inspection else run.steady_ns / 1e9
+            for trace, run in zip(self._comparison.traces, self._comparison.noise.runs, strict=True)
+        )
+        return before, after
 
     @property
     def verdict(self) -> str:
-        """Whether the steady time got "faster" or "slower", or is the "same" within the noise."""
+        """Whether the steady time got "faster" or "slower", or is the "same" within the noise.
+
+        It is "unknown" if either profile is from `inspect`.
+        """
         return self._comparison.verdict
 
     @property
@@ -69,10 +77,35 @@ class Diff:
         return tables.breakdown(self._comparison.causes)
 
     def lines(self) -> "pd.DataFrame":
-        """Compare the cost of each line, which is followed through edits and re-run cells."""
+        """Compare the cost of each line, which is followed through edits and re-run cells.
+
+        If either profile is from `inspect`, it also has the figures of `memory`.
+        """
         from nbprof._analysis.diff import tables
 
-        return tables.lines(list(self._comparison.lines.values()))
+        comparison = self._comparison
+        table = tables.lines(list(comparison.lines.values()))
+        if comparison.is_timed or not comparison.programs:
+            return table
+        work = programs.by_line(comparison.programs[0], comparison.line_id)
+        return tables.with_work(table, list(comparison.lines), work)
+
+    def memory(self, by: str = "line") -> "pd.DataFrame":
+        """Compare the memory and the FLOPs of programs, by "line", "scope" or "program".
+
+        The bytes are those alive at a program's peak, and the FLOPs those of one call. Both are
+        for each device.
+        """
+        from nbprof._analysis.diff import tables
+
+        check_choice("by", by, programs.GROUPINGS)
+        comparison, rows = self._comparison, list[programs.WorkChange]()
+        for pair in comparison.programs:
+            if by == "line":
+                rows += programs.by_line(pair, comparison.line_id).values()
+            else:
+                rows += programs.by_scope(pair) if by == "scope" else [programs.whole(pair)]
+        return tables.memory(rows, by)
 
     def ops(self) -> "pd.DataFrame":
         """Compare the cost of each eager op and compiled function, without compiling."""
@@ -103,7 +136,7 @@ class Diff:
 
 
 def diff(before: Profile | str | os.PathLike[str], after: Profile | str | os.PathLike[str]) -> Diff:
-    """Compare two profiles, or the files that hold them, by cause, line, op and branch."""
+    """Compare two profiles, or the files that hold them, by time and by memory."""
     return Diff(_trace_of(before, "before"), _trace_of(after, "after"))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ import numpy as np
 from nbprof._analysis import branches
 from nbprof._analysis.diff.matching import Matching
 from nbprof._analysis.diff.noise import DRIFT, Noise
+from nbprof._analysis.diff.programs import Pair, pairs
 from nbprof._analysis.diff.sources import essence
 from nbprof._analysis.event_times import event_times
 from nbprof._analysis.kernel_lines import split_kernels
@@ -79,6 +80,7 @@ class Change(NamedTuple):
 class Comparison:
     def __init__(self, before: Trace, after: Trace) -> None:
         self.traces = before, after
+        self.is_timed = not (before.is_inspection or after.is_inspection)
         self.noise = Noise(before, after, is_same_work=self._is_same_work())
 
     def _is_same_work(self) -> bool:
@@ -89,6 +91,8 @@ class Comparison:
     @property
     def verdict(self) -> str:
         before, after = (run.steady_ns for run in self.noise.runs)
+        if not self.is_timed:
+            return "unknown"
         if not self.noise.moves_whole:
             return "same"
         return "faster" if after < before else "slower"
@@ -157,7 +161,13 @@ class Comparison:
 
     @cached_property
     def matching(self) -> Matching:
-        return Matching(*self.traces)
+        """The line that inspects a function stands for the one that calls it."""
+        calls = [] if self.is_timed else [(old.call, new.call) for old, new in self.programs]
+        return Matching(*self.traces, calls)
+
+    @cached_property
+    def programs(self) -> list[Pair]:
+        return pairs(*self.traces)
 
     @cached_property
     def _line_ids(self) -> tuple[list[LineId], list[LineId]]:
@@ -199,6 +209,12 @@ class Comparison:
         return dict(sorted(rows.items(), key=_size, reverse=True))
 
     def _change(self, name: str, before: Side, after: Side) -> Change:
+        if not self.is_timed:
+            before, after = (
+                replace(side, ns=math.nan, compile_ns=math.nan) if trace.is_inspection else side
+                for side, trace in zip((before, after), self.traces, strict=True)
+            )
+            return Change(name, before, after, False, False)
         differs = before.count != after.count or _codes(before) != _codes(after)
         steady = self.noise.moves_part(before.steady_ns, after.steady_ns, has_reason=differs)
         compiled = self.noise.moves_compile(before.compile_ns, after.compile_ns)

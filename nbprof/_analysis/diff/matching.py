@@ -26,12 +26,14 @@ class Matching:
         is_edited: Some code was changed or moved.
     """
 
-    def __init__(self, before: Trace, after: Trace) -> None:
+    def __init__(self, before: Trace, after: Trace, sure: Iterable[tuple[int, int]] = ()) -> None:
+        """`sure` has pairs of frames that are known to stand for each other."""
         self._traces = before, after
         self._left = [set(line_frames(trace).tolist()) - {-1} for trace in self._traces]
         self.pairs = {-1: -1}
         self.idle: tuple[dict[int, Location], dict[int, Location]] = {}, {}
         self.is_edited = False
+        self._add(sure)
         paired = sources.pair_files(sources.files(before), sources.files(after))
         # The surest evidence comes first: a line that moved must not pass for an edit of another.
         unchanged: list[tuple[sources.SourceLine, sources.SourceLine]] = []

@@ -36,6 +36,8 @@ def outcomes(comparison: Comparison) -> Outcomes:
                 remaining.append((old.finding, new.finding))
                 olds.remove(old)
                 news.remove(new)
+    if not comparison.is_timed:
+        return _untimed(comparison, olds, news, remaining)
     notes, real = _notes(comparison), []
     for alone, other, name in [(olds, after, "after"), (news, before, "before")]:
         if unchecked := sorted({f.kind for f, _ in alone if not _checks(other, f.kind)}):
@@ -51,6 +53,23 @@ def outcomes(comparison: Comparison) -> Outcomes:
             "kept the programs. Call `jax.clear_caches()` before each run to compare cold ones."
         )
     return Outcomes(real[0], real[1], remaining, notes)
+
+
+def _untimed(
+    comparison: Comparison,
+    olds: list[_Placed],
+    news: list[_Placed],
+    remaining: list[tuple[Finding, Finding]],
+) -> Outcomes:
+    """A run and an inspection are judged in different ways, so either may lack a finding."""
+    before, after = comparison.traces
+    if before.is_inspection and after.is_inspection:
+        return Outcomes([old.finding for old in olds], [new.finding for new in news], remaining, [])
+    side = "before" if before.is_inspection else "after"
+    note = f"The program {side} was not run, so times are not compared, nor findings that differ."
+    if not comparison.programs:
+        note += " Nor is memory, since the other profile holds no program's."
+    return Outcomes([], [], remaining, [note])
 
 
 def _placed(comparison: Comparison, side: int) -> list[_Placed]:

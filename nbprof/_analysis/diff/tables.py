@@ -1,12 +1,17 @@
 """The pandas tables of a Diff."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nbprof._analysis.diff.changes import Change
+from nbprof._analysis.diff.changes import Change, LineId
+from nbprof._analysis.diff.programs import WorkChange
 from nbprof._analysis.tables import NS_PER_S, texts
+from nbprof._analysis.work import Work
+from nbprof._model.location import UNKNOWN_LOCATION, Location
 
 
 def breakdown(rows: list[Change]) -> pd.DataFrame:
@@ -30,6 +35,39 @@ def lines(rows: list[Change]) -> pd.DataFrame:
     )
 
 
+def with_work(
+    table: pd.DataFrame, keys: list[LineId], work: dict[LineId, WorkChange]
+) -> pd.DataFrame:
+    """Add the memory and FLOPs of a program to the `lines` with these keys, and sort by them."""
+    rows = [work.get(key, WorkChange("", Work(), Work())) for key in keys]
+    return table.assign(**_work(rows)).iloc[_order(rows)].reset_index(drop=True)
+
+
+def memory(rows: list[WorkChange], by: str) -> pd.DataFrame:
+    rows = [rows[at] for at in _order(rows)]
+    columns = {"program": texts([row.program for row in rows])}
+    if by == "line":
+        columns |= _located([row.place or UNKNOWN_LOCATION for row in rows])
+    elif by == "scope":
+        depths = np.array([row.scope.count("/") for row in rows], np.int64)
+        columns |= {"scope": texts([row.scope for row in rows]), "depth": depths}
+    return pd.DataFrame(columns | _work(rows))
+
+
+def _order(rows: list[WorkChange]) -> list[int]:
+    return sorted(range(len(rows)), key=lambda at: rows[at].size, reverse=True)
+
+
+def _work(rows: list[WorkChange]) -> dict[str, Any]:
+    sizes = _both(rows, "bytes", "peak_bytes", 1)
+    return {
+        **sizes,
+        "delta_bytes": sizes["after_bytes"] - sizes["before_bytes"],
+        **_both(rows, "kept_bytes", "kept_bytes", 1),
+        **_both(rows, "flops", "flops.value", 1),
+    }
+
+
 def ops(rows: list[Change]) -> pd.DataFrame:
     names = texts([row.name for row in rows])
     return pd.DataFrame(
@@ -50,7 +88,10 @@ def _estimated(rows: list[Change]) -> dict[str, Any]:
 
 
 def _place(rows: list[Change]) -> dict[str, Any]:
-    places = [row.places[-1] for row in rows]
+    return _located([row.places[-1] for row in rows])
+
+
+def _located(places: list[Location]) -> dict[str, Any]:
     return {
         "file": texts([place.file for place in places]),
         "line": np.array([place.line for place in places], np.int64),
@@ -65,10 +106,12 @@ def _times(rows: list[Change]) -> dict[str, Any]:
     return times | {"delta_s": times["after_s"] - times["before_s"], "changed": changed}
 
 
-def _both(rows: list[Change], title: str, field: str, unit: float | None = None) -> dict[str, Any]:
+def _both(
+    rows: Sequence[Change | WorkChange], title: str, field: str, unit: float | None = None
+) -> dict[str, Any]:
     columns = {}
     for side in ("before", "after"):
-        values = [getattr(getattr(row, side), field) for row in rows]
+        values = [attrgetter(f"{side}.{field}")(row) for row in rows]
         columns[f"{side}_{title}"] = (
             np.array(values, float) / unit if unit else np.array(values, int)
         )

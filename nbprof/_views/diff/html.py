@@ -1,6 +1,7 @@
 """A comparison as static HTML, which survives an untrusted notebook."""
 
-from nbprof._views.diff.summary import Outcome, Row, Summary
+from nbprof._views.diff.rows import Row, Table
+from nbprof._views.diff.summary import Outcome, Summary
 from nbprof._views.markup import (
     COLOURS,
     MONO,
@@ -27,8 +28,9 @@ def render(summary: Summary) -> str:
         tag("div", tag("b", summary.title, style=f"font-size:16px{ink}")),
         tag("div", summary.times),
         tag("div", " · ".join(summary.counts), style=MUTED),
+        *(tag("div", text) for text in summary.programs),
         *map(_outcome, summary.findings),
-        *(_section(name, rows) for name, rows in summary.tables.items()),
+        *map(_section, summary.tables),
         *(tag("div", prose(note), style=f"margin-top:4px;{_SMALL}") for note in summary.notes),
     ]
     # The classes keep MathJax from reading dollar signs in source code as formulas.
@@ -50,39 +52,38 @@ def _outcome(outcome: Outcome) -> Html:
     )
 
 
-def _section(name: str, rows: list[Row]) -> Html:
-    longest_ns = max((ns for row in rows for ns in row[:2] if ns > 0), default=1)
+def _section(shown: Table) -> Html:
+    name, rows = shown.name, shown.rows
+    largest = max((value for row in rows for value in row[:2] if value > 0), default=1)
+    is_noisy = any(row.change == "≈" for row in rows)
     header = [
-        *(
-            heading(side, "Without compile time. ~ is estimated." * (name != "cause"))
-            for side in ("before", "after")
-        ),
+        *(heading(side, shown.meaning) for side in ("before", "after")),
         heading(""),
-        heading("change", "≈ is within the noise", left=True),
-        heading("calls" * (name != "cause")),
+        heading(shown.change, "≈ is within the noise" if is_noisy else "", left=True),
+        *map(heading, shown.details),
         heading(name, left=True),
         heading(""),
     ]
-    body = table(header, [_row(row, longest_ns) for row in rows])
+    body = table(header, [_row(row, largest) for row in rows])
     if name not in _FOLDED:
         return tag("div", body, style="margin:8px 0;overflow-x:auto")
     title = tag("summary", _FOLDED[name], style="cursor:pointer;font-size:12px")
     return tag("details", title, body, style="overflow-x:auto")
 
 
-def _row(row: Row, longest_ns: float) -> list[Html]:
+def _row(row: Row, largest: float) -> list[Html]:
     ink = _INKS[row.direction]
     bars = [
         tag("div", style=f"height:5px;margin:1px 0;width:{px:.0f}px;background-color:{colour}")
-        for ns, colour in [(row.before_ns, "rgba(128,128,128,0.4)"), (row.after_ns, ink)]
-        for px in [max(90 * ns / longest_ns, 1) if ns > 0 else 0]
+        for value, colour in [(row.before, "rgba(128,128,128,0.4)"), (row.after, ink)]
+        for px in [max(90 * value / largest, 1) if value > 0 else 0]
     ]
     remark = [tag("div", row.remark, style=MUTED)] * bool(row.remark)
     return [
-        *(cell(tag("div", time, style="min-width:52px")) for time in row.times),
+        *(cell(tag("div", time, style="min-width:52px")) for time in row.texts),
         cell(tag("div", *bars, style="width:90px"), left=True),
         cell(tag("div", row.change, style=f"min-width:76px;color:{ink}"), left=True),
-        cell(tag("div", row.counts, style="min-width:84px")),
+        *(cell(tag("div", text, style="min-width:84px")) for text in row.details),
         cell(row.name, left=True),
         cell(
             row.code,

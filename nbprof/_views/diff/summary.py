@@ -9,23 +9,13 @@ from nbprof._analysis.diff.outcomes import Outcomes
 from nbprof._analysis.findings import Finding
 from nbprof._units import counted, duration
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
+from nbprof._views.diff.memory import memory
+from nbprof._views.diff.rows import Row, Table
 
 MAX_FINDINGS = 5  # Of each outcome.
 MAX_ROWS = {"line": 10, "op": 6, "branch": 6}
 _SMALLEST_SHARE = 0.02  # Of the longer run, for a row that has not changed.
 _BRANCH_DEPTH = 4
-
-
-class Row(NamedTuple):
-    before_ns: float
-    after_ns: float
-    times: list[str]  # The same as text, with ~ for an estimate.
-    change: str  # In words, such as "3.1× faster".
-    direction: int  # -1 for less time, 1 for more, and 0 within the noise.
-    counts: str
-    name: str
-    code: str = ""
-    remark: str = ""
 
 
 class Outcome(NamedTuple):
@@ -42,12 +32,25 @@ class Summary(NamedTuple):
     direction: int
     times: str
     counts: list[str]
+    programs: tuple[str, ...]
     findings: list[Outcome]
-    tables: dict[str, list[Row]]
+    tables: list[Table]
     notes: list[str]
 
 
 def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
+    held = memory(comparison)
+    if comparison.is_timed:
+        summary = _of_times(comparison, outcomes)
+        title = ", and ".join(filter(None, [summary.title, held.title]))
+    else:
+        summary = Summary("", held.direction, "", [], (), _findings(outcomes), [], outcomes.notes)
+        title = held.title[:1].upper() + held.title[1:] or "Nothing to compare"
+    tables, notes = [*summary.tables, *held.tables], [*summary.notes, *held.notes]
+    return summary._replace(title=title, programs=held.totals, tables=tables, notes=notes)
+
+
+def _of_times(comparison: Comparison, outcomes: Outcomes) -> Summary:
     before, after = comparison.noise.runs
     verdict, compiles = comparison.verdict, comparison.causes[1]
     direction = {"faster": -1, "same": 0, "slower": 1}[verdict]
@@ -83,8 +86,14 @@ def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
     if max(len(outcomes.fixed), len(outcomes.appeared)) > MAX_FINDINGS:
         notes.append("`Diff.fixed` and `Diff.appeared` have more findings than these.")
     counts = [f"{noun}s {_counts(*pair)}" for noun, pair in comparison.counts.items() if any(pair)]
-    shown = {name: rows for name, rows in tables.items() if rows}
-    return Summary(title, direction, ", ".join(times), counts, findings, shown, notes)
+    shown = [
+        Table(name, rows, [""], "")
+        if name == "cause"
+        else Table(name, rows, ["calls"], "Without compile time. ~ is estimated.")
+        for name, rows in tables.items()
+        if rows
+    ]
+    return Summary(title, direction, ", ".join(times), counts, (), findings, shown, notes)
 
 
 def _findings(outcomes: Outcomes) -> list[Outcome]:
@@ -150,7 +159,7 @@ def _row(change: Change, name: str, code: str = "", remark: str = "") -> Row:
         ("~" if side.estimated and ns else "") + duration(ns)
         for side, ns in zip((before, after), times, strict=True)
     ]
-    return Row(*times, shown, words, direction, counts, clip(name), clip(code), clip(remark))
+    return Row(*times, shown, words, direction, [counts], clip(name), clip(code), clip(remark))
 
 
 def _words(before_ns: float, after_ns: float) -> str:

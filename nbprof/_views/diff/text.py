@@ -1,19 +1,21 @@
 """A comparison as plain text."""
 
-from nbprof._views.diff.summary import Outcome, Row, Summary
+from nbprof._views.diff.rows import Table
+from nbprof._views.diff.summary import Outcome, Summary
 from nbprof._views.text import table, wrap
 
 
 def render(summary: Summary) -> str:
     headline = [f"nbprof diff: {summary.title}", summary.times, ", ".join(summary.counts)]
-    times = (time for rows in summary.tables.values() for row in rows for time in row.times)
+    headline += (wrap(text, "  ") for text in summary.programs)
+    times = (time for each in summary.tables for row in each.rows for time in row.texts)
     legend = "≈ is within the noise." + (" ~ is estimated." if "~" in "".join(times) else "")
     blocks = [
         "\n".join(filter(None, headline)),
         "\n".join(map(_outcome, summary.findings)),
-        *(_table(name, rows) for name, rows in summary.tables.items()),
+        *map(_table, summary.tables),
         "\n".join(
-            [legend] * bool(summary.tables)
+            [legend] * bool(summary.times and summary.tables)
             + [wrap(f"Note: {note}", "  ") for note in summary.notes]
         ),
     ]
@@ -26,12 +28,13 @@ def _outcome(outcome: Outcome) -> str:
     return f"{title}\n{wrap(f'{indent}{outcome.place}  {outcome.code}', indent)}"
 
 
-def _table(name: str, rows: list[Row]) -> str:
-    cells = [["before", "after", "change", "calls" * (name != "cause"), name, ""]]
-    for row in rows:
+def _table(shown: Table) -> str:
+    numbers = ["before", "after", shown.change, *shown.details]
+    cells = [[*numbers, shown.name, ""]]
+    for row in shown.rows:
         is_short = len(row.remark) < 10
         code = f"{row.code}  ({row.remark})" if row.remark and is_short else row.code
-        cells.append([*row.times, row.change, row.counts, row.name, code])
+        cells.append([*row.texts, row.change, *row.details, row.name, code])
         if not is_short:
-            cells.append([*[""] * 5, f"({row.remark})"])
-    return table(cells, numbers=4)
+            cells.append([*[""] * (len(numbers) + 1), f"({row.remark})"])
+    return table(cells, len(numbers))
