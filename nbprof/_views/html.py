@@ -8,6 +8,7 @@ from nbprof._units import counted, duration, percent
 from nbprof._views import efficiency_html
 from nbprof._views.clipping import clip
 from nbprof._views.device_tables import TextTable
+from nbprof._views.inside.threads import Beneath
 from nbprof._views.markup import (
     COLOURS,
     MONO,
@@ -130,6 +131,7 @@ def _lines(summary: Summary) -> Html:
     for line, functions in summary.lines:
         rows.append(_line_row(line, summary.wall_ns, largest_ns))
         rows += [_function_row(function, line) for function in functions]
+        rows += map(_awaited_row, summary.awaited.get(line.frame, []))
     if summary.other_lines:
         share = percent(summary.other_ns, summary.wall_ns)
         others = counted(summary.other_lines, "other line")
@@ -181,6 +183,18 @@ def _function_row(function: Function, line: Line) -> list[Html]:
         cell(),
         cell(clip(f"{function.library} {place}"), left=True, style=MUTED, title=clip(place.file)),
         cell(name, left=True, style=_CODE),
+    ]
+
+
+def _awaited_row(awaited: Beneath) -> list[Html]:
+    ns, what, place = awaited
+    code = f": {clip(place.code)}" if place else ""
+    return [
+        *[cell()] * 4,
+        cell(f"~{duration(ns)}", style=MUTED),
+        cell(),
+        cell(clip(str(place or "")), left=True, style=MUTED),
+        cell(tag("span", f"└ {what}", style=MUTED), code, left=True, style=_CODE),
     ]
 
 

@@ -16,6 +16,7 @@ from nbprof._views import foreign, inside
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.device_tables import TextTable, device_tables
 from nbprof._views.efficiency import Efficiency, efficiency
+from nbprof._views.inside import threads
 from nbprof._views.panels import Panel, panels
 from nbprof._views.verdict import Verdict, ended_by, verdict
 
@@ -43,6 +44,7 @@ class Summary(NamedTuple):
     verdict: Verdict
     causes_ns: dict[str, float]
     lines: list[tuple[Line, list[Function]]]
+    awaited: dict[int, list[threads.Beneath]]  # By the frame of a line that waits.
     other_lines: int
     other_ns: float
     ops: list[Op]
@@ -81,6 +83,7 @@ def summarise(trace: Trace) -> Summary:
         verdict=verdict(trace, reviewed),
         causes_ns=breakdown_ns(trace) if is_timed and not trace.origin else {},
         lines=[(line, unfold(trace, line)) for line in shown],
+        awaited=threads.beneath(trace),
         other_lines=len(rest),
         other_ns=sum(line.cost_ns for line in rest),
         ops=every_op[:MAX_OPS],

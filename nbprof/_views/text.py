@@ -81,6 +81,9 @@ def _lines(summary: Summary) -> str:
             place = function.location
             name = f"{'  ' * function.depth}> {function.library}: {place.function} ({place})"
             rows.append(["", "", about_total + duration(function.total_ns), "", "", "", name])
+        for ns, what, at in summary.awaited.get(line.frame, []):
+            name = f"> {what}: {at.code}" if at else f"> {what}"
+            rows.append(["", "", f"~{duration(ns)}", "", "", str(at or ""), name])
     if summary.other_lines:
         share = percent(summary.other_ns, summary.wall_ns)
         others = counted(summary.other_lines, "other line")

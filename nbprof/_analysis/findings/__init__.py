@@ -14,6 +14,7 @@ from nbprof._analysis.findings import (
     rules,
     slow_compile,
     untimed,
+    waits,
 )
 from nbprof._analysis.findings.coverage import Coverage
 from nbprof._analysis.findings.finding import Finding
@@ -117,7 +118,8 @@ class _Reviewer:
 
         def steady(chosen: Iterable[Rule]) -> Iterable[Finding]:
             found = self._apply(chosen, ledger)
-            return (one for one in found if not first_calls.may_explain(ledger, one, compile_ns))
+            kept = (one for one in found if not first_calls.may_explain(ledger, one, compile_ns))
+            return (waits.followed(self._trace, one) for one in kept)
 
         unclaimed_ns = ledger.left_by_site(COMPILE).sum()
         yield from steady(rules.OF_STEADY_TIME)
