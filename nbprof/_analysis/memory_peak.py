@@ -78,17 +78,27 @@ def _runs(trace: Trace) -> list[_Runs]:
         is_own = (sites.name == name) & (sites.stack == stack) & (sites.kind == Kind.OP)
         # The events of a merged profile are those of all its processes, and the memory of one.
         is_own &= not trace.parts
-        calls = is_own[trace.slices.site]
+        is_kernel = np.append(is_own, False)[sites.launcher] & (sites.kind == Kind.KERNEL)
+        calls = np.flatnonzero((is_own | is_kernel)[trace.slices.site])
         running = is_own[trace.running.site] & trace.running.seen
         # `mode` or a long run may have left the calls out, but their results tell of one.
         made = np.flatnonzero(np.isin(trace.holdings.holder, own))
         made_ns = trace.holdings.time_ns[made[np.argsort(-trace.holdings.live_bytes[made])[:1]]]
-        start_ns = trace.slices.start_ns[calls]
+        start_ns, end_ns = _until_done(trace, calls)
         starts = start_ns, trace.running.start_ns[running], made_ns
-        ends = start_ns + trace.slices.duration_ns[calls], trace.running.end_ns[running], made_ns
+        ends = end_ns, trace.running.end_ns[running], made_ns
         devices = np.unique(holders.device[own])
         found.append(_Runs(row, devices, np.concatenate(starts), np.concatenate(ends) + 1))
     return found
+
+
+def _until_done(trace: Trace, slices: Column) -> tuple[Column, Column]:
+    """Return the start of each call among `slices`, and its end or that of its last kernel."""
+    start_ns, launch_ns = trace.slices.start_ns[slices], trace.slices.launch_ns[slices]
+    starts, call = np.unique(np.where(launch_ns >= 0, launch_ns, start_ns), return_inverse=True)
+    ends = starts.copy()
+    np.maximum.at(ends, call, start_ns + trace.slices.duration_ns[slices])
+    return starts, ends
 
 
 def held_at(trace: Trace, time_ns: int) -> Column:

@@ -1,4 +1,4 @@
-"""What can be said of a function that XLA has failed to compile."""
+"""What can be said of a function that XLA has failed to compile or to run."""
 
 import heapq
 import math
@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nbprof._frames import RawFrames, foreign_frames
-from nbprof._jax import arguments, context, functions, traced
+from nbprof._interrupts import is_interrupt
+from nbprof._jax import arguments, arrays, context, functions, traced
 from nbprof._jax.jaxprs import all_jaxprs_among
 from nbprof._jax.names import find
 from nbprof._jax.stacks import raw_frames
@@ -19,6 +20,19 @@ class TracedValue(NamedTuple):
     type: str
     frames: RawFrames
     bytes: int
+
+
+def error_of(array: Any) -> RuntimeError | None:
+    """Return what reading an array would raise, if that is known without waiting."""
+    if arrays.is_ready(array) is False:
+        return None
+    try:
+        array.block_until_ready()
+    except RuntimeError as error:
+        if is_interrupt(error):
+            raise
+        return error.with_traceback(None)
+    return None
 
 
 def largest_values_being_compiled(count: int) -> list[TracedValue]:

@@ -45,10 +45,18 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     add(Elements(session))
     calls = _add_events(session, launches)
     tracker = add(Tracker(session, calls)) if options.memory else None
-    exhaustion = add(Exhaustion(classifier))
+    exhaustion = add(Exhaustion(session.sites, classifier))
     if options.kernels != "off":
         add(Windows(session, calls, launches, everything=options.kernels == "all"))
-    add(Programs(session, calls, tracker, is_wanted=options.kernels != "off" or options.memory))
+    add(
+        Programs(
+            session,
+            calls,
+            tracker,
+            exhaustion,
+            is_wanted=options.kernels != "off" or options.memory,
+        )
+    )
     add(Counters(session))
     add(Garbage(session))
     add(HookTime(session))

@@ -1,4 +1,6 @@
-"""Programs are saved with XLA's memory figures, whether or not their kernels were seen."""
+"""Programs are saved with XLA's memory figures, and their temporaries are part of the peak."""
+
+import re
 
 import jax
 import jax.numpy as jnp
@@ -6,6 +8,7 @@ import pytest
 
 import nbprof
 from nbprof._program.saved import programs
+from nbprof._units import size
 
 
 def outer_sorted():
@@ -43,10 +46,30 @@ def test_no_program_is_saved_with_neither_kernels_nor_memory():
     assert not len(p._trace.programs)
 
 
-@pytest.mark.parametrize("kernels", ["auto", "off"])
-def test_the_program_that_ran_out_of_memory_is_saved(kernels):
-    function, x = outer_sorted(), jnp.ones(10_000_000 + len(kernels))
-    with pytest.raises(RuntimeError, match="RESOURCE"), nbprof.profile(kernels=kernels) as p:
+@pytest.mark.parametrize("mode", ["all", "api"])
+def test_the_peak_has_the_temporaries_on_top_of_the_arrays_of_that_time(mode):
+    function, x = outer_sorted(), jnp.ones(1000)
+    temp_bytes = function.lower(x).compile().memory_analysis().temp_size_in_bytes
+    with nbprof.profile(memory=True, mode=mode) as p:
+        held = jnp.ones(temp_bytes // 16)
         function(x).block_until_ready()
-    [program] = saved(p)
-    assert p._trace.programs.temp_bytes[program.row] >= 4 * x.size**2
+        del held
+        jnp.ones(temp_bytes // 8).block_until_ready()
+    device, earlier = p.memory(by="device").iloc[0], p.memory().set_index("file").peak_bytes
+    outside = device.peak_bytes - temp_bytes / 2
+    assert outside == pytest.approx(earlier["<before the profile>"], rel=0.5, abs=20_000)
+    assert device.total_peak_bytes - outside == pytest.approx(1.25 * temp_bytes, rel=0.01)
+    text = " ".join(str(p).split())
+    assert "Arrays and temporaries peaked at" in text
+    assert f"{size(temp_bytes)} inside sorted_products" in text
+    assert re.search(rf"{size(temp_bytes / 4)} +\d+% [^\n]*held = ", str(p))
+
+
+def test_temporaries_below_the_peak_of_the_arrays_leave_it_alone():
+    function, x = outer_sorted(), jnp.ones(500)
+    with nbprof.profile(memory=True) as p:
+        function(x).block_until_ready()
+        jnp.ones(2_000_000).block_until_ready()
+    device = p.memory(by="device").iloc[0]
+    assert device.total_peak_bytes == device.peak_bytes
+    assert "Arrays peaked at" in str(p)

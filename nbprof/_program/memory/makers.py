@@ -54,7 +54,7 @@ class Makers:
         needed, kept = set[Buffer](), set[Buffer]()
         for buffer in reversed(buffers):
             for op in reversed(buffer.readers):
-                phase = self.phase(op)
+                phase = self._phase(op)
                 if phase in _LATER or (not phase and not needed.isdisjoint(leaves(values[op]))):
                     needed.add(buffer)
                     break
@@ -62,7 +62,7 @@ class Makers:
             if buffer not in needed or buffer.is_argument:
                 continue
             op = _writer(buffer)[0]
-            if _only_moves(op) and self.phase(op) != "forward":
+            if _only_moves(op) and self._phase(op) != "forward":
                 # A copy in another layout is kept if it takes the place of what was.
                 sources = (one for operand in op.operands for one in leaves(values[operand]))
                 if any(one in kept and one.last <= buffer.first for one in sources):
@@ -77,7 +77,7 @@ class Makers:
         own = self._own(self._maker(buffer)[0])
         return (own or self._module.sources.borrowed(_writer(buffer)[0]) or [_NOWHERE])[0]
 
-    def phase(self, kernel: Instruction) -> str:
+    def _phase(self, kernel: Instruction) -> str:
         """Return the latest phase that a kernel works for, or "" if it does not say."""
         if (found := self._phases.get(kernel)) is None:
             # XLA shares constants and copies between the passes, so their names say little.

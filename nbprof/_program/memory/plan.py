@@ -14,6 +14,7 @@ from nbprof._program.memory.assignment import Assignment
 from nbprof._program.memory.lifetimes import Buffer, Lifetimes
 from nbprof._program.memory.makers import Makers
 from nbprof._program.module import Module
+from nbprof._program.names import phase_of
 
 
 class Role(IntEnum):
@@ -32,6 +33,11 @@ class Span(NamedTuple):
     first: int
     last: int
     bytes: float  # NaN for a type that is not known.
+
+
+def _direction(op_name: str) -> int:
+    """An op that is not differentiated, such as an optimiser's, is in neither pass."""
+    return -1 if phase_of(op_name) in ("backward", "recomputed") else int("jvp(" in op_name)
 
 
 class MemoryPlan:
@@ -64,6 +70,12 @@ class MemoryPlan:
         """The position at which most is held. Of several, the first at which most is in use."""
         totals = self.levels.sum(axis=0)
         return int(np.lexsort((self.levels[Role.RESERVED], -totals))[0])
+
+    @cached_property
+    def turn(self) -> int:
+        """The position at which the backward pass begins, or -1. XLA mixes the passes a little."""
+        lead = np.cumsum([0, *(_direction(op.op_name) for op in self.schedule)])
+        return int(lead.argmax()) if self.kept and 0 < lead.argmax() < len(self.schedule) else -1
 
     def at(self, position: int) -> list[Span]:
         """Return what is held at a position, largest first."""

@@ -16,6 +16,7 @@ from nbprof._program.memory import assignment
 from nbprof._program.traced import with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
+from nbprof._record.memory.failure import Exhaustion
 from nbprof._record.memory.programs import LivePrograms, assignment_of, figures_of
 from nbprof._record.memory.tracker import Tracker
 from nbprof._record.memory.usage import ProgramCall
@@ -41,10 +42,17 @@ class Programs(Collector):
     """
 
     def __init__(
-        self, session: Session, calls: Calls, tracker: Tracker | None, *, is_wanted: bool
+        self,
+        session: Session,
+        calls: Calls,
+        tracker: Tracker | None,
+        exhaustion: Exhaustion,
+        *,
+        is_wanted: bool,
     ) -> None:
         """Unless programs are wanted, they are looked for only once memory has run out."""
         self._session, self._tracker, self._is_wanted = session, tracker, is_wanted
+        self._exhaustion = exhaustion
         self._kept: dict[int, Program] = {}  # By the hash of the bare module.
         self._launched: dict[tuple[Site, int], None] = {}
         # What tells the program of a site, unless that has been seen on its way to the device.
@@ -113,8 +121,10 @@ class Programs(Collector):
 
     def _note_first_call(self, site: Site, call: Call) -> Iterator[None]:
         yield
+        results = [] if call.result is NO_RESULT else buffers.among(call.result)
+        if results and _is_worth_saving(site, buffers.shard_bytes(results[0])):
+            self._exhaustion.watch(site, results[0])
         if site not in self._first_calls:
-            results = [] if call.result is NO_RESULT else buffers.among(call.result)
             given = buffers.among((call.args[1:], call.kwargs))
             self._first_calls[site] = ProgramCall.of(site, given, results)
 

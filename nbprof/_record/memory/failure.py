@@ -1,6 +1,7 @@
 """Errors that say that memory ran out."""
 
 import sys
+import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from nbprof._jax import failures
 from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._model import Path
 from nbprof._record.collector import Collector
+from nbprof._record.sites import Site, Sites
 
 _SIGNS = ("RESOURCE_EXHAUSTED", "Out of memory")
 _MAX_CHARACTERS = 300
@@ -19,8 +21,10 @@ _MAX_VALUES = 20
 
 
 class Exhaustion(Collector):
-    def __init__(self, classifier: Classifier) -> None:
-        self._classifier = classifier
+    def __init__(self, sites: Sites, classifier: Classifier) -> None:
+        self._sites, self._classifier = sites, classifier
+        self._results: list[tuple[Site, weakref.ref[Any]]] = []
+        self._is_unread = False
         self._latest: tuple[str, Path] | None = None
         # The message of the latest compile that ran out of memory, and its largest values.
         self._failed_compile: tuple[str, list[dict[str, Any]]] = "", []
@@ -38,14 +42,30 @@ class Exhaustion(Collector):
                 break
             error = error.__cause__ or error.__context__
 
+    def watch(self, site: Site, result: Any) -> None:
+        """A program that fails after its call has returned raises only when its result is read."""
+        self._results.append((site, weakref.ref(result)))
+
     def reset(self) -> None:
-        self._latest = None
+        self._latest, self._results, self._is_unread = None, [], False
+
+    def stop(self) -> None:
+        results, self._results = self._results, []
+        for site, ref in results:
+            if self._latest is None and (result := ref()) is not None:
+                error = failures.error_of(result)
+                if error and (message := _message(error)):
+                    self._latest, self._is_unread = (message, self._sites.path(site)), True
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         if (latest := self._latest) is not None:
             recording.add_rows("exhaustions", [{"message": latest[0], "stack": latest[1]}])
             if (failed := self._failed_compile)[0] == latest[0]:
                 recording.add_rows("traced_values", failed[1])
+            if self._is_unread:
+                recording.notes.append(
+                    "A program ran out of memory. JAX raises the error when its result is read."
+                )
             if not recording.has_memory:
                 recording.notes.append(
                     "Memory ran out. To see which lines hold the arrays outside programs, profile "

@@ -151,14 +151,13 @@ def _program(peak: Peak, page: Page) -> dict[str, object]:
     positions = _highest(plan, min(MAX_POSITIONS, 2 * page.rows))
     spans = _spans(plan, positions, page)
     held = list(map(peak.held, spans))
-    ops = [plan.schedule[at] for at in positions.tolist()]
     return about | {
         "plan": {
             "count": len(plan.schedule),
             "positions": positions,
             "peak": int(np.searchsorted(positions, plan.peak)),
             "levels": list(plan.levels[:, positions].astype(np.int64)),
-            "phase": _column([page.text(plan.makers.phase(op)) for op in ops]),
+            "turn": int(np.searchsorted(positions, plan.turn)),
             "first": _column([span.first for span in spans]),
             "last": _column([span.last for span in spans]),
             "bytes": np.array([one.bytes for one in held], np.float64),
@@ -168,7 +167,7 @@ def _program(peak: Peak, page: Page) -> dict[str, object]:
             "op": _column([page.text(one.op) for one in held]),
             "shape": _column([page.text(one.shape) for one in held]),
             "scope": _column([page.text(one.scope) for one in held]),
-            "madeIn": _column([page.text(one.phase) for one in held]),
+            "phase": _column([page.text(one.phase) for one in held]),
         }
     }
 

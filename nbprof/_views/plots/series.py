@@ -75,6 +75,8 @@ def _draw_buffers(peak: Peak, ax: Axes) -> Axes:
     total = f"{peak.name}, peak {size(peak.total_bytes)}"
     ax.axhline(peak.total_bytes, color=TONES["mark"], linestyle="--", label=printable(total))
     ax.set_xlim(0, levels.shape[1] - 1)
+    ax.set_ylim(0, 1.08 * max(peak.total_bytes, peak.explained_bytes) or 1)
+    ax.yaxis.set_major_locator(MaxNLocator(5))
     ax.set_xlabel("position in the schedule", fontsize=FONT_POINTS)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: size(value)))

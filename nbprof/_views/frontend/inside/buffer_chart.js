@@ -47,9 +47,8 @@ export class BufferChart {
    * @param {BufferPlan} plan
    * @param {number} total
    * @param {BufferBand[]} bands
-   * @param {string[]} strings
    */
-  draw(plan, total, bands, strings) {
+  draw(plan, total, bands) {
     this.#plan = plan;
     const count = plan.positions.length;
     let sums = Array.from(plan.positions, () => 0);
@@ -62,17 +61,13 @@ export class BufferChart {
     const style = `bottom:${(100 * total) / this.#top}%`;
     fill(
       this.#area,
-      fill(shape("svg", box), ...layers.reverse(), this.#picked),
+      fill(shape("svg", box), fill(shape("g", {}), ...layers.reverse()), this.#picked),
       el("div", { class: "total", style }, size(total)),
       this.#cursor,
     );
     this.#area.ariaValueMax = `${plan.count}`;
-    fill(
-      this.#phases,
-      ...stretches(plan, strings).map(({ name, length }) =>
-        el("span", { style: `width:${(100 * length) / count}%`, title: name }, name),
-      ),
-    );
+    const forward = el("span", { style: `width:${(100 * plan.turn) / count}%` }, "forward pass");
+    fill(this.#phases, ...(plan.turn ? [forward, el("span", "", "backward pass")] : []));
     this.#place(plan.peak);
   }
 
@@ -119,29 +114,6 @@ export class BufferChart {
     consume(event);
     this.move(this.at + step);
   }
-}
-
-/**
- * Returns the runs of positions in one phase, if there are several phases.
- * XLA moves single ops far from their passes, so each position takes its neighbours' commonest.
- * @param {BufferPlan} plan
- * @param {string[]} strings
- */
-function stretches({ phase }, strings) {
-  const names = Array.from(phase, (one) => strings[one].replace("recomputed", "backward"));
-  const reach = Math.ceil(names.length / 16);
-  /** @type {{name: string, length: number}[]} */
-  const found = [];
-  names.forEach((_, at) => {
-    const near = names.slice(Math.max(at - reach, 0), at + reach + 1).filter(Boolean);
-    const isBackward = 2 * near.filter((one) => one === "backward").length > near.length;
-    // What follows the backward pass, such as an optimiser's update, is in neither.
-    const name = isBackward ? "backward" : found.length > 1 ? "" : "forward";
-    const last = found.at(-1);
-    if (last?.name === name) last.length++;
-    else found.push({ name, length: 1 });
-  });
-  return found.length > 1 ? found : [];
 }
 
 /**

@@ -10,7 +10,14 @@ import { BufferChart } from "./buffer_chart.js";
 /** @import {Change, Store} from "../store.js" */
 /** @import {Tooltip} from "../tooltip.js" */
 
-/** @typedef {{key: string, name?: string, place?: Place, buffers: number[]}} Group */
+/**
+ * @typedef {object} Group
+ * @property {string} key
+ * @property {number[]} buffers
+ * @property {string} [name] It has this or a `place`, unless its line is not known.
+ * @property {Place} [place]
+ * @property {number} [parts] Of a layer: how many parts of their scopes its buffers share.
+ */
 
 const [ARGUMENT, KEPT, RESERVED] = [0, 1, 4];
 const MOST_IN_TOOLTIP = 4;
@@ -34,8 +41,8 @@ export class BufferView {
   #legend = el("div", "legend");
   #remarks = el("div");
   #grid = new Grid("Buffers", "treegrid");
-  /** @type {Set<string>} */
-  #open = new Set();
+  /** @type {Set<string>} The groups that were opened, or closed if they start open. */
+  #flipped = new Set();
   /** @type {BufferProgram | undefined} */
   #program;
   #store;
@@ -97,7 +104,7 @@ export class BufferView {
     fill(this.#headline, headline);
     fill(this.#remarks, ...remarks.map((remark) => el("div", "hint", ...prose(remark))));
     this.#chart.element.hidden = this.#legend.hidden = this.#grid.element.hidden = !plan;
-    if (plan) this.#chart.draw(plan, total, this.#bands, this.#data.strings);
+    if (plan) this.#chart.draw(plan, total, this.#bands);
   }
 
   /**
@@ -134,7 +141,7 @@ export class BufferView {
     const rows =
       this.#grouping.select.value === "nothing"
         ? buffers.map((one) => this.#bufferRow(plan, one, 0))
-        : this.#groups(plan, buffers).flatMap((group) => this.#groupRows(plan, group));
+        : this.#groups(plan, buffers).flatMap((group) => this.#groupRows(plan, group, 0));
     const rest = held(plan, at) - sum(plan, buffers);
     if (rest >= 1) {
       const cells = () => [...this.#share(rest), "", "", "smaller buffers", "", ""];
@@ -147,33 +154,63 @@ export class BufferView {
   /**
    * @param {BufferPlan} plan
    * @param {number[]} buffers
+   * @returns {Group[]}
    */
   #groups(plan, buffers) {
-    const { places, strings } = this.#data;
-    const isByLine = this.#grouping.select.value === "line";
-    /** @type {Map<string, Group>} */
-    const groups = new Map();
-    for (const one of buffers) {
-      const [place, layer] = [places[plan.place[one]], strings[plan.scope[one]]];
-      /** @type {Omit<Group, "buffers">} */
-      let group = { key: `layer ${layer}`, name: layer || "(in no layer)" };
-      if (plan.band[one] === ARGUMENT) group = { key: "arguments", name: "arguments" };
-      else if (isByLine) group = { key: `line ${place?.file}:${place?.line}`, place };
-      if (!groups.has(group.key)) groups.set(group.key, { ...group, buffers: [] });
-      groups.get(group.key)?.buffers.push(one);
+    const given = buffers.filter((one) => plan.band[one] === ARGUMENT);
+    const made = buffers.filter((one) => plan.band[one] !== ARGUMENT);
+    /** @type {Group[]} */
+    const groups = [{ key: "arguments", name: "arguments", buffers: given }];
+    if (this.#grouping.select.value === "line") {
+      for (const own of divided(made, (one) => plan.place[one])) {
+        const place = this.#data.places[plan.place[own[0]]];
+        groups.push({ key: `line ${place?.file}:${place?.line}`, place, buffers: own });
+      }
+    } else {
+      const rest = made.filter((one) => !this.#scope(plan, one).length);
+      groups.push(...this.#layers(plan, made, 0));
+      groups.push({ key: "no layer", name: "(in no layer)", buffers: rest });
     }
-    return [...groups.values()].sort((a, b) => sum(plan, b.buffers) - sum(plan, a.buffers));
+    return largestFirst(plan, groups);
+  }
+
+  /**
+   * Returns the layers beneath the first `parts` of the scopes of some buffers.
+   * @param {BufferPlan} plan
+   * @param {number[]} buffers
+   * @param {number} parts
+   * @returns {Group[]}
+   */
+  #layers(plan, buffers, parts) {
+    const inside = buffers.filter((one) => this.#scope(plan, one).length > parts);
+    return divided(inside, (one) => this.#scope(plan, one)[parts]).map((own) => {
+      const [first, ...others] = own.map((one) => this.#scope(plan, one));
+      const differs = first.findIndex((name, at) => others.some((other) => other[at] !== name));
+      const shared = first.slice(0, differs < 0 ? undefined : differs);
+      const name = shared.slice(parts).join("/");
+      return { key: `layer ${shared.join("/")}`, name, buffers: own, parts: shared.length };
+    });
+  }
+
+  /**
+   * @param {BufferPlan} plan
+   * @param {number} one
+   */
+  #scope(plan, one) {
+    return this.#data.strings[plan.scope[one]].split("/").filter(Boolean);
   }
 
   /**
    * @param {BufferPlan} plan
    * @param {Group} group
+   * @param {number} depth
    * @returns {GridRow[]}
    */
-  #groupRows(plan, { key, name, place, buffers }) {
-    const open = this.#open.has(key);
+  #groupRows(plan, { key, name, place, buffers, parts = Infinity }, depth) {
+    // The outermost layer is mostly the whole model, so it starts open.
+    const open = this.#flipped.has(key) !== (depth === 0 && parts < Infinity);
     const toggle = () => {
-      if (!this.#open.delete(key)) this.#open.add(key);
+      if (!this.#flipped.delete(key)) this.#flipped.add(key);
       this.#list();
     };
     const isPicked = (/** @type {number} */ one) =>
@@ -184,14 +221,21 @@ export class BufferView {
       const scopes = buffers.map((one) => this.#data.strings[plan.scope[one]]);
       return [
         ...this.#amounts(plan, buffers),
-        [el("span", "twisty"), el("span", { title: text }, text), count],
+        [indent(depth), el("span", "twisty"), el("span", { title: text }, text), count],
         name ? "" : summarised(scopes),
         place?.label,
       ];
     };
     const choose = place ? () => this.#store.toggle({ place }, this) : toggle;
-    const children = open ? buffers.map((one) => this.#bufferRow(plan, one, 1)) : [];
-    return [{ cells, depth: 0, open, toggle, choose, marked: buffers.some(isPicked) }, ...children];
+    const row = { cells, depth, open, toggle, choose, marked: buffers.some(isPicked) };
+    if (!open) return [row];
+    const layers = largestFirst(plan, this.#layers(plan, buffers, parts));
+    const own = buffers.filter((one) => this.#scope(plan, one).length <= parts);
+    return [
+      row,
+      ...layers.flatMap((layer) => this.#groupRows(plan, layer, depth + 1)),
+      ...own.map((one) => this.#bufferRow(plan, one, depth + 1)),
+    ];
   }
 
   /**
@@ -205,12 +249,11 @@ export class BufferView {
     /** @type {Place | undefined} */
     const place = places[plan.place[one]];
     const cells = () => {
-      const [phase, layer] = [strings[plan.madeIn[one]], strings[plan.scope[one]]];
+      const [phase, layer] = [strings[plan.phase[one]], strings[plan.scope[one]]];
       const tag = plan.band[one] === RESERVED ? "not written yet" : phase !== "forward" && phase;
-      const indent = depth ? [el("span", "leaf"), el("span", "leaf")] : [];
       return [
         ...this.#amounts(plan, [one]),
-        [...indent, `${this.#name(plan, one)} `, tag && el("span", "tag", tag)],
+        [indent(depth && depth + 1), `${this.#name(plan, one)} `, tag && el("span", "tag", tag)],
         el("span", { title: layer }, layer),
         place &&
           el("span", { title: place.code }, `${plan.inferred[one] ? "~" : ""}${place.label}`),
@@ -308,6 +351,34 @@ function held(plan, at) {
  */
 function sum(plan, buffers) {
   return buffers.reduce((total, one) => total + (plan.bytes[one] || 0), 0);
+}
+
+/**
+ * @param {number[]} buffers
+ * @param {(one: number) => unknown} keyOf
+ */
+function divided(buffers, keyOf) {
+  /** @type {Map<unknown, number[]>} */
+  const groups = new Map();
+  for (const one of buffers) {
+    if (!groups.get(keyOf(one))?.push(one)) groups.set(keyOf(one), [one]);
+  }
+  return [...groups.values()];
+}
+
+/**
+ * @param {BufferPlan} plan
+ * @param {Group[]} groups
+ */
+function largestFirst(plan, groups) {
+  return groups
+    .filter(({ buffers }) => buffers.length)
+    .sort((a, b) => sum(plan, b.buffers) - sum(plan, a.buffers));
+}
+
+/** @param {number} depth */
+function indent(depth) {
+  return el("span", { style: `padding-left:${16 * depth}px` });
 }
 
 /** @param {string[]} scopes */

@@ -1,15 +1,15 @@
 // The document that _views/inside/buffers.py writes.
 
 /**
- * Of a schedule of `count` ops it holds some `positions`, and `peak` indexes those. So do `phase`
- * and each band's `levels`. The other columns describe buffers, which are held from position
- * `first` to `last`. Texts index `strings`.
+ * Of a schedule of `count` ops it holds some `positions`, with each band's `levels` at them. `peak`
+ * indexes those, and so does `turn`, where the backward pass begins, unless it is 0. The other
+ * columns describe buffers, which are held from position `first` to `last`. Texts index `strings`.
  */
 interface BufferPlan
   extends
-    Columns<"positions" | "phase">,
-    Columns<"first" | "last" | "bytes" | "band" | "place" | "inferred">,
-    Columns<"op" | "shape" | "scope" | "madeIn"> {
+    Columns<"positions" | "first" | "last" | "bytes" | "band" | "place" | "inferred">,
+    Columns<"op" | "shape" | "scope" | "phase"> {
+  turn: number;
   count: number;
   peak: number;
   levels: Column[];
