@@ -47,7 +47,8 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     tracker = add(Tracker(session, calls)) if options.memory else None
     exhaustion = add(Exhaustion(session.sites, classifier))
     if options.kernels != "off":
-        add(Windows(session, calls, launches, everything=options.kernels == "all"))
+        everything = options.kernels == "all"
+        add(Windows(session, calls, launches, everything=everything, split=options.split))
     add(
         Programs(
             session,

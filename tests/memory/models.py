@@ -57,7 +57,7 @@ def recurrent(wrap):
             state = gate * jnp.tanh(state @ params["update"])
             return state, state.sum()
 
-        return jax.lax.scan(wrap(cell), xs[0], xs)[1].sum()
+        return jax.lax.scan(wrap(cell), jnp.cos(xs[0]), xs)[1].sum()
 
     return loss, {"gate": like(256, 256), "update": like(256, 256)}, like(100, 64, 256)
 

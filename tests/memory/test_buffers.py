@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 import nbprof
 from nbprof._analysis.buffers.peaks import peaks
-from nbprof._program import proto
+from nbprof._program import proto, shapes
 from nbprof._program.memory.plan import MemoryPlan
 from nbprof._program.module import Module
 from nbprof._record.kernels.programs import copy_program
@@ -29,8 +29,8 @@ MB = 1_000_000
 @functools.cache
 def inspected(model, option=""):
     """Return the profile of a training step, and the compiled step."""
-    step, shapes = train_step(model, **{option: True} if option else {})
-    return nbprof.inspect(step)(*shapes), step.lower(*shapes).compile()
+    step, given = train_step(model, **{option: True} if option else {})
+    return nbprof.inspect(step)(*given), step.lower(*given).compile()
 
 
 def xla_total(compiled):
@@ -224,6 +224,26 @@ def test_a_live_profile_needs_no_option_and_numbers_programs_of_one_name():
     assert "Buffers:" not in str(p)
     both = nbprof.merge([p, nbprof.Profile(dataclasses.replace(p._trace))]).memory(by="buffer")
     assert both.groupby("process").bytes.sum().tolist() == [table.bytes.sum()] * 2
+
+
+def test_a_trace_file_has_the_assignment_and_so_the_total(tmp_path):
+    function, x = jax.jit(temporaries_in_results), jnp.ones((500, 500))
+    function(x)
+    with jax.profiler.trace(tmp_path):
+        jax.block_until_ready(function(x))
+    [peak] = peaks(nbprof.load(next(tmp_path.rglob("*.xplane.pb")))._trace)
+    assert peak.plan.is_assigned
+    assert peak.total_bytes == xla_total(function.lower(x).compile())
+    assert peak.is_explained
+
+
+def test_a_tpu_pads_arrays_to_tiles_and_has_other_memories():
+    def stored(space=0):
+        layout = {"minor_to_major": [1, 0], "tiles": [{"dimensions": [8, 128]}], "space": space}
+        shape = shapes._ShapeProto(type=11, dimensions=[1001, 3], layout=layout)
+        return shapes.shape_of(shape.SerializeToString()).stored_bytes
+
+    assert (stored(), stored(space=1)) == (1008 * 128 * 4, 0)
 
 
 def test_a_file_of_an_earlier_release_has_the_columns_and_no_rows():

@@ -12,6 +12,7 @@ from nbprof._program.graph import UNEXPECTED
 from nbprof._program.memory.assignment import Assignment
 from nbprof._program.memory.plan import MemoryPlan, Role, Span
 from nbprof._program.saved import SavedProgram, programs
+from nbprof._program.stacks import SourceStack
 
 AGREEMENT = 0.1  # Of XLA's total. Buffers that are further from it do not explain it.
 
@@ -36,6 +37,8 @@ class Peak:
 
     def __init__(self, trace: Trace, program: SavedProgram) -> None:
         self._trace, self.program, self.name = trace, program, program.name
+        self._held: dict[Span, Held] = {}
+        self._lines: dict[SourceStack, int] = {}
         self.figures = trace.programs.figures(program.row)
         if self.figures.total_bytes < 0:
             self.figures = Assignment(program.module.data).figures()
@@ -74,21 +77,29 @@ class Peak:
     def is_explained(self) -> bool:
         return abs(self.unexplained_bytes) <= AGREEMENT * self.total_bytes
 
-    @cached_property
+    @property
     def call(self) -> int:
         """The frame of the line that launched it most often, or -1."""
-        return int(self._trace.derived(line_frames)[self.program.line(())])
+        return self._line(())
 
     def bytes_of(self, *roles: Role) -> float:
         return float(self.plan.levels[roles, self.plan.peak].sum()) if self.plan else math.nan
 
     def held(self, span: Span) -> Held:
-        assert self.plan is not None
-        op, source = self.plan.makers.of(span.buffer)
-        frame = int(self._trace.derived(line_frames)[self.program.line(source.stack)])
-        scopes = [] if span.buffer.is_argument else filter(None, (self._scope, source.scope))
-        place = frame, "/".join(scopes), source.phase, source.is_inferred
-        return Held(span.bytes, span.role, op, str(span.buffer.shape), *place)
+        if (found := self._held.get(span)) is None:
+            assert self.plan is not None
+            op, source = self.plan.makers.of(span.buffer)
+            scopes = [] if span.buffer.is_argument else filter(None, (self._scope, source.scope))
+            place = self._line(source.stack), "/".join(scopes), source.phase, source.is_inferred
+            found = self._held[span] = Held(
+                span.bytes, span.role, op, str(span.buffer.shape), *place
+            )
+        return found
+
+    def _line(self, stack: SourceStack) -> int:
+        if stack not in self._lines:
+            self._lines[stack] = int(self._trace.derived(line_frames)[self.program.line(stack)])
+        return self._lines[stack]
 
     @cached_property
     def _scope(self) -> str:

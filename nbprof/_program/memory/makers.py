@@ -13,9 +13,10 @@ _MAX_STEPS = 64
 # Each passes on the values of one operand.
 _PASSES_ON = {
     **dict.fromkeys(("bitcast", "broadcast", "convert", "copy", "reshape", "transpose"), 0),
+    "copy-start": 0,
     "dynamic-update-slice": 1,
 }
-_ONLY_LAY_OUT = ("bitcast", "copy", "reshape")
+_ONLY_LAY_OUT = ("bitcast", "copy", "copy-start", "reshape")
 _LIGHT = MOVES | FREE
 _LATER = ("backward", "recomputed")
 _NOWHERE = Source((), "", "")
@@ -108,9 +109,7 @@ class Makers:
             elif op.opcode == "get-tuple-element":
                 op, index = op.operands[0], (op.tuple_index, *index)
             elif op.opcode == "parameter" and (fusion := op.computation.fusion):
-                op = fusion.operands[op.parameter_number]
-                if isinstance(outer := self._lifetimes.values.get(op), Buffer):
-                    op, index = _writer(outer)
+                op, index = self._behind(fusion.operands[op.parameter_number], index, is_stacked)
             elif op.opcode in _PASSES_ON:
                 if op.opcode != "bitcast":
                     first_working = first_working or op
@@ -119,14 +118,19 @@ class Makers:
                     if op.opcode not in _ONLY_LAY_OUT and not self._is_of_loop(op):
                         return op, is_stacked
                     is_stacked |= op.opcode == "dynamic-update-slice"
-                op, index = op.operands[_PASSES_ON[op.opcode]], ()
-                if isinstance(outer := self._lifetimes.values.get(op), Buffer):
-                    op, index = _writer(outer)
+                op, index = self._behind(op.operands[_PASSES_ON[op.opcode]], (), is_stacked)
             elif op.opcode in FREE:
                 break
             else:
                 return (op if self._own(op) else first_named or op), is_stacked
         return first_named or first_working or _writer(buffer)[0].main_op, False
+
+    def _behind(self, op: Instruction, index: Index, is_stacked: bool) -> tuple[Instruction, Index]:
+        """Return the op that wrote the buffer of `op`, if it has one outside a fusion."""
+        if not isinstance(buffer := self._lifetimes.values.get(op), Buffer):
+            return op, index
+        # In all passes but the first, the body has made what a loop carries.
+        return _writer(buffer.successor if is_stacked and buffer.successor else buffer)
 
     def _is_of_loop(self, op: Instruction) -> bool:
         """Tell whether JAX wrote an op for the loop around it, as `scan` does to stack results."""

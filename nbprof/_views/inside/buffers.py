@@ -179,10 +179,11 @@ def _spans(plan: MemoryPlan, positions: Column, page: Page) -> list[Span]:
     is_seen = np.searchsorted(positions, firsts) < np.searchsorted(positions, lasts, "right")
     is_at_peak = (firsts <= plan.peak) & (lasts >= plan.peak)
     groups = [np.flatnonzero(one).tolist() for one in (is_at_peak, is_seen & ~is_at_peak)]
-    if not page.is_full and max(map(len, groups)) > page.rows:
+    most = page.rows if page.is_full else page.rows // 2
+    if not page.is_full and max(map(len, groups)) > most:
         page.left_out.append("the smaller buffers are summed")
     sizes = np.nan_to_num([span.bytes for span in plan.spans], nan=math.inf).tolist()
-    rows = (row for group in groups for row in heapq.nlargest(page.rows, group, sizes.__getitem__))
+    rows = (row for group in groups for row in heapq.nlargest(most, group, sizes.__getitem__))
     return [plan.spans[row] for row in rows]
 
 
