@@ -93,9 +93,11 @@ def test_an_inspection_has_no_times_and_a_plain_program_no_tab(show):  # noqa: F
 
 def test_a_notebooks_copy_keeps_to_its_rows_and_says_so():
     left_out = []
-    small = loops.document(decoding()._trace, Page(False, 6, int, len, left_out))
+    small = loops.document(decoding()._trace, Page(False, 6, int, len, left_out, np.zeros(0, int)))
     assert 2 <= len(small["rows"]) <= 6
     assert left_out == ["Loops has only the larger parts"]
-    whole = loops.document(decoding()._trace, Page(True, 5000, int, len, left_out))
+    whole = loops.document(
+        decoding()._trace, Page(True, 5000, int, len, left_out, np.zeros(0, int))
+    )
     assert len(whole["rows"]) > 10
     assert not whole["isCut"]
