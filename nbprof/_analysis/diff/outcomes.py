@@ -116,9 +116,12 @@ def _has_reason(comparison: Comparison, placed: _Placed) -> bool:
 
 
 def _is_edited(comparison: Comparison) -> bool:
-    """A file whose lines only ran Python, and briefly, may be missing from either by chance."""
+    """A file whose lines only ran Python, and briefly, may be missing from either by chance.
+
+    One whose lines were only traced is missing from a run that did not compile.
+    """
     return comparison.matching.is_edited or any(
-        row.status != "same" and (row.changed or row.before.count or row.after.count)
+        row.status != "same" and (row.steady_changed or row.before.count or row.after.count)
         for row in comparison.lines.values()
     )
 
