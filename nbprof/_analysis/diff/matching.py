@@ -29,7 +29,7 @@ class Matching:
     def __init__(self, before: Trace, after: Trace, sure: Iterable[tuple[int, int]] = ()) -> None:
         """`sure` has pairs of frames that are known to stand for each other."""
         self._traces = before, after
-        self._left = [set(line_frames(trace).tolist()) - {-1} for trace in self._traces]
+        self._left = list(map(sources.frames_that_ran, self._traces))
         self.pairs = {-1: -1}
         self.idle: tuple[dict[int, Location], dict[int, Location]] = {}, {}
         self.is_edited = False
@@ -54,6 +54,12 @@ class Matching:
             before.location(old).code and before.location(old) != after.location(new)
             for new, old in list(self.pairs.items())[in_place:]
         )
+        # The lines that only programs name have no times, but they have memory and FLOPs.
+        taken = set(self.pairs.values()), set(self.pairs)
+        self._left = [
+            set(line_frames(t).tolist()) - x for t, x in zip(self._traces, taken, strict=True)
+        ]
+        self._add_equal(with_function=True)
 
     def _add(self, pairs: Iterable[tuple[int, int]]) -> None:
         olds, news = self._left

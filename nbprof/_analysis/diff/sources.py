@@ -39,9 +39,14 @@ def essence(code: str) -> str:
     return "".join(without_comment(code).split())
 
 
+def frames_that_ran(trace: Trace) -> set[int]:
+    """A program's stacks also name the cell that first called it, which need not have run."""
+    return set(line_frames(trace)[trace.stacks.frame].tolist())
+
+
 def files(trace: Trace) -> list[File]:
     ran: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for frame in set(line_frames(trace).tolist()) - {-1}:
+    for frame in frames_that_ran(trace):
         ran[int(trace.frames.file[frame])][int(trace.frames.line[frame])] = frame
     found = []
     for file, frames in sorted(ran.items()):
