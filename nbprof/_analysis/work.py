@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,9 +12,12 @@ import numpy as np
 from nbprof._analysis.buffers.peaks import Peak, peaks
 from nbprof._analysis.lines import line_frames
 from nbprof._model import Trace
-from nbprof._program.breakdown import breakdown
+from nbprof._program.breakdown import OpShare, breakdown
+from nbprof._program.graph import Instruction
+from nbprof._program.module import Module
 from nbprof._program.saved import SavedProgram, programs
 from nbprof._program.shares import Source
+from nbprof._program.sources import leaves
 
 
 @dataclass
@@ -129,16 +133,31 @@ class ProgramWork:
         for name, place in module.loops.places.items():
             if place.holds_kernels or place.is_skipped:
                 continue
-            kernel = module.graph.instructions[name]
-            for op in breakdown(module, kernel):
+            for op, times, is_open in _ops(module, module.graph.instructions[name]):
                 work = found[op.source]
                 for count, once in (work.flops, op.flops), (work.moved, op.bytes):
                     if math.isnan(once):
                         count.is_partial = True
                     elif once:
-                        count.known += once * place.repeats
-                        count.is_open |= bool(place.region)
+                        count.known += once * times * place.repeats
+                        count.is_open |= is_open or bool(place.region)
         return found
+
+
+def _ops(module: Module, kernel: Instruction) -> Iterator[tuple[OpShare, float, bool]]:
+    """Yield a kernel's ops with their runs in one of its own, and whether the data decide those."""
+    for leaf, regions, times in leaves(kernel) if kernel.is_one_kernel else [(kernel, (), 1)]:
+        for op in breakdown(module, leaf):
+            yield op, times, bool(regions)
+
+
+def counted_once(program: SavedProgram, name: str) -> tuple[float, float]:
+    """Return the FLOPs and the bytes of a kernel, with one pass of each loop that has no count."""
+    module = program.module
+    ops = _ops(module, module.graph.instructions[name])
+    each = [(op.flops * times, op.bytes * times) for op, times, _ in ops]
+    flops, moved = np.nansum([(0, 0), *each], axis=0) * module.loops.places[name].repeats
+    return float(flops), float(moved)
 
 
 def work_of(trace: Trace) -> list[ProgramWork]:

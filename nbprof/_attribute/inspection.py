@@ -11,6 +11,7 @@ from nbprof._attribute.tables import add_table
 from nbprof._formats.xplane.descriptions import describe
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._frames import Classifier
+from nbprof._garbage import uncollected
 from nbprof._model import Kind, Path, Trace, TraceBuilder
 from nbprof._model.compiles import CHANGE_COLUMNS
 from nbprof._model.kernel_lines import KernelLines
@@ -28,6 +29,7 @@ _OF_COMPILING = ("compiles", "unrolled", "builds", "tracing_times", "written_ops
 _OF_HISTORY = (*CHANGE_COLUMNS, "earlier", "discarded")
 
 
+@uncollected
 def inspection(
     recording: Recording, program: Program, name: str, caller: Path, devices: list[Lane]
 ) -> Trace:
@@ -37,6 +39,7 @@ def inspection(
     """
     builder = TraceBuilder(recording.source)
     builder.notes += [NOT_RUN, *recording.notes]
+    builder.has_gaps = True  # Or those releases would say that they found no waste.
     builder.track(recording.threads[0])
     for lane in devices:
         builder.track(lane.name, device=lane.device)

@@ -90,13 +90,15 @@ def test_a_function_with_no_work_has_a_report():
     assert "no FLOPs" in repr(nbprof.inspect(lambda name: None)("text"))
 
 
-def test_work_that_the_data_decide_is_unknown_in_tables_and_marked_in_the_report():
+@pytest.mark.parametrize(("width", "shown"), [(1024, "2.1 GFLOP*"), (8, "1.1 kFLOP*")])
+def test_work_that_the_data_decide_is_unknown_in_tables_and_marked_in_the_report(width, shown):
     def converge(x):
-        return jax.lax.while_loop(lambda x: x[0, 0] < 1, lambda x: x @ x, x)  # open
+        return jax.lax.while_loop(lambda x: x[0, 0] < 1, lambda x: x @ x, jnp.sin(x))  # open
 
-    p = nbprof.inspect(converge)(MATRIX)
+    p = nbprof.inspect(converge)(jax.ShapeDtypeStruct((width, width), jnp.float32))
     assert math.isnan(row(p, "# open").flops)
-    assert "2.1 GFLOP*" in repr(p).splitlines()[0]
+    assert "matmul" in p.kernels().description[0]
+    assert shown in repr(p).splitlines()[0]
     assert "* counts one pass" in words(p)
 
 

@@ -59,7 +59,7 @@ def review(trace: Trace) -> Review:
         known = _reviews[trace] = made._replace(
             findings=sorted(made.findings, key=_value, reverse=True),
             notes=[*failures.notes.values(), *made.notes],
-            is_complete=not (trace.has_gaps or failures.notes),
+            is_complete=not (failures.notes or (trace.has_gaps and not trace.is_inspection)),
             failed=list(failures.notes),
         )
     return known

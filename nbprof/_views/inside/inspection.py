@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from nbprof._analysis.compile_time.builds import builds
 from nbprof._analysis.instructions.ranking import ranked
 from nbprof._analysis.work import Count, Work, device_count, inspected_lines, work_of
 from nbprof._model import Kind, Trace
@@ -39,7 +40,7 @@ def headline(trace: Trace, notes: list[str]) -> tuple[str, list[str]]:
         memory, flops = f"{memory} on each of {devices:,} devices", f"{flops} in all"
     name = clip(trace.strings[sites.name[sites.kind == Kind.OP][0]])
     counts = [f"one call of {name}, not run", counted(len(ranked(trace)), "kernel")]
-    if ns := sites.host_ns[sites.kind == Kind.COMPILE].sum():
+    if ns := sum(build.total_ns for build in builds(trace)):
         counts.append(f"compiled in {duration(ns)}")
     return f"{memory}, {flops}", counts
 
@@ -55,10 +56,7 @@ def shown(count: Count, unit: str) -> str:
 def legend(counts: Iterable[Count]) -> Iterator[str]:
     counts = list(counts)
     if any(count.is_partial for count in counts):
-        yield (
-            "≥ leaves out work that has no count, such as that of a callback, of a collective, "
-            "or of a small loop whose length the data decide."
-        )
+        yield "≥ leaves out work that has no count, such as that of a callback or a collective."
     if any(count.is_open for count in counts):
         yield "* counts one pass of each loop whose length the data decide, and each branch once."
 
