@@ -18,6 +18,7 @@ from nbprof._attribute.rows import Rows
 from nbprof._attribute.step_totals import StepTotals
 from nbprof._attribute.tables import Translate, add_table
 from nbprof._attribute.waits import Shares, WaitAttribution
+from nbprof._garbage import uncollected
 from nbprof._interrupts import is_interrupt
 from nbprof._model import CAUSES, Kind, Trace, TraceBuilder
 from nbprof._model.location import OWN_PATH
@@ -29,6 +30,7 @@ _WORTH_A_NOTE = 0.05  # Of the wall time.
 _SHORTEST_WAIT_NS = 50_000
 
 
+@uncollected
 def attribute(recording: Recording) -> Trace:
     """Return the profile of a recording, which is left as it is."""
     try:

@@ -22,7 +22,7 @@ _WORTH_NAMING = 0.02  # Of the whole.
 _WORTH_A_FIX = 0.2
 
 _SMALLER = (
-    "Make the largest of them smaller: work in smaller batches, or go over one axis in pieces "
+    "Make the largest arrays smaller: work in smaller batches, or go over one axis in pieces "
     "with `jax.lax.map(f, xs, batch_size=...)`."
 )
 _GENERAL = (
