@@ -20,6 +20,7 @@ from nbprof._attribute.kernels.sightings import Sightings
 from nbprof._attribute.recording import Site
 from nbprof._formats.xplane.space import XSpace
 from nbprof._model import Kind
+from nbprof._record.kernels.budget import AT_ONCE_BYTES, Budget
 from tests.helpers import events, matrix, row
 from tests.recordings import archive
 from tests.recordings.plugin import path_of
@@ -55,6 +56,25 @@ def test_a_part_has_its_share_by_ablation(program, recorded):
 def profile_of(function, args):
     with nbprof.profile():
         seconds(function, args)
+
+
+def test_a_loop_is_not_given_the_rest_of_a_run_that_no_window_saw(recorded):
+    program, name = programs.while_loop_then_while_loop, "while loop then while loop"
+    parts = programs.PROGRAMS[program]
+    whole = recorded(lambda: profile_of(*warm(program, parts, 0.5)), name)
+    recording = archive.load(path_of(name))
+
+    p = nbprof.Profile(attribute(replace(recording, windows=recording.windows[:1])))
+    assert np.all(np.array(time_of_parts(p, parts)) < time_of_parts(whole, parts))
+    assert any("kernels were not seen" in note for note in p.notes)
+
+
+def test_credit_that_was_saved_up_is_not_spent_on_one_window():
+    budget = Budget(unlimited=False)
+    assert budget.surplus(0) == 0
+    budget.spent = -10 * AT_ONCE_BYTES
+    assert budget.credit() - budget.surplus(0) == pytest.approx(AT_ONCE_BYTES, rel=0.5)
+    assert Budget(unlimited=True).surplus(0) == 0
 
 
 def test_the_calls_in_a_scan_are_counted_although_few_were_seen():

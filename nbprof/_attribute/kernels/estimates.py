@@ -25,7 +25,8 @@ from nbprof._model.table import Column
 from nbprof._program.places import Place
 
 _FEW = 3  # Sightings.
-_LITTLE = 0.25  # Of a pass.
+_LITTLE = 0.25  # Of a pass, or of a run.
+_LOOKS_FOR_A_COUNT = 5  # A loop that fewer have found may have run for any time between them.
 _SHORTEST_STALL_NS = 100_000  # A thread that loses its core is away for longer.
 _MOST_SLOWNESS = 30  # For its FLOPs and bytes, against the other kernels, before it is doubted.
 
@@ -174,6 +175,10 @@ def _from_parts_of_runs(
     usual_ns = seen.usual_ns(np.ones(len(seen.kernel), bool))
 
     busy_ns = float(np.diff(host.busy).sum()) - kernels.tracer_ns - host.explained_ns
+    missed = unseen.find(seen.keys, joined, has_callbacks=bool(kernels.ns))
+    if missed.share > _LITTLE and not is_counted.all():
+        # Nothing tells when a loop that was seen gave way to the work that was not.
+        busy_ns -= _long_tail_ns(host.busy, joined.measured.windows)
     busy_ns = max(busy_ns, seen_ns.sum())
     in_loop = np.array([bool(place.loops) and not place.holds_kernels for place in places])
     shares = seen.shares(host.busy, joined.measured.windows, in_loop)
@@ -188,7 +193,6 @@ def _from_parts_of_runs(
 
     bases = np.where(is_counted & (len(launches) == 1), _bases(seen), Basis.SAMPLED)
     bases = np.where(seen_calls < _FEW, Basis.GUESSED, bases)
-    missed = unseen.find(seen.keys, joined, has_callbacks=bool(kernels.ns))
     least_ns, silent_ns = busy_ns - seen_ns.sum(), shares.silent * busy_ns
     wanted_ns = min(max(more_ns.sum() + silent_ns, least_ns), least_ns + host.maybe_busy_ns)
     spread_ns = math.sqrt(missed.share) * busy_ns  # FLOPs and bytes tell little about time.
@@ -197,7 +201,11 @@ def _from_parts_of_runs(
     likely_calls = seen_calls + more_ns / np.maximum(usual_ns, 1)
     # The time of small kernels is too uncertain to count them by.
     small_ns = np.bincount(region, repeats * usual_ns * (seen.total(seen.is_corrected) > 0))
-    is_told = ~is_counted & (seen_calls >= _FEW) & (small_ns < _LITTLE * pass_ns)[region]
+    looks = np.bincount(np.unique([region[seen.kernel], seen.piece], axis=1)[0])
+    is_sure = (small_ns < _LITTLE * pass_ns) & (
+        looks >= min(_LOOKS_FOR_A_COUNT, seen.piece[-1] + 1)
+    )
+    is_told = ~is_counted & (seen_calls >= _FEW) & is_sure[region]
     kernels.likely_calls |= compress(zip(seen.keys, likely_calls.tolist(), strict=True), is_told)
     if missed.key is not None and rest_ns > 0:
         place = joined.place(missed.key)
@@ -208,6 +216,13 @@ def _from_parts_of_runs(
             place.repeats * count if place and not place.region else math.nan
         )
     return more_ns, calls
+
+
+def _long_tail_ns(busy: Column, windows: Column) -> float:
+    """Return for how long the work went on after the last look, if that is much of it."""
+    last_ns = windows[windows[:, 0] < busy[:, 1].max(initial=0), 1].max(initial=0)
+    tail_ns = float(np.diff(np.maximum(busy, last_ns)).sum())
+    return tail_ns if tail_ns > _LITTLE * np.diff(busy).sum() else 0
 
 
 def _without_stalls(more_ns: Column, seen: Sightings, joined: Joined, room_ns: float) -> Column:

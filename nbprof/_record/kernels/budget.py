@@ -11,6 +11,9 @@ FIRST_BYTES = 64_000
 SPLIT_BYTES = 8_000_000  # In their place, for whoever has asked to see inside loops.
 BYTES_PER_S = 150_000  # For ten seconds; then the total grows with the root of the time.
 REOPEN_BYTES = 32_000
+AT_ONCE_BYTES = (
+    400_000  # While a window closes, which takes longer the more it holds, none can look.
+)
 MAX_BYTES = 1_000_000_000  # With kernels="all". Protobuf stops at 2 GB.
 NS_PER_BYTE = 100
 
@@ -36,6 +39,12 @@ class Budget:
     def for_window(self) -> float:
         """Return what the open window may hold: at least what the next would cost to open."""
         return max(self.credit(), self._opening_bytes) if self.has_accelerator else self.credit()
+
+    def surplus(self, held: float) -> float:
+        """Return what was saved up, as in a compile, beyond what a window should add to `held`."""
+        if self.unlimited:
+            return 0
+        return max(self.credit() - held - max(AT_ONCE_BYTES, self._first_bytes), 0)
 
     def allows_reopening(self) -> bool:
         return self.credit() > REOPEN_BYTES + self._opening_bytes

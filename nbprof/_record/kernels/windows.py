@@ -82,6 +82,7 @@ class Windows(Collector):
         self._bytes_per_leaf, self._bytes_per_ns = 120.0, 0.02
         self._gauge = Gauge(self._bytes_per_ns)
         self._first_run_from = 0.0  # The gauge's reading when the latest first run began.
+        self._withheld = 0.0  # Of the credit, from the latest first run.
         self._may_look_again = False  # Once for each first run, if the gauge was wrong.
         self._leaves_at_open = self._leaves_at_look = self._tiny_ops_at_open = 0
         self._follow_ups = FollowUps()
@@ -161,6 +162,7 @@ class Windows(Collector):
             # First, so that the background thread does not close a window that is open just now.
             self._launches.first_runs.add(site.id)
             self._first_run_from, self._first_run_bytes = self._gauge.bytes, FIRST_RUN_BYTES
+            self._withheld = self._budget.surplus(self._gauge.bytes * self._is_open)
             self._follow_ups = FollowUps()
             self._may_look_again = True
             if self._do(self._open, HOOK_PATIENCE_S) and self._is_open:
@@ -270,7 +272,7 @@ class Windows(Collector):
     def _allowance(self) -> float:
         credit = self._budget.for_window()
         if self._launches.first_runs:
-            return max(credit, self._first_run_from) + self._first_run_bytes
+            return max(credit - self._withheld, self._first_run_from) + self._first_run_bytes
         return credit
 
     def _watch(self) -> float:
