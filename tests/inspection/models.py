@@ -18,9 +18,10 @@ def block(layer, x):
 
 
 def loss(layers, x, remat):
+    """On the CPU, JAX 0.10 undoes a checkpoint that is not in a loop."""
     for number, layer in enumerate(layers):
         with jax.named_scope(f"layer_{number}"):
-            x = (jax.checkpoint(block) if remat else block)(layer, x)
+            x = jax.lax.map(functools.partial(jax.checkpoint(block) if remat else block, layer), x)
     return jnp.sum(x**2)
 
 
@@ -31,7 +32,7 @@ def gradient(layers, x, remat=False):
 
 def arguments(make=lambda shape: jax.ShapeDtypeStruct(shape, jnp.float32)):
     layers = [{"up": make((WIDTH, WIDE)), "down": make((WIDE, WIDTH))} for _ in range(LAYERS)]
-    return layers, make((ROWS, WIDTH))
+    return layers, make((8, ROWS // 8, WIDTH))
 
 
 @functools.cache

@@ -68,6 +68,7 @@ def test_lines_have_their_flops_and_memory_and_the_largest_comes_first():
 def test_its_kernels_are_those_of_a_run():
     columns = ["line", "scope", "phase"]
     inspected, ran = (p.kernels().set_index("name").sort_index() for p in (plain(), run()))
+    ran = ran[~ran.index.str.startswith("while")]  # They only hold the others.
     assert inspected[columns].equals(ran[columns])
     assert (2 * inspected.flops).tolist() == ran.flops.tolist()
 
