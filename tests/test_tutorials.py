@@ -196,8 +196,27 @@ def test_8_a_log_folder_opens_and_the_resharding_and_the_slow_host_are_named(tmp
         assert t.value("plain.wall_s > cached.wall_s")
 
 
+@MEASURES_TIME
+def test_9_ops_buffers_compiles_and_loops_each_lead_to_a_fix(tmp_path):
+    with tutorial(9, tmp_path) as t:
+        attention, mlp = t.value("layers.to_dict('records')")
+        assert attention["flops"] < mlp["flops"]
+        assert attention["device_s"] > mlp["device_s"]
+        assert "dot" not in t.value("ops.op.tolist()")
+        assert "f32[8,128,128,128]" in t.value("ops['shape'].tolist()")
+        assert "gelu" in t.value("plain.lines().sort_values('kept_bytes').code.iloc[-1]")
+        assert t.value("memory.before_kept_bytes > 0.8 * memory.before_bytes > 200e9")
+        assert "slow-compile" in t.findings("cold")
+        assert t.value("float(both.ops[0] / both.ops[1])") > 5
+        copied = t.value("[float(p.loops().copied_bytes[0]) for p in (stacking, in_place)]")
+        assert copied == pytest.approx([25e6, 0], abs=1e6)
+        assert min(t.value("(gains.before / gains.after).tolist()")) > 1.2
+    assert "The same loss: True" in t.printed
+    assert "The same text: True" in t.printed
+
+
 def test_the_tutorials_have_no_outputs_and_each_leads_to_the_next():
-    assert [path.name[:2] for path in NOTEBOOKS] == [f"0{number}" for number in range(1, 9)]
+    assert [path.name[:2] for path in NOTEBOOKS] == [f"0{number}" for number in range(1, 10)]
     for path, following in zip(NOTEBOOKS, [*NOTEBOOKS[1:], None], strict=True):
         cells = nbformat.read(path, as_version=4).cells
         assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)

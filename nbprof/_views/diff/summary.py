@@ -42,7 +42,9 @@ def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
     held = memory(comparison)
     if comparison.is_timed:
         summary = _of_times(comparison, outcomes)
-        title = ", and ".join(filter(None, [summary.title, held.title]))
+        title = (", and " if summary.direction else ", but ").join(
+            filter(None, [summary.title, held.title])
+        )
     else:
         summary = Summary("", held.direction, "", [], (), _findings(outcomes), [], outcomes.notes)
         title = held.title[:1].upper() + held.title[1:] or "Nothing to compare"
