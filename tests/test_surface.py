@@ -8,15 +8,24 @@ from nbprof import _flags, nd, oplib, sym, widgets
 
 EMPTY = inspect.Parameter.empty
 TABLES = ("lines", "ops", "kernels", "events", "counters", "steps", "threads", "devices", "memory")
+TABLES += ("instructions", "loops", "scopes", "compiles")
 
 
-def parameters(function):
+def signature_of(name, function):
+    """Yield a line for a function, and one for each keyword-only option, as those may be added."""
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function) if is_ours(function) else None
     except (TypeError, ValueError):
-        return ""
+        signature = None
+    if signature is None:
+        yield name
+        return
     bare = [each.replace(annotation=EMPTY) for each in signature.parameters.values()]
-    return str(signature.replace(parameters=bare, return_annotation=EMPTY))
+    options = [
+        each for each in bare if each.kind is each.KEYWORD_ONLY and each.default is not EMPTY
+    ]
+    yield f"{name}{inspect.Signature([each for each in bare if each not in options])}"
+    yield from (f"{name} {each}" for each in options)
 
 
 def members(prefix, cls):
@@ -25,7 +34,7 @@ def members(prefix, cls):
     names |= set(getattr(cls, "__dataclass_fields__", ()))
     for name in sorted(name for name in names if name[0] != "_"):
         member = inspect.getattr_static(cls, name, None)
-        yield f"{prefix}.{name}{parameters(member) if is_ours(member) else ''}"
+        yield from signature_of(f"{prefix}.{name}", member)
 
 
 def is_ours(value):
@@ -36,7 +45,7 @@ def surface():
     for module in (nbprof, nd, nd.random, oplib, sym, widgets):
         for name in sorted(module.__all__):
             value, full = getattr(module, name), f"{module.__name__}.{name}"
-            yield full + (parameters(value) if is_ours(value) else "")
+            yield from signature_of(full, value)
             if inspect.isclass(value):
                 yield from members(full, value)
     yield from (f"%%opprof {flag}" for flag in sorted(_flags._ACTIONS))
@@ -47,6 +56,7 @@ def surface():
             if hasattr(owner, table):
                 columns = getattr(owner, table)().columns
                 yield from (f"{type(owner).__name__}.{table}() {column}" for column in columns)
+    yield from (f'Profile.memory(by="buffer") {column}' for column in p.memory("buffer").columns)
 
 
 def test_the_public_surface_is_the_pinned_one():

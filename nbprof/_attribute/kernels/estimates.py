@@ -202,9 +202,7 @@ def _from_parts_of_runs(
     # The time of small kernels is too uncertain to count them by.
     small_ns = np.bincount(region, repeats * usual_ns * (seen.total(seen.is_corrected) > 0))
     looks = np.bincount(np.unique([region[seen.kernel], seen.piece], axis=1)[0])
-    is_sure = (small_ns < _LITTLE * pass_ns) & (
-        looks >= min(_LOOKS_FOR_A_COUNT, seen.piece[-1] + 1)
-    )
+    is_sure = (small_ns < _LITTLE * pass_ns) & (looks >= _LOOKS_FOR_A_COUNT)
     is_told = ~is_counted & (seen_calls >= _FEW) & is_sure[region]
     kernels.likely_calls |= compress(zip(seen.keys, likely_calls.tolist(), strict=True), is_told)
     if missed.key is not None and rest_ns > 0:
