@@ -78,17 +78,20 @@ _LIBRARIES = {
     "cusolver": "cuSOLVER", "hipsolver": "hipSOLVER", "__onednn": "oneDNN", "__cub$": "CUB",
 }  # fmt: skip
 # JAX's own functions and primitives that become many small ops, and whose names those keep.
-_FUNCTIONS = re.compile(
-    r"(?<=[/(])jit\((celu|elu|glu|hard_(?:sigmoid|silu|tanh)|leaky_relu|log_sigmoid|log_softmax"
-    r"|logaddexp|mish|_?one_hot|relu6?|selu|sigmoid|silu|soft_sign|softplus|standardize)\)"
-    r"|/(bessel_i[01]e|digamma|erfc?|erf_inv|igammac?|lgamma|polygamma|zeta)$"
+_FUNCTIONS = opcodes.words(
+    """celu elu glu hard_sigmoid hard_silu hard_tanh leaky_relu log_sigmoid log_softmax logaddexp
+    mish one_hot _one_hot relu relu6 selu sigmoid silu soft_sign softplus standardize"""
 )
-_SAMPLER = re.compile(
-    r"jit\(_(bernoulli|beta|binomial|cauchy|dirichlet|exponential|gamma|gumbel|laplace|logistic"
-    r"|normal|poisson|randint|shuffle|truncated_normal|uniform)\)"
+_PRIMITIVES = opcodes.words(
+    "bessel_i0e bessel_i1e digamma erf erf_inv erfc igamma igammac lgamma polygamma zeta"
 )
+_SAMPLERS = opcodes.words(
+    """_bernoulli _beta _binomial _cauchy _dirichlet _exponential _gamma _gumbel _laplace _logistic
+    _normal _poisson _randint _shuffle _truncated_normal _uniform"""
+)
+_RANDOM_BITS = opcodes.words("random_bits random_fold_in random_seed random_split")
+_JITTED = re.compile(r"jit\((\w+)\)")
 _SIZE = re.compile(r" (?:of |in |into )?\w+\[[\d,]*\]")
-_RANDOM_BITS = re.compile(r"threefry|philox|/random_(?:bits|split|fold_in|seed)$")
 
 
 class _Work(NamedTuple):
@@ -195,15 +198,17 @@ class Descriptions:
 def _by_jax(op_name: str, is_unsigned: bool) -> str:
     """Return the function of JAX that an op was made for, if that says more than its opcode."""
     op_name = op_name.partition(";")[0]
-    sampler = _SAMPLER.search(op_name)
-    if _RANDOM_BITS.search(op_name) or (sampler and is_unsigned):
+    called, primitive = _JITTED.findall(op_name), op_name.rpartition("/")[2]
+    sampler = next(filter(_SAMPLERS.__contains__, called), "")
+    is_generator = any(name.startswith(("_threefry", "threefry")) for name in (*called, primitive))
+    if is_generator or primitive in _RANDOM_BITS or (sampler and is_unsigned):
         return "random bits"
     if sampler:
-        return f"random {sampler[1].replace('_', ' ')}"
-    if function := _FUNCTIONS.search(op_name):
-        name = (function[1] or function[2]).lstrip("_")
-        return f"{name} gradient" if phase_of(op_name) == "backward" else name
-    return ""
+        return f"random{sampler.replace('_', ' ')}"
+    # The first is the program itself, which the user may have given any name.
+    name = next(filter(_FUNCTIONS.__contains__, called[1:]), "").lstrip("_")
+    name = name or (primitive if primitive in _PRIMITIVES else "")
+    return f"{name} gradient" if name and phase_of(op_name) == "backward" else name
 
 
 def _counts(op: Instruction) -> bool:

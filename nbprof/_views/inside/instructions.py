@@ -23,8 +23,10 @@ MAX_ROWS = 5
 PANEL_SHARE, ROW_SHARE = 0.2, 0.02
 _GROUPED_KERNELS = 200
 _MAX_OPS, _MAX_LINES = 4, 3
-# For each row that the page allows.
-_SITES, _OPS, _FULL_OPS = 8, 1, 20
+# For each row that the page allows: the kernels that are described, and the instructions in those
+# that open. A kernel takes the room of a few itself.
+_SITES, _ROOM, _FULL_ROOM, _KERNEL_ROOM = 8, 1.5, 40, 3
+_ALWAYS_OPEN_SHARE = 0.05  # Of all kernels.
 
 
 def panel(trace: Trace) -> Panel | None:
@@ -112,18 +114,17 @@ def document(trace: Trace, page: Page) -> object:
     if not any(does := descriptions(trace, sites)):
         return None
     known, details = instruction_of(trace), KernelDetails(trace, page)
-    room, opened = page.rows * (_FULL_OPS if page.is_full else _OPS), 0
-    openable = [site for site in sites if site in known]
-    for site in _each_line_first(trace, openable):
-        if room <= 0:
-            break
-        with suppress(*UNEXPECTED):
-            if kernel := _kernel(trace, site):
-                # One long loop must leave room for the others.
-                room -= min(details.add(kernel) + 2, page.rows // 10 + 1)
-        opened += 1
-    if opened < len(known):
-        page.left_out.append(f"{opened:,} of the {len(known):,} kernels open to their ops")
+    room, shares = page.rows * (_FULL_ROOM if page.is_full else _ROOM), trace.derived(weights)
+    for site in _each_line_first(trace, [site for site in sites if site in known]):
+        is_wanted = shares[site] >= _ALWAYS_OPEN_SHARE and len(details) < page.rows
+        if (room > 0 or is_wanted) and (kernel := _kernel(trace, site)):
+            needed = _KERNEL_ROOM + len(kernel.op.flattened())
+            if needed <= room or is_wanted:
+                room -= min(needed, page.rows // 4)  # One long loop must leave room for others.
+                with suppress(*UNEXPECTED):
+                    details.add(kernel)
+    if len(details) < len(known):
+        page.left_out.append(f"{len(details):,} of the {len(known):,} kernels open to their ops")
     elif details.is_cut and not page.is_full:
         page.left_out.append("large kernels show only their costliest ops")
     described = {

@@ -48,8 +48,7 @@ class KernelDetails:
         self._hlo: list[str] = []
         self.is_cut = False  # Some kernel has more than the limits allow.
 
-    def add(self, kernel: Kernel) -> int:
-        """Add a kernel, and return how many ops it has."""
+    def add(self, kernel: Kernel) -> None:
         limits, every = self._limits, self._instructions.of(kernel)
         ops = [self._op(kernel, row) for row in _costliest(every, limits.ops)]
         sides = neighbours.inputs(kernel.op), neighbours.consumers(kernel.op)
@@ -66,7 +65,6 @@ class KernelDetails:
         self._neighbours += shown[0] + shown[1]
         self._hlo.append("\n".join(hlo))
         self.is_cut |= counts[::2] != counts[1::2] or len(hlo) > limits.hlo_lines
-        return len(every)
 
     def __len__(self) -> int:
         return len(self._kernels)
