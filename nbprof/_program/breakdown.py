@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from nbprof._program.costs import UNKNOWN, Costs, works_elsewhere
+from nbprof._program.costs import Costs, works_elsewhere
 from nbprof._program.graph import UNEXPECTED, Instruction
 from nbprof._program.module import Module
 from nbprof._program.names import phase_of, scope_of
@@ -35,10 +35,9 @@ def breakdown(module: Module, kernel: Instruction) -> list[OpShare]:
             pieces = _working(module, kernel)
             if (total := sum(piece.effort for piece in pieces)) > 0:
                 return _of_leaf(module, kernel, 1 / total, 1)
-        flops, size, _ = module.costs.of_kernel(kernel)
+        return _whole(module, kernel, 1, *module.costs.of_kernel(kernel)[:2])
     except UNEXPECTED:
-        flops, size, _ = UNKNOWN
-    return _whole(module, kernel, 1, flops, size)
+        return [OpShare(kernel.main_op, _unplaced(kernel), 1, math.nan, math.nan)]
 
 
 def _whole(

@@ -141,7 +141,7 @@ class Descriptions:
         return idioms(self._graph)
 
     def _describe(self, op: Instruction) -> str:
-        while op.opcode in ("async-done", "async-update") and op.operands[0] is not op:
+        while op.opcode in ("async-done", "async-update"):
             op = op.operands[0]
         if op.opcode in opcodes.CONTROL and not op.is_one_kernel:
             if op.opcode == "while":

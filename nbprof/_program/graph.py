@@ -4,6 +4,8 @@ import sys
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from google.protobuf.message import DecodeError
+
 from nbprof._program import proto
 from nbprof._program.opcodes import ARITHMETIC, FREE, MOVES
 from nbprof._program.shapes import Shape, shape_of
@@ -12,6 +14,7 @@ from nbprof._program.shapes import Shape, shape_of
 NO_WORK = frozenset(("bitcast", "constant", "get-tuple-element", "parameter", "tuple"))
 # What a damaged module can raise, or an op that XLA writes in a new way.
 UNEXPECTED = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError)
+UNREADABLE = (DecodeError, *UNEXPECTED)
 
 # A fusion carries the line of its last op. One of these inside it is where the time goes.
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
@@ -204,12 +207,25 @@ class Instruction:
 class Computation:
     """A function of the program. Each of its instructions comes after its operands."""
 
-    def __init__(self, message: Any) -> None:
+    def __init__(self, message: Any, earlier: dict[int, "Computation"]) -> None:
+        """It can call only `earlier` ones, so that not even a damaged module has a cycle."""
         self.id: int = message.id
         self.name: str = message.name
         self.caller: Instruction | None = None
-        self.instructions = [Instruction(one, self) for one in message.instructions]
-        self._by_id = {op._message.id & _LOCAL_ID: op for op in self.instructions}
+        self.instructions: list[Instruction] = []
+        self._by_id: dict[int, Instruction] = {}
+        for one in message.instructions[:]:  # A list is far quicker to go through.
+            op = Instruction(one, self)
+            if op.opcode not in ("constant", "parameter"):
+                for key in one.operand_ids[:]:
+                    op.operands.append(operand := self._by_id[key & _LOCAL_ID])
+                    operand.users.append(op)
+            if op.opcode not in _CALL_NOTHING and (keys := one.called_ids):
+                op.called = tuple(earlier[key] for key in keys)
+                for called in op.called:
+                    called.caller = op
+            self._by_id[one.id & _LOCAL_ID] = op
+            self.instructions.append(op)
         self.root = self._by_id[message.root_id & _LOCAL_ID]
 
     @cached_property
@@ -232,27 +248,14 @@ class Computation:
         """The fusion whose ops these are, if they are those of one."""
         return self.caller if self.caller and self.caller.opcode == "fusion" else None
 
-    def _link(self, computations: dict[int, "Computation"]) -> None:
-        by_id = self._by_id
-        for op in self.instructions:
-            if op.opcode in ("constant", "parameter"):
-                continue
-            for key in op._message.operand_ids[:]:  # A list is far quicker to go through.
-                op.operands.append(operand := by_id[key & _LOCAL_ID])
-                operand.users.append(op)
-            if op.opcode not in _CALL_NOTHING and (keys := op._message.called_ids):
-                op.called = tuple(computations[key] for key in keys)
-                for called in op.called:
-                    called.caller = op
-
 
 class Graph:
     def __init__(self, data: bytes) -> None:
         self.proto = proto.parse(data)
         self.name: str = self.proto.name
-        self.computations = {one.id: Computation(one) for one in self.proto.computations}
-        for computation in self.computations.values():
-            computation._link(self.computations)
+        self.computations: dict[int, Computation] = {}
+        for one in self.proto.computations:
+            self.computations[one.id] = Computation(one, self.computations)
         self.instructions = {
             op.name: op for one in self.computations.values() for op in one.instructions
         }

@@ -11,6 +11,7 @@ from nbprof._model import Frame, Path, Trace, TraceBuilder
 from nbprof._model.programs import ProgramFrames, Programs
 from nbprof._model.table import in_rows
 from nbprof._program.callers import frames_inside, frames_that_built
+from nbprof._program.graph import UNREADABLE
 from nbprof._program.module import Module
 from nbprof._program.stacks import SourceStack
 
@@ -50,7 +51,7 @@ class Launch(NamedTuple):
 
 
 class SavedProgram:
-    """A program of a profile. Its graph is read when it is first asked for."""
+    """A program of a profile."""
 
     def __init__(self, trace: Trace, row: int, frames: "_Frames") -> None:
         self.row, self.name = row, trace.strings[trace.programs.name[row]]
@@ -136,4 +137,14 @@ def _read(trace: Trace) -> list[SavedProgram]:
     for program in found:
         program.launches.sort(key=lambda launch: -launch.runs)
         program.kernels = dict(program.kernels)
-    return [program for program in found if trace.programs.module[program.row]]
+    return [program for program in found if trace.programs.module[program.row] and _reads(program)]
+
+
+def _reads(program: SavedProgram) -> bool:
+    """A damaged graph is like one that was never saved."""
+    try:
+        module = program.module
+        _ = module.graph.entry, module.loops.places, module.stacks.are_traced
+    except UNREADABLE:
+        return False
+    return True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nbprof._program import effort
 from nbprof._program.costs import Costs, trips_of
-from nbprof._program.graph import NO_WORK, UNEXPECTED, Graph, Instruction
+from nbprof._program.graph import NO_WORK, UNEXPECTED, Computation, Graph, Instruction
 from nbprof._program.names import names_a_call, phase_of, scope_of
 from nbprof._program.op_layers import OpLayers
 from nbprof._program.opcodes import CONTROL
@@ -42,6 +42,8 @@ class Sources:
         self.layers = OpLayers(graph, stacks)
         self._own: dict[Instruction, list[Source]] = {}
         self._by_metadata: dict[tuple[int, str], list[Source]] = {}
+        self._known_parts: dict[Instruction, Instruction | None] = {}
+        self._with_sources: dict[Computation, bool] = {}
         self._pieces: dict[Instruction, list[Piece]] = {}
         self._shares: dict[Instruction, Efforts] = {}
 
@@ -167,8 +169,11 @@ class Sources:
 
     def _lender(self, instruction: Instruction) -> Instruction | None:
         """Return the nearest part, consumer, producer or enclosing op that has a source."""
-        if part := next(filter(self.own, instruction.parts), None):
+        if part := self._known_part(instruction):
             return part
+        if not self._has_sources(instruction.computation):  # So there is nothing to search.
+            caller = instruction.computation.caller
+            return caller and self._lender(caller)
         consumer = self._nearest(instruction, _MAX_NEIGHBOURS, before=False)
         if consumer and self._is_rewritten(consumer):
             return consumer
@@ -179,6 +184,16 @@ class Sources:
         if consumer or not (caller := instruction.computation.caller):
             return consumer
         return self._lender(caller)
+
+    def _known_part(self, op: Instruction) -> Instruction | None:
+        if op not in self._known_parts:
+            self._known_parts[op] = next(filter(self.own, op.parts), None)
+        return self._known_parts[op]
+
+    def _has_sources(self, computation: Computation) -> bool:
+        if computation not in self._with_sources:
+            self._with_sources[computation] = any(map(self._known_part, computation.instructions))
+        return self._with_sources[computation]
 
     def _is_rewritten(self, op: Instruction) -> bool:
         """XLA puts ops of its own on both sides of these, as to change the layout and back."""
@@ -196,7 +211,7 @@ class Sources:
                     readers = () if before else _readers(neighbour, reached)
                     if found := next(filter(self.own, readers), None):
                         return found
-                    if found := next(filter(self.own, neighbour.parts), None):
+                    if found := self._known_part(neighbour):
                         return found
         return None
 

@@ -70,6 +70,7 @@ def amounts(trace: Trace, split: Split, folded: Trace, row_of: Column) -> dict[s
     }
     is_uncounted = whole.count < 0
     is_extrapolated = (whole.kind == Kind.KERNEL) & (times.events != times.seen)
+    is_extrapolated &= not trace.is_inspection  # Its counts follow from the program.
     return {
         **{name: np.rint(ns).astype(np.int64) for name, ns in lengths.items()},
         "count": np.rint(summed(np.where(is_uncounted, times.seen, whole.count))).astype(np.int64),

@@ -54,15 +54,25 @@ def module_of(function, *shapes):
     return Module(serialized(function, *shapes))
 
 
-def with_opcode(profile, old, new):
-    """Return a profile whose programs have the opcode `new` wherever they had `old`."""
+def edited(profile, edit):
+    """Return a profile in which `edit` has changed the message of each program."""
     trace = profile._trace
     strings = list(trace.strings)
     for program in programs(trace):
-        module = proto.parse(program.module.data)
-        for op in (op for one in module.computations for op in one.instructions):
-            op.opcode = new if op.opcode == old else op.opcode
+        edit(module := proto.parse(program.module.data))
         saved = base64.b64encode(module.SerializeToString()).decode()
         strings[trace.programs.module[program.row]] = saved
     table = dataclasses.replace(trace.programs)  # Modules that were read are kept by their table.
     return nbprof.Profile(dataclasses.replace(trace, strings=strings, programs=table))
+
+
+def ops_of(module):
+    return [op for one in module.computations for op in one.instructions]
+
+
+def with_opcode(profile, old, new):
+    def edit(module):
+        for op in ops_of(module):
+            op.opcode = new if op.opcode == old else op.opcode
+
+    return edited(profile, edit)

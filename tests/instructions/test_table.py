@@ -1,3 +1,4 @@
+import random
 import re
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 import nbprof
 from nbprof._program import saved
 from nbprof._program.breakdown import breakdown
+from nbprof._program.opcodes import KNOWN
 from tests.formats import xspaces
 from tests.formats.test_xplane_files import opened
 from tests.instructions import programs
 from tests.instructions.programs import CALLS, PASSES, ROWS, WIDTH, looped, model, on_line, profiled
 
 COLUMNS = "program kernel op shape file line code scope phase flops bytes device_s estimated"
+ROUNDS = 40
 ELEMENTS = ROWS * WIDTH
 
 
@@ -221,6 +224,33 @@ def test_the_work_of_an_unknown_opcode_is_unknown():
     ]
 
     assert {one.op.opcode for one in ops if np.isnan(one.flops)} == {"frobnicate", "sort"}
+
+
+def test_a_damaged_graph_costs_neither_the_tables_nor_the_report():
+    whole, rng = profiled(gradient), random.Random(0)
+
+    def damage(module):
+        ops = programs.ops_of(module)
+        for op in rng.sample(ops, 3):
+            other = rng.choice(ops)
+            match rng.randrange(5):
+                case 0:
+                    op.opcode = rng.choice(sorted(KNOWN))
+                case 1:
+                    op.operand_ids[:] = [other.id] * rng.randrange(2)
+                case 2:
+                    op.called_ids[:] = [rng.choice(module.computations).id] * rng.randrange(2)
+                case 3:
+                    op.shape = other.shape
+                case 4:
+                    op.metadata.stack_frame_id = rng.randrange(1000)
+
+    for _ in range(ROUNDS):
+        p = programs.edited(whole, damage)
+        assert p.kernels().device_s.equals(whole.kernels().device_s)
+        ops = p.instructions()
+        assert ops.empty or ops.device_s.sum() == pytest.approx(p.kernels().device_s.sum())
+        assert "instructions are left out" not in repr(p)
 
 
 def test_the_text_says_what_the_costliest_kernels_do_and_hold():

@@ -116,7 +116,7 @@ def test_a_notebooks_copy_opens_the_costliest_kernels_and_says_so():
         return [jnp.sort(x[: 8 + at]) for at in range(12)] + [x @ x.T]
 
     trace, left_out = nbprof.inspect(function)(jnp.ones((64, 64)))._trace, []
-    document = instructions.document(trace, Page(False, 10, int, len, left_out))
+    document = instructions.document(trace, Page(False, 10, int, len, left_out, None))
     opened = document["kernels"]["site"]
 
     assert trace.sites.flops[opened[0]] == 2 * 64**3

@@ -4,20 +4,17 @@ import math
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
-from google.protobuf.message import DecodeError
-
 from nbprof._formats.xplane.accelerators import split_program
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel
 from nbprof._formats.xplane.space import Space
 from nbprof._program import proto
-from nbprof._program.graph import UNEXPECTED
+from nbprof._program.graph import UNREADABLE
 from nbprof._program.memory import assignment
 from nbprof._program.module import Module
 from nbprof._protos import message_class
 
 _Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes"), "assignment": (3, "bytes")}})
-_DAMAGE = (DecodeError, *UNEXPECTED)
 
 
 class KernelKey(NamedTuple):
@@ -45,7 +42,7 @@ class Programs:
     def describe(self, kernel: Kernel) -> Description:
         try:
             return describe(kernel, self._module(kernel.program, kernel.program_id))
-        except _DAMAGE:
+        except UNREADABLE:
             self.damaged.add(kernel.program)
             return describe(kernel, None)
 
