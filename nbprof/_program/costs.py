@@ -135,9 +135,11 @@ class Costs:
                 wants[:targets] = [operands[-1].shape.elements] * targets
                 count = whole
             reader = op
+            if opcode == "fusion":  # A GPU's products have them, often only around a parameter.
+                reader = next((one for one in op.flattened() if one.opcode not in FREE), op)
             if opcode in MOVES:
                 steps.append(Step(op, count, NOTHING))
-            elif opcode in FREE:
+            elif opcode in FREE or reader.opcode == "fusion":
                 reader = readers.get(op, op)
             else:
                 cost = self._arithmetic(op)

@@ -90,7 +90,7 @@ _SAMPLERS = opcodes.words(
     _normal _poisson _randint _shuffle _truncated_normal _uniform"""
 )
 _RANDOM_BITS = opcodes.words("random_bits random_fold_in random_seed random_split")
-_JITTED = re.compile(r"jit\((\w+)\)")
+_JITTED = re.compile(r"jit\(([^()]*)\)")
 _SIZE = re.compile(r" (?:of |in |into )?\w+\[[\d,]*\]")
 
 

@@ -55,7 +55,7 @@ def _described(trace: Trace, name: str) -> str:
     sites = trace.sites
     is_named = (sites.name == trace.strings.index(name)) & (sites.kind == Kind.KERNEL)
     does, *others = set(descriptions(trace, np.flatnonzero(is_named).tolist()))
-    return name if others or does in ("", name) else f"{does} ({name})"
+    return name if others or does in ("", name) else f"{does} · {name}"
 
 
 def _figures(named: Named) -> list[str]:

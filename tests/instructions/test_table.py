@@ -260,6 +260,6 @@ def test_the_text_says_what_the_costliest_kernels_do_and_hold():
 
     text = " ".join(repr(nbprof.inspect(function)(jnp.ones((ROWS, WIDTH)))).split())
 
-    assert re.search(r"18 kFLOP 49 kB 1 (sin \+ exp|exp \+ sin) f32\[96,64\] \+ multiply \(", text)
+    assert re.search(r"18 kFLOP 49 kB 1 (sin \+ exp|exp \+ sin) f32\[96,64\] \+ multiply · ", text)
     assert re.search(r"holds 3 ops. Their estimated shares: sine f32\[96,64\] \d+%", text)
     assert re.search(r"They come from test_table.py:\d+, test_table.py:\d+\.", text)

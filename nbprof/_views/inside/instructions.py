@@ -25,7 +25,7 @@ _GROUPED_KERNELS = 200
 _MAX_OPS, _MAX_LINES = 4, 3
 # For each row that the page allows: the kernels that are described, and the instructions in those
 # that open. A kernel takes the room of a few itself.
-_SITES, _ROOM, _FULL_ROOM, _KERNEL_ROOM = 8, 1.5, 40, 3
+_SITES, _ROOM, _FULL_ROOM, _KERNEL_ROOM = 8, 2, 40, 3
 _ALWAYS_OPEN_SHARE = 0.05  # Of all kernels.
 
 
@@ -81,7 +81,7 @@ def _work(flops: float, nbytes: float) -> list[str]:
 
 def _named(trace: Trace, does: str, members: list[int]) -> str:
     name, *others = dict.fromkeys(trace.strings[name] for name in trace.sites.name[members])
-    return f"{does} ({name}{f' and {len(others):,} more' if others else ''})"
+    return f"{does} · {name}{f' and {len(others):,} more' if others else ''}"
 
 
 def _inside(trace: Trace, site: int) -> list[str]:
