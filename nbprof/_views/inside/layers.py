@@ -1,11 +1,11 @@
 """The report's part on layers."""
 
-from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from nbprof._analysis.kernel_lines import split_kernels
+from nbprof._analysis.lines import site_frames
 from nbprof._analysis.scopes.folding import Fold, folded
 from nbprof._analysis.scopes.pieces import flops, pieces
 from nbprof._analysis.scopes.tree import PHASES, Amounts, Scope, Tree, host_ns, tree
@@ -112,22 +112,19 @@ def _columns(measure: str, root: Fold) -> dict[str, Callable[[Amounts], str]]:
 
 
 def _costliest_lines(trace: Trace, scopes: Tree, folds: list[Fold]) -> list[Location | None]:
-    sites = split_kernels(trace).trace.sites
+    sites = (split := split_kernels(trace).trace).sites
     weights = {"host": host_ns(trace), "device": sites.device_ns, "flops": sites.flops}
-    weight, stacks = np.nan_to_num(weights[scopes.measure]).tolist(), sites.stack.tolist()
-    by_stack = Counter[tuple[str, int]]()
-    for piece in pieces(trace):
-        by_stack[piece.scope, stacks[piece.site]] += round(weight[piece.site] * piece.share)
-    own: dict[Scope, Counter[int]] = {}
-    for (path, stack), total in by_stack.items():
-        own.setdefault(scopes.scope(path), Counter())[trace.line_of(stack)] += total
+    site, path, _, share, _ = zip(*pieces(trace), strict=True)
+    at, every = np.array(site), {scope: at for at, scope in enumerate(scopes.root.walk())}
+    index = {one: every[scopes.scope(one)] for one in set(path)}
+    scope_of = np.array([index[one] for one in path])
+    frames, weight = site_frames(split)[at] + 1, np.nan_to_num(weights[scopes.measure][at]) * share
     places = []
     for fold in folds:
-        lines = Counter[int]()
-        for scope in (inner for one in fold.scopes for inner in (one, *one.walk())):
-            lines.update(own.get(scope, {}))
-        frame = max(lines, key=lines.__getitem__, default=-1)
-        places.append(trace.location(frame) if frame >= 0 else None)
+        is_inside = np.zeros(len(every), bool)
+        is_inside[[every[inner] for one in fold.scopes for inner in (one, *one.walk())]] = True
+        by_line = np.bincount(frames, weight * is_inside[scope_of])
+        places.append(trace.location(int(by_line.argmax()) - 1) if by_line[1:].any() else None)
     return places
 
 
