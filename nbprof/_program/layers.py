@@ -105,21 +105,33 @@ class LayerNames:
                 done, is_named = anchor + 1, True
                 continue
             limit = next((later for later in anchors[at:] if later is not None), len(names))
-            around = names[done : min(len(self._shared.get(layers[: at + 1], ())), limit)]
+            shared = len(self._shared.get(layers[: at + 1], ()))
+            around = names[done : min(max(shared, self._opened(layers[:at], names)), limit)]
             # What names one of its layers has also named the others, if not after their class.
             is_named = is_named and bool(around)
             path += around[:1] if is_named else [*around, _label(layer.kind, layer)]
             done += 1 if is_named else len(around)
         return "/".join([*path, *names[done:]])
 
+    def _opened(self, layers: Layers, names: list[str]) -> int:
+        """Count the first scopes that hold ops of `layers` itself, and so lie outside any more."""
+        ends = range(len(names), 0, -1)
+        return next((end for end in ends if (layers, *names[:end]) in self._holders), 0)
+
     @cached_property
     def _ops(self) -> set[tuple[str, Layers]]:
-        return {(scope, layers) for scope, layers in self._everything() if layers}
+        return set(self._everything())
+
+    @cached_property
+    def _holders(self) -> set[tuple[object, ...]]:
+        ops = ((layers, _split(scope)) for scope, layers in self._ops)
+        return {(layers, *names[: end + 1]) for layers, names in ops for end in range(len(names))}
 
     @cached_property
     def _unnamed(self) -> set[Layer]:
         """The outermost layers in which some op has fewer scopes than layers."""
-        return {layers[0] for scope, layers in self._ops if len(_split(scope)) < len(layers)}
+        ops = ((layers, _split(scope)) for scope, layers in self._ops if layers)
+        return {x[0] for x, names in ops if len(names) - self._opened((), names) < len(x)}
 
     @cached_property
     def _shared(self) -> dict[Layers, Sequence[str]]:
