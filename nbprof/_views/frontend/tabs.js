@@ -9,6 +9,8 @@ import { includeMenu } from "./include.js";
 
 const SLOW_MS = 12;
 const REST_MS = 80;
+// The lines of the other views are worked out in Python, so including a package leaves them.
+const BY_SITE = ["Source", "Branches", "Flame", "Ops", "Kernels", "Layers"];
 
 /**
  * @param {Store} store
@@ -18,6 +20,7 @@ const REST_MS = 80;
 export function tabs(store, views, aside) {
   const names = Object.keys(views);
   const controls = el("span", "controls");
+  const include = includeMenu(store);
   const panel = el("div", { role: "tabpanel" });
   const hint = el(
     "div",
@@ -44,6 +47,7 @@ export function tabs(store, views, aside) {
       tab.tabIndex = names[at] === name ? 0 : -1;
     });
     fill(controls, ...views[name].controls);
+    if (include) include.hidden = !BY_SITE.includes(name);
     fill(panel, views[name].element);
     update({ pick: store.matches !== undefined });
   };
@@ -75,6 +79,6 @@ export function tabs(store, views, aside) {
   });
   show(current);
   const list = el("span", { role: "tablist" }, ...buttons);
-  const bar = el("div", "toolbar", list, aside, controls, includeMenu(store));
+  const bar = el("div", "toolbar", list, aside, controls, include);
   return { element: el("section", "views", bar, panel, hint), refresh: () => update({}) };
 }
