@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -86,7 +87,7 @@ def test_an_older_file_says_that_its_stages_are_unknown(show):
 
 
 def test_a_notebooks_copy_says_what_it_leaves_out(cold):
-    page = Page(False, 2, int, len, left_out := [])
+    page = Page(False, 2, int, len, left_out := [], np.zeros(0))
     document = inside.compiles.document(cold._trace, page)
     assert (len(document["builds"]), document["rest"]["count"]) == (2, 2)
     assert left_out[0].startswith("Compiles lists 2 of 4")

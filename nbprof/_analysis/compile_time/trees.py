@@ -1,7 +1,7 @@
 """What a build's tracing time and its ops come from, as trees of functions and lines."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,26 +40,14 @@ class _Entry(NamedTuple):
 
 def tracing_tree(trace: Trace, build: Build, share: float) -> list[Part]:
     """Return the parts that took at least `share` of the tracing."""
-    table = trace.tracing_times
-    rows = np.flatnonzero(table.build == build.row)
-    columns = trace.sites.stack[table.site], table.stack, table.ns, table.inferred_ns
-    entries = [
-        _Entry(_beneath(trace, caller, stack), ns, inferred_ns)
-        for caller, stack, ns, inferred_ns in in_rows(*(values[rows] for values in columns))
-    ]
-    return _Tree(trace, share * build.stages_ns["trace"], is_time=True).parts(entries)
+    entries = _entries(trace, build, _of_tracing)
+    return _Tree(trace, share * build.stages_ns["trace"], is_time=True).called(entries)
 
 
 def size_tree(trace: Trace, build: Build, share: float) -> list[Part]:
     """Return the parts that wrote at least `share` of the ops."""
-    table = trace.written_ops
-    rows = np.flatnonzero(table.build == build.row)
-    columns = table.stack[rows], table.operations[rows], table.copies[rows], table.repeats[rows]
-    entries = [
-        _Entry(_beneath(trace, build.stack, stack), operations, copies=copies, repeats=repeats)
-        for stack, operations, copies, repeats in in_rows(*columns)
-    ]
-    return _Tree(trace, share * build.operations, is_time=False).parts(entries)
+    entries = _entries(trace, build, _of_size)
+    return _Tree(trace, share * build.operations, is_time=False).called(entries)
 
 
 class Large(NamedTuple):
@@ -69,17 +57,51 @@ class Large(NamedTuple):
 
 
 def largest(trace: Trace, parts: list[Part]) -> list[Large]:
-    """Return the innermost parts that still explain most of what lies above them."""
+    """Return the innermost parts that still explain most of what lies above them.
+
+    A library's function that was written many times is not opened, since that is its cause.
+    """
     found, todo = [], [Large(part, -1, 0) for part in parts]
     while todo:
         part, caller, copies = todo.pop()
         caller = caller if trace.library(part.frame) else part.frame
         copies = part.copies if part.copies > 1 else copies
-        if sum(child.amount for child in part.children) >= part.amount / 2:
+        is_repeated = trace.library(part.frame) and max(part.copies, part.repeats) > 1
+        if not is_repeated and sum(child.amount for child in part.children) >= part.amount / 2:
             todo += (Large(child, caller, copies) for child in part.children)
         else:
             found.append(Large(part, caller, copies))
     return sorted(found, key=lambda one: -one.part.amount)
+
+
+def _entries(
+    trace: Trace, build: Build, read: Callable[[Trace, Build], Iterator[_Entry]]
+) -> list[_Entry]:
+    known = trace.derived(_known_entries)
+    if (read, build.row) not in known:
+        known[read, build.row] = _without_wrappers(trace, list(read(trace, build)))
+    return known[read, build.row]
+
+
+def _known_entries(trace: Trace) -> dict[object, list[_Entry]]:
+    """The notes, the text and the page each make their own trees of them."""
+    return {}
+
+
+def _of_tracing(trace: Trace, build: Build) -> Iterator[_Entry]:
+    table = trace.tracing_times
+    rows = np.flatnonzero(table.build == build.row)
+    columns = table.stack[rows], table.ns[rows], table.inferred_ns[rows]
+    for caller, stack, ns, inferred_ns in in_rows(trace.sites.stack[table.site[rows]], *columns):
+        yield _Entry(_beneath(trace, caller, stack), ns, inferred_ns)
+
+
+def _of_size(trace: Trace, build: Build) -> Iterator[_Entry]:
+    table = trace.written_ops
+    rows = np.flatnonzero(table.build == build.row)
+    columns = table.stack, table.operations, table.copies, table.repeats
+    for stack, operations, copies, repeats in in_rows(*(values[rows] for values in columns)):
+        yield _Entry(_beneath(trace, build.stack, stack), operations, 0, copies, repeats)
 
 
 def _beneath(trace: Trace, caller: int, stack: int) -> tuple[int, ...]:
@@ -122,10 +144,7 @@ class _Tree:
         self._trace, self._smallest, self._is_time = trace, smallest, is_time
         self._functions = trace.derived(_functions_of_frames)
 
-    def parts(self, entries: list[_Entry]) -> list[Part]:
-        return self._called(_without_wrappers(self._trace, entries))
-
-    def _called(self, entries: Iterable[_Entry]) -> list[Part]:
+    def called(self, entries: Iterable[_Entry]) -> list[Part]:
         """Return the functions that the entries' paths begin with."""
         by_function: defaultdict[tuple[int, int], list[_Entry]] = defaultdict(list)
         for entry in entries:
@@ -142,8 +161,9 @@ class _Tree:
         part = self._part(frame, entries)._replace(is_line=False, is_function=True, copies=copies)
         if self._trace.library(frame):
             children = self._inside(entries)
-            if len(children) == 1 and part.amount - children[0].amount < self._smallest:
-                return children[0]._replace(copies=children[0].copies or copies)  # It only calls.
+            only_calls = len(children) == 1 and part.amount - children[0].amount < self._smallest
+            if only_calls and copies <= 1:
+                return children[0]
             return part._replace(children=children, estimated=self._is_time)
         if part.amount - _amount(by_line[frame]) < self._smallest:
             return part._replace(is_line=True, children=self._inside(by_line[frame]))
@@ -154,7 +174,7 @@ class _Tree:
         return part._replace(children=_ranked(lines))
 
     def _inside(self, entries: list[_Entry]) -> list[Part]:
-        return self._called(entry._replace(path=entry.path[1:]) for entry in entries)
+        return self.called(_Entry(entry.path[1:], *entry[1:]) for entry in entries)
 
     def _large(self, groups: Iterable[list[_Entry]]) -> list[list[_Entry]]:
         return [group for group in groups if _amount(group) >= self._smallest > 0]

@@ -23,7 +23,11 @@ from nbprof._record.ticker import Ticker
 OVERHEAD_SHARE = 0.04
 MAX_CREDIT_NS = 4_000_000
 USEFUL_CREDIT_NS = 1_000_000  # Timing resumes once there is this much again.
-PERIOD_S = 0.003  # Waiting for the GIL adds up to 5 ms.
+# A sample can stop the thread for a millisecond, and waiting for the GIL adds 5 ms to the period.
+PERIOD_S = 0.005
+RARE_PERIOD_S = 0.02  # While lines are timed, and between the phases of a burst.
+LONGEST_PERIOD_S = 0.05
+PERIOD_SHARE = 0.02  # Of the time that a long phase has taken so far.
 IDLE_S = 3600
 
 _MAX_EVENT_NS = 100_000  # A stall must not end the timing.
@@ -45,7 +49,7 @@ class Tracing:
         self.lines: dict[tuple[int, ...], Path] = {}  # By the codes and offsets of user's frames.
         self.times: defaultdict[tuple[Path, bool], float] = defaultdict(float)  # If timed, or not.
         self.samples: defaultdict[tuple[Path, bool], float] = defaultdict(float)
-        self.sampled_ns = perf_counter_ns()
+        self.begin_ns = self.sampled_ns = perf_counter_ns()
         self._outer: RawFrames = ()
 
     def inner(self, frames: RawFrames) -> RawFrames:
@@ -77,7 +81,7 @@ class TracingClock:
         self._is_users: dict[str, bool] = {}  # By file name.
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._affordable_ns = perf_counter_ns(), 0
-        self._is_idle = False
+        self._is_idle = self._has_begun = False
         self._ticker = Ticker("nbprof-tracing", self._tick, session.notes.add_fault)
 
     def begin(self, log: ThreadLog, call: Call) -> Tracing:
@@ -96,7 +100,7 @@ class TracingClock:
         before = self._running.pop(log, None)
         log.on_traced_line = self._on_line if tracing and log.rearm_lines else None
         if tracing:
-            self._running[log] = tracing
+            self._running[log], self._has_begun = tracing, True
             if self._is_idle:
                 self._is_idle = False
                 self._ticker.wake()
@@ -154,11 +158,17 @@ class TracingClock:
 
     def _tick(self) -> float:
         self._is_idle = True  # From here on, a thread that begins to trace wakes this one.
+        periods_s = [RARE_PERIOD_S] if self._has_begun else []
+        self._has_begun = False
         for log, tracing in self._running.copy().items():
             if log.thread.compiling:
-                self._is_idle = False
                 self._sample(log, tracing)
-        return IDLE_S if self._is_idle else PERIOD_S
+                least_s = RARE_PERIOD_S if tracing.is_timed else PERIOD_S
+                so_far_s = (tracing.sampled_ns - tracing.begin_ns) / 1e9
+                periods_s.append(min(max(PERIOD_SHARE * so_far_s, least_s), LONGEST_PERIOD_S))
+        if periods_s:
+            self._is_idle = False
+        return min(periods_s, default=IDLE_S)
 
     def _sample(self, log: ThreadLog, tracing: Tracing) -> None:
         thread, now_ns = log.thread, perf_counter_ns()

@@ -194,6 +194,8 @@ export class CompileView {
       return summary(key + text, () => numbers(whole, false), text, children, isMain);
     });
 
+    if (traced < build.total / 2) sections.reverse(); // The one that explains more comes first.
+
     const zoom = (/** @type {Event} */ event) => {
       consume(event);
       store.selectRange([build.start, build.end], this);
