@@ -78,7 +78,7 @@ def test_the_findings_and_their_prices_do_not_depend_on_where_tracing_is_shown(r
     p = recorded(live, "an-unrolled-loop-with-its-stages")
     [finding] = [one for one in p.findings if one.kind == "slow-compile"]
     assert finding in nbprof.Profile(replace(p._trace, tracing_times=TracingTimes.of(0))).findings
-    assert all(stage in finding.cause for stage in ("tracing", "lowering", "XLA"))
+    assert "% in XLA), because" in finding.title
     assert finding.seconds > 0.7 * p.compiles().total_s.sum()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbprof._analysis.compile_time.builds import builds, sum_stages
+from nbprof._analysis.compile_time.builds import STAGE_NAMES, builds, sum_stages
 from nbprof._analysis.compile_time.wording import inside, stage_times
 from nbprof._analysis.findings import compile_rows
 from nbprof._analysis.findings.compile_rows import Compiled
@@ -83,10 +83,10 @@ def _main_stage(ledger: Ledger, rows: list[Compiled]) -> str:
     return f"{text} {inside(trace, longest)}".rstrip()
 
 
-def _stages_of(ledger: Ledger, row: Compiled) -> str:
-    own = [one for one in builds(ledger.trace) if one.compile == row.row]
-    stages = stage_times(sum_stages(own))
-    return f" Each stage grows with them: {stages}." if stages else ""
+def _longest_stage(ledger: Ledger, row: Compiled) -> str:
+    stages_ns = sum_stages([one for one in builds(ledger.trace) if one.compile == row.row])
+    stage, total_ns = max(stages_ns, key=stages_ns.__getitem__), sum(stages_ns.values())
+    return f" ({percent(stages_ns[stage], total_ns)} in {STAGE_NAMES[stage]})" if total_ns else ""
 
 
 def _region(ledger: Ledger, at: int) -> Region:
@@ -117,6 +117,7 @@ def _finding(ledger: Ledger, row: Compiled, operations: Counter[int], ns: float)
     if unrolled.asked[at]:
         cause = f"`unroll` wrote the loop's body {times(repeats)}: {operations.total():,} ops."
         fix = "Leave `unroll` out, or give it a small number."
+    spent = f"{duration(row.ns)} to compile{_longest_stage(ledger, row)}"
     return Finding(
         kind="slow-compile",
         location=region.location,
@@ -125,7 +126,7 @@ def _finding(ledger: Ledger, row: Compiled, operations: Counter[int], ns: float)
         ),
         seconds=ns / 1e9,
         count=operations.total(),
-        title=f"{code(row.name)} took {duration(row.ns)} to compile, because a loop was unrolled.",
-        cause=cause + _stages_of(ledger, row),
+        title=f"{code(row.name)} took {spent}, because a loop was unrolled.",
+        cause=cause,
         fix=fix,
     )
