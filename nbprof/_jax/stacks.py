@@ -2,9 +2,9 @@
 
 import operator
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, islice, repeat, takewhile
+from itertools import accumulate, chain, islice, repeat, starmap, takewhile
 from types import CodeType, FrameType
 from typing import Any
 
@@ -82,6 +82,17 @@ def stack_of(thread: int) -> RawFrames:
     """
     stacks = _stacks_from(map(dict.get, results_of(sys._current_frames), repeat(thread)))
     return next(without_collector(stacks) if sys.version_info < (3, 12) else stacks)
+
+
+def stacks_of(threads: Sequence[int]) -> tuple[RawFrames, ...]:
+    """Return the stacks of several threads, in one atomic step like `stack_of`."""
+    if not threads:
+        return ()
+    getters = map(operator.attrgetter("get"), starmap(sys._current_frames, [()]))
+    # Going on to the last item frees Python's dictionary of frames, still within the step.
+    innermost = chain(chain.from_iterable(map(map, getters, [threads])), [None])
+    stacks = map(tuple, [islice(_stacks_from(innermost), len(threads) + 1)])
+    return next(without_collector(stacks) if sys.version_info < (3, 12) else stacks)[:-1]
 
 
 def _stacks_from(innermost: Iterator[FrameType | None]) -> Iterator[RawFrames]:

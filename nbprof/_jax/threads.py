@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from nbprof._interrupts import atomic_entry
 from nbprof._jax.stacks import Stack
+from nbprof._model.threads import CALLBACKS
 
 if TYPE_CHECKING:
     from nbprof._jax.calls import Call
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+
+ACTIVE: dict[int, threading.Thread] = vars(threading)["_active"]
+FOREIGN = "Dummy-"  # Python's name for a thread that it did not start. It never learns of the end.
 
 
 class KnownCall:
@@ -116,6 +120,14 @@ class _Local(threading.local):
 
 _living: dict[int, ThreadState] = {}
 local = _Local()
+
+
+def own_name(thread: ThreadState) -> str:
+    """Return the name of the calling thread. `threading.current_thread` may take a lock."""
+    known = ACTIVE.get(thread.ident)
+    if known is not None and not known.name.startswith(FOREIGN):
+        return known.name
+    return CALLBACKS if thread.callbacks else f"thread {thread.native_id}"
 
 
 def living() -> list[ThreadState]:

@@ -25,6 +25,7 @@ from nbprof._record.session import Session
 from nbprof._record.spans import Spans
 from nbprof._record.steps import Steps
 from nbprof._record.syncs import Syncs
+from nbprof._record.threads.collector import ThreadClock
 from nbprof._record.transfers import Transfers
 
 
@@ -63,7 +64,9 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     add(HookTime(session))
     add(Peaks())
     add(RunQueue())
-    add(Steps(session, launches, add(LineClock(session)), options.steps))
+    threads = ThreadClock(session)
+    add(Steps(session, launches, add(LineClock(session, threads)), options.steps))
+    add(threads)  # It starts after the line events.
     return Profiling(session, launches, exhaustion)
 
 

@@ -1,6 +1,5 @@
 """The logs of all threads, and the limits on what they keep together."""
 
-import threading
 from array import array
 from collections.abc import Callable
 
@@ -10,7 +9,7 @@ from nbprof._attribute.dropped import Dropped
 from nbprof._attribute.host_time import dispatch_limit_ns
 from nbprof._attribute.recording import Recording
 from nbprof._attribute.rows import Chunk, Role, Rows
-from nbprof._jax.threads import ThreadState, local
+from nbprof._jax.threads import ThreadState, local, own_name
 from nbprof._model import Kind
 from nbprof._record.active_time import ActiveTime
 from nbprof._record.log import ROW, ThreadLog, decode_rows
@@ -109,7 +108,7 @@ class Logs:
         return dropped.plus(rows, np.array(limits), np.array(self.steps[2::3], np.int64))
 
     def _add(self, thread: ThreadState) -> ThreadLog:
-        name = threading.current_thread().name
+        name = own_name(thread)
         # For each host callback, a thread of XLA's enters Python as if it were a new one.
         log = self._ended.pop(thread.native_id, None)
         if log is None and len(self.all) >= MAX_THREADS and self._ended:

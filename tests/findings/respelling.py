@@ -102,8 +102,12 @@ class Editor:
         )
         compiles = zip(trace.compiles.stack.tolist(), trace.compiles.name.tolist(), strict=True)
         compiled = [stack(old, part_of.get((old, name), EAGER)) for old, name in compiles]
+        lines = np.flatnonzero(sites.kind == Kind.PYTHON)[::-1].tolist()
+        moved_to = {int(sites.stack[row]): stacks[row] for row in lines}
+        waiting = [moved_to.get(old, old) for old in trace.thread_waits.stack.tolist()]
         return replace(
             trace,
+            thread_waits=replace(trace.thread_waits, stack=np.array(waiting, np.int32)),
             sites=replace(sites, stack=np.array(stacks, np.int32)),
             compiles=replace(trace.compiles, stack=np.array(compiled, np.int32)),
             strings=self.strings,

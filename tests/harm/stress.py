@@ -10,7 +10,9 @@ import argparse
 import collections
 import contextlib
 import faulthandler
+import functools
 import gc
+import queue
 import random
 import signal
 import sys
@@ -31,6 +33,7 @@ from tests.harm.state import differences, state_of_process
 
 HANG_S = 120
 PARTS = ["queue", "donate", "tiny", "read", "python", "garbage", "finalize", "thread", "compile"]
+PARTS += ["loader", "callback"]
 OPTIONS = [
     *[{}] * 4,
     {"kernels": "off"},
@@ -48,6 +51,16 @@ WITH_IS_SAFE = sys.version_info < (3, 14)
 count_up = jax.jit(lambda m: m @ jnp.eye(len(m)) + 1)
 count_up_in_place = jax.jit(lambda m: m @ jnp.eye(len(m)) + 1, donate_argnums=0)
 aside = jax.jit(lambda x: x * 2)
+
+
+def add_slowly(x):
+    total = 0
+    for number in range(100):
+        total += number
+    return np.asarray(x) + np.float32(total - 4949)
+
+
+through_host = jax.jit(lambda x: jax.pure_callback(add_slowly, x, x))
 ONES, ZEROS = jnp.ones(8), np.zeros((160, 160), np.float32)
 
 
@@ -83,7 +96,7 @@ class Round:
         self.raised, self.dropped_by_others, self.problems = [], [], []
         self.profile, self.lock = None, threading.Lock()
         self.is_armed, self.may_raise, self.counts_hold = False, True, "steps" not in self.options
-        self.reads_left, self.calls = 2, 0
+        self.reads_left, self.calls, self.is_in_callback = 2, 0, False
 
     def on_signal(self, number, frame):
         if not self.is_armed:
@@ -106,8 +119,8 @@ class Round:
 
     def meddle(self, rng):
         action = rng.choice(["op"] * 6 + ["annotate"] * 3 + ["pause", "collect", "read", "save"])
-        if context.is_tracing() and action in ("op", "annotate"):
-            return  # Its op would go into the program that is being traced.
+        if (context.is_tracing() or self.is_in_callback) and action in ("op", "annotate"):
+            return  # Its op would go into the program that is being traced, or wait for it.
         if action == "op":
             self.check(np.asarray(aside(ONES))[0] == 2, "a handler's result changed")
         elif action == "annotate":
@@ -164,6 +177,28 @@ class Round:
         except Exception:
             self.problems.append(traceback.format_exc())
 
+    def load(self, ready, count):
+        for number in range(count):
+            batch = np.array([number for _ in range(200)])
+            freed = weakref.ref(batch)
+            ready.put(int(batch[0]))
+            del batch
+            self.check(freed() is None, "a thread's array outlived its variable")
+            time.sleep(0.0003)
+
+    def consume(self, workers):
+        ready, count = self.rng.choice([queue.Queue, queue.SimpleQueue])(), self.rng.randrange(40)
+        workers.append(threading.Thread(target=self.load, args=[ready, count]))
+        workers[-1].start()
+        self.check([ready.get() for _ in range(count)] == [*range(count)], "a batch changed")
+
+    def call_back(self):
+        self.is_in_callback = True
+        for start in (ONES, jnp.asarray(ZEROS)):
+            result = functools.reduce(lambda x, _: through_host(x), range(5), start)
+            self.check(np.asarray(result - start).mean() == 5, "a callback's result changed")
+        self.is_in_callback = False
+
     def without_interrupts(self, work):
         """JAX's own Python, and that of threads, is not safe to interrupt."""
         self.may_raise = False
@@ -207,6 +242,10 @@ class Round:
                     seeded = random.Random(rng.random())
                     workers.append(threading.Thread(target=self.in_thread, args=[seeded]))
                     self.without_interrupts(workers[-1].start)
+                case "loader":
+                    self.without_interrupts(lambda: self.consume(workers))
+                case "callback":
+                    self.without_interrupts(self.call_back)
                 case "compile" if rng.random() < 0.1:
                     self.without_interrupts(lambda: jax.jit(lambda x: -x)(ONES))
             nbprof.step()
@@ -258,6 +297,7 @@ def warm_up(folder):
     """Compile and import all that the signal handlers will need."""
     m = count_up_in_place(count_up(jnp.asarray(ZEROS) + 0))
     with nbprof.profile(check="nan") as p, nbprof.expect(ops=100):
+        np.asarray(through_host(ONES) - ONES), np.asarray(through_host(m) - m)
         float(aside(ONES + ONES)[0]), float(aside(ONES).sum()), m.tolist()
     p.save(path := Path(folder, "warm.nbprof"))
     nbprof.load(path).notes, p.lines(), p.ops()

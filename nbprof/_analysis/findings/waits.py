@@ -7,7 +7,6 @@ from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.threads.lines import pools
 from nbprof._analysis.threads.waits import CALLBACK, GIL, PROCESS, THREAD, Target, Wait, waits
 from nbprof._model import Location, Trace
-from nbprof._units import percent
 
 MOST = 0.5  # Of a line's time, for the wait to be its cause.
 
@@ -36,7 +35,7 @@ def explain(trace: Trace, wait: Wait) -> tuple[str, str]:
     lead = wait.targets[0]
     alike = [one for one in wait.targets if (one.reason, one.thread) == (lead.reason, lead.thread)]
     ns, who = sum(one.ns for one in alike), _who(trace, lead)
-    share = f"About {percent(ns, wait.line_ns)} of this line's time is"
+    share = f"{'Most' if ns >= MOST * wait.line_ns else 'Some'} of this line's time is"
     cause = {
         THREAD: f"{share} a wait for {who}.",
         CALLBACK: f"{share} the Python of its callback.",
@@ -48,9 +47,7 @@ def explain(trace: Trace, wait: Wait) -> tuple[str, str]:
         if lead.reason == PROCESS:
             cause += f" The wait goes through {who}, at {where}."
         else:
-            cause += (
-                f" {'Most' if lead.ns > MOST * ns else 'The largest part'} of that is at {where}."
-            )
+            cause += f" The largest part of that goes to {where}."
     elif lead.reason != PROCESS:
         cause += " That time is outside your code."
     return cause, _FIXES[lead.reason]

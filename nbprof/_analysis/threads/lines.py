@@ -123,7 +123,3 @@ def _line(item: tuple[int, Counter[str]]) -> ThreadLine:
 
 def _by_work(line: ThreadLine) -> tuple[float, ...]:
     return -line.work_ns, -line.total_ns, -line.idle_ns
-
-
-def of_thread(trace: Trace, thread: str | None) -> Trace:
-    return trace

@@ -11,15 +11,15 @@ from collections import defaultdict
 from time import perf_counter_ns
 
 from nbprof._attribute.recording import LineTime, Recording
-from nbprof._frames import OWN_DIRECTORY, walk_here
+from nbprof._frames import walk_here
 from nbprof._jax import stacks
 from nbprof._jax.threads import local
 from nbprof._model import Path
 from nbprof._record.collector import Collector
 from nbprof._record.launches import DEEP_QUEUE
-from nbprof._record.lines.events import choose_events
+from nbprof._record.lines.events import OtherThreads, choose_events
 from nbprof._record.lines.jax_time import JaxTime
-from nbprof._record.lines.paths import MAX_PATHS, NOWHERE, Paths
+from nbprof._record.lines.paths import NOWHERE, Paths
 from nbprof._record.lines.sampler import PERIOD_S, RARE_PERIOD_S, RAREST_PERIOD_S, Sampler, Untimed
 from nbprof._record.log import ThreadLog
 from nbprof._record.session import Session
@@ -39,10 +39,9 @@ _SLACK = 10 * BATCH  # Events in other threads and in hooks, before they are sil
 class LineClock(Collector):
     """Only the profiled thread changes it, under the re-entry guard."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, others: OtherThreads) -> None:
         self._session, self._log = session, session.logs.profiled
         self._paths = Paths(session.classifier)
-        self._path_of: tuple[dict[stacks.Stack, int], ...] = ({}, {})  # If returning, or not.
         self._timed: defaultdict[int, float] = defaultdict(float)
         self._inferred: defaultdict[int, float] = defaultdict(float)
         self._current = NOWHERE
@@ -54,9 +53,13 @@ class LineClock(Collector):
         self._credit_ns: float = MAX_CREDIT_NS
         self._credited_ns, self._batch_calls = perf_counter_ns(), 0
         self._random = random.Random()
-        self._jax = JaxTime(session, lambda jax: choose_events(self, jax, session.classifier))
+        self._jax = JaxTime(
+            session, lambda jax: choose_events(self, jax, others, session.classifier)
+        )
         self._events = self._jax.events
-        self._sampler = Sampler(session, self._paths, self._events.rearm_from_any_thread)
+        others.use(self._events)
+        rearm = self._events.rearm_from_any_thread
+        self._sampler = Sampler(session, self._paths, rearm, others.visit)
 
     def start(self) -> None:
         self._current, self._since_ns = self._paths.number(walk_here()), self._python_ns()
@@ -181,19 +184,9 @@ class LineClock(Collector):
         return log.python_ns(perf_counter_ns())
 
     def _path_here(self, returning: bool) -> int:
-        known = self._path_of[returning]
-        if (path := known.get(stack := stacks.read())) is None:
-            begin_ns, whole = perf_counter_ns(), stacks.whole(stack)
-            frames = stacks.raw_frames(whole)
-            while frames and frames[0][0].co_filename.startswith(OWN_DIRECTORY):
-                frames = frames[1:]
-            path = self._paths.number(frames[returning:])
-            if len(known) >= MAX_PATHS:
-                known.clear()
-            if whole is stack:
-                known[stack] = path
-            self._credit_ns -= (ns := perf_counter_ns() - begin_ns)
-            self._log.thread.site_hook_ns[0] += ns
+        path, ns = self._paths.here(returning)
+        self._credit_ns -= ns
+        self._log.thread.site_hook_ns[0] += ns
         return path
 
     def _totals(self) -> tuple[defaultdict[int, float], defaultdict[int, float]]:

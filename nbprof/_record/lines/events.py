@@ -18,6 +18,7 @@ from nbprof._interrupts import atomic_entry, postpone
 _SUSPENDS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _MAX_WATCHED = 20_000
 _MAX_ENTRIES = 1000
+_WAIT, _NOTIFY = threading.Condition.wait.__code__, threading.Condition.notify.__code__
 
 
 class Listener(Protocol):
@@ -46,6 +47,30 @@ class EntryListener(Protocol):
         """Any function that is not the user's begins. Return whether it is an entry."""
 
 
+class OtherThreads(Protocol):
+    """Hears of the threads that are not profiled, and of host callbacks on any thread.
+
+    Those that return a bool tell whether to silence the event, as for `Listener`.
+    """
+
+    is_in_callback: bool  # The profiled thread is running one, inside a program.
+
+    def use(self, events: "LineEvents") -> None: ...
+
+    def visit(self, is_prompt: bool) -> None:
+        """The line sampler is awake, with or without having waited for the GIL."""
+
+    def on_line(self, code: CodeType, returning: bool) -> bool: ...
+
+    def on_overhead(self) -> bool: ...
+
+    def on_silenced(self, code: CodeType) -> None:
+        """The profiled thread has silenced a line of `code`, and so for all threads."""
+
+    def on_condition(self, condition: int, *, is_waiting: bool) -> bool:
+        """Any thread waits for the `threading.Condition` with this id, or notifies it."""
+
+
 class LineEvents:
     """No events at all, for when a debugger or a coverage tool holds the mechanism."""
 
@@ -61,6 +86,16 @@ class LineEvents:
     def rearm_from_any_thread(self) -> None:
         """Do the same if that needs nothing of the profiled thread."""
 
+    def watch(self, code: CodeType) -> None:
+        """Have events for a function of the user's that another thread is in the middle of."""
+
+    def is_silenced(self, code: CodeType) -> bool:
+        return False
+
+    def follow_this_thread(self) -> Callable[[], None] | None:
+        """Have events for the functions that the caller calls next. Return what ends that."""
+        return None
+
     def watch_entry(self, code: CodeType) -> bool:
         """Have events for an entry into JAX, and return whether it had none so far."""
         return False
@@ -73,13 +108,15 @@ class LineEvents:
         return True
 
 
-def choose_events(listener: Listener, entries: EntryListener, classifier: Classifier) -> LineEvents:
+def choose_events(
+    listener: Listener, entries: EntryListener, others: OtherThreads, classifier: Classifier
+) -> LineEvents:
     if sys.version_info >= (3, 12):
         for tool in (4, 3):  # The ids that Python reserves for nobody.
             if sys.monitoring.get_tool(tool) is None:
-                return _Monitoring(listener, entries, classifier, tool)
+                return _Monitoring(listener, entries, others, classifier, tool)
     elif sys.gettrace() is None:
-        return _Tracing(listener, entries, classifier)
+        return _Tracing(listener, entries, others, classifier)
     return LineEvents()
 
 
@@ -99,14 +136,19 @@ class _Monitoring(LineEvents):
     is_exact = silences_each_line = True
 
     def __init__(
-        self, listener: Listener, entries: EntryListener, classifier: Classifier, tool: int
+        self,
+        listener: Listener,
+        entries: EntryListener,
+        others: OtherThreads,
+        classifier: Classifier,
+        tool: int,
     ) -> None:
         self._monitoring: Any = getattr(sys, "monitoring")  # noqa: B009
         self._listener, self._classifier, self._tool = listener, classifier, tool
         # By id, because code objects from different files can be equal.
         self._watched: dict[int, CodeType] = {}
         self._silenced: dict[int, CodeType] = {}
-        self._entries = entries
+        self._entries, self._others = entries, others
         # An entry's own start event is disabled for good, so that of its first line stands in.
         self._first_lines: dict[int, int] = {}
         self._silenced_entries: dict[int, CodeType] = {}
@@ -117,7 +159,7 @@ class _Monitoring(LineEvents):
         monitoring, listener, silenced = self._monitoring, self._listener, self._silenced
         events, disable = monitoring.events, monitoring.DISABLE
         profiled, get_ident = threading.get_ident(), threading.get_ident
-        entries, first_lines = self._entries, self._first_lines
+        entries, others, first_lines = self._entries, self._others, self._first_lines
 
         @atomic_entry
         def on_entry(code: CodeType, offset: int) -> object:
@@ -135,14 +177,25 @@ class _Monitoring(LineEvents):
                 if id(code) in first_lines:
                     if not returned and place != first_lines[id(code)]:
                         return disable
+                    if code is _WAIT or code is _NOTIFY:
+                        condition = id(sys._getframe(1).f_locals["self"])
+                        if not others.on_condition(condition, is_waiting=code is _WAIT):
+                            return None
+                        silenced[id(code)] = code
+                        return disable
                     if not entries.is_measuring:
                         self._silenced_entries[id(code)] = code
                         return disable
                     entries.on_entry(sys._getframe(1), is_leaving=bool(returned))
                     return None
-                is_ours = get_ident() == profiled
-                if listener.on_line(bool(returned)) if is_ours else listener.on_overhead():
+                is_ours, returns = (
+                    get_ident() == profiled and not others.is_in_callback,
+                    bool(returned),
+                )
+                if listener.on_line(returns) if is_ours else others.on_line(code, returns):
                     silenced[id(code)] = code
+                    if is_ours:
+                        others.on_silenced(code)
                     return disable
             except BaseException as error:
                 _handle(error, listener)
@@ -158,6 +211,8 @@ class _Monitoring(LineEvents):
         monitoring.set_events(self._tool, events.PY_START | events.PY_RESUME)
         for frame in foreign_frames():
             self._watch(frame.f_code)
+        self.watch_entry(_WAIT)
+        self.watch_entry(_NOTIFY)
 
     def rearm(self) -> bool:
         self._rearm(self._silenced)
@@ -165,6 +220,17 @@ class _Monitoring(LineEvents):
 
     def rearm_from_any_thread(self) -> None:
         self.rearm()
+
+    def watch(self, code: CodeType) -> None:
+        if id(code) not in self._watched:
+            self._watch(code)
+
+    def is_silenced(self, code: CodeType) -> bool:
+        return id(code) in self._silenced
+
+    def follow_this_thread(self) -> Callable[[], None]:
+        self.rearm()
+        return lambda: None
 
     def watch_entry(self, code: CodeType) -> bool:
         if id(code) in self._watched or len(self._first_lines) >= _MAX_ENTRIES:
@@ -209,6 +275,8 @@ class _Monitoring(LineEvents):
 
     def _events_of(self, code: CodeType) -> int:
         events = self._monitoring.events
+        if code is _WAIT or code is _NOTIFY:
+            return int(events.LINE)
         # The time that a coroutine is suspended belongs to its `await`.
         yields = 0 if code.co_flags & _SUSPENDS else events.PY_YIELD
         return int(events.LINE | events.PY_RETURN | yields)
@@ -222,13 +290,19 @@ class _Tracing(LineEvents):
 
     is_exact = True
 
-    def __init__(self, listener: Listener, entries: EntryListener, classifier: Classifier) -> None:
+    def __init__(
+        self,
+        listener: Listener,
+        entries: EntryListener,
+        others: OtherThreads,
+        classifier: Classifier,
+    ) -> None:
         self._listener, self._entries, self._classifier = listener, entries, classifier
-        self._ident = threading.get_ident()
+        self._others, self._ident = others, threading.get_ident()
         self._is_running = self._is_silenced = self._was_taken = False
         # Python borrows this, and then makes a frame. That can run a finalizer, whose events
         # can take the function off (`call_trace` in ceval.c). It must not be freed by that.
-        self._trace_function = self._on_call
+        self._trace_function, self._trace_of_callback = self._on_call, self._on_event_in_callback
 
     def start(self) -> None:
         self._is_running = self._is_silenced = True
@@ -264,6 +338,17 @@ class _Tracing(LineEvents):
                     frame.f_trace = None
         return not self._was_taken
 
+    def follow_this_thread(self) -> Callable[[], None] | None:
+        if (before := sys.gettrace()) not in (None, self._trace_function):
+            return None
+
+        def restore() -> None:
+            if sys.gettrace() in (None, self._trace_of_callback):
+                sys.settrace(before)
+
+        sys.settrace(self._trace_of_callback)
+        return restore
+
     def _silence(self) -> None:
         if sys.gettrace() is self._trace_function:
             self._is_silenced = True
@@ -278,6 +363,22 @@ class _Tracing(LineEvents):
                 self._silence()
             elif self._entries.is_measuring and self._entries.on_traced_call(frame):
                 return self._on_entry_event
+        except BaseException as error:
+            _handle(error, self._listener)
+        return None
+
+    @atomic_entry
+    def _on_event_in_callback(self, frame: FrameType, event: str, arg: object) -> Any:
+        try:
+            if event == "call" and self._is_running and self._classifier.is_user(frame.f_code):
+                return self._trace_of_callback
+            is_over = not self._is_running or (
+                self._others.on_overhead()
+                if event == "call"
+                else self._others.on_line(frame.f_code, event == "return")
+            )
+            if is_over and sys.gettrace() is self._trace_of_callback:
+                sys.settrace(None)
         except BaseException as error:
             _handle(error, self._listener)
         return None

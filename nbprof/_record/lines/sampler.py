@@ -58,14 +58,20 @@ class Sample(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, session: Session, paths: Paths, rearm: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        paths: Paths,
+        rearm: Callable[[], None],
+        visit_others: Callable[[bool], None],
+    ) -> None:
         self.untimed: Untimed | None = None  # The profiled thread sets this.
         # These are the sampler's own.
         self.latest: Sample | None = None
         self.corrections: defaultdict[int, float] = defaultdict(float)
         self._active, self._log = session.active, session.logs.profiled
         self.blocking = Blocking(self._log.thread)
-        self._paths, self._rearm = paths, rearm
+        self._paths, self._rearm, self._visit_others = paths, rearm, visit_others
         self._random = random.Random()  # The shared one's sequence is the user's.
         self._period_s, self._due_ns, self._idle_ticks = PERIOD_S, 0, 0
         self._woken_ns = 0  # When this tick was due.
@@ -81,6 +87,7 @@ class Sampler:
         sleep_s = self._sample_lines()
         if sleep_s != FOLLOW_UP_S or self._random.random() < FOLLOW_UP_S / RARE_PERIOD_S:
             self._sample_blocking(is_prompt)
+            self._visit_others(is_prompt)
         self._woken_ns = perf_counter_ns() + int(sleep_s * 1e9)
         return sleep_s
 

@@ -37,22 +37,22 @@ def from_a_thread(ready, seconds):
             time.sleep(seconds)
             ready.put(batch)
 
-    threading.Thread(target=load).start()
+    threading.Thread(target=load, name="loader").start()
     for _ in range(PASSES):
         yield ready.get()  # here
 
 
-@case("python", "another thread or process", "would save nothing")
+@case("python", "the thread `loader`", "`time.sleep(seconds)`", "would save nothing")
 def loader_in_a_thread():
     return training(lambda seconds: from_a_thread(queue.Queue(4), seconds))
 
 
-@case("python", "another thread or process", "would save nothing")
+@case("python", "the thread `loader`", "`time.sleep(seconds)`", "would save nothing")
 def loader_behind_a_queue_in_c():
     return training(lambda seconds: from_a_thread(queue.SimpleQueue(), seconds))
 
 
-@case("python", "another thread or process", "would save nothing")
+@case("python", "a wait for another process", "`nbprof run`", "would save nothing")
 def loader_in_a_process():
     def batches(seconds):
         command, pipe = [sys.executable, "-S", "-c", _LOADER, str(seconds)], subprocess.PIPE
