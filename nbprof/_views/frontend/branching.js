@@ -98,7 +98,7 @@ export class Branching {
   root() {
     const store = this.#store;
     const { profile } = store;
-    const { host, device, count, waited, uncounted } = store.totals.amounts;
+    const { host, compile, device, count, waited, uncounted } = store.totals.amounts;
     const kind = this.#kind.select.value;
     // A span's time is that of the lines inside it, and not of the line that opens it.
     const isShown = (/** @type {number} */ site) =>
@@ -108,7 +108,12 @@ export class Branching {
     const sites = profile.sitesWhere(
       (site) =>
         isShown(site) &&
-        (host[site] || device[site] || count[site] || waited[site] || uncounted[site]),
+        (host[site] ||
+          compile[site] ||
+          device[site] ||
+          count[site] ||
+          waited[site] ||
+          uncounted[site]),
     );
     const key = `${this.isBottomUp}`;
     const nameless = { name: "all", library: "", kind: "", place: undefined, parent: undefined };
