@@ -24,14 +24,14 @@ def inside_library(trace: Trace, stacks: Column, costs_ns: Column) -> Inside:
     if not (functions := beneath(trace, stacks, costs_ns)):
         return Inside()
     library, whole_ns = functions[0].library, float(costs_ns.sum())
-    if functions[0].cost_ns > _MOSTLY * whole_ns:
-        return Inside(f"The ops are {library}'s, in {code(_name(functions[0]))}.")
     stages, own_ns = _stages(functions), Counter[str]()
     for function in functions:
         own_ns[_name(function)] += round(function.cost_ns)
+    [(costliest, ns)] = own_ns.most_common(1)
+    if ns > _MOSTLY * whole_ns:
+        return Inside(f"The ops are {library}'s, in {code(costliest)}.")
     named = [f"{percent(one.total_ns, whole_ns)} in {code(_name(one))}" for one in stages]
     cause = f"The ops are {library}'s: {', '.join(named)}."
-    [(costliest, ns)] = own_ns.most_common(1)
     if costliest not in map(_name, [*stages, functions[0]]):
         cause += f" Further in, {code(costliest)} has {percent(ns, whole_ns)}."
     call = code(f"Profile.lines(include={library!r})")
