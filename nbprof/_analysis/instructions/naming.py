@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from nbprof._errors import OptionError
+from nbprof._garbage import uncollected
 from nbprof._model import Kind, Trace
 from nbprof._options import choices
 from nbprof._program.listing import Listing
@@ -52,6 +53,7 @@ def _instruction_of(trace: Trace) -> dict[int, tuple[SavedProgram, str]]:
     }
 
 
+@uncollected
 def descriptions(trace: Trace, sites: Iterable[int]) -> list[str]:
     """Say what each of these sites does. It is empty for all but kernels, and where unknown."""
     known, kinds, found = instruction_of(trace), trace.sites.kind, []
