@@ -42,7 +42,7 @@ def test_a_compile_shows_its_stages_and_opens_to_its_lines_and_its_ops(report, c
     expect(report.row("the first call").locator(".meter i")).to_have_count(3)
     assert figures(report.row("a table is read"))[0].shows(row(cold, "a table is read").compile_s)
 
-    *_, estimate, ops = report.row("# unrolled").last.locator(".number").all_inner_texts()
+    *_, estimate, ops = report.row("# unrolled").first.locator(".number").all_inner_texts()
     assert (estimate[0], ops) == ("~", str(3 * PASSES))
     expect(report.row(f"×{LAYERS}").first).to_contain_text("block")
 
