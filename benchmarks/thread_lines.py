@@ -107,7 +107,7 @@ def python_in_a_thread():
 
 def tiny_tasks():
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda size: A[:size].sum(), [1000] * 2000))
+        list(pool.map(lambda size: A[:size].sum(), [1000] * 8000))
 
 
 def without_threads():
@@ -116,19 +116,19 @@ def without_threads():
     return mock.patch.multiple(ThreadClock, **quiet)
 
 
-def cost(rounds=9):
+def cost(rounds=7):
     is_over = threading.Event()
     for _ in range(8):
         threading.Thread(target=is_over.wait).start()
-    print("With 8 idle threads, time over that of a profile which does not follow threads:")
+    print("With 8 idle threads, CPU time over that of a profile which does not follow threads:")
     for run in (eager_ops, python_in_a_thread, tiny_tasks):
         run()
         times = [[], []]
         for turn in range(2 * rounds):
             with (contextlib.nullcontext, without_threads)[turn % 2](), nbprof.profile():
-                began = perf_counter()
+                began = time.process_time()
                 run()
-                times[turn % 2].append(perf_counter() - began)
+                times[turn % 2].append(time.process_time() - began)
         print(f"{run.__name__:20} {statistics.median(np.divide(*times)):.3f}")
     is_over.set()
 

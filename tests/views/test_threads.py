@@ -27,7 +27,7 @@ def test_the_selection_leads_from_a_wait_to_the_lines_that_it_was_for(show):  # 
     report.tab("Source")
     rows = report.rows()
     at = next(at for at, row in enumerate(rows) if "q.get()" in row)
-    assert rows[at + 1] == "~540 ms └ waits for thread loader: In[1]:2 x = read(i)"
+    assert rows[at + 1] == "~540 ms └ waits for In[1]:2 x = read(i) in thread loader"
     report.row("q.get()").click()
     report.tab("Threads")
     expect(report.marked).to_contain_text(["read(i)", "q.put", "q.get()"])

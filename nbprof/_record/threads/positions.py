@@ -21,6 +21,7 @@ _MAX_REMEMBERED = 20_000
 _MAX_PROBES = 8
 _STDLIB = os.path.join(sysconfig.get_path("stdlib"), "")
 _BLOCKING = {"wait", "join", "_wait_for_tstate_lock", "select", "_worker"}
+_BLOCKING |= {"__enter__", "_acquire_restore"}  # A condition waits for its lock in these.
 _OF_THREADS = re.compile(r"(threading|selectors|concurrent.futures.thread)\.py")
 _OF_PROCESSES = re.compile(r"subprocess\.py|multiprocessing.(?!pool|dummy|util|process)")
 _PROCESS_CHANNELS = (b"pipe", b"unix_stream", b"do_wait")

@@ -47,13 +47,28 @@ def beneath(trace: Trace) -> dict[int, list[Beneath]]:
 
 
 def _what(target: Target) -> str:
-    thread = f"thread {clip(target.thread, MAX_NAME)}{' (inferred)' if target.is_inferred else ''}"
+    thread = _thread(target)
     return {
         THREAD: f"waits for {thread}",
         CALLBACK: "waits for its callback",
         PROCESS: "waits for another process" + (f", through {thread}" if target.thread else ""),
         GIL: f"waits for the GIL, held by {thread}",
     }[target.reason]
+
+
+def _where(target: Target) -> str:
+    """Return what follows the awaited line, in a view that may have no room for more."""
+    thread = _thread(target)
+    return {
+        THREAD: f"in {thread}",
+        CALLBACK: "in a callback",
+        PROCESS: f"where {thread} waits for another process",
+        GIL: f"where {thread} holds the GIL",
+    }[target.reason]
+
+
+def _thread(target: Target) -> str:
+    return f"thread {clip(target.thread, MAX_NAME)}{' (inferred)' if target.is_inferred else ''}"
 
 
 def panel(trace: Trace) -> Panel | None:
@@ -117,7 +132,11 @@ def document(trace: Trace, page: Page) -> object:
                 "place": page.place(frame),
                 "time": wait.ns,
                 "targets": [
-                    {"time": one.ns, "what": _what(one), "place": page.place(one.frame)}
+                    {
+                        "time": one.ns,
+                        "text": (_what if one.frame < 0 else _where)(one),
+                        "place": page.place(one.frame),
+                    }
                     for one in wait.main_targets
                 ],
             }

@@ -193,9 +193,10 @@ export function awaitedRows(store, place) {
  * @param {WaitTarget} target
  * @param {Place[]} places
  */
-function targetText({ what, place }, places) {
-  const there = places[place];
-  return [el("span", "muted", `  └ ${what}${there ? ": " : ""}`), ...(there ? source(there) : [])];
+function targetText({ text, place }, places) {
+  if (!places[place]) return [el("span", "muted", `  └ ${text}`)];
+  const after = el("span", { class: "muted", title: text }, `  ${text}`);
+  return [el("span", "muted", "  └ waits for "), ...source(places[place]), after];
 }
 
 /** @param {Place | undefined} place */

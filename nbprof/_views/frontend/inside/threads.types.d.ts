@@ -21,7 +21,8 @@ interface OtherThread {
 
 interface WaitTarget {
   time: number;
-  what: string;
+  /** What follows its line, or all that there is to say if it has none. */
+  text: string;
   place: number;
 }
 
