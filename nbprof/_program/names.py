@@ -30,23 +30,27 @@ def names_a_call(op_name: str) -> bool:
 @lru_cache(maxsize=4096)
 def scope_of(op_name: str) -> str:
     """Return the named scopes of an op: `jit(f)/transpose(jvp(MLP))/head/mul` gives `MLP/head`."""
-    path = _CALL.sub("", op_name)
-    outer, is_backward, transposed = path.partition("transpose(")
+    whole = _CALL.sub("", op_name)
+    outer, is_backward, transposed = whole.partition("transpose(")
+    if not is_backward:
+        return "/".join(_names(_untransformed(whole).rpartition("/")[0]))
+    # The backward pass of a checkpoint, or of a custom rule, says again which scopes it lies in.
+    *around, inside = _CHECKPOINT.split(_untransformed(whole))
+    names = [name for part in around for name in _without_repeat(_names(part))]
+    names += _names(inside.rpartition("/")[0])
+    if transposed.startswith("jvp("):
+        before, again, _ = transposed.partition("/jvp(")
+        outer = _untransformed(f"{outer}transpose({before}") if again else ""
+    if (first := _names(outer)) * 2 == names[: 2 * len(first)]:
+        names = names[len(first) :]
+    return "/".join(names)
+
+
+def _untransformed(path: str) -> str:
     changed = 1
     while changed:
         path, changed = _TRANSFORMATION.subn(r"\1", path)
-    if not is_backward:
-        return "/".join(_names(path.rpartition("/")[0]))
-    # The backward pass of a checkpoint, or of a custom rule, says again which scopes it lies in.
-    *around, inside = _CHECKPOINT.split(path)
-    names = [name for part in around for name in _without_repeat(_names(part))]
-    names += _names(inside.rpartition("/")[0])
-    if (
-        not transposed.startswith("jvp(")
-        and (first := _names(outer)) * 2 == names[: 2 * len(first)]
-    ):
-        names = names[len(first) :]
-    return "/".join(names)
+    return path
 
 
 def _names(path: str) -> list[str]:

@@ -47,6 +47,8 @@ class Calls(Collector):
         self.on_new_program: list[Callable[[Site, Any], None]] = []
         # Each gets a call's site, arguments, keywords, result (None if it raised) and end.
         self.on_result: list[Callable[[Site, Any, Any, Any, int], None]] = []
+        # Each gets the ended call of a fresh site. A second handler would end all shortcuts.
+        self.on_first_result: list[Callable[[Site, Call], None]] = []
         self._known: dict[str, dict[Stack, KnownCall]] = {}  # By scope.
         self._programs: dict[int, weakref.ref[Any]] = {}
         self._unrecorded: set[Site] = set()  # Sites that were first used during a pause.
@@ -93,7 +95,10 @@ class Calls(Collector):
         for tell in self.on_result:
             result = None if call.result is NO_RESULT else call.result
             tell(site, call.args, call.kwargs, result, call.end_ns)
+        is_first = site.is_fresh and not context.is_tracing()
         self._finish(log, call, event, sent)
+        for tell_first in self.on_first_result if is_first else ():
+            tell_first(site, call)
 
     def _on_execute(self, call: Call) -> Iterator[None]:
         session, program = self._session, call.stand_in or call.args[0]

@@ -50,15 +50,8 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     if options.kernels != "off":
         everything = options.kernels == "all"
         add(Windows(session, calls, launches, everything=everything, split=options.split))
-    add(
-        Programs(
-            session,
-            calls,
-            tracker,
-            exhaustion,
-            is_wanted=options.kernels != "off" or options.memory,
-        )
-    )
+    wants_programs = options.kernels != "off" or options.memory
+    add(Programs(calls, tracker, exhaustion, is_wanted=wants_programs))
     add(Counters(session))
     add(Garbage(session))
     add(HookTime(session))

@@ -2,14 +2,13 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
 from nbprof._attribute.recording import Program, Recording
 from nbprof._interrupts import ignoring
-from nbprof._jax import buffers, context, traced, tracer
-from nbprof._jax.calls import NO_RESULT, Call, Handler, Topic
+from nbprof._jax import buffers, traced, tracer
+from nbprof._jax.calls import NO_RESULT, Call
 from nbprof._program import proto
 from nbprof._program.callers import holds_users_code
 from nbprof._program.memory import assignment
@@ -20,7 +19,6 @@ from nbprof._record.memory.failure import Exhaustion
 from nbprof._record.memory.programs import LivePrograms, assignment_of, figures_of
 from nbprof._record.memory.tracker import Tracker
 from nbprof._record.memory.usage import ProgramCall
-from nbprof._record.session import Session
 from nbprof._record.sites import Site
 
 MAX_BYTES = 64_000_000
@@ -42,17 +40,10 @@ class Programs(Collector):
     """
 
     def __init__(
-        self,
-        session: Session,
-        calls: Calls,
-        tracker: Tracker | None,
-        exhaustion: Exhaustion,
-        *,
-        is_wanted: bool,
+        self, calls: Calls, tracker: Tracker | None, exhaustion: Exhaustion, *, is_wanted: bool
     ) -> None:
         """Unless programs are wanted, they are looked for only once memory has run out."""
-        self._session, self._tracker, self._is_wanted = session, tracker, is_wanted
-        self._exhaustion = exhaustion
+        self._tracker, self._exhaustion, self._is_wanted = tracker, exhaustion, is_wanted
         self._kept: dict[int, Program] = {}  # By the hash of the bare module.
         self._launched: dict[tuple[Site, int], None] = {}
         # What tells the program of a site, unless that has been seen on its way to the device.
@@ -60,9 +51,7 @@ class Programs(Collector):
         self._bytes = 0
         # Before a window opens, or its gauge would take the copy for a flood of events.
         calls.on_new_program.insert(0, self._keep)
-
-    def handlers(self) -> Mapping[Topic, Handler]:
-        return {Topic.CALL: self._on_call}
+        calls.on_first_result.append(self._note_first_call)
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
         """This has to follow the `read` of the windows, and that of the errors."""
@@ -113,14 +102,7 @@ class Programs(Collector):
             or _is_worth_saving(call.site, call.argument_bytes + call.result_bytes)
         ]
 
-    def _on_call(self, call: Call) -> Iterator[None] | None:
-        event = self._session.logs.of(call.thread).event_of(call)
-        if event is None or event.site in self._first_calls or context.is_tracing():
-            return None
-        return self._note_first_call(event.site, call)
-
-    def _note_first_call(self, site: Site, call: Call) -> Iterator[None]:
-        yield
+    def _note_first_call(self, site: Site, call: Call) -> None:
         results = [] if call.result is NO_RESULT else buffers.among(call.result)
         if results and _is_worth_saving(site, buffers.shard_bytes(results[0])):
             self._exhaustion.watch(site, results[0])

@@ -17,6 +17,8 @@ from nbprof._program.names import phase_of, scope_of
         ("jit(f)/transpose(jvp(a))/b/jvp(a)/b/checkpoint/c/sin", "a/b/c", "backward"),
         ("jit(f)/transpose(jvp(a))/while/body/b/b/checkpoint/c/c/sin", "a/b/c/c", "backward"),
         ("jit(f)/top/transpose(top)/jvp(a)/rule/exp", "top/a/rule", "backward"),
+        ("jit(f)/transpose(jvp(a))/b/jvp(a)/b/mul", "a/b", "backward"),
+        ("jit(f)/transpose(jvp(a))/b/jvp(c)/mul", "a/b/c", "backward"),
         ("jit(f)/a/transpose(jvp(a))/a/exp", "a/a/a", "backward"),
         ("", "", ""),
     ],
