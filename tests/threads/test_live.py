@@ -54,7 +54,9 @@ def of(lines, marker, column="cost_s"):
 
 def awaited(p):
     """Return what the longest wait was for."""
-    target = next(iter(waits(p._trace).values())).targets[0]
+    found = waits(p._trace)
+    assert found, p
+    target = next(iter(found.values())).targets[0]
     return target.reason, target.thread, target.location.code.partition("# ")[2]
 
 
@@ -153,9 +155,11 @@ def test_a_thread_that_keeps_the_gil_from_the_profiled_one_is_named():
             pass  # the count
 
     with beside(count, "counter"), nbprof.profile(kernels="off") as p:
-        for _ in range(100):
+        for _ in range(200):
             time.sleep(0.0001)
 
+    if p.threads().run_queue_s.max() > 0.3 * p.wall_s:
+        pytest.skip("Without a core, a thread's wait for the GIL cannot be shown.")
     assert awaited(p) == ("gil", "counter", "the count")
 
 

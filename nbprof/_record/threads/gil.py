@@ -71,11 +71,12 @@ class Starving:
         before, self._schedule = self._schedule, system.schedule(profiled.task)
         calls, self._progress = self._log.progress - self._progress, self._log.progress
         queued_ns, turns = self._schedule.since(before)
+        wakes = max(turns / _TURNS_PER_WAIT, 1)
         # Without a core, it may have been holding the GIL itself.
-        if queued_ns >= delay.ns / 2 or not may_starve(profiled, delay, interval_ns):
+        if queued_ns / wakes >= delay.ns / 2 or not may_starve(profiled, delay, interval_ns):
             return 0
         # Each call of JAX lets go of the GIL. A sample joins a wait halfway, on average.
-        waits, each_ns = max(calls, turns / _TURNS_PER_WAIT, 1), min(2 * delay.ns, _switch_ns())
+        waits, each_ns = max(calls, wakes), min(2 * delay.ns, _switch_ns())
         return min(waits * each_ns, max(interval_ns - profiled.ran_ns - queued_ns, 0))
 
 
