@@ -47,6 +47,12 @@ bench: $(VENV)/.bench
 	-"$(BIN)/python" benchmarks/kernel_counts.py
 	-"$(BIN)/python" -m benchmarks.oracle
 	-"$(BIN)/python" -m benchmarks.fusion_shares
+	-"$(BIN)/python" -m benchmarks.loop_shares
+	-"$(BIN)/python" -m benchmarks.layer_shares
+	-MALLOC_MMAP_THRESHOLD_=131072 "$(BIN)/python" -m benchmarks.buffer_sums
+	-"$(BIN)/python" benchmarks/program_cost.py
+	-"$(BIN)/python" benchmarks/compile_stages.py
+	-"$(BIN)/python" -m benchmarks.thread_lines
 	-"$(BIN)/python" benchmarks/diff_noise.py
 
 $(VENV)/bin/python:

@@ -4,7 +4,6 @@ A site's own columns do not tell these. A sync or a compile is logged in parts, 
 of a profile is on the call that launched the work, and kernels that overlap share their time.
 """
 
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -33,13 +32,8 @@ class EventTimes(NamedTuple):
     estimated: Column  # A kernel's length is not the one that was traced.
 
 
-_known: weakref.WeakKeyDictionary[Trace, EventTimes] = weakref.WeakKeyDictionary()
-
-
 def event_times(trace: Trace) -> EventTimes:
-    if trace not in _known:
-        _known[trace] = _of_parts(trace) if trace.parts else _event_times(trace)
-    return _known[trace]
+    return trace.derived(_of_parts if trace.parts else _event_times)
 
 
 def is_send(trace: Trace) -> Column:

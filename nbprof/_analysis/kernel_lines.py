@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,22 +25,23 @@ class Split(NamedTuple):
     share: Column  # Of that row's time.
 
 
-_splits: WeakKeyDictionary[Trace, Split] = WeakKeyDictionary()
-
-
 def split_kernels(trace: Trace) -> Split:
     """Return what to use for any sum by line or by stack. Splitting it again changes nothing."""
-    if trace not in _splits:
-        split = Split(trace, np.arange(len(trace.sites)), np.ones(len(trace.sites)))
-        if len(trace.kernel_lines):
-            split = _split(trace)
-        if len(trace.tracing_times):
-            traced, whole, share = split_tracing(split.trace)
-            split = Split(traced, split.whole[whole], split.share[whole] * share)
-        if split.trace is trace:
-            return split
-        _splits[trace] = split
-    return _splits[trace]
+    if len(trace.kernel_lines) or len(trace.tracing_times):
+        return trace.derived(_split_with_tracing)
+    return _whole(trace)
+
+
+def _whole(trace: Trace) -> Split:
+    return Split(trace, np.arange(len(trace.sites)), np.ones(len(trace.sites)))
+
+
+def _split_with_tracing(trace: Trace) -> Split:
+    split = _split(trace) if len(trace.kernel_lines) else _whole(trace)
+    if not len(trace.tracing_times):
+        return split
+    traced, whole, share = split_tracing(split.trace)
+    return Split(traced, split.whole[whole], split.share[whole] * share)
 
 
 def has_inferred_line(trace: Trace) -> Column:

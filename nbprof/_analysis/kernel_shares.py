@@ -1,6 +1,5 @@
 """Each traced kernel's part of the time, when every instant counts once in its process."""
 
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +15,8 @@ class KernelShares(NamedTuple):
     holds: Column  # It is a loop around others.
 
 
-_known: weakref.WeakKeyDictionary[Trace, KernelShares] = weakref.WeakKeyDictionary()
-
-
 def kernel_shares(trace: Trace) -> KernelShares:
-    if trace not in _known:
-        _known[trace] = _kernel_shares(trace)
-    return _known[trace]
+    return trace.derived(_kernel_shares)
 
 
 def may_hold(trace: Trace) -> Column:

@@ -1,6 +1,5 @@
 """Step times as a series: what is usual, which steps stand out, and why."""
 
-import weakref
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
@@ -52,13 +51,8 @@ class Series(NamedTuple):
     suspects: Column  # The rows of slow steps whose excess may be that of their neighbours.
 
 
-_known: weakref.WeakKeyDictionary[Trace, Series] = weakref.WeakKeyDictionary()
-
-
 def series(trace: Trace) -> Series:
-    if trace not in _known:
-        _known[trace] = _series(trace)
-    return _known[trace]
+    return trace.derived(_series)
 
 
 def _series(trace: Trace) -> Series:

@@ -5,7 +5,6 @@ done, which are close wherever the host was waiting for it.
 """
 
 import math
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +29,8 @@ class StepTimes(NamedTuple):
     estimated: Column
 
 
-_known: weakref.WeakKeyDictionary[Trace, StepTimes] = weakref.WeakKeyDictionary()
-
-
 def step_times(trace: Trace) -> StepTimes:
-    if trace not in _known:
-        _known[trace] = _mean_of_parts(trace) if trace.parts else _step_times(trace)
-    return _known[trace]
+    return trace.derived(_mean_of_parts if trace.parts else _step_times)
 
 
 def stretches(trace: Trace) -> tuple[Column, Column]:

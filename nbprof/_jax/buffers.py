@@ -30,8 +30,11 @@ def among(tree: Any) -> list[Any]:
 
 
 def shard_bytes(array: Any) -> int:
-    aval = array.aval
-    return int(math.prod(array.sharding.shard_shape(aval.shape)) * aval.dtype.itemsize)
+    aval, sharding = array.aval, array.sharding
+    # The cache behind `shard_shape` compares these in Python, and drops an interrupt meanwhile.
+    is_whole = isinstance(sharding, jax.sharding.SingleDeviceSharding)
+    shape = aval.shape if is_whole else sharding.shard_shape(aval.shape)
+    return int(math.prod(shape) * aval.dtype.itemsize)
 
 
 def sizes(array: Any) -> dict[Place, int]:

@@ -65,6 +65,8 @@ class Stacks:
 
     def lines(self) -> set[tuple[str, int, str]]:
         """Return every frame that the stack of an op may have."""
+        if self.are_traced:  # The others are those of whoever first called the program.
+            return {self._lines[location] for _, location in self._callees}
         if self._lines:
             return set(self._lines.values())
         return {(*op.source, "") for op in self._graph.instructions.values() if op.source[0]}

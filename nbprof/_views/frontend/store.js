@@ -1,7 +1,7 @@
 // What the views of one report share: the profile, and what is selected in it.
 
 import { including } from "./include.js";
-import { sitesOfLayer } from "./inside/layer-sums.js";
+import { sitesOfLayer } from "./inside/layer_sums.js";
 import { Profile } from "./profile.js";
 import { rangeTotals } from "./range.js";
 import { Sum, wholeTotals } from "./totals.js";

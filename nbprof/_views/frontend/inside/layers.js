@@ -5,12 +5,12 @@ import { Grid } from "../grid.js";
 import { meter } from "../meter.js";
 import { groupBy } from "../profile.js";
 import { amount, duration, percent } from "../units.js";
-import { layerPaths, layerSums, together } from "./layer-sums.js";
+import { layerPaths, layerSums, together } from "./layer_sums.js";
 
 /** @import {Store, Change} from "../store.js" */
 /** @import {Child} from "../dom.js" */
 /** @import {GridRow, Heading} from "../grid.js" */
-/** @import {LayerSum} from "./layer-sums.js" */
+/** @import {LayerSum} from "./layer_sums.js" */
 
 /** @typedef {Heading & {cell: (sum: LayerSum) => Child}} Field */
 

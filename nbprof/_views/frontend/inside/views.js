@@ -10,7 +10,6 @@ import layerStyle from "./layers.css";
 import { LayerView } from "./layers.js";
 import loopStyle from "./loops.css";
 import { LoopView } from "./loops.js";
-import threadStyle from "./threads.css";
 import { ThreadView } from "./threads.js";
 
 export const STYLES = [
@@ -20,7 +19,6 @@ export const STYLES = [
   layerStyle,
   bufferStyle,
   compileStyle,
-  threadStyle,
 ];
 
 /** Each has a tab only where the profile has its document. */

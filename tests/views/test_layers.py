@@ -4,10 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.layers import traces
-from tests.views.conftest import browser
 from tests.views.test_page import page, problems, show
 
-__all__ = ["browser", "page", "problems", "show"]
+__all__ = ["page", "problems", "show"]
 
 
 @pytest.fixture
