@@ -31,8 +31,8 @@ def among(tree: Any) -> list[Any]:
 
 def shard_bytes(array: Any) -> int:
     aval, sharding = array.aval, array.sharding
-    # The cache behind `shard_shape` compares these in Python, and drops an interrupt meanwhile.
-    is_whole = isinstance(sharding, jax.sharding.SingleDeviceSharding)
+    # The cache behind `shard_shape` compares shardings in Python, and drops an interrupt meanwhile.
+    is_whole = sharding.num_devices == 1
     shape = aval.shape if is_whole else sharding.shard_shape(aval.shape)
     return int(math.prod(shape) * aval.dtype.itemsize)
 
