@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import os
 import queue
 import subprocess
 import sys
@@ -19,6 +20,9 @@ from jax.experimental import io_callback
 
 import nbprof
 from nbprof._analysis.threads.waits import waits
+from nbprof._jax import stacks
+from nbprof._jax.threads import local
+from nbprof._record.lines.blocking import Blocking
 from tests.helpers import MEASURES_TIME
 
 HAS_EVENTS = sys.version_info >= (3, 12)
@@ -323,3 +327,25 @@ def test_the_threads_of_a_jupyter_kernel_are_not_listed():
     )
     nbclient.execute(notebook)
     assert notebook.cells[0].outputs[-1].data["text/plain"] == "{'MainThread'}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells what a thread waits in.")
+@pytest.mark.parametrize("kind", ["pipe", "lock"])
+def test_a_late_sample_still_finds_a_thread_blocked_in_c(kind):
+    def wait():
+        made.append(Blocking(local.thread))
+        os.read(reader, 1) if kind == "pipe" else ready.get()
+
+    def is_blocked():
+        time.sleep(0.02)
+        frames = stacks.stack_of(thread.ident)
+        return any(
+            not one.has_been_busy() and one.sample(1, frames, 0, is_prompt=False) for one in made
+        )
+
+    made, ready, (reader, writer) = [], queue.SimpleQueue(), os.pipe()
+    (thread := threading.Thread(target=wait)).start()
+    try:
+        assert any(is_blocked() for _ in range(200))
+    finally:
+        os.write(writer, b"x"), ready.put(1), thread.join(), os.close(reader), os.close(writer)

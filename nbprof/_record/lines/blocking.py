@@ -9,8 +9,8 @@ import time
 from collections import defaultdict
 
 from nbprof._frames import RawFrames
-from nbprof._interrupts import ignoring
 from nbprof._jax.threads import ThreadState
+from nbprof._record import system
 
 MIN_WAITS = 3  # Fewer may be a loader's start, or the end of a thread.
 
@@ -18,8 +18,7 @@ _WAITING_MODULES = tuple(
     os.path.join(sysconfig.get_path("stdlib"), *name.split("/"))
     for name in ("threading.py", "queue.py", "selectors.py", "multiprocessing/", "subprocess.py")
 )
-# Parts of the names of the functions in which Linux has a thread wait for another.
-_WAITING_CHANNELS = (b"futex", b"poll", b"pipe", b"unix_stream", b"do_wait")
+_WAITING_CHANNELS = (b"poll", *system.PROCESS_CHANNELS)
 
 
 class _Samples:
@@ -34,11 +33,8 @@ class Blocking:
     """The profiled thread makes it, and the sampler's thread changes it."""
 
     def __init__(self, thread: ThreadState) -> None:
-        self._channel = f"/proc/self/task/{thread.native_id}/wchan"
-        self._clock: int | None = None
-        with ignoring(AttributeError, OSError):  # Only Linux has both.
-            self._clock = time.pthread_getcpuclockid(thread.ident)
-        self._looked_ns, self._cpu_ns = time.perf_counter_ns(), self._read_cpu_ns()
+        self._task, self._has_stood_still = thread.native_id, False
+        self._looked_ns, self._cpu_ns = time.perf_counter_ns(), system.cpu_ns(self._task)
         self.reset()
 
     def reset(self) -> None:
@@ -51,19 +47,19 @@ class Blocking:
 
     def has_been_busy(self) -> bool:
         """Tell whether the thread has hardly left its core since the last look."""
-        now_ns, cpu_ns = time.perf_counter_ns(), self._read_cpu_ns()
-        is_busy = cpu_ns - self._cpu_ns > 0.95 * (now_ns - self._looked_ns)
+        now_ns, cpu_ns = time.perf_counter_ns(), system.cpu_ns(self._task)
+        ran_ns, interval_ns = cpu_ns - self._cpu_ns, now_ns - self._looked_ns
+        self._has_stood_still = not ran_ns and system.outlasts_gil_wait(interval_ns)
         self._looked_ns, self._cpu_ns = now_ns, cpu_ns
-        return is_busy
+        return ran_ns > 0.95 * interval_ns
 
     def sample(self, path: int, frames: RawFrames, progress: int, *, is_prompt: bool) -> bool:
         """Take a sample between events, and return whether the thread is blocked.
 
         After a sample that had to wait for the GIL, the thread may only be waiting to get it back.
         """
-        is_blocked = frames[0][0].co_filename.startswith(_WAITING_MODULES) or (
-            is_prompt and self._waits_in_kernel()
-        )
+        is_in_python = frames[0][0].co_filename.startswith(_WAITING_MODULES)
+        is_blocked = is_in_python or self._waits_in_kernel(is_prompt)
         samples = self._samples[path]
         samples.every += 1
         if is_blocked:
@@ -72,19 +68,11 @@ class Blocking:
             samples.progress = progress
         return is_blocked
 
-    def _waits_in_kernel(self) -> bool:
+    def _waits_in_kernel(self, is_prompt: bool) -> bool:
         """A lock, a pipe or a loader that is written in C leaves no frame."""
-        with ignoring(OSError):
-            descriptor = os.open(self._channel, os.O_RDONLY)
-            try:
-                channel = os.read(descriptor, 100)
-            finally:
-                os.close(descriptor)
+        channel = system.wait_channel(self._task)
+        if system.LOCK_CHANNEL in channel:
+            is_waiting = is_prompt or self._has_stood_still
+        else:
             is_waiting = any(name in channel for name in _WAITING_CHANNELS)
-            return is_waiting and self._read_cpu_ns() == self._cpu_ns
-        return False
-
-    def _read_cpu_ns(self) -> int:
-        with ignoring(OSError):  # The thread has ended.
-            return 0 if self._clock is None else time.clock_gettime_ns(self._clock)
-        return 0
+        return is_waiting and system.cpu_ns(self._task) == self._cpu_ns

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from nbprof._frames import RawFrames
 from nbprof._jax.threads import ThreadState
 from nbprof._model.threads import pool_of
+from nbprof._record import system
 from nbprof._record.lines.paths import NOWHERE
 from nbprof._record.logs import SEVERAL_THREADS
-from nbprof._record.threads import system
 from nbprof._record.threads.positions import Position
 
 ABSENT = -1  # The path of a thread of XLA's between two callbacks.

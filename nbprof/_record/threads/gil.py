@@ -5,8 +5,8 @@ import threading
 from time import perf_counter_ns
 from typing import NamedTuple
 
+from nbprof._record import system
 from nbprof._record.log import ThreadLog
-from nbprof._record.threads import system
 from nbprof._record.threads.followed import Followed
 
 _WAKING_NS = 100_000

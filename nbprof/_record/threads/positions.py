@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from nbprof._frames import Classifier, RawFrames
 from nbprof._record.lines.paths import NOWHERE, Paths
+from nbprof._record.system import LOCK_CHANNEL, PROCESS_CHANNELS
 
 END = "end"  # What `Thread.join` waits for.
 RESULT = "set_result"
@@ -24,7 +25,6 @@ _BLOCKING = {"wait", "join", "_wait_for_tstate_lock", "select", "_worker"}
 _BLOCKING |= {"__enter__", "_acquire_restore"}  # A condition waits for its lock in these.
 _OF_THREADS = re.compile(r"(threading|selectors|concurrent.futures.thread)\.py")
 _OF_PROCESSES = re.compile(r"subprocess\.py|multiprocessing.(?!pool|dummy|util|process)")
-_PROCESS_CHANNELS = (b"pipe", b"unix_stream", b"do_wait")
 _OF_KERNEL = re.compile(r"[\\/](ipykernel|IPython|debugpy)[\\/]")
 _PUTS = ("put", "put_nowait")
 # The names of the calls that end each kind of wait. The last two are for waits written in C.
@@ -99,9 +99,9 @@ class Positions:
         """Take the function of Linux in which a thread with this stack sleeps, if it does."""
         at = _innermost(frames)
         self._probes[at] = _MAX_PROBES if channel else self._probes.get(at, 0) + 1
-        if any(name in channel for name in _PROCESS_CHANNELS):
+        if any(name in channel for name in PROCESS_CHANNELS):
             self._in_c[at] = State.ON_PROCESS, frozenset()
-        elif b"futex" in channel and (awaits := _awaited_on_line(*frames[0])):
+        elif LOCK_CHANNEL in channel and (awaits := _awaited_on_line(*frames[0])):
             # Any other call may be waiting for a library's own threads, which is its work.
             self._in_c[at] = State.IDLE, awaits
 

@@ -5,16 +5,16 @@ it waited long enough to force it. Such a sample tells how long the GIL was held
 """
 
 import random
-import sys
 from collections.abc import Iterable
 from time import perf_counter_ns, thread_time_ns
 
 from nbprof._frames import RawFrames, jax_prefixes
 from nbprof._interrupts import Claim
 from nbprof._jax import stacks, threads
+from nbprof._record import system
 from nbprof._record.lines.paths import NOWHERE, Paths
 from nbprof._record.session import Session
-from nbprof._record.threads import gil, system
+from nbprof._record.threads import gil
 from nbprof._record.threads.booking import Booking
 from nbprof._record.threads.followed import ABSENT, Followed, Step, Who
 from nbprof._record.threads.gil import Delay
@@ -193,8 +193,7 @@ class ThreadSampler:
         for one in others:
             if one.path == ABSENT:
                 one.frames, one.position = (), Position()
-        # A thread that waits for the GIL looks as if it waited for a lock, but keeps waking.
-        is_long = interval_ns > 2e9 * sys.getswitchinterval()
+        is_long = system.outlasts_gil_wait(interval_ns)
         unsure = [
             one
             for one in (profiled, *others)

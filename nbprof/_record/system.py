@@ -15,6 +15,9 @@ from nbprof._jax.threads import ACTIVE, FOREIGN
 
 IS_LINUX = sys.platform == "linux"
 UNKNOWN = -1
+# Parts of the names of the functions in which Linux has a thread wait.
+LOCK_CHANNEL = b"futex"  # Also for the GIL.
+PROCESS_CHANNELS = (b"pipe", b"unix_stream", b"do_wait")
 
 _FACTS = operator.attrgetter("_native_id", "_ident", "_name")
 _resource = import_module("resource") if IS_LINUX else None
@@ -45,6 +48,11 @@ def cpu_ns(task: int) -> int:
 def wait_channel(task: int) -> bytes:
     """Return the name of the function of Linux in which a thread sleeps, or nothing."""
     return _read(task, "wchan").removeprefix(b"0")
+
+
+def outlasts_gil_wait(ns: int) -> bool:
+    """A thread that waits for the GIL looks as if it waited for a lock, but wakes within `ns`."""
+    return ns > 2e9 * sys.getswitchinterval()
 
 
 class Schedule(NamedTuple):
