@@ -126,8 +126,13 @@ def own_name(thread: ThreadState) -> str:
     """Return the name of the calling thread. `threading.current_thread` may take a lock."""
     known = ACTIVE.get(thread.ident)
     if known is not None and not known.name.startswith(FOREIGN):
-        return known.name
-    return CALLBACKS if thread.callbacks else f"thread {thread.native_id}"
+        return listed_name(known.name, thread.native_id)
+    return CALLBACKS if thread.callbacks else listed_name("", thread.native_id)
+
+
+def listed_name(name: str, native_id: int) -> str:
+    """In the tables, an empty name stands for the profiled thread."""
+    return name or f"thread {native_id}"
 
 
 def living() -> list[ThreadState]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from nbprof._interrupts import is_interrupt, results_of, without_collector
 from nbprof._jax.cpython import api
-from nbprof._jax.threads import ACTIVE, FOREIGN
+from nbprof._jax.threads import ACTIVE, FOREIGN, listed_name
 
 IS_LINUX = sys.platform == "linux"
 UNKNOWN = -1
@@ -28,7 +28,11 @@ def python_threads() -> dict[int, tuple[int, str]]:
     # Atomic, so that the last reference to a `Thread` is never dropped here.
     listings = map(list, map(map, [_FACTS], results_of(ACTIVE.values)))
     rows = next(without_collector(listings) if sys.version_info < (3, 12) else listings)
-    return {task: (ident, name) for task, ident, name in rows if not name.startswith(FOREIGN)}
+    return {
+        task: (ident, listed_name(name, task))
+        for task, ident, name in rows
+        if not name.startswith(FOREIGN)
+    }
 
 
 def cpu_ns(task: int) -> int:

@@ -189,6 +189,14 @@ def test_other_threads_have_their_names_and_their_ops():
     }
 
 
+def test_a_thread_with_an_empty_name_is_not_taken_for_the_profiled_one():
+    thread = threading.Thread(target=jax.jit(napping()), args=[x])
+    thread.name = ""
+    row = only(compiles_of(lambda: (thread.start(), thread.join())), "nap")
+    assert row.thread == f"thread {thread.native_id}"
+    assert row.trace_s >= NAP_S
+
+
 @pytest.mark.parametrize("stage", ["trace", "body", "lower", "compile"])
 def test_a_compile_that_fails_keeps_its_time_and_its_error(stage):
     def broken(x):
