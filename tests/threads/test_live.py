@@ -238,6 +238,9 @@ def test_threads_that_idle_or_sleep_all_along_are_not_listed():
     is_over = threading.Event()
     with ThreadPoolExecutor(2) as pool:
         pool.submit(lambda: is_over.wait()), pool.submit(int).result()
+        for thread in pool._threads:
+            while stacks.stack_of(thread.ident)[0][0].co_name not in ("wait", "_worker"):
+                time.sleep(0.001)
         with nbprof.profile(kernels="off") as p:
             time.sleep(0.1)
         is_over.set()
