@@ -39,7 +39,12 @@ def _with_lines(trace: Trace, names: frozenset[str]) -> Trace:
     chosen = [any(_is_in(module, name) for name in names) for module in _modules(trace)]
     library = np.where(np.array(chosen, bool), 0, trace.files.library).astype(np.int32)
     parts = tuple(part._replace(trace=_with_lines(part.trace, names)) for part in trace.parts)
-    return replace(trace, files=replace(trace.files, library=library), parts=parts)
+    opened = replace(trace, files=replace(trace.files, library=library), parts=parts)
+    # Only samples tell where a library spent its tracing.
+    times = trace.tracing_times
+    has_moved = [opened.line_of(stack) != trace.line_of(stack) for stack in times.stack.tolist()]
+    inferred_ns = np.where(has_moved, times.ns, times.inferred_ns)
+    return replace(opened, tracing_times=replace(times, inferred_ns=inferred_ns))
 
 
 def _modules(trace: Trace) -> list[str]:

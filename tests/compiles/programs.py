@@ -1,6 +1,7 @@
 """A cold run whose tracing time and ops have known places."""
 
 import time
+from dataclasses import replace
 
 import jax
 import jax.numpy as jnp
@@ -42,3 +43,12 @@ def cold_run():
         jnp.exp(x), jnp.log(x), jnp.negative(x)
         new_model()(x)  # the first call
     return p
+
+
+def spent_in_numpy(cold):
+    """Return that run with the time of `slowly` in NumPy's function that calls it, all timed."""
+    trace, times = cold._trace, cold._trace.tracing_times
+    names = [trace.location(trace.line_of(stack)).function for stack in times.stack.tolist()]
+    stack = np.where(np.array(names) == "slowly", trace.stacks.parent[times.stack], times.stack)
+    times = replace(times, stack=stack, inferred_ns=0 * times.ns)
+    return nbprof.Profile(replace(trace, tracing_times=times))

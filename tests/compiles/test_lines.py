@@ -16,7 +16,7 @@ import nbprof
 from nbprof._analysis.compile_time.builds import builds
 from nbprof._analysis.compile_time.trees import size_tree, tracing_tree
 from nbprof._model.compiles import TracingTimes
-from tests.compiles.programs import LAYERS, PASSES, cold_run
+from tests.compiles.programs import LAYERS, PASSES, cold_run, spent_in_numpy
 from tests.figures.tables_and_text import check_tables, check_text
 from tests.helpers import MEASURES_TIME, busy, row, run_script
 
@@ -108,6 +108,14 @@ def test_the_tree_of_tracing_goes_through_a_library_to_the_users_function(cold):
     assert path[0] == "model"
     assert parts[path].amount == pytest.approx(0.12e9, rel=0.1)
     assert parts["model",].amount <= longest(cold).stages_ns["trace"]
+
+
+def test_a_librarys_line_is_estimated_although_the_users_line_above_it_was_timed(cold):
+    p = spent_in_numpy(cold)
+    assert not row(p, "np.apply_along_axis").estimated
+    lines = p.lines(include="numpy")
+    assert set(lines[lines.function == "apply_along_axis"].estimated) == {True}
+    assert set(lines[lines.code.str.contains("a table is read")].estimated) == {False}
 
 
 def test_a_saved_profile_has_the_same_compiles_and_lines(cold, tmp_path):

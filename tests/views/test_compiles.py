@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import nbprof
 from nbprof._views import inside
 from nbprof._views.inside.page import Page
-from tests.compiles.programs import LAYERS, PASSES, cold_run
+from tests.compiles.programs import LAYERS, PASSES, cold_run, spent_in_numpy
 from tests.figures.shown import Figure
 from tests.helpers import row
 from tests.views.test_page import page as page
@@ -76,6 +76,19 @@ def test_a_range_keeps_the_compiles_in_it_and_their_traced_lines(report):
     report.drag(report.point(10), report.point(80))
     report.tab("Compiles")
     expect(report.root).to_contain_text("Nothing was compiled in this range.")
+
+
+def test_tracing_inside_a_library_is_marked_as_estimated(show, cold):
+    report = show(spent_in_numpy(cold))
+    report.tab("Branches")
+    report.row("np.apply_along_axis").locator(".twisty").click()
+    *_, users, numpys = (text for text in report.rows() if "apply_along_axis" in text)
+    assert (users[0].isdigit(), numpys[0]) == (True, "~")
+
+    report.choose("include", "numpy")
+    report.tab("Source")
+    report.choose("show", "lines by cost")
+    assert {text[0] for text in report.rows() if "_shape_base_impl.py" in text} == {"~"}
 
 
 def test_an_older_file_says_that_its_stages_are_unknown(show):

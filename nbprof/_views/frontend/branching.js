@@ -138,7 +138,7 @@ export class Branching {
       const [name, library] = [strings[steps.name[step]], strings[steps.library[step]]];
       const [kind, place] = [kinds[steps.kind[step]] ?? "", places[steps.place[step]]];
       const key = `${parent.key}/${name} ${kind} ${place?.file}:${place?.line}`;
-      const total = store.sum(sites);
+      const total = store.sum(sites, true, library !== "");
       children.push({ key, parent, depth, step, name, library, kind, place, sites, total });
     }
     const { measure } = this;
@@ -155,10 +155,11 @@ export class Branching {
     const store = this.#store;
     const { steps } = this.#tree;
     const paths = store.profile.paths(this.#tree);
+    const sum = (/** @type {number[]} */ sites) => store.sum(sites, true, branch.library !== "");
     if (this.isBottomUp) {
       const through = (/** @type {number} */ site) => paths[site].includes(branch.step);
       const everyone = branch.depth ? undefined : branch.parent?.sites;
-      return { self: branch.total, total: everyone && store.sum(everyone.filter(through)) };
+      return { self: branch.total, total: everyone && sum(everyone.filter(through)) };
     }
     // As in the source, a line owns the library frames and the events directly beneath it.
     // In a foreign trace, each of those has a time of its own.
@@ -166,7 +167,7 @@ export class Branching {
       store.profile.data.isForeign ||
       (steps.kind[step] < 0 && (branch.library !== "" || !steps.library[step]));
     const own = branch.sites.filter((site) => !paths[site].slice(branch.depth + 1).some(takesOver));
-    return { self: store.sum(own), total: branch.total };
+    return { self: sum(own), total: branch.total };
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { menu } from "./dom.js";
 import { groupBy } from "./profile.js";
+import { isTraced } from "./totals.js";
 
 /** @import {Store} from "./store.js" */
 
@@ -58,6 +59,10 @@ export function including(data, packages) {
       place,
       kernelPlace: place.map((_, site) => place[sites.kernel[site]]),
       callPlace: place.map((_, site) => place[callOf(site)]),
+      // Only samples tell where a library spent its tracing.
+      inferred: Float64Array.from(sites.inferred, (ns, site) =>
+        place[site] !== sites.place[site] && isTraced(sites, site) ? sites.compile[site] : ns,
+      ),
       shared: Float64Array.from(sites.shared, (share, site) =>
         several.has(sites.kernel[site]) ? 1 : share,
       ),

@@ -88,8 +88,8 @@ export class Store {
   }
 
   /** @param {number[]} sites */
-  sum(sites, isByLine = true) {
-    return new Sum(this.profile, this.totals, sites, isByLine);
+  sum(sites, isByLine = true, isInLibrary = false) {
+    return new Sum(this.profile, this.totals, sites, isByLine, isInLibrary);
   }
 
   /**

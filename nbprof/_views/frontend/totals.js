@@ -27,6 +27,13 @@ export function wholeTotals({ data }) {
 
 /** @typedef {"cost" | "host" | "device" | "calls" | "count"} Measure */
 
+/**
+ * Tells whether a site holds only the time that its stack spent being traced.
+ * @param {Data["sites"]} sites
+ * @param {number} site
+ */
+export const isTraced = (sites, site) => sites.compile[site] > 0 && !sites.host[site];
+
 /** The amounts of some sites together. */
 export class Sum {
   /** The cost by cause, each under the name of its colour. */
@@ -50,8 +57,9 @@ export class Sum {
    * @param {Totals} totals
    * @param {number[]} sites
    * @param {boolean} isByLine They were chosen by their lines, which may be estimated.
+   * @param {boolean} isInLibrary They were chosen by a library's frame, whose tracing is sampled.
    */
-  constructor(profile, totals, sites, isByLine) {
+  constructor(profile, totals, sites, isByLine, isInLibrary = false) {
     const { amounts } = (this.#totals = totals);
     let nested = 0;
     for (const site of sites) {
@@ -67,7 +75,9 @@ export class Sum {
       this.count += amounts.count[site];
       this.bytes += amounts.bytes[site];
       const shared = isByLine ? profile.sites.shared[site] : 0;
-      this.#inferred += amounts.inferred[site] + shared * amounts.waited[site];
+      const isSampled = isInLibrary && isTraced(profile.sites, site);
+      this.#inferred += amounts[isSampled ? "compile" : "inferred"][site];
+      this.#inferred += shared * amounts.waited[site];
       this.#rough += amounts.rough[site] + shared * amounts.device[site];
       this.#unseen ||= amounts.unseen[site] > 0;
       this.#uncounted ||= amounts.uncounted[site] > 0;
