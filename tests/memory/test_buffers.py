@@ -118,6 +118,23 @@ def test_what_a_scan_stacks_is_on_the_lines_of_its_body():
         assert stacks.code.str.match("gate = |state = ").all()
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_either_branch_keeps_for_backward_is_on_its_line(order):
+    def wave(x):
+        return jnp.sin(x @ x)
+
+    def loss(x, choices):
+        for choice in choices:
+            x = jax.lax.cond(choice, *[wave, jnp.negative][::order], x)
+        return (x @ x).sum()
+
+    table = nbprof.inspect(jax.grad(loss))(SQUARE, np.ones(4, bool)).memory(by="buffer")
+    cosines = table[table.op == "cos"]
+    assert len(cosines) >= 3
+    assert cosines.kept_for_backward.all()
+    assert set(cosines.code) == {"return jnp.sin(x @ x)"}
+
+
 def test_a_donated_argument_shares_its_memory_with_the_result():
     held = [
         nbprof.inspect(jax.jit(in_place, donate_argnums=donated))(SQUARE).memory(by="buffer")
@@ -204,6 +221,9 @@ def test_constants_are_named_apart_from_the_buffers():
     assert abs(peak.unexplained_bytes) < 1000
     if peak.figures.argument_bytes == MB:  # Later releases of JAX pass them as arguments.
         assert "closes over, take 1.0 MB besides" in " ".join(str(p).split())
+    else:
+        table = p.memory(by="buffer")
+        assert set(table[table.role == "argument"].op) == {"closed-over array", "x"}
 
 
 def test_a_live_profile_needs_no_option_and_numbers_programs_of_one_name():

@@ -24,8 +24,8 @@ class Buffer:
     """An array in memory. It is alive from position `first` of the schedule to `last`, both in."""
 
     __slots__ = (
-        *("bytes", "first", "index", "is_result", "last", "op", "readers", "shape", "successor"),
-        "updates",
+        *("alternative", "bytes", "first", "index", "is_result", "last", "op", "readers", "shape"),
+        *("successor", "updates"),
     )
 
     def __init__(self, op: Instruction, index: Index, shape: Shape, position: int) -> None:
@@ -35,6 +35,7 @@ class Buffer:
         self.readers: list[Instruction] = []
         self.updates: list[tuple[Instruction, Index]] = []  # The ops that change it in place.
         self.successor: Buffer | None = None  # What a loop carries in its place after one pass.
+        self.alternative: Buffer | None = None  # What the branch before returns in its place.
 
     def __repr__(self) -> str:
         return f"<{self.shape} of {self.op.name}, {self.first} to {self.last}>"
@@ -62,6 +63,15 @@ def part_of(value: Value, index: Index) -> Value:
     return value
 
 
+def _replaced(before: Value, after: Value) -> Iterator[tuple[Buffer, Buffer]]:
+    """Pair the different buffers that two values have in one place."""
+    if isinstance(before, tuple) and isinstance(after, tuple):
+        for old, new in zip(before, after, strict=True):
+            yield from _replaced(old, new)
+    elif isinstance(before, Buffer) and isinstance(after, Buffer) and before is not after:
+        yield before, after
+
+
 class Lifetimes:
     """The body of a loop is in the schedule once, and the branches follow each other."""
 
@@ -72,9 +82,13 @@ class Lifetimes:
         self.constant_bytes = 0.0  # These are part of the executable.
         self._graph = graph
         self._entered: set[Computation] = set()
+        # A branch's result, that of the next branch, and how many readers that had inside it.
+        self._alternatives: list[tuple[Buffer, Buffer, int]] = []
         arguments = sorted(graph.entry.parameters, key=lambda op: op.parameter_number)
         self.arguments = [self._new(op, op.shape, (), {}) for op in arguments]
         self.results = self._walk(graph.entry, self.arguments)
+        for earlier, later, inside in reversed(self._alternatives):
+            earlier.readers += later.readers[inside:]
         self.schedule = self.schedule or [graph.entry.root]
         end = len(self.schedule) - 1
         for buffer in leaves(self.results):
@@ -132,20 +146,19 @@ class Lifetimes:
         self._keep(self._walk(test, [carried]))
         after = self._walk(body, [carried])
         self._keep(after)
-        pairs = [(carried, after)]
-        while pairs:
-            old, new = pairs.pop()
-            if isinstance(old, tuple) and isinstance(new, tuple):
-                pairs += zip(old, new, strict=True)
-            elif isinstance(old, Buffer) and isinstance(new, Buffer) and old is not new:
-                old.successor = new
+        for old, new in _replaced(carried, after):
+            old.successor = new
         return after
 
     def _branches(self, op: Instruction, operands: list[Value]) -> Value:
         self._step(op, operands[:1])
         result = None
         for branch, operand in zip(op.called, operands[1:], strict=True):
-            self._keep(result := self._walk(branch, [operand]))
+            earlier, result = result, self._walk(branch, [operand])
+            self._keep(result)
+            for old, new in _replaced(earlier, result):
+                new.alternative = None if old.is_argument else old
+                self._alternatives.append((old, new, len(new.readers)))
         return result
 
     def _step(self, op: Instruction, operands: list[Value]) -> None:

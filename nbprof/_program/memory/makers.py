@@ -1,5 +1,6 @@
 """Which op made the contents of a buffer, and whether they are kept for the backward pass."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from nbprof._program.graph import Instruction
@@ -37,7 +38,7 @@ class Makers:
     def of(self, buffer: Buffer) -> Maker:
         if buffer.is_argument:
             path = "".join(f"[{number}]" for number in buffer.index)
-            name = buffer.op.full_op_name or f"argument {buffer.op.parameter_number}"
+            name = buffer.op.full_op_name or self._unnamed(buffer.op.parameter_number)
             return Maker(name.replace("\\'", "'") + path, _NOWHERE)
         op, is_stacked = self._maker(buffer)
         name = self._module.descriptions.name(op)
@@ -66,13 +67,27 @@ class Makers:
             if _only_moves(op) and self._phase(op) != "forward":
                 # A copy in another layout is kept if it takes the place of what was.
                 sources = (one for operand in op.operands for one in leaves(values[operand]))
-                if any(one in kept and one.last <= buffer.first for one in sources):
+                if any(one in kept and self._is_replaced(one, buffer) for one in sources):
                     kept.add(buffer)
                 if not (buffer.updates or buffer.successor):
                     continue
             if self._source(buffer).phase == "forward":
                 kept.add(buffer)
         return kept
+
+    def _unnamed(self, number: int) -> str:
+        """Later releases of JAX pass large constants before the arguments, and without names."""
+        return "closed-over array" if number < self._first_named else f"argument {number}"
+
+    @cached_property
+    def _first_named(self) -> int:
+        given = self._module.graph.entry.parameters
+        return min((op.parameter_number for op in given if op.full_op_name), default=0)
+
+    def _is_replaced(self, original: Buffer, copy: Buffer) -> bool:
+        if original.last <= copy.first:
+            return True
+        return not any(self._phase(op) in _LATER for op in original.readers)
 
     def _source(self, buffer: Buffer) -> Source:
         own = self._own(self._maker(buffer)[0])
@@ -142,16 +157,32 @@ class Makers:
 
 
 def _writer(buffer: Buffer) -> tuple[Instruction, Index]:
-    """Return the op that fills a buffer. One that a loop carries often starts blank."""
+    """Return the op that fills a buffer.
+
+    One that a loop carries often starts blank. So is the room that a branch makes for what only
+    another branch keeps for the backward pass.
+    """
     for _ in range(_MAX_STEPS):
-        if buffer.is_argument or not (buffer.updates or buffer.successor):
+        if buffer.is_argument:
             break
+        if not (buffer.updates or buffer.successor):
+            if not (buffer.alternative and _is_blank(buffer.op)):
+                break
+            buffer = buffer.alternative
+            continue
         if buffer.op.operands and not _only_moves(buffer.op):
             break
         if buffer.updates:
             return buffer.updates[0]
         buffer = buffer.successor or buffer
     return buffer.op, buffer.index
+
+
+def _is_blank(kernel: Instruction) -> bool:
+    while kernel.opcode == "copy":
+        kernel = kernel.operands[0]
+    reads_nothing = all(op.opcode == "constant" for op in kernel.operands)
+    return reads_nothing and kernel.opcode != "parameter" and _only_moves(kernel)
 
 
 def _only_moves(kernel: Instruction) -> bool:
