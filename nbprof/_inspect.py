@@ -19,6 +19,14 @@ from nbprof._record import collectors, sources
 from nbprof._record.kernels import programs
 from nbprof._record.session import Session, Unrecorded
 
+_OPTIONS_LOST = (
+    "The function's own `jit` cannot take these ShapeDtypeStructs, so it was compiled inside "
+    "another one. Arguments that it donates count as kept."
+)
+_ARGUMENTS_IGNORED = (
+    "The program was traced for its arguments already, so those given to inspect are ignored."
+)
+
 
 def inspect(fn: Any) -> Callable[..., Profile]:
     """Profile a function without running it: `nbprof.inspect(step)(params, batch)`.
@@ -55,21 +63,20 @@ def _profile_of(fn: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Profi
         staged = staging.compiled_for(fn, args, kwargs)
     finally:
         run_all(stopping_steps, session.notes.add_fault)
-    return guarded(_read, session, staged)
+    notes = [] if staged.keeps_options else [_OPTIONS_LOST]
+    if staging.is_stage(fn) and (args or kwargs):
+        notes.append(_ARGUMENTS_IGNORED)
+    return guarded(_read, session, staged, notes)
 
 
-def _read(session: Session, staged: staging.Staged) -> Profile:
+def _read(session: Session, staged: staging.Staged, notes: list[str]) -> Profile:
     executable, recording = staged.compiled.runtime_executable(), session.read()
     if (program := programs.copy_program(executable)) is None:
         raise OptionError(
             "This backend does not show its compiled programs, so none can be inspected."
         )
     recording.programs = [program]
-    if not staged.keeps_options:
-        recording.notes.append(
-            "The function's own `jit` cannot take these ShapeDtypeStructs, so it was compiled "
-            "inside another one. Arguments that it donates count as kept."
-        )
+    recording.notes += notes
     caller = session.classifier.path(walk_here())
     for filename in sources.filenames(recording) | {frame.filename for frame in caller}:
         recording.sources[filename] = read_source(filename)

@@ -101,6 +101,12 @@ def test_a_stage_needs_no_arguments(stage):
     assert set(p.kernels().file) == {__file__}
 
 
+def test_a_stage_says_that_it_ignores_arguments():
+    inspected = nbprof.inspect(jax.jit(jnp.sin).lower(square()).compile())
+    assert "are ignored" in inspected(np.ones(3)).notes[-1]
+    assert "are ignored" not in inspected().notes[-1]
+
+
 @pytest.mark.parametrize("where", ["argument", "jit"])
 def test_shardings_divide_the_memory_and_not_the_flops(where):
     def product(x, w):
