@@ -66,6 +66,7 @@ class Program(NamedTuple):
     text: str
     memory: MemoryFigures = MemoryFigures()
     sites: tuple[int, ...] = ()  # Known to have launched it. Its kernels may tell of more.
+    has_failed: bool = False  # It asks for the memory that was refused.
 
 
 class LineTime(NamedTuple):

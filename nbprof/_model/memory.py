@@ -1,5 +1,6 @@
 """The tables of a profile that was made with `memory=True`. Each buffer counts once in them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,9 @@ from nbprof._model.table import Column, Table, column, optional, text
 
 EARLIER = "<before the profile>"
 UNSEEN = "<unknown>"
+
+_REQUEST = re.compile(r"(?:allocat(?:e|ing)|reserve) (\d+(?:\.\d+)?) ?(bytes|B|[KMGTP])")
+_ROUNDING = 0.01  # Allocators round up, and messages round to three digits.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,14 @@ class Exhaustions(Table):
 
     message: Column = text()
     stack: Column = optional("stacks")
+
+
+def refused_sizes(message: str) -> range:
+    """Return the bytes that may have been asked for, by the message of an out-of-memory error."""
+    if (request := _REQUEST.search(message)) is None:
+        return range(0)
+    wanted = float(request[1]) * 1024 ** ("KMGTP".find(request[2]) + 1)
+    return range(int((1 - _ROUNDING) * wanted), int((1 + _ROUNDING) * wanted) + 1)
 
 
 @dataclass(frozen=True, eq=False)

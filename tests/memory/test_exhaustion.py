@@ -54,6 +54,16 @@ def test_a_wait_that_raises_names_the_buffers_of_the_program(options, is_warm):
     assert ("would have peaked" in str(p)) == ("memory" in options)
 
 
+def test_a_line_that_goes_on_to_a_larger_shape_names_that_program():
+    function, batches = too_large(), [jnp.ones(10), jnp.ones(2 * LENGTH)]
+    stack, p = failing(kernels="off")
+    with stack:
+        [function(x).block_until_ready() for x in batches]
+    finding = only_finding(p)
+    assert finding.title == "Memory ran out: `jit_nearest` needs 1,600 TB on each device."
+    assert [place.code.split()[0] for place in finding.related] == ["distances"]
+
+
 def test_a_call_whose_result_does_not_fit_is_named():
     stack, p = failing()
     with stack:

@@ -1,6 +1,5 @@
 """What did not fit when memory ran out, and who held the rest."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,12 +11,11 @@ from nbprof._analysis.findings.wording import code, listed, related
 from nbprof._analysis.lines import line_frames
 from nbprof._analysis.memory import MemoryLine, memory_lines, programs
 from nbprof._model import Location, Trace
+from nbprof._model.memory import refused_sizes
 from nbprof._model.table import in_rows
 from nbprof._program.memory.plan import Role
 from nbprof._units import size
 
-_REQUEST = re.compile(r"(?:allocat(?:e|ing)|reserve) (\d+(?:\.\d+)?) ?(bytes|B|[KMGTP])")
-_ROUNDING = 0.01  # Allocators round up, and messages round to three digits.
 _WORTH_NAMING = 0.02  # Of the whole.
 _WORTH_A_FIX = 0.2
 
@@ -67,8 +65,7 @@ def _failed_program(trace: Trace, message: str, frame: int) -> Peak | None:
     if "RESOURCE_EXHAUSTED" not in message and "Out of memory" not in message:
         return None  # Python's own memory ran out.
     found = peaks(trace)
-    if request := _REQUEST.search(message):
-        wanted = float(request[1]) * 1024 ** ("KMGTP".find(request[2]) + 1)
+    if wanted := refused_sizes(message):
         asking = [peak for peak in found if _asks_for(peak, wanted)]
         if asking:
             return next((peak for peak in asking if peak.call == frame), asking[0])
@@ -76,12 +73,12 @@ def _failed_program(trace: Trace, message: str, frame: int) -> Peak | None:
     return next((peak for peak in refused if peak.call == frame), None)
 
 
-def _asks_for(peak: Peak, wanted: float) -> bool:
+def _asks_for(peak: Peak, wanted: range) -> bool:
     """The temporaries are one allocation, and each result is another."""
     sizes: list[float] = [peak.figures.temp_bytes]
-    if peak.figures.result_bytes >= (1 - _ROUNDING) * wanted and peak.plan:
+    if peak.figures.result_bytes >= wanted.start and peak.plan:
         sizes += [one.bytes for one in peak.plan.lifetimes.buffers if one.is_result]
-    return any(abs(one - wanted) <= _ROUNDING * wanted for one in sizes)
+    return any(wanted.start <= one < wanted.stop for one in sizes)
 
 
 def _of_program(trace: Trace, peak: Peak) -> _Account:

@@ -52,7 +52,8 @@ class Joined:
 def join(recording: Recording) -> Joined:
     programs = Programs(recording.programs)
     joined = _join(recording, programs) if recording.windows else Joined()
-    joined.programs |= {programs.module(one): one for one in recording.programs if one.sites}
+    launched = (one for one in recording.programs if one.sites or one.has_failed)
+    joined.programs |= {programs.module(one): one for one in launched}
     return joined
 
 

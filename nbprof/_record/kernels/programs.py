@@ -9,6 +9,7 @@ from nbprof._attribute.recording import Program, Recording
 from nbprof._interrupts import ignoring
 from nbprof._jax import buffers, traced, tracer
 from nbprof._jax.calls import NO_RESULT, Call
+from nbprof._model.memory import refused_sizes
 from nbprof._program import proto
 from nbprof._program.callers import holds_users_code
 from nbprof._program.memory import assignment
@@ -16,7 +17,7 @@ from nbprof._program.traced import with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
 from nbprof._record.memory.failure import Exhaustion
-from nbprof._record.memory.programs import LivePrograms, assignment_of, figures_of
+from nbprof._record.memory.programs import Live, LivePrograms, assignment_of, figures_of
 from nbprof._record.memory.tracker import Tracker
 from nbprof._record.memory.usage import ProgramCall
 from nbprof._record.sites import Site
@@ -67,7 +68,7 @@ class Programs(Collector):
         for site, key in launched:
             if _is_worth_saving(site, found[key].memory.total_bytes):
                 sites[key].add(site.id)
-        calls = self._calls()
+        calls, failed = self._calls(), set[int]()
         if (recording.windows or calls) and not in_background:
             live, jaxprs, keys = LivePrograms(), functools.cache(_jaxprs), dict[int, int]()
 
@@ -86,11 +87,18 @@ class Programs(Collector):
                 with ignoring(RuntimeError):
                     if len(candidates := live.candidates(call)) == 1:
                         sites[key_of(*candidates[0][:2])].add(call.site.id)
+                    # A line's first call does not tell of the other shapes that it went on to.
+                    refused = filter(self._was_refused, live.named(call))
+                    failed.update(key_of(*one[:2]) for one in refused)
         recording.programs = [
-            one._replace(sites=tuple(sorted(sites[key])))
+            one._replace(sites=tuple(sorted(sites[key])), has_failed=key in failed)
             for key, one in found.items()
-            if sites[key] or was_seen(one.name)
+            if sites[key] or key in failed or was_seen(one.name)
         ]
+
+    def _was_refused(self, program: Live) -> bool:
+        sizes = refused_sizes(self._exhaustion.message)
+        return program.memory.temp_bytes in sizes or program.memory.result_bytes in sizes
 
     def _calls(self) -> list[ProgramCall]:
         calls = [call for call in self._first_calls.copy().values() if call is not None]

@@ -32,6 +32,11 @@ class Exhaustion(Collector):
     def handlers(self) -> Mapping[Topic, Handler]:
         return {Topic.PHASE: self._on_phase}
 
+    @property
+    def message(self) -> str:
+        """That of the latest error, or "" if memory has not run out."""
+        return self._latest[0] if self._latest else ""
+
     def note(self, error: BaseException | None) -> None:
         """Hear of an error that has ended the profiled code or a cell. No frame is kept."""
         for _ in range(_MAX_CAUSES):

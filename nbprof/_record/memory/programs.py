@@ -33,12 +33,15 @@ class LivePrograms:
         for executable, module in tracer.live_programs():
             self.by_name[function_of_program(module.name)].append((executable, module))
 
-    def candidates(self, call: ProgramCall) -> list[Live]:
-        """Return those that have its name, and if any do, the sizes of its arrays."""
+    def named(self, call: ProgramCall) -> list[Live]:
         if (name := function_of(call.site.name)) not in self._measured:
             named = self.by_name.get(name, ())
             self._measured[name] = [Live(one, module, figures_of(one)) for one, module in named]
-        found = self._measured[name]
+        return self._measured[name]
+
+    def candidates(self, call: ProgramCall) -> list[Live]:
+        """Return those that have its name, and if any do, the sizes of its arrays."""
+        found = self.named(call)
         sizes = call.result_bytes, call.result_bytes + _POINTER_BYTES * call.results
         found = [one for one in found if one.memory.result_bytes in sizes] or found
         return [one for one in found if one.memory.argument_bytes == call.argument_bytes] or found
