@@ -10,14 +10,16 @@ T = TypeVar("T")
 
 _CALL = re.compile(r"\bp?jit\([^()]*\)")
 _TRANSFORMATION = re.compile(r"\b(?:jvp|transpose|vmap|pmap|remat)\(((?:[^()]|\([^()]*\))*)\)")
-_CONTROL_FLOW = re.compile(
-    r"(?<![^/])(?:while(?:/body|/cond)?|cond/branch_\d+_fun|closed_call|checkpoint|shard_map"
-    r"|rematted_computation|custom_[jv]\w+_call\w*|[^/]*->[^/]*)(?![^/])"
+# The scopes that JAX opens by itself. The last two are the subscripts of an einsum.
+_JAX_SCOPES = re.compile(
+    r"(?<![^/])(?:while(?:/body_pred|/body|/cond)?|cond/branch_\d+_fun|platform|closed_call"
+    r"|checkpoint|shard_map|rematted_computation|custom_[jv]\w+_call\w*"
+    r"|[^/]*->[^/]*|[a-zA-Z.]*(?:,[a-zA-Z.]*)+)(?![^/])"
 )
 _CHECKPOINT = re.compile(r"(?<![^/])(?:checkpoint|remat2?)(?![^/])")
 _ENDS_IN_CALL = re.compile(
-    r"(?:\)|(?<![^/])(?:while|body|cond|branch_\d+_fun|closed_call|checkpoint|remat\w*|shard_map"
-    r"|custom_[jv]\w+_call\w*))/?$"
+    r"(?:\)|(?<![^/])(?:while|body(?:_pred)?|cond|branch_\d+_fun|platform|closed_call|checkpoint"
+    r"|remat\w*|shard_map|custom_[jv]\w+_call\w*))/?$"
 )
 
 
@@ -54,7 +56,7 @@ def _untransformed(path: str) -> str:
 
 
 def _names(path: str) -> list[str]:
-    return list(filter(None, _CONTROL_FLOW.sub("", path).split("/")))
+    return list(filter(None, _JAX_SCOPES.sub("", path).split("/")))
 
 
 def _without_repeat(names: list[str]) -> list[str]:

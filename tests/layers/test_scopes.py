@@ -97,3 +97,15 @@ def test_a_trace_of_pytorch_has_its_modules(tmp_path):
     assert set(p.kernels().scope) - {""}
     assert set(p.kernels().scope) <= set(table.scope)
     assert table.flops.isna().all()
+
+
+def test_the_scopes_that_jax_opens_by_itself_are_no_layers():
+    def function(x):
+        x = jax.vmap(lambda row: jax.lax.while_loop(lambda c: c.sum() < 5, jnp.exp, row))(x)
+        with jax.named_scope("mine"):
+            return jax.lax.platform_dependent(jnp.einsum("ij,jk", x, x), default=jnp.tanh)
+
+    assert list(nbprof.inspect(function)(np.ones((8, 8), np.float32)).scopes().scope) == [
+        "mine",
+        "",
+    ]
