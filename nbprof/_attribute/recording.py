@@ -41,6 +41,7 @@ class Site(NamedTuple):
     leaves: int = 0  # Arrays in and out, which is what dispatch time grows with.
     scalars: int = 0  # Python numbers among the arguments.
     devices: tuple[int, ...] = ()
+    is_backward: bool = False  # A `grad` that is not jitted calls it in its backward pass.
 
 
 class Window(NamedTuple):

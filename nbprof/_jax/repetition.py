@@ -1,5 +1,6 @@
 """Tells when JAX, and not its caller, is what repeats a call."""
 
+from types import CodeType
 from typing import NamedTuple
 
 from nbprof._frames import foreign_frames
@@ -19,8 +20,12 @@ def around_call() -> Repetition:
     leaves, backward = 1, False
     for frame in foreign_frames():
         code = frame.f_code
-        if code.co_filename.startswith(context.directory()):
-            backward |= code.co_name.startswith("backward_pass")
-            if code.co_name in TREE_MAPS:
-                leaves *= len(frame.f_locals.get(TREE_MAPS[code.co_name], [[None]])[0])
+        backward |= runs_backward_pass(code)
+        if code.co_name in TREE_MAPS and code.co_filename.startswith(context.directory()):
+            leaves *= len(frame.f_locals.get(TREE_MAPS[code.co_name], [[None]])[0])
     return Repetition(leaves, backward)
+
+
+def runs_backward_pass(code: CodeType) -> bool:
+    is_named = code.co_name.startswith("backward_pass")
+    return is_named and code.co_filename.startswith(context.directory())

@@ -88,3 +88,8 @@ def phase_of(op_name: str) -> str:
     if "transpose(" in _CALL.sub("", op_name):
         return "backward"
     return "forward" if op_name else ""
+
+
+def phase_in(phase: str, *, backward_call: bool) -> str:
+    """Outside `jit`, a backward pass is a program of its own, whose ops do not say what it is."""
+    return "backward" if backward_call and phase != "recomputed" else phase

@@ -10,6 +10,7 @@ from nbprof._frames import OWN_DIRECTORY, Classifier
 from nbprof._jax.arguments import MIXED_ORDER
 from nbprof._jax.callees import callee_at
 from nbprof._jax.functions import is_pmap_file
+from nbprof._jax.repetition import runs_backward_pass
 from nbprof._jax.stacks import Stack, raw_frames
 from nbprof._model import Kind, Path
 from nbprof._program.layers import Caller, LayerNames, Layers, class_of, layers_in
@@ -115,6 +116,7 @@ class Sites:
             leaves=site.leaves,
             scalars=site.scalars,
             devices=site.devices,
+            is_backward=any(map(runs_backward_pass, codes)),
         )
 
     def _generalised(self, key: _Key) -> _Key:

@@ -109,3 +109,22 @@ def test_the_scopes_that_jax_opens_by_itself_are_no_layers():
         "mine",
         "",
     ]
+
+
+@pytest.mark.parametrize("wrap", [jax.jit, lambda function: function], ids=["jitted", "eager"])
+def test_a_grad_outside_jit_has_a_backward_pass(wrap):
+    def cell(state, _):
+        with jax.named_scope("cell"):
+            return jnp.tanh(state @ weights), None
+
+    weights = jnp.ones((32, 32))
+    gradient = jax.grad(wrap(lambda x: jax.lax.scan(cell, x, length=3)[0].sum()))
+    with nbprof.profile(kernels="all") as p:
+        jax.block_until_ready(gradient(weights))
+    products = p.instructions().query("op == 'dot'")
+    row = p.scopes().set_index("scope").loc["cell"]
+
+    assert sorted(p.loops().phase) == sorted(products.phase) == ["backward", "forward"]
+    assert {"backward", "forward"} <= set(p.kernels().phase)
+    assert min(row.forward_s, row.backward_s) > 0
+    assert row.forward_s + row.backward_s == pytest.approx(row.device_s)

@@ -14,6 +14,7 @@ from nbprof._model import Trace
 from nbprof._model.table import in_rows
 from nbprof._program.breakdown import OpShare, breakdown
 from nbprof._program.graph import Instruction
+from nbprof._program.names import phase_in
 from nbprof._program.saved import SavedProgram, programs
 from nbprof._program.shares import ROUNDING, Source
 from nbprof._program.stacks import SourceStack
@@ -35,6 +36,7 @@ class OpRow(NamedTuple):
     source: Source  # `program.path(source.stack, launcher)` gives its frames.
     frame: int  # The first one on its line, or -1.
     scope: str
+    phase: str
     share: float  # Of the kernel's time.
     flops: float
     bytes: float
@@ -96,13 +98,14 @@ class Instructions:
                 calls = math.nan  # A library ran several kernels for it, and another has its work.
         flops = _totals([one.flops for one in ops], calls, all_flops)
         sizes = _totals([one.bytes for one in ops], calls, all_bytes)
-        outer = outer_scope(trace, launcher)
+        outer, backward = outer_scope(trace, launcher), is_backward(trace, launcher)
         is_timed, rows = not math.isnan(ns), []
         for one, frame, share, work, size in zip(ops, frames, shares, flops, sizes, strict=True):
             op, source = one.op, one.source
             scope = scope_in(trace, outer, source.scope)
+            place = source, frame, scope, phase_in(source.phase, backward_call=backward)
             rough = is_timed and (is_scaled or share < 1 - ROUNDING or source.is_inferred)
-            rows.append(OpRow(op, source, frame, scope, share, work, size, ns * share, rough, one))
+            rows.append(OpRow(op, *place, share, work, size, ns * share, rough, one))
         return rows
 
     def _unseen_calls(self, kernel: Kernel) -> float:
@@ -126,6 +129,10 @@ class Instructions:
 
 def outer_scope(trace: Trace, launcher: int) -> str:
     return trace.strings[int(trace.sites.scope[launcher])] if launcher >= 0 else ""
+
+
+def is_backward(trace: Trace, launcher: int) -> bool:
+    return launcher >= 0 and trace.strings[int(trace.sites.phase[launcher])] == "backward"
 
 
 def scope_in(trace: Trace, outer: str, scope: str) -> str:

@@ -62,8 +62,8 @@ def _ops(trace: Trace, program: SavedProgram) -> Iterator[_Row]:
     found = instructions(trace)
     for kernel in found.kernels(program):
         name = trace.strings[trace.sites.name[kernel.site]] if kernel.site >= 0 else kernel.op.name
-        for op, source, frame, scope, _, flops, size, ns, is_estimate, _ in found.of(kernel):
-            key, phase = (op, name, frame, scope, source.phase), source.phase
+        for op, _, frame, scope, phase, _, flops, size, ns, is_estimate, _ in found.of(kernel):
+            key = op, name, frame, scope, phase
             words = program.name, name, opcode_of(op), str(op.shape), scope, phase
             yield key, *words, frame, flops, size, ns, is_estimate
 

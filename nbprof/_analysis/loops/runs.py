@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from nbprof._analysis.instructions.rows import is_backward
 from nbprof._analysis.loops.counts import Calls, Count
 from nbprof._analysis.loops.work import Work
 from nbprof._model import Trace
@@ -15,6 +16,7 @@ from nbprof._program.callers import holds_users_code
 from nbprof._program.graph import Instruction
 from nbprof._program.loop_copies import Copy, copied_bytes, copies_of
 from nbprof._program.loop_tree import Loop, is_made_by_xla, loops_of, made_for
+from nbprof._program.names import phase_in
 from nbprof._program.saved import Launch, SavedProgram, programs
 from nbprof._program.stacks import SourceStack
 
@@ -74,6 +76,11 @@ class LoopRun:
         if self.made_for:
             return "xla" if is_made_by_xla(self.loop) else "jax"
         return "library" if self.frame >= 0 and self.calls.trace.library(self.frame) else "user"
+
+    @property
+    def phase(self) -> str:
+        backward = is_backward(self.calls.trace, self.calls.site)
+        return phase_in(self.loop.phase, backward_call=backward)
 
     @property
     def entries(self) -> Count:

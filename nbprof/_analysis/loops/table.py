@@ -25,7 +25,7 @@ def table(trace: Trace) -> pd.DataFrame:
             "depth": np.array([run.depth for run in runs], np.int64),
             "kind": texts([run.kind for run in runs]),
             "function": texts([run.made_for or trace.location(run.frame).function for run in runs]),
-            "phase": texts([run.loop.phase for run in runs]),
+            "phase": texts([run.phase for run in runs]),
             "calls": np.array([run.entries.value for run in runs], np.float64),
             "one_kernel": np.array([run.loop.kernel is not None for run in runs], bool),
         }

@@ -8,13 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.instructions.naming import instruction_of
-from nbprof._analysis.instructions.rows import Kernel, instructions, outer_scope, scope_in
+from nbprof._analysis.instructions.rows import (
+    Kernel,
+    instructions,
+    is_backward,
+    outer_scope,
+    scope_in,
+)
 from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.kernel_shares import may_hold
 from nbprof._model import Kind, Trace
 from nbprof._model.table import in_rows
 from nbprof._program.costs import works_elsewhere
 from nbprof._program.graph import Instruction
+from nbprof._program.names import phase_in
 from nbprof._program.opcodes import CONTROL
 from nbprof._program.shares import Efforts
 
@@ -50,6 +57,8 @@ class _Sharing:
         # PyTorch marks only its backward pass.
         phases = {strings[phase] for phase in np.unique(sites.phase).tolist()}
         self._unmarked = "forward" if trace.origin and phases == {"", "backward"} else ""
+        calls = np.unique(sites.phase[sites.kind == Kind.OP]).tolist()
+        self._marks_calls = any(strings[phase] == "backward" for phase in calls)
         parts = defaultdict[int, list[int]](list)
         for part, site in enumerate(self._split.whole.tolist()):
             parts[site].append(part)
@@ -65,8 +74,9 @@ class _Sharing:
                 self.pieces.append(Piece(site, *label, 1, False))
 
     def label(self, scope: str, phase: str, is_eager: bool) -> Label:
-        """An eager op's program is the same in the backward pass, so it does not tell the phase."""
-        return scope, "" if is_eager and phase == "forward" else phase or self._unmarked
+        """An eager op's program is the same in both passes, so only its call tells the phase."""
+        is_unknown = is_eager and phase == "forward" and not self._marks_calls
+        return scope, "" if is_unknown else phase or self._unmarked
 
     def _add_kernel(
         self, site: int, parts: list[int], launcher: int, label: Label, is_eager: bool
@@ -75,10 +85,14 @@ class _Sharing:
         shares: Efforts = {}
         if program and name in program.module.graph.instructions:
             shares = program.module.shares_of(name)
-        outer = outer_scope(self._trace, launcher)
+        outer, backward = outer_scope(self._trace, launcher), is_backward(self._trace, launcher)
         labels = {
-            inner: self.label(scope_in(self._trace, outer, inner[0]), inner[1], is_eager)
-            for inner in {source[1:3] for source in shares}
+            (scope, phase): self.label(
+                scope_in(self._trace, outer, scope),
+                phase_in(phase, backward_call=backward),
+                is_eager,
+            )
+            for scope, phase in {source[1:3] for source in shares}
         }
         if not program or len(labels) < 2:
             self.labels[site] = label = next(iter(labels.values()), None) or _without_span(label)
@@ -125,7 +139,7 @@ def _counts(trace: Trace) -> Iterator[tuple[Label, float]]:
         elif program and op:
             kernel = Kernel(program, op, site, int(sites.launcher[site]))
             for row in instructions(trace).of(kernel):
-                yield sharing.label(row.scope, row.source.phase, sites.eager[site]), row.flops
+                yield sharing.label(row.scope, row.phase, sites.eager[site]), row.flops
 
 
 def _runs_others(op: Instruction) -> bool:

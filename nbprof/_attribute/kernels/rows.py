@@ -21,6 +21,7 @@ from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.trace import Slices
 from nbprof._program.callers import frames_inside, frames_that_built, holds_users_code
 from nbprof._program.module import Origin
+from nbprof._program.names import phase_in
 from nbprof._program.stacks import SourceStack
 
 _WORTH_A_NOTE = 0.05  # Of the wall time.
@@ -53,6 +54,7 @@ class KernelRows:
             known = self._joined.descriptions[key]
             origin, calls = known.origin, kernels.calls[key]
             share_ns, is_estimated = cost_ns * ns / total_ns, key in kernels.estimated
+            phase = phase_in(origin.phase, backward_call=site.is_backward)
             rows[key] = self._builder.site(
                 path_of(origin.stack, origin.has_callers),
                 kind=Kind.KERNEL,
@@ -69,7 +71,7 @@ class KernelRows:
                 scaled=is_estimated,
                 cost_ns=share_ns,
                 inferred_ns=share_ns * is_estimated,
-                **known.columns(),
+                **known.columns() | {"phase": phase},
                 **known.work(calls, runs),
             )
             if holds_users_code(site.name, eager=site.eager) or is_graph:

@@ -133,7 +133,7 @@ def loop_row(run: LoopRun, share: Amount) -> TreeRow:
     is_kernel = loop.kernel is not None and not run.is_inside_kernel
     tags = [
         trace.library(run.frame) if run.kind == "library" else "",
-        loop.phase if loop.phase != "forward" else "",
+        run.phase if run.phase != "forward" else "",
         "one kernel" if is_kernel else "",
     ]
     trips = "The data decide its passes" if math.isnan(loop.trips) else f"{loop.trips:,.0f} passes"
