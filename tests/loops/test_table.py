@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import math
 
@@ -10,6 +11,7 @@ from jax import lax
 import nbprof
 from nbprof._analysis.loops.runs import loop_runs
 from tests.helpers import ROOT
+from tests.instructions import programs
 from tests.loops.programs import decode, doubling, one, recurrence
 
 COLUMNS = "program file line code passes pass_s device_s copied_bytes estimated".split()  # noqa: SIM905
@@ -229,3 +231,17 @@ def test_windows_count_the_passes_of_a_long_loop_by_their_time(recorded):
     assert row.estimated
     assert row.passes == pytest.approx(3000, rel=0.3)
     assert "Loops: ~" in str(profile)
+
+
+@pytest.mark.parametrize(("scaled_ns", "is_estimated"), [(1, False), (1e6, True)])
+def test_a_loop_is_estimated_if_a_real_part_of_its_time_is(scaled_ns, is_estimated):
+    trace = programs.profiled(programs.looped)._trace
+    [run] = loop_runs(trace)
+    site, *_ = (site for op in run.loop.work for site in run.calls.sites(op))
+    scaled = np.arange(len(trace.sites)) == site
+    sites = dataclasses.replace(
+        trace.sites, scaled=scaled, device_ns=np.where(scaled, scaled_ns, 1e3)
+    )
+
+    [run] = loop_runs(dataclasses.replace(trace, sites=sites))
+    assert run.is_time_estimated == is_estimated

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from nbprof._analysis.instructions.rows import is_backward
+from nbprof._analysis.lines import ESTIMATED_SHARE
 from nbprof._analysis.loops.counts import Calls, Count
 from nbprof._analysis.loops.work import Work
 from nbprof._model import Trace
@@ -37,7 +38,7 @@ class LoopRun:
     inner: list["LoopRun"] = field(default_factory=list)
     # What its own kernels and those of its inner loops took. NaN if none was seen.
     seen_ns: float = math.nan
-    is_scaled: bool = False
+    scaled_ns: float = 0  # The part of that which was scaled up.
 
     @cached_property
     def stack(self) -> SourceStack:
@@ -102,6 +103,10 @@ class LoopRun:
             return 0 if self.entries == Count(0) and self.calls.is_whole else self.seen_ns
         share = self.work.shares(self.outer.loop)[self.loop]
         return math.nan if share.is_bound else share.least * self.outer.device_ns
+
+    @property
+    def is_scaled(self) -> bool:
+        return self.scaled_ns > ESTIMATED_SHARE * self.seen_ns
 
     @property
     def is_time_estimated(self) -> bool:
@@ -221,8 +226,9 @@ def _runs(calls: Calls, loops: list[Loop], work: Work) -> list[LoopRun]:
             sites = [site for op in run.loop.own_kernels() for site in calls.sites(op)]
             seen = [inner for inner in run.inner if not math.isnan(inner.seen_ns)]
             if sites or seen:
-                run.seen_ns = float(table.device_ns[sites].sum()) + sum(x.seen_ns for x in seen)
-                run.is_scaled = any([*table.scaled[sites], *(x.is_scaled for x in seen)])
+                own_ns = table.device_ns[sites]
+                run.seen_ns = float(own_ns.sum()) + sum(x.seen_ns for x in seen)
+                run.scaled_ns = float(own_ns @ table.scaled[sites]) + sum(x.scaled_ns for x in seen)
     return [run for run in runs.values() if run.outer is None]
 
 
