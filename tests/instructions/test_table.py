@@ -263,3 +263,16 @@ def test_the_text_says_what_the_costliest_kernels_do_and_hold():
     assert re.search(r"18 kFLOP 49 kB 1 (sin \+ exp|exp \+ sin) f32\[96,64\] \+ multiply · ", text)
     assert re.search(r"holds 3 ops. Their estimated shares: sine f32\[96,64\] \d+%", text)
     assert re.search(r"They come from test_table.py:\d+, test_table.py:\d+\.", text)
+
+
+def test_an_op_too_small_for_a_share_has_an_unknown_time_and_not_none():
+    def function(x, w):
+        scale = w[0, 0] + 1  # tiny
+        return jnp.tan(x) * scale  # large
+
+    p = profiled(function)
+    ops = p.instructions()
+
+    assert on_line(ops, "tiny").device_s.isna().tolist() == [True, True]
+    assert (on_line(ops, "large").device_s > 0).all()
+    assert_adds_up(p)

@@ -1,7 +1,7 @@
 """The pandas table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from nbprof._analysis.lines import line_frames, site_frames
 from nbprof._analysis.tables import NS_PER_S, texts
 from nbprof._garbage import uncollected
 from nbprof._model import Kind, Trace
+from nbprof._model.table import Column
 from nbprof._program.describe import opcode_of
 from nbprof._program.saved import SavedProgram, programs
 
@@ -40,7 +41,8 @@ def table(trace: Trace, program: str | None) -> pd.DataFrame:
     numbers: dict[object, int] = {}
     group = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
     firsts = np.unique(group, return_index=True)[1]
-    flops, sizes, ns, estimated = (np.bincount(group, x) for x in amounts)
+    flops, sizes, estimated = (np.bincount(group, amounts[at]) for at in (0, 1, 3))
+    ns = _times(group, *amounts[2:])
     order = np.lexsort([np.nan_to_num(-x, nan=math.inf) for x in (sizes, flops, ns)])
     firsts = firsts[order]
     distinct, at = np.unique(np.array(frames, np.int64)[firsts], return_inverse=True)
@@ -56,6 +58,13 @@ def table(trace: Trace, program: str | None) -> pd.DataFrame:
         "estimated": estimated[order] > 0,
     }
     return pd.DataFrame({name: columns[name] for name in _COLUMNS})
+
+
+def _times(group: Column, times_ns: Sequence[float], estimated: Sequence[bool]) -> Column:
+    """Sum what is known. An op that is too small to get a share of its kernel has no known time."""
+    ns = np.array(times_ns, np.float64)
+    is_known = (ns > 0) | ((ns == 0) & ~np.array(estimated, bool))
+    return np.where(np.bincount(group, is_known) > 0, np.bincount(group, np.nan_to_num(ns)), np.nan)
 
 
 def _ops(trace: Trace, program: SavedProgram) -> Iterator[_Row]:
