@@ -123,3 +123,12 @@ def _flatten(trace: Trace, parent: _Node, smallest_ns: float, depth: int) -> lis
 def _large_children(node: _Node, smallest_ns: float) -> list[tuple[_Key, _Node]]:
     large = [pair for pair in node.children.items() if pair[1].total_ns >= smallest_ns]
     return sorted(large, key=lambda pair: -pair[1].total_ns)
+
+
+def libraries_of(functions: list[Function]) -> list[str]:
+    """Return the libraries that the user's line calls, the costliest first."""
+    return list(dict.fromkeys(one.library for one in functions if not one.depth))
+
+
+def include_call(libraries: list[str]) -> str:
+    return f"Profile.lines(include={libraries if libraries[1:] else libraries[0]!r})"

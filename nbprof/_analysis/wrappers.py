@@ -43,6 +43,16 @@ def true_callers(trace: Trace, parents: Sequence[int], frames: Sequence[int]) ->
     return callers
 
 
+def called_library(trace: Trace, stack: int) -> str:
+    """Return the library that the user's innermost line called, and not one that wraps it."""
+    path = trace.path(stack)
+    callers, called = true_callers(trace, range(-1, len(path) - 1), path), ""
+    node = len(path) - 1
+    while node >= 0 and (library := trace.library(path[node])):
+        node, called = callers[node], library
+    return called
+
+
 def _of_frames(trace: Trace) -> tuple[list[str], list[bool]]:
     """Both lists end with the value for no frame."""
     strings, frames = trace.strings, trace.frames

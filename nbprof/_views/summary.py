@@ -10,7 +10,7 @@ from nbprof._analysis.findings import Finding, review
 from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.notes import notes as notes_of
 from nbprof._analysis.ops import Op, ops
-from nbprof._analysis.unfold import Function, unfold
+from nbprof._analysis.unfold import Function, include_call, libraries_of, unfold
 from nbprof._model import Kind, Trace
 from nbprof._views import foreign, inside
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
@@ -107,8 +107,11 @@ def cost_parts(line: Line) -> dict[str, float]:
 
 def include_hint(summary: Summary) -> str:
     """Say how to see the lines of the library that is unfolded beneath the costliest line."""
-    library = next((each.library for _, functions in summary.lines for each in functions), "")
-    return library and f"`Profile.lines(include={clip(library)!r})` shows that library's lines."
+    functions = next((functions for _, functions in summary.lines if functions), [])
+    if not (libraries := [clip(library) for library in libraries_of(functions)]):
+        return ""
+    whose = "those libraries'" if libraries[1:] else "that library's"
+    return f"`{include_call(libraries)}` shows {whose} lines."
 
 
 def main_cause(line: Line) -> str:

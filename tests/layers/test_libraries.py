@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import nbprof
+from nbprof._analysis.findings.ledger import Ledger
 from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.unfold import beneath
 from nbprof._cli import files
@@ -40,6 +41,20 @@ def test_the_finding_names_the_largest_stages_and_the_way_to_their_lines():
     assert "`stages` has 60%" in finding.cause
     assert "lines(include='ode')" in finding.fix
     assert all("include" not in one.fix for one in traces.model().findings)
+
+
+def test_the_advice_names_each_library_that_the_line_calls():
+    [finding] = (p := traces.two_libraries()).findings
+
+    assert "The ops are tools's and ode's: 60% in `run`, 40% in `stages`." in finding.cause
+    assert "lines(include=['tools', 'ode'])" in finding.fix
+    assert "shows those libraries' lines" in repr(p)
+
+
+def test_findings_name_the_library_that_was_called_and_not_its_wrapper():
+    ledger = Ledger(trace := traces.solver()._trace)
+
+    assert [ledger.library(stack) for stack in trace.sites.stack.tolist()] == ["", *["ode"] * 3]
 
 
 def test_the_tree_of_a_real_solver_reaches_its_steps():

@@ -81,3 +81,9 @@ def solver():
             (around, 150, {}),
         ]
     )
+
+
+def two_libraries():
+    """Return 1 s on one line, which calls both `ode` and `tools`."""
+    stages, run = Frame(_SOLVER, 4, "stages", "ode"), Frame(_TOOLS, 3, "run", "tools")
+    return _profile([((run,), 600, {}), ((stages,), 400, {})])

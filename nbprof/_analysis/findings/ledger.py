@@ -9,6 +9,7 @@ import numpy as np
 
 from nbprof._analysis.findings.net_time import net_time
 from nbprof._analysis.findings.regions import Region, Regions
+from nbprof._analysis.wrappers import called_library
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.table import Column
 
@@ -206,12 +207,7 @@ class Ledger:
 
     def library(self, stack: int) -> str:
         """Return the library that the user's innermost line called to get to `stack`, if any."""
-        called = ""
-        for frame in reversed(self.trace.path(stack)):
-            if not (library := self.trace.library(frame)):
-                break
-            called = library
-        return called
+        return called_library(self.trace, stack)
 
     def main_library(self, sites: Column, weights: Column) -> str:
         """Return the library behind most of `sites`, or "" if the user wrote most of them."""
