@@ -15,7 +15,7 @@ from nbprof._analysis.instructions.naming import descriptions
 from nbprof._analysis.instructions.ranking import weights
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._analysis.step_times import step_times
-from nbprof._analysis.work import Work, inspected_lines
+from nbprof._analysis.work import Count, Work, inspected_lines, work_of
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.intervals import covering
 from nbprof._model.table import Column
@@ -66,7 +66,8 @@ def _inspected_lines(trace: Trace) -> list[by_line.Line]:
 
 def _work_columns(trace: Trace, rows: list[by_line.Line]) -> dict[str, Column]:
     known = inspected_lines(trace)
-    work = [known.get(row.frame, Work()) for row in rows]
+    unknown = Work(Count(is_partial=True), Count(is_partial=True), np.nan, np.nan)
+    work = [known.get(row.frame, Work() if work_of(trace) else unknown) for row in rows]
     return {
         "flops": np.array([one.flops.value for one in work], np.float64),
         "bytes": np.array([one.moved.value for one in work], np.float64),

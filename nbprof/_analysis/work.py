@@ -177,4 +177,5 @@ def device_count(trace: Trace) -> int:
 def inspected_lines(trace: Trace) -> dict[int, Work]:
     """Return the lines of an inspection, with the FLOPs and the moved bytes of all its devices."""
     devices = device_count(trace)
-    return {frame: work.on(devices) for frame, work in work_of(trace)[0].lines.items()}
+    # It has one program, or none if that is damaged.
+    return {frame: work.on(devices) for one in work_of(trace) for frame, work in one.lines.items()}

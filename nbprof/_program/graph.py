@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 
 from nbprof._program import proto
-from nbprof._program.opcodes import ARITHMETIC, FREE, MOVES
+from nbprof._program.opcodes import ARITHMETIC, CONTROL, FREE, MOVES
 from nbprof._program.shapes import Shape, shape_of
 
 # These only name values that other ops have made.
@@ -20,6 +20,7 @@ UNREADABLE = (DecodeError, *UNEXPECTED)
 _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "reduce")
 _WRAPPERS = ("async-start", "call", "fusion")
 _CALL_NOTHING = ARITHMETIC | FREE | MOVES
+_CALL_SOMETHING = CONTROL | {"fusion"}
 _LOCAL_ID = 0xFFFF_FFFF
 
 
@@ -260,6 +261,21 @@ class Graph:
             op.name: op for one in self.computations.values() for op in one.instructions
         }
 
+    def check(self) -> None:
+        """Raise ValueError if its parts do not fit together, as in a damaged file."""
+        index, ops = self.proto.index, self.instructions.values()
+        frames = {op.frame for op in ops} | {op.frame for op in self.proto.traced}
+        references = [
+            (frames | {one.parent for one in index.frames}, range(len(index.frames) + 1)),
+            ({one.location for one in index.frames}, range(1, len(index.locations) + 1)),
+            ({one.file for one in index.locations}, range(1, len(index.files) + 1)),
+            ({one.function for one in index.locations}, range(1, len(index.functions) + 1)),
+        ]
+        if not all(key in known for keys, known in references for key in keys):
+            raise ValueError(f"{self.name} refers to a frame that it does not hold")
+        if not all(_is_whole(op) for op in ops if op.opcode in _CALL_SOMETHING):
+            raise ValueError(f"{self.name} has an op that does not fit what it calls")
+
     @cached_property
     def entry(self) -> Computation:
         return [one for one in self.computations.values() if one.caller is None][-1]
@@ -278,6 +294,12 @@ class Graph:
     @cached_property
     def _sequences(self) -> dict[int, Any]:
         return {one.computation_id: one.sequence.ids for one in self.proto.schedule.sequences}
+
+
+def _is_whole(op: Instruction) -> bool:
+    if op.opcode == "fusion" and op.called:
+        return all(0 <= x.parameter_number < len(op.operands) for x in op.called[0].parameters)
+    return len(op.called) > (op.opcode == "while")
 
 
 def _alias(message: Any) -> Alias:

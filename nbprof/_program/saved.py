@@ -66,7 +66,9 @@ class SavedProgram:
         known = _modules.setdefault(trace.programs, {})
         if self.row not in known:
             saved = trace.strings[trace.programs.module[self.row]]
-            known[self.row] = Module(base64.b64decode(saved))
+            module = Module(base64.b64decode(saved))
+            module.graph.check()
+            known[self.row] = module
         return known[self.row]
 
     def path(self, stack: SourceStack, site: int | None = None) -> tuple[int, ...]:

@@ -253,6 +253,33 @@ def test_a_damaged_graph_costs_neither_the_tables_nor_the_report():
         assert "instructions are left out" not in repr(p)
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda module: setattr(module.index.frames[-1], "parent", 9999),
+        lambda module: setattr(module.index.frames[-1], "location", 0),
+        lambda module: setattr(module.index.locations[-1], "file", 9999),
+        lambda module: [op.ClearField("called_ids") for op in programs.ops_of(module)],
+        lambda module: [setattr(op, "parameter_number", 99) for op in programs.ops_of(module)],
+    ],
+)
+def test_a_graph_whose_parts_do_not_fit_is_like_none(damage):
+    p = programs.edited(profiled(looped), damage)
+
+    assert [len(table) for table in (p.instructions(), p.loops(), p.scopes())] == [0, 0, 0]
+    assert "left out" not in repr(p)
+
+
+def test_an_inspection_with_a_damaged_graph_keeps_its_lines():
+    whole = nbprof.inspect(model)(*programs.arguments())
+    p = programs.edited(whole, lambda module: module.ClearField("computations"))
+
+    assert set(p.lines().code) & set(whole.lines().code)
+    assert p.lines().flops.isna().all()
+    assert p.memory(by="buffer").empty
+    assert "not run" in repr(p)
+
+
 def test_the_text_says_what_the_costliest_kernels_do_and_hold():
     def function(x):
         waves = jnp.sin(x)
