@@ -162,7 +162,7 @@ class _Attribution:
             shape=site.shape,
             listed=recording.lists(site),
             eager=site.eager,
-            phase="backward" if site.is_backward else "",
+            phase=site.phase,
             mixed_order=site.mixed_order,
             scalars=site.scalars,
             count=count,

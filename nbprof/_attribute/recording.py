@@ -41,7 +41,7 @@ class Site(NamedTuple):
     leaves: int = 0  # Arrays in and out, which is what dispatch time grows with.
     scalars: int = 0  # Python numbers among the arguments.
     devices: tuple[int, ...] = ()
-    is_backward: bool = False  # A `grad` that is not jitted calls it in its backward pass.
+    phase: str = ""  # Backward or recomputed, if a `grad` that is not jitted makes the call.
 
 
 class Window(NamedTuple):

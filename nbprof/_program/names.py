@@ -8,6 +8,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+RECOMPUTED = "rematted_computation"
+"""The scope in which JAX computes a checkpoint again."""
+
 _CALL = re.compile(r"\bp?jit\([^()]*\)")
 _TRANSFORMATION = re.compile(r"\b(?:jvp|transpose|vmap|pmap|remat)\(((?:[^()]|\([^()]*\))*)\)")
 # The scopes that JAX opens by itself. The last two are the subscripts of an einsum.
@@ -83,13 +86,16 @@ def spanning(scopes: list[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def phase_of(op_name: str) -> str:
-    if "rematted_computation" in op_name:
+    if RECOMPUTED in op_name:
         return "recomputed"
     if "transpose(" in _CALL.sub("", op_name):
         return "backward"
     return "forward" if op_name else ""
 
 
-def phase_in(phase: str, *, backward_call: bool) -> str:
-    """Outside `jit`, a backward pass is a program of its own, whose ops do not say what it is."""
-    return "backward" if backward_call and phase != "recomputed" else phase
+def phase_in(outer: str, phase: str) -> str:
+    """Return the phase of an op, whose program was called in the phase `outer`.
+
+    Outside `jit`, a backward pass has programs of its own, whose ops do not say what they are.
+    """
+    return phase if phase == "recomputed" else outer or phase

@@ -14,6 +14,7 @@ from nbprof._jax.repetition import runs_backward_pass
 from nbprof._jax.stacks import Stack, raw_frames
 from nbprof._model import Kind, Path
 from nbprof._program.layers import Caller, LayerNames, Layers, class_of, layers_in
+from nbprof._program.names import RECOMPUTED
 from nbprof._record.notes import Notes
 
 MAX_SITES = 10_000
@@ -108,6 +109,8 @@ class Sites:
     def _plain(self, number: int, site: Site, scope: str) -> recording.Site:
         codes = [code for code, _ in raw_frames(site.stack)] if site.kind is Kind.OP else []
         files = [] if site.eager else [code.co_filename for code in codes]
+        names, is_backward = scope.split("/"), any(map(runs_backward_pass, codes))
+        scope = "/".join(name for name in names if name != RECOMPUTED)
         return recording.Site(
             *(number, site.kind, site.name, self.path(site), scope, site.shape, site.eager),
             mixed_order=site.shape.endswith(MIXED_ORDER) or in_mixed_order.__code__ in codes,
@@ -116,7 +119,7 @@ class Sites:
             leaves=site.leaves,
             scalars=site.scalars,
             devices=site.devices,
-            is_backward=any(map(runs_backward_pass, codes)),
+            phase="recomputed" if RECOMPUTED in names else "backward" if is_backward else "",
         )
 
     def _generalised(self, key: _Key) -> _Key:

@@ -128,3 +128,14 @@ def test_a_grad_outside_jit_has_a_backward_pass(wrap):
     assert {"backward", "forward"} <= set(p.kernels().phase)
     assert min(row.forward_s, row.backward_s) > 0
     assert row.forward_s + row.backward_s == pytest.approx(row.device_s)
+
+
+def test_an_eager_checkpoint_is_a_phase_and_no_layer():
+    layer = jax.checkpoint(jax.named_scope("layer")(lambda x: jnp.tanh(x @ x)))
+    x = jnp.ones((32, 32))
+    with nbprof.profile(kernels="all") as p:
+        jax.block_until_ready(jax.grad(lambda x: layer(x).sum())(x))
+    rows = p.scopes().set_index("scope")
+
+    assert list(rows.index) == ["layer", ""]
+    assert (rows.loc["layer", ["forward_s", "backward_s", "recomputed_s"]] > 0).all()

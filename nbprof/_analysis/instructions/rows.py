@@ -98,12 +98,12 @@ class Instructions:
                 calls = math.nan  # A library ran several kernels for it, and another has its work.
         flops = _totals([one.flops for one in ops], calls, all_flops)
         sizes = _totals([one.bytes for one in ops], calls, all_bytes)
-        outer, backward = outer_scope(trace, launcher), is_backward(trace, launcher)
+        outer, called_in = outer_scope(trace, launcher), outer_phase(trace, launcher)
         is_timed, rows = not math.isnan(ns), []
         for one, frame, share, work, size in zip(ops, frames, shares, flops, sizes, strict=True):
             op, source = one.op, one.source
             scope = scope_in(trace, outer, source.scope)
-            place = source, frame, scope, phase_in(source.phase, backward_call=backward)
+            place = source, frame, scope, phase_in(called_in, source.phase)
             rough = is_timed and (is_scaled or share < 1 - ROUNDING or source.is_inferred)
             rows.append(OpRow(op, *place, share, work, size, ns * share, rough, one))
         return rows
@@ -131,8 +131,8 @@ def outer_scope(trace: Trace, launcher: int) -> str:
     return trace.strings[int(trace.sites.scope[launcher])] if launcher >= 0 else ""
 
 
-def is_backward(trace: Trace, launcher: int) -> bool:
-    return launcher >= 0 and trace.strings[int(trace.sites.phase[launcher])] == "backward"
+def outer_phase(trace: Trace, launcher: int) -> str:
+    return trace.strings[int(trace.sites.phase[launcher])] if launcher >= 0 else ""
 
 
 def scope_in(trace: Trace, outer: str, scope: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from nbprof._analysis.instructions.rows import is_backward
+from nbprof._analysis.instructions.rows import outer_phase
 from nbprof._analysis.lines import ESTIMATED_SHARE
 from nbprof._analysis.loops.counts import Calls, Count
 from nbprof._analysis.loops.work import Work
@@ -80,8 +80,8 @@ class LoopRun:
 
     @property
     def phase(self) -> str:
-        backward = is_backward(self.calls.trace, self.calls.site)
-        return phase_in(self.loop.phase, backward_call=backward)
+        called_in = outer_phase(self.calls.trace, self.calls.site)
+        return phase_in(called_in, self.loop.phase)
 
     @property
     def entries(self) -> Count:

@@ -11,7 +11,7 @@ from nbprof._analysis.instructions.naming import instruction_of
 from nbprof._analysis.instructions.rows import (
     Kernel,
     instructions,
-    is_backward,
+    outer_phase,
     outer_scope,
     scope_in,
 )
@@ -85,11 +85,11 @@ class _Sharing:
         shares: Efforts = {}
         if program and name in program.module.graph.instructions:
             shares = program.module.shares_of(name)
-        outer, backward = outer_scope(self._trace, launcher), is_backward(self._trace, launcher)
+        outer, called_in = outer_scope(self._trace, launcher), outer_phase(self._trace, launcher)
         labels = {
             (scope, phase): self.label(
                 scope_in(self._trace, outer, scope),
-                phase_in(phase, backward_call=backward),
+                phase_in(called_in, phase),
                 is_eager,
             )
             for scope, phase in {source[1:3] for source in shares}

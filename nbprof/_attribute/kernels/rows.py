@@ -54,7 +54,6 @@ class KernelRows:
             known = self._joined.descriptions[key]
             origin, calls = known.origin, kernels.calls[key]
             share_ns, is_estimated = cost_ns * ns / total_ns, key in kernels.estimated
-            phase = phase_in(origin.phase, backward_call=site.is_backward)
             rows[key] = self._builder.site(
                 path_of(origin.stack, origin.has_callers),
                 kind=Kind.KERNEL,
@@ -71,7 +70,7 @@ class KernelRows:
                 scaled=is_estimated,
                 cost_ns=share_ns,
                 inferred_ns=share_ns * is_estimated,
-                **known.columns() | {"phase": phase},
+                **known.columns() | {"phase": phase_in(site.phase, origin.phase)},
                 **known.work(calls, runs),
             )
             if holds_users_code(site.name, eager=site.eager) or is_graph:
