@@ -45,18 +45,37 @@ class OpLayers:
         Those calls have one stack, so they are one layer here. It lacks the layers that have no
         ops of their own, and all without the traced ops.
         """
-        counts = defaultdict[str, list[int]](list)
+        counts = defaultdict[tuple[str, Layers], dict[int, list[int]]](dict)
         traced = self._graph.proto.traced if self._stacks.are_traced else ()
         for (frame, op_name), count in Counter((op.frame, op.op_name) for op in traced).items():
             if frame and phase_of(op_name) == "forward":
-                counts[self.of(Located((), frame), scope_of(op_name))].append(count)
-        # Not all of its ops have that count: the first layer needs no gradient of its input.
-        found = {layer: min(statistics.multimode(own)) for layer, own in counts.items()}
+                layer = self.of(Located((), frame), scope_of(op_name))
+                layers, call = self._entry(frame)
+                counts[layer, layers].setdefault(call, []).append(count)
+        found: dict[str, int] = {}
+        # Where a named scope holds several objects, the one with most ops has the last word.
+        for (layer, _), by_call in sorted(
+            counts.items(), key=lambda x: sum(map(len, x[1].values()))
+        ):
+            # Not all of its ops have that count: the first layer needs no gradient of its input.
+            found[layer] = sum(min(statistics.multimode(own)) for own in by_call.values())
         for layer, count in list(found.items()):
             while layer := layer.rpartition("/")[0]:
                 if layer in found:
                     found[layer] = min(found[layer], count)
         return found
+
+    def _entry(self, frame: int) -> tuple[Layers, int]:
+        """Return the layers around a frame, and the frame that called the innermost, or 0."""
+        if not (self._has_classes and (layers := self._descent(frame).layers)):
+            return (), 0
+        frames, call = self._index.frames, 0
+        for _ in range(len(frames)):
+            parent = frames[frame - 1].parent
+            call = parent if self._descent(frame).layers == layers else call
+            if not (frame := parent):
+                break
+        return layers, call
 
     def _layers(self, place: Located) -> Layers:
         if place.frame:

@@ -155,3 +155,21 @@ def test_without_the_jaxpr_the_classes_remain_and_the_callers_are_left_out():
 
     assert "Net/Scale" in found
     assert all(scope.startswith("Net/") for scope in found)
+
+
+def test_a_layer_that_two_loops_call_has_the_repeats_of_both():
+    class Stage:
+        def __call__(self, x):
+            return jnp.tanh(x @ x)
+
+    class Translator:
+        def __call__(self, x):
+            for encoder in [Stage()] * 3:
+                x = encoder(x)
+            for decoder in [Stage()] * 2:
+                x = decoder(x)
+            return x.sum()
+
+    rows = nbprof.inspect(jax.grad(Translator()))(jnp.ones((8, 8))).scopes().set_index("scope")
+
+    assert rows.repeats["Translator/Stage"] == 5
