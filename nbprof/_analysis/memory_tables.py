@@ -13,6 +13,7 @@ from nbprof._analysis.buffers.peaks import peaks
 from nbprof._analysis.tables import texts
 from nbprof._model import Location, Trace
 from nbprof._program.memory.plan import Role
+from nbprof._program.saved import require_program
 
 _AMOUNTS = ("allocated_bytes", "live_bytes", "peak_bytes")
 _REPORTED = ("allocator_bytes", "allocator_peak_bytes", "limit_bytes")
@@ -61,6 +62,7 @@ def _buffers(trace: Trace) -> pd.DataFrame:
 
 def _of_inspection(trace: Trace, by: str) -> pd.DataFrame:
     """Nothing has run, so only the peak is known."""
+    require_program(trace)
     [peak] = peaks(trace)
     temp_bytes = peak.figures.temp_bytes if peak.figures.temp_bytes >= 0 else math.nan
     if by == "program":

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from nbprof._errors import TraceFormatError
 from nbprof._model import Frame, Path, Trace, TraceBuilder
 from nbprof._model.programs import ProgramFrames, Programs
 from nbprof._model.table import in_rows
@@ -150,3 +151,9 @@ def _reads(program: SavedProgram) -> bool:
     except UNREADABLE:
         return False
     return True
+
+
+def require_program(trace: Trace) -> None:
+    """What an inspection says about memory and work is all read from its graph."""
+    if not programs(trace):
+        raise TraceFormatError("This profile's program is damaged. Inspect the function again.")

@@ -278,6 +278,8 @@ def test_an_inspection_with_a_damaged_graph_keeps_its_lines():
     assert p.lines().flops.isna().all()
     assert p.memory(by="buffer").empty
     assert "not run" in repr(p)
+    with pytest.raises(nbprof.Error, match="damaged"):
+        p.memory()
 
 
 def test_the_text_says_what_the_costliest_kernels_do_and_hold():

@@ -9,6 +9,7 @@ from nbprof._analysis.compile_time.builds import builds
 from nbprof._analysis.instructions.ranking import ranked
 from nbprof._analysis.work import Count, Work, device_count, inspected_lines, work_of
 from nbprof._model import Kind, Trace
+from nbprof._program.saved import require_program
 from nbprof._units import amount, counted, duration, percent, size
 from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
@@ -108,6 +109,7 @@ def line_shares(trace: Trace) -> dict[int, float]:
 
 
 def _whole(trace: Trace) -> Work:
+    require_program(trace)
     return work_of(trace)[0].whole.on(device_count(trace))
 
 

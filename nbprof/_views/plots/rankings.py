@@ -9,6 +9,7 @@ from nbprof._analysis.lines import lines
 from nbprof._analysis.ops import ops
 from nbprof._analysis.work import work_of
 from nbprof._model import Trace
+from nbprof._program.saved import require_program
 from nbprof._units import counted, duration, percent
 from nbprof._views.clipping import clip
 from nbprof._views.palette import TONES
@@ -57,6 +58,7 @@ def draw_lines(trace: Trace, ax: Axes | None) -> Axes:
 
 def draw_work(trace: Trace, ax: Axes | None) -> Axes:
     """Draw the lines of an inspection, with their shares of its FLOPs, moved bytes and memory."""
+    require_program(trace)
     work = work_of(trace)[0]
     shown = list(work.lines.items())[:MAX_ROWS]
     places = [trace.location(frame) for frame, _ in shown]

@@ -13,6 +13,7 @@ from nbprof._analysis.step_times import step_times
 from nbprof._errors import OptionError
 from nbprof._model import CAUSES, Trace
 from nbprof._model.series import outline
+from nbprof._program.saved import require_program
 from nbprof._units import duration, size
 from nbprof._views.inside.buffers import BANDS
 from nbprof._views.palette import TONES
@@ -29,6 +30,7 @@ _LINE_COLOURS = [TONES[tone] for tone in ("sync", "python", "compile")]
 
 def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
     if trace.is_inspection:
+        require_program(trace)
         return _draw_buffers(peaks(trace)[0], prepare(ax, 10, 0.2))
     memory.require_memory(trace)
     ax = prepare(ax, 10, 0.2)
