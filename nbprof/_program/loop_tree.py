@@ -82,10 +82,13 @@ def made_for(module: Module, loop: Loop) -> str:
         return primitive
     stack = module.stacks.of(loop.op).stack
     # JAX's own frames are in no stack, so all ops of its loops have the stack of its caller.
-    if any(len(inside) > len(stack) for inside in _stacks_in(module, loop)):
-        return ""
-    if loop.trips == _THREEFRY_PASSES and _carries_only_bits(loop):
+    has_body = any(len(inside) > len(stack) for inside in _stacks_in(module, loop))
+    # Without the traced ops, random bits also have the stack of their first call in any program.
+    is_threefry = loop.trips == _THREEFRY_PASSES and _carries_only_bits(loop)
+    if is_threefry and not (has_body and module.stacks.are_traced):
         return "random bits"
+    if has_body:
+        return ""
     if not op_name:
         return "an op"
     functions = {function.rpartition(".")[2] for *_, function in stack}

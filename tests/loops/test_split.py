@@ -207,6 +207,10 @@ def test_what_runs_in_a_pause_is_left_alone():
 
 
 def test_a_loop_of_jaxs_own_is_not_worth_a_compile():
+    def draw(key):
+        return jax.random.bits(key, 2)
+
+    jax.jit(lambda key: draw(key))(jax.random.key(0))  # Later programs get this longer stack too.
     profile, _ = profiled(jax.jit(lambda k: jax.random.bits(k, 2)), jax.random.key(0), split=True)
     assert note(profile, "nothing to split")
     assert not profile._trace.is_split

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nbprof._analysis.lines import line_frames
+from nbprof._interrupts import ignoring
 from nbprof._model import Trace
-from nbprof._program.graph import UNEXPECTED
+from nbprof._program.graph import UNREADABLE
 from nbprof._program.memory.assignment import Assignment
 from nbprof._program.memory.plan import MemoryPlan, Role, Span
 from nbprof._program.saved import SavedProgram, programs
@@ -41,7 +42,8 @@ class Peak:
         self._lines: dict[SourceStack, int] = {}
         self.figures = trace.programs.figures(program.row)
         if self.figures.total_bytes < 0:
-            self.figures = Assignment(program.module.data).figures()
+            with ignoring(*UNREADABLE):
+                self.figures = Assignment(program.module.data).figures()
 
     @cached_property
     def plan(self) -> MemoryPlan | None:
@@ -49,7 +51,7 @@ class Peak:
         module = self.program.module
         try:
             return MemoryPlan(module) if module.graph.proto.schedule.sequences else None
-        except UNEXPECTED:
+        except UNREADABLE:
             return None
 
     @cached_property
