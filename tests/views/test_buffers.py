@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 import nbprof
 from nbprof._units import size
 from tests.memory.models import train_step, transformer
-from tests.views.test_page import page, problems, show  # noqa: F401
 from tests.views.traces import NASTY
 
 
@@ -19,7 +18,7 @@ def profile():
 
 
 @pytest.fixture
-def reader(show, profile):  # noqa: F811
+def reader(show, profile):
     (reader := show(profile)).tab("Buffers")
     return reader
 
@@ -68,7 +67,7 @@ def test_the_selection_goes_both_ways(reader):
     assert reader.root.locator(".buffers .picked").get_attribute("d")
 
 
-def test_a_program_is_chosen_from_the_menu_or_by_a_line_of_it(show):  # noqa: F811
+def test_a_program_is_chosen_from_the_menu_or_by_a_line_of_it(show):
     @jax.jit
     def wide(x):
         with jax.named_scope(NASTY):

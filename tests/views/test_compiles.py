@@ -13,9 +13,6 @@ from nbprof._views.inside.page import Page
 from tests.compiles.programs import LAYERS, PASSES, cold_run, spent_in_numpy
 from tests.figures.shown import Figure
 from tests.helpers import row
-from tests.views.test_page import page as page
-from tests.views.test_page import problems as problems
-from tests.views.test_page import show as show
 
 
 @pytest.fixture

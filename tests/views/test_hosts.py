@@ -5,26 +5,17 @@ from playwright.sync_api import expect
 
 import nbprof
 from tests.cluster.traces import process
-from tests.lab import new_page
-from tests.views.reader import Reader
 
 LANES = ["steps", "MainThread", "cpu:0"]
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    problems = []
-    page = new_page(browser, problems, offline=True)
-
-    def show(size):
+def show(show):
+    def show_merged(size):
         ranks = [process(rank, size=size, load_ms=30, unix_ms=50 * rank) for rank in range(size)]
-        nbprof.merge(ranks).save(path := tmp_path / "report.html")
-        page.set_viewport_size({"width": 1300, "height": 1100})
-        page.goto(path.as_uri())
-        return Reader(page)
+        return show(nbprof.merge(ranks))
 
-    yield show
-    assert not problems
+    return show_merged
 
 
 def test_lanes_are_grouped_by_process_and_a_range_is_not_multiplied(show):

@@ -5,10 +5,9 @@ from playwright.sync_api import expect
 from nbprof._units import amount, size
 from tests.helpers import row
 from tests.inspection.models import plain, stated_bytes
-from tests.views.test_page import page, problems, show  # noqa: F401
 
 
-def test_it_opens_on_the_buffers_and_has_nothing_about_time(show):  # noqa: F811
+def test_it_opens_on_the_buffers_and_has_nothing_about_time(show):
     report = show(plain())
     tabs = report.root.get_by_role("tab").all_inner_texts()
 
@@ -23,7 +22,7 @@ def test_it_opens_on_the_buffers_and_has_nothing_about_time(show):  # noqa: F811
         assert not {"cost", "device", "host", "mean"} & set(headings)
 
 
-def test_source_has_the_figures_of_the_table_and_ranks_by_them(show):  # noqa: F811
+def test_source_has_the_figures_of_the_table_and_ranks_by_them(show):
     report, line = show(plain()), row(plain(), "# widen")
     report.tab("Source")
     report.choose("show", "lines by share")
@@ -33,7 +32,7 @@ def test_source_has_the_figures_of_the_table_and_ranks_by_them(show):  # noqa: F
     assert "# widen" in report.rows()[0]
 
 
-def test_kernels_sort_filter_and_select_their_line(show):  # noqa: F811
+def test_kernels_sort_filter_and_select_their_line(show):
     report, kernels = show(plain()), plain().kernels()
     report.tab("Kernels")
     report.root.get_by_role("button", name="FLOPs").click()

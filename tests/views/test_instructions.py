@@ -8,11 +8,10 @@ import nbprof
 from nbprof._views.inside import instructions
 from nbprof._views.inside.page import Page
 from tests.instructions.programs import arguments, model, profiled
-from tests.views.test_page import page, problems, show  # noqa: F401
 
 
 @pytest.fixture
-def report(show):  # noqa: F811
+def report(show):
     report = show(profiled())
     report.choose("show", "all lines")
     return report
@@ -90,7 +89,7 @@ def test_kernels_go_by_what_they_do_and_are_selected_by_their_names(report):
     expect(report.status).to_contain_text("3 events highlighted")
 
 
-def test_an_inspection_opens_too_and_has_no_times(show):  # noqa: F811
+def test_an_inspection_opens_too_and_has_no_times(show):
     report = show(nbprof.inspect(model)(*arguments()))
     report.tab("Source")
     report.choose("show", "all lines")
@@ -100,7 +99,7 @@ def test_an_inspection_opens_too_and_has_no_times(show):  # noqa: F811
     expect(pane_of(report).locator("tr", has_text="exponential")).to_contain_text("6.1 k")
 
 
-def test_names_stay_text(show):  # noqa: F811
+def test_names_stay_text(show):
     def function(given):
         return jnp.sin(given["<b>x</b>"])
 

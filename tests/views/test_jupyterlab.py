@@ -56,11 +56,6 @@ def server(folder):
 
 
 @pytest.fixture(scope="module")
-def problems():
-    return []
-
-
-@pytest.fixture(scope="module")
 def opened(browser, folder, server, problems):
     write_notebook(folder / "live.ipynb", [SETUP])
     notebook = Notebook(new_page(browser, problems), server, "live.ipynb")

@@ -4,9 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.layers import traces
-from tests.views.test_page import page, problems, show
-
-__all__ = ["page", "problems", "show"]
 
 
 @pytest.fixture

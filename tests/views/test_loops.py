@@ -12,7 +12,6 @@ import nbprof
 from nbprof._views.inside import loops
 from nbprof._views.inside.page import Page
 from tests.loops.programs import decode, recurrence
-from tests.views.test_page import page, problems, show  # noqa: F401
 
 CACHE, QUERY = np.ones((4096, 64), np.float32), np.ones(64, np.float32)
 
@@ -34,7 +33,7 @@ def decoding():
 
 
 @pytest.fixture
-def report(show):  # noqa: F811
+def report(show):
     report = show(decoding())
     report.tab("Loops")
     return report
@@ -70,7 +69,7 @@ def test_the_selection_goes_both_ways(report):
     expect(report.marked).to_contain_text("the attention")
 
 
-def test_one_kernel_has_estimated_shares_and_names_the_flag(show):  # noqa: F811
+def test_one_kernel_has_estimated_shares_and_names_the_flag(show):
     function, x = recurrence(), np.ones(2, np.float32)
     function(x)
     with nbprof.profile(kernels="all") as profile:
@@ -82,7 +81,7 @@ def test_one_kernel_has_estimated_shares_and_names_the_flag(show):  # noqa: F811
     expect(report.root.locator(".loops .hint")).to_contain_text("--split compiles it again")
 
 
-def test_an_inspection_has_no_times_and_a_plain_program_no_tab(show):  # noqa: F811
+def test_an_inspection_has_no_times_and_a_plain_program_no_tab(show):
     report = show(nbprof.inspect(twice)(CACHE, QUERY))
     report.tab("Loops")
     headings = report.root.locator(".loops").get_by_role("columnheader").all_inner_texts()

@@ -14,39 +14,11 @@ from nbprof._views import summary
 from tests.figures.page import rows_of, views_of
 from tests.figures.shown import Figure
 from tests.helpers import heavy, matrix
-from tests.lab import new_page
 from tests.views.reader import Reader
 from tests.views.test_report import HOT, RECOMPILE
 from tests.views.traces import MS, NASTY, storm, training, two_devices
 
 TABS = ("Source", "Branches", "Flame", "Ops", "Kernels")
-
-
-@pytest.fixture(scope="module")
-def problems():
-    return []
-
-
-@pytest.fixture(scope="module")
-def page(browser, problems):
-    page = new_page(browser, problems, offline=True)
-    page.on("request", lambda sent: sent.url.startswith("file:") or problems.append(sent.url))
-    page.on("console", lambda said: said.type != "error" or problems.append(said.text))
-    return page
-
-
-@pytest.fixture
-def show(page, problems, tmp_path):
-    def show(profile, width=1300, height=1100, scheme="light"):
-        profile.save(path := tmp_path / "report.html")
-        page.set_viewport_size({"width": width, "height": height})
-        page.emulate_media(color_scheme=scheme)
-        page.goto(path.as_uri())
-        return Reader(page)
-
-    problems.clear()
-    yield show
-    assert not problems
 
 
 @pytest.fixture

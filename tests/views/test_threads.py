@@ -3,11 +3,10 @@
 from playwright.sync_api import expect
 
 from tests.threads.traces import loading
-from tests.views.test_page import page, problems, show  # noqa: F401
 from tests.views.traces import NASTY, training
 
 
-def test_each_thread_has_its_lines_with_work_and_idle_time(show):  # noqa: F811
+def test_each_thread_has_its_lines_with_work_and_idle_time(show):
     report = show(loading())
     report.tab("Threads")
     assert report.rows()[:6] == [
@@ -22,7 +21,7 @@ def test_each_thread_has_its_lines_with_work_and_idle_time(show):  # noqa: F811
     expect(report.row("log(x)")).to_have_count(0)
 
 
-def test_the_selection_leads_from_a_wait_to_the_lines_that_it_was_for(show):  # noqa: F811
+def test_the_selection_leads_from_a_wait_to_the_lines_that_it_was_for(show):
     report = show(loading())
     report.tab("Source")
     rows = report.rows()
@@ -36,11 +35,11 @@ def test_the_selection_leads_from_a_wait_to_the_lines_that_it_was_for(show):  # 
     expect(report.marked).to_have_count(1)
 
 
-def test_a_threads_name_stays_text(show):  # noqa: F811
+def test_a_threads_name_stays_text(show):
     report = show(loading(name=NASTY[9:]))
     report.tab("Threads")
     assert report.rows()[0].endswith(NASTY[9:])
 
 
-def test_without_other_threads_there_is_no_tab(show):  # noqa: F811
+def test_without_other_threads_there_is_no_tab(show):
     expect(show(training()).root.get_by_role("tab", name="Threads")).to_have_count(0)
