@@ -1,6 +1,7 @@
 // The branch tree.
 
 import { el } from "./dom.js";
+import { Folds, twisty } from "./folds.js";
 import { Grid } from "./grid.js";
 import { meter } from "./meter.js";
 import { duration, grouped, percent } from "./units.js";
@@ -11,14 +12,12 @@ import { duration, grouped, percent } from "./units.js";
 
 const OPEN_SHARE = 0.1; // Larger branches start open.
 const OPEN_ROWS = 200;
-const MAX_INDENT = 30;
 
 export class BranchView {
   #store;
   #branching;
   #grid = new Grid("Branches", "treegrid");
-  /** @type {Map<string, boolean>} What the reader has opened or closed. */
-  #isOpen = new Map();
+  #folds = new Folds(() => this.update({}));
   element = this.#grid.element;
 
   /**
@@ -37,7 +36,7 @@ export class BranchView {
     const { measure } = branching;
     const root = branching.root();
     const marked = change.pick && change.origin !== this ? branching.findMarked(root) : undefined;
-    for (let above = marked?.parent; above; above = above.parent) this.#isOpen.set(above.key, true);
+    for (let above = marked?.parent; above; above = above.parent) this.#folds.open(above.key);
 
     const whole = root.total[measure];
     /** @type {GridRow[]} */
@@ -50,10 +49,10 @@ export class BranchView {
         !branching.isBottomUp &&
         branch.total[measure] > OPEN_SHARE * whole &&
         rows.length < OPEN_ROWS;
-      const open = this.#isOpen.get(branch.key) ?? startsOpen;
+      const fold = this.#folds.row(branch.key, branch.depth, children.length > 0, startsOpen);
       if (branch === marked) markedAt = rows.length;
-      rows.push(this.#row(branch, whole, children.length ? open : undefined));
-      if (open) for (let at = children.length; at--;) todo.push(children[at]);
+      rows.push(this.#row(branch, whole, fold));
+      if (fold.open) for (let at = children.length; at--;) todo.push(children[at]);
     }
     const where = this.#store.totals.isRange ? "in this range" : "here";
     this.#grid.show(this.#headings(), rows, `There are no such events ${where}.`);
@@ -81,12 +80,12 @@ export class BranchView {
   /**
    * @param {Branch} branch
    * @param {number} whole
-   * @param {boolean | undefined} open
+   * @param {ReturnType<Folds["row"]>} fold
    * @returns {GridRow}
    */
-  #row(branch, whole, open) {
+  #row(branch, whole, fold) {
     const [store, branching] = [this.#store, this.#branching];
-    const { key, depth, kind, name, library, place, total: sum } = branch;
+    const { kind, name, library, place, total: sum } = branch;
     const cells = () => {
       const { measure, isBottomUp, counted } = branching;
       const { self, total } = branching.amounts(branch);
@@ -94,7 +93,6 @@ export class BranchView {
       const isCount = measure === "calls" || measure === "count";
       const tone = measure === "device" ? "device" : isCount ? "dispatch" : sum.mainCause;
       const parts = measure === "cost" ? sum.parts : { [tone]: sum[measure] };
-      const indent = `margin-left:${Math.min(depth, MAX_INDENT) * 10}px`;
       return [
         sum.text(measure),
         sum[measure] >= whole / 200 && whole > 0 && percent(sum[measure], whole),
@@ -102,7 +100,7 @@ export class BranchView {
         (isBottomUp ? total : self)?.text(measure),
         (store.profile.data.isForeign ? self : sum).text(kind ? "count" : counted),
         [
-          el("span", { class: open === undefined ? "leaf" : "twisty", style: indent }),
+          twisty(fold),
           (kind || library) && el("span", "tag", kind || library),
           place && !library && el("span", "muted", `${place.label} `),
           (name !== "<module>" || !place?.code) &&
@@ -112,12 +110,8 @@ export class BranchView {
         ],
       ];
     };
-    const toggle = () => {
-      this.#isOpen.set(key, !open);
-      this.update({});
-    };
     const choose = () => store.toggle(branching.picked(branch), this);
     const style = library ? "library" : "";
-    return { cells, depth, open, toggle, choose, style, marked: branching.isMarked(branch) };
+    return { ...fold, cells, choose, style, marked: branching.isMarked(branch) };
   }
 }

@@ -20,6 +20,17 @@ export function el(name, props = {}, ...children) {
 }
 
 /**
+ * @param {string} name
+ * @param {Record<string, string>} attributes
+ * @param {Child[]} children
+ */
+export function svg(name, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  return fill(element, ...children);
+}
+
+/**
  * @template {Element} Parent
  * @param {Parent} parent
  * @param {Child[]} children
@@ -64,7 +75,7 @@ export function searchBox(label, oninput) {
  * The notebook cannot see into the shadow DOM, and would take typing for its own commands.
  * @param {KeyboardEvent} event
  */
-function keepTyping(event) {
+export function keepTyping(event) {
   const isEditing = event.key.length === 1 && "acvxyz".includes(event.key.toLowerCase());
   if (event.key === "Escape" || (event.key === "Enter" && event.shiftKey)) return;
   if (isEditing || !(event.ctrlKey || event.metaKey)) event.stopPropagation();

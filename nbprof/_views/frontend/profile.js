@@ -105,3 +105,8 @@ export function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+/** @param {number[]} values */
+export function total(values) {
+  return values.reduce((sum, value) => sum + value, 0);
+}

@@ -1,6 +1,6 @@
 // The bytes that a program holds, stacked over its schedule.
 
-import { consume, el, fill, isShortcut } from "../dom.js";
+import { consume, el, fill, isShortcut, svg } from "../dom.js";
 import { grouped, size } from "../units.js";
 
 /** @import {Child} from "../dom.js" */
@@ -15,7 +15,7 @@ export class BufferChart {
   /** @type {BufferPlan | undefined} */
   #plan;
   #top = 1;
-  #picked = shape("path", { class: "picked" });
+  #picked = svg("path", { class: "picked" });
   #cursor = el("div", "position");
   #phases = el("div", "phases");
   /** @type {HTMLElement} */
@@ -55,13 +55,13 @@ export class BufferChart {
     const tops = plan.levels.map((levels) => (sums = sums.map((sum, at) => sum + levels[at])));
     this.#top = HEADROOM * Math.max(total, sums[plan.peak], 1);
     const layers = tops.map((top, band) =>
-      shape("path", { d: this.#outline(top), fill: bands[band].colour }),
+      svg("path", { d: this.#outline(top), fill: bands[band].colour }),
     );
     const box = { viewBox: `0 0 ${count} 100`, preserveAspectRatio: "none" };
     const style = `bottom:${(100 * total) / this.#top}%`;
     fill(
       this.#area,
-      fill(shape("svg", box), fill(shape("g", {}), ...layers.reverse()), this.#picked),
+      svg("svg", box, svg("g", {}, ...layers.reverse()), this.#picked),
       el("div", { class: "total", style }, size(total)),
       this.#cursor,
     );
@@ -114,14 +114,4 @@ export class BufferChart {
     consume(event);
     this.move(this.at + step);
   }
-}
-
-/**
- * @param {string} name
- * @param {Record<string, string>} attributes
- */
-function shape(name, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  return element;
 }

@@ -1,38 +1,23 @@
-// Each compile in its three stages. It opens to the lines that were traced, and to who wrote its ops.
+// Each compile as a bar of its three stages.
 
-import { consume, el, fill, prose } from "../dom.js";
+import { el, fill, prose } from "../dom.js";
+import { Folds, twisty } from "../folds.js";
 import { Grid } from "../grid.js";
-import { meter, swatch } from "../meter.js";
-import { counted, duration, grouped } from "../units.js";
+import { swatch } from "../meter.js";
+import { duration } from "../units.js";
+import { CompileTree, pieces } from "./compile_tree.js";
 
-/** @import {Child} from "../dom.js" */
 /** @import {GridRow} from "../grid.js" */
 /** @import {Store, Change} from "../store.js" */
-
-/**
- * @typedef {object} Item A row, with those that it opens to.
- * @property {string} key
- * @property {() => Child[]} numbers The total, the bar, the three stages and the ops.
- * @property {() => Child[]} label
- * @property {Item[]} children
- * @property {boolean} startsOpen
- * @property {string} [style]
- * @property {boolean} [marked]
- * @property {() => void} [choose]
- */
-
-const STAGES = ["tracing", "lowering", "XLA"];
-const [CACHED, UNSPLIT] = ["persistent cache", "stage unknown"];
-const SMALL_SHARE = 0.02; // Of all the compiles. Smaller eager ones are folded.
-const OPEN_SHARE = 0.2;
+/** @import {Item} from "./compile_tree.js" */
 
 export class CompileView {
   #store;
+  #tree;
   #grid = new Grid("Compiles", "treegrid");
   #legend = el("div", "legend");
   #remarks = el("div", "hint");
-  /** @type {Map<string, boolean>} What the reader has opened or closed. */
-  #isOpen = new Map();
+  #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
   element = el("div", "compiles", this.#legend, this.#grid.element, this.#remarks);
@@ -40,17 +25,7 @@ export class CompileView {
   /** @param {Store} store */
   constructor(store) {
     this.#store = store;
-  }
-
-  get #tones() {
-    const { python, dispatch, compile, transfer, span } = this.#store.profile.data.tones;
-    return {
-      tracing: python,
-      lowering: dispatch,
-      XLA: compile,
-      [CACHED]: transfer,
-      [UNSPLIT]: span,
-    };
+    this.#tree = new CompileTree(store, this);
   }
 
   /** @param {Change} change */
@@ -62,7 +37,7 @@ export class CompileView {
       ({ start, end }) => !range || (start < range[1] && end > range[0]),
     );
     const rest = range || !compiles.rest.count ? undefined : compiles.rest;
-    const items = this.#items(shown, rest);
+    const items = this.#tree.items(shown, rest);
     const found = change.pick && change.origin !== this ? this.#openToMarked(items) : undefined;
 
     /** @type {GridRow[]} */
@@ -70,10 +45,12 @@ export class CompileView {
     let foundAt = -1;
     /** @type {(item: Item, depth: number) => void} */
     const add = (item, depth) => {
-      const open = this.#isOpen.get(item.key) ?? item.startsOpen;
+      const { key, numbers, label, children, startsOpen, style, marked, choose } = item;
+      const fold = this.#folds.row(key, depth, children.length > 0, startsOpen);
+      const cells = () => [...numbers(), [twisty(fold), ...label()]];
       if (item === found) foundAt = rows.length;
-      rows.push(this.#row(item, depth, item.children.length ? open : undefined));
-      if (open) item.children.forEach((child) => add(child, depth + 1));
+      rows.push({ ...fold, cells, style, marked, choose: choose ?? fold.toggle });
+      if (fold.open) children.forEach((child) => add(child, depth + 1));
     };
     items.forEach((item) => add(item, 0));
 
@@ -93,7 +70,7 @@ export class CompileView {
    */
   #describe(shown, remarks) {
     /** @type {Record<string, string>} */
-    const tones = this.#tones;
+    const tones = this.#tree.tones;
     const entries = Object.entries(pieces(shown)).filter(([, time]) => time > 0);
     fill(
       this.#legend,
@@ -108,165 +85,6 @@ export class CompileView {
   }
 
   /**
-   * @param {CompileBuild[]} builds
-   * @param {CompileTimes & {count: number}} [rest]
-   */
-  #items(builds, rest) {
-    const whole = sum(builds.map((build) => build.total)) + (rest?.total ?? 0);
-    const small = builds.filter((build) => build.isEager && build.total < SMALL_SHARE * whole);
-    const folded = new Set(small.length > 1 ? small : []);
-    const smallTime = sum([...folded].map((build) => build.total));
-    const full = Math.max(builds[0]?.total ?? 0, smallTime, rest?.total ?? 0);
-    /** @type {(build: CompileBuild, at: number) => Item} */
-    const item = (build, at) => this.#build(build, full, !at && build.total >= OPEN_SHARE * whole);
-    const items = builds.filter((build) => !folded.has(build)).map(item);
-    if (folded.size) {
-      const at = builds.filter((build) => !folded.has(build) && build.total > smallTime).length;
-      const text = `${grouped(folded.size)} small compiles of eager ops`;
-      const numbers = () => this.#numbers([...folded], full, sum([...folded].map(knownOps)));
-      items.splice(at, 0, summary("eager", numbers, text, [...folded].map(item), false));
-    }
-    if (rest) {
-      const text = `${counted(rest.count, "smaller compile")}, not listed here`;
-      const numbers = () => this.#numbers([rest], full, 0);
-      items.push({
-        ...summary("rest", numbers, text, [], false),
-        choose: () => this.#store.askForDetail(),
-      });
-    }
-    return items;
-  }
-
-  /**
-   * @param {CompileTimes[]} builds
-   * @param {number} full
-   * @param {number} ops
-   */
-  #numbers(builds, full, ops) {
-    const stages = STAGES.map((_, at) => {
-      const times = builds.map((build) => build.stages[at]);
-      return times.some((time) => time < 0) ? "unknown" : sum(times) > 0 && duration(sum(times));
-    });
-    const total = duration(sum(builds.map((build) => build.total)));
-    return [total, meter(this.#tones, pieces(builds), full), ...stages, ops > 0 && grouped(ops)];
-  }
-
-  /**
-   * @param {CompileBuild} build
-   * @param {number} full
-   * @param {boolean} startsOpen
-   * @returns {Item}
-   */
-  #build(build, full, startsOpen) {
-    const store = this.#store;
-    const { places, strings, timeline } = store.profile.data;
-    const [name, key] = [strings[build.name], `${build.start} ${build.end}`];
-    const place = places[build.callers.at(-1) ?? -1];
-    const [traced, , compiled] = build.stages;
-
-    /** @type {(amount: number, isEstimate: boolean) => Child[]} */
-    const ofTime = (amount, isEstimate) => {
-      const bar = meter(this.#tones, { tracing: amount }, traced);
-      return ["", bar, (isEstimate ? "~" : "") + duration(amount), "", "", ""];
-    };
-    /** @type {(amount: number) => Child[]} */
-    const ofOps = (amount) => {
-      const bar = meter({ ops: this.#tones.XLA }, { ops: amount }, build.ops, grouped);
-      const share = compiled > 0 && !build.isCached && duration((compiled * amount) / build.ops);
-      const meaning = "An estimate: XLA's time, shared by the number of ops";
-      const time =
-        share && amount < build.ops && el("span", { class: "muted", title: meaning }, `~${share}`);
-      return ["", bar, "", "", time, grouped(amount)];
-    };
-    const sections = [
-      { text: "Tracing, by line", parts: build.tracing, whole: traced, numbers: ofTime },
-      {
-        text: "Ops, by the function that wrote them",
-        parts: build.size,
-        whole: build.ops,
-        numbers: ofOps,
-      },
-    ].map(({ text, parts, whole, numbers }, at) => {
-      const children = parts.map((part) => this.#part(part, key + text, whole, numbers));
-      const time = at ? build.total - traced : traced;
-      const isMain =
-        time >= OPEN_SHARE * build.total || !build.tracing.length || !build.size.length;
-      return summary(key + text, () => numbers(whole, false), text, children, isMain);
-    });
-
-    if (traced < build.total / 2) sections.reverse(); // The one that explains more comes first.
-
-    const zoom = (/** @type {Event} */ event) => {
-      consume(event);
-      store.selectRange([build.start, build.end], this);
-    };
-    const title = "Select the time of this compile";
-    const when = { type: "button", class: "link", title, "aria-label": title, onclick: zoom };
-    return {
-      key,
-      numbers: () => this.#numbers([build], full, build.ops),
-      label: () => [
-        el("b", "", `${name} `),
-        ...build.tags.map((tag) => el("span", "tag", strings[tag])),
-        build.saved > 0 && el("span", "tag", `saved ≥${duration(build.saved)}`),
-        timeline.end > 0 && el("button", when, "↔"),
-        place && el("span", "muted", ` ${place.label} `),
-        place?.code,
-      ],
-      children: sections.filter((section) => section.children.length),
-      startsOpen,
-      marked: this.#isChosen(build, name),
-      choose: () => store.toggle(place?.line ? { place } : { name }, this),
-    };
-  }
-
-  /**
-   * @param {CompileBuild} build
-   * @param {string} name
-   */
-  #isChosen(build, name) {
-    const store = this.#store;
-    const wanted = store.selection.name;
-    const isOnLine = build.callers.some((at) => store.isPicked(store.profile.data.places[at]));
-    return store.hasLine ? isOnLine && [undefined, name].includes(wanted) : wanted === name;
-  }
-
-  /**
-   * @param {CompilePart} part
-   * @param {string} above
-   * @param {number} whole
-   * @param {(amount: number, isEstimate: boolean) => Child[]} numbers
-   * @returns {Item}
-   */
-  #part(part, above, whole, numbers, repeatsAbove = 0) {
-    const store = this.#store;
-    const { places, strings } = store.profile.data;
-    const [place, name, library] = [places[part.place], strings[part.name], strings[part.library]];
-    const key = `${above}/${part.isFunction ? name : ""} ${place.label}`;
-    const title = "How often this jitted function was written into the program";
-    const meaning = "About how often the same stack wrote these ops, as a Python loop does";
-    const repeated = { class: "tag copies", title: meaning };
-    const isUsersLine = part.isLine && !library;
-    return {
-      key,
-      numbers: () => numbers(part.amount, part.isEstimate),
-      label: () => [
-        library && el("span", "tag", library),
-        part.isFunction && el(library ? "span" : "b", "", `${name} `),
-        part.copies > 1 && el("span", { class: "tag copies", title }, `×${grouped(part.copies)}`),
-        part.repeats > repeatsAbove && el("span", repeated, `~×${grouped(part.repeats)}`),
-        (part.isLine || library) && el("span", "muted", `${place.label} `),
-        isUsersLine && place.code,
-      ],
-      children: part.children.map((child) => this.#part(child, key, whole, numbers, part.repeats)),
-      startsOpen: part.amount >= OPEN_SHARE * whole,
-      style: library ? "library" : "",
-      marked: isUsersLine && store.isPicked(place),
-      choose: library ? undefined : () => store.toggle({ place }, this),
-    };
-  }
-
-  /**
    * Opens the way to the first marked row, and returns that.
    * @param {Item[]} items
    * @returns {Item | undefined}
@@ -276,66 +94,10 @@ export class CompileView {
       if (item.marked) return item;
       const found = this.#openToMarked(item.children);
       if (found) {
-        this.#isOpen.set(item.key, true);
+        this.#folds.open(item.key);
         return found;
       }
     }
     return undefined;
   }
-
-  /**
-   * @param {Item} item
-   * @param {number} depth
-   * @param {boolean | undefined} open
-   * @returns {GridRow}
-   */
-  #row({ key, numbers, label, style, marked, choose }, depth, open) {
-    const toggle = () => {
-      this.#isOpen.set(key, !open);
-      this.update({});
-    };
-    const indent = `margin-left:${Math.min(depth, 30) * 10}px`;
-    const twisty = () =>
-      el("span", { class: open === undefined ? "leaf" : "twisty", style: indent });
-    const cells = () => [...numbers(), [twisty(), ...label()]];
-    const onChoice = choose ?? (open === undefined ? undefined : toggle);
-    return { cells, depth, open, toggle, choose: onChoice, style, marked };
-  }
-}
-
-/**
- * @param {string} key
- * @param {() => Child[]} numbers
- * @param {string} text
- * @param {Item[]} children
- * @param {boolean} startsOpen
- * @returns {Item}
- */
-function summary(key, numbers, text, children, startsOpen) {
-  return { key, numbers, label: () => [text], children, startsOpen, style: "summary" };
-}
-
-/**
- * Returns the times of some compiles under the names of their colours.
- * @param {(CompileTimes & {isCached?: boolean})[]} builds
- */
-function pieces(builds) {
-  /** @type {Record<string, number>} */
-  const times = Object.fromEntries([...STAGES, CACHED, UNSPLIT].map((name) => [name, 0]));
-  for (const { total, stages, isCached } of builds) {
-    const names = isCached ? [...STAGES.slice(0, -1), CACHED] : STAGES;
-    names.forEach((name, at) => (times[name] += Math.max(stages[at], 0)));
-    if (stages.every((time) => time <= 0)) times[UNSPLIT] += total;
-  }
-  return times;
-}
-
-/** @param {CompileBuild} build */
-function knownOps(build) {
-  return Math.max(build.ops, 0);
-}
-
-/** @param {number[]} values */
-function sum(values) {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,6 +1,6 @@
 // Draws a kernel between what gives it its inputs and what uses its results.
 
-import { button, el, fill } from "../dom.js";
+import { button, el, fill, svg } from "../dom.js";
 import { grouped } from "../units.js";
 
 /** @import {Store} from "../store.js" */
@@ -8,7 +8,6 @@ import { grouped } from "../units.js";
 
 const NODE_PX = 42; // With the gap to the next.
 const FIRST_NODES = 4;
-const SVG = "http://www.w3.org/2000/svg";
 
 /**
  * @param {Store} store
@@ -75,10 +74,6 @@ function arrows(count, height, areInputs) {
     const [from, to] = areInputs ? [y, height / 2] : [height / 2, y];
     return `M0 ${from}C14 ${from} 8 ${to} 22 ${to}h6m-4 -3l4 3l-4 3`;
   });
-  const svg = document.createElementNS(SVG, "svg");
-  const path = svg.appendChild(document.createElementNS(SVG, "path"));
-  path.setAttribute("d", curves.join(""));
-  svg.setAttribute("height", `${height}`);
-  svg.ariaHidden = "true";
-  return svg;
+  const box = { height: `${height}`, "aria-hidden": "true" };
+  return svg("svg", box, svg("path", { d: curves.join("") }));
 }

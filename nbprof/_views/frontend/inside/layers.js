@@ -1,9 +1,10 @@
 // The tree of layers and named scopes. Those that differ only in a number share a row.
 
 import { button, el, fill, prose } from "../dom.js";
+import { Folds, twisty } from "../folds.js";
 import { Grid } from "../grid.js";
 import { meter } from "../meter.js";
-import { groupBy } from "../profile.js";
+import { groupBy, total } from "../profile.js";
 import { amount, duration, percent } from "../units.js";
 import { layerPaths, layerSums, together } from "./layer_sums.js";
 
@@ -16,14 +17,12 @@ import { layerPaths, layerSums, together } from "./layer_sums.js";
 
 const OPEN_SHARE = 0.1; // Larger layers start open.
 const ESTIMATED_SHARE = 0.1;
-const MAX_INDENT = 20;
 const PHASE_TONES = ["device", "dispatch", "compile", "span"];
 
 export class LayerView {
   #store;
   #grid = new Grid("Layers", "treegrid");
-  /** @type {Map<string, boolean>} What the reader has opened or closed. */
-  #isOpen = new Map();
+  #folds = new Folds(() => this.update({}));
   /** @type {Set<string>} The folded rows that show their members, and not the sum of those. */
   #apart = new Set();
   /** @type {HTMLElement[]} */
@@ -66,19 +65,16 @@ export class LayerView {
       const isLarge = weight(layers, sum) > OPEN_SHARE * weight(layers, whole);
       const leadsOn = chosen < 0 && sum.isMatched;
       const startsOpen = !row.isMember && inner.has(false) && (isLarge || leadsOn);
-      const open = children.length ? (this.#isOpen.get(path) ?? startsOpen) : undefined;
+      const fold = this.#folds.row(path, depth, children.length > 0, startsOpen);
       const [costliest] = [...sum.byPlace].reduce((a, b) => (b[1] > a[1] ? b : a), [-1, 0]);
-      const indent = `margin-left:${Math.min(depth, MAX_INDENT) * 12}px`;
       /** @type {GridRow} */
       const shown = {
-        depth,
-        open,
-        toggle: () => this.#set(path, !open),
+        ...fold,
         choose: () => store.toggle({ name: path }, this),
         cells: () => [
           ...fields.map(({ cell }) => cell(sum)),
           [
-            el("span", { class: open === undefined ? "leaf" : "twisty", style: indent }),
+            twisty(fold),
             el(
               "span",
               { title: path, class: strings[row.name] ? "" : "muted" },
@@ -95,7 +91,8 @@ export class LayerView {
         ],
       };
       rows.push(shown);
-      const marksBelow = (open ? children : []).filter((one) => show(one, depth + 1)).length > 0;
+      const marksBelow =
+        (fold.open ? children : []).filter((one) => show(one, depth + 1)).length > 0;
       // A line or a kernel marks the innermost layers that it works for.
       shown.marked = chosen < 0 ? sum.isMatched && !marksBelow : at === chosen;
       return shown.marked || marksBelow;
@@ -109,15 +106,6 @@ export class LayerView {
   }
 
   /**
-   * @param {string} path
-   * @param {boolean} isOpen
-   */
-  #set(path, isOpen) {
-    this.#isOpen.set(path, isOpen);
-    this.update({});
-  }
-
-  /**
    * @param {number} at
    * @param {LayerRow[]} rows
    * @param {string[]} paths
@@ -125,7 +113,7 @@ export class LayerView {
   #openTo(at, rows, paths) {
     for (; at >= 0 && rows[at].parent >= 0; at = rows[at].parent) {
       const outer = paths[rows[at].parent];
-      this.#isOpen.set(outer, true);
+      this.#folds.open(outer);
       if (rows[at].isMember) this.#apart.add(outer);
       else this.#apart.delete(outer);
     }
@@ -143,7 +131,8 @@ export class LayerView {
     const meaning = isApart ? "Sum these layers" : "Show these layers one by one";
     const onclick = () => {
       if (!this.#apart.delete(path)) this.#apart.add(path);
-      this.#set(path, true);
+      this.#folds.open(path);
+      this.update({});
     };
     const control = button(isApart ? "fold" : `show all ${count}`, meaning, onclick, "link where");
     control.addEventListener("click", (event) => event.stopPropagation());
@@ -225,11 +214,6 @@ export class LayerView {
       ...others.flatMap((field) => (field ? [{ ...field, style: `${field.style} optional` }] : [])),
     ];
   }
-}
-
-/** @param {number[]} amounts */
-function total(amounts) {
-  return amounts.reduce((sum, one) => sum + one);
 }
 
 /**

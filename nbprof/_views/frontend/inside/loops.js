@@ -1,6 +1,7 @@
 // The tree of loops. A loop opens to its lines and inner loops, and a line to its ops.
 
 import { el, fill, prose } from "../dom.js";
+import { Folds, twisty } from "../folds.js";
 import { Grid } from "../grid.js";
 import { meter } from "../meter.js";
 import { percent } from "../units.js";
@@ -18,7 +19,6 @@ import { percent } from "../units.js";
  */
 
 const OPEN_SHARE = 0.1; // Larger loops start open.
-const MAX_INDENT = 20;
 /** @type {Record<string, string>} */
 const STYLES = { time: "number strong", share: "share", "a pass": "number optional" };
 
@@ -26,8 +26,7 @@ export class LoopView {
   #store;
   #grid = new Grid("Loops", "treegrid");
   #remarks = el("div", "hint");
-  /** @type {Map<string, boolean>} What the reader has opened or closed. */
-  #isOpen = new Map();
+  #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
   element = el("div", "loops", this.#grid.element, this.#remarks);
@@ -46,14 +45,14 @@ export class LoopView {
     const nodes = this.#nodes(loops.rows);
     const isNews = change.pick && change.origin !== this;
     const marked = isNews ? nodes.find(({ row }) => this.#isMarked(row)) : undefined;
-    for (let above = marked?.parent; above; above = above.parent) this.#isOpen.set(above.key, true);
+    for (let above = marked?.parent; above; above = above.parent) this.#folds.open(above.key);
 
     /** @type {Node[]} */
     const shown = [];
     const todo = nodes.filter(({ parent }) => !parent).reverse();
     for (let node; (node = todo.pop());) {
       shown.push(node);
-      if (this.#opens(node, nodes[0])) todo.push(...[...node.children].reverse());
+      if (this.#fold(node, nodes[0]).open) todo.push(...[...node.children].reverse());
     }
     /** @type {Heading[]} */
     const headings = Object.entries(loops.meanings).map(([title, meaning]) => ({
@@ -63,7 +62,7 @@ export class LoopView {
     }));
     const barAt = headings.findIndex(({ title }) => title === "share") + 1;
     headings.splice(barAt, 0, { title: "", style: "bar optional" });
-    const rows = shown.map((node) => this.#row(node, this.#opens(node, nodes[0]), barAt));
+    const rows = shown.map((node) => this.#row(node.row, this.#fold(node, nodes[0]), barAt));
     this.#grid.show([...headings, { title: "", style: "code" }], rows, "There are no loops.");
     if (marked) this.#grid.reveal(shown.indexOf(marked));
     const range = store.range ? ["Loops are summed over the whole profile, not the range."] : [];
@@ -92,10 +91,10 @@ export class LoopView {
    * @param {Node} node
    * @param {Node} first
    */
-  #opens(node, first) {
-    const { row, parent, weight, key } = node;
+  #fold(node, first) {
+    const { row, parent, weight, key, children } = node;
     const isLarge = (parent ? weight : row.share) > OPEN_SHARE || node === first;
-    return this.#isOpen.get(key) ?? (row.what === "loop" && isLarge);
+    return this.#folds.row(key, row.depth, children.length > 0, row.what === "loop" && isLarge);
   }
 
   /** @param {LoopRow} row */
@@ -108,16 +107,15 @@ export class LoopView {
   }
 
   /**
-   * @param {Node} node
-   * @param {boolean} isOpen
+   * @param {LoopRow} row
+   * @param {ReturnType<Folds["row"]>} fold
    * @param {number} barAt
    * @returns {GridRow}
    */
-  #row({ row, key, children }, isOpen, barAt) {
+  #row(row, fold, barAt) {
     const store = this.#store;
     const { strings, places, tones } = store.profile.data;
     const place = places[row.place];
-    const open = children.length ? isOpen : undefined;
     const name = (row.what === "op" && strings[row.kernel]) || undefined;
     const cells = () => {
       const text = prose(strings[row.text]);
@@ -129,28 +127,18 @@ export class LoopView {
         op: () => [...text, " ", ...tags, el("span", "muted", strings[row.detail])],
         rest: () => [el("span", "muted", ...text)],
       }[row.what]();
-      const indent = `margin-left:${Math.min(row.depth, MAX_INDENT) * 12}px`;
       const title = [strings[row.text], strings[row.detail]].filter(Boolean).join("\n");
       return [
         ...row.cells.slice(0, barAt),
         meter(tones, { device: Math.min(row.share, 1) }, 1, (share) => percent(share, 1)),
         ...row.cells.slice(barAt),
-        [
-          el("span", { class: open === undefined ? "leaf" : "twisty", style: indent }),
-          el("span", { title }, ...label),
-        ],
+        [twisty(fold), el("span", { title }, ...label)],
       ];
     };
-    const toggle = () => {
-      this.#isOpen.set(key, !isOpen);
-      this.update({});
-    };
     return {
+      ...fold,
       cells,
       style: `is-${row.what}`,
-      depth: row.depth,
-      open,
-      toggle: open === undefined ? undefined : toggle,
       marked: this.#isMarked(row),
       choose: place || name ? () => store.toggle({ place, name }, this) : undefined,
     };

@@ -1,8 +1,10 @@
 // The lines of other threads, and the waits of the profiled thread for them.
 
 import { el } from "../dom.js";
+import { Folds, twisty } from "../folds.js";
 import { Grid } from "../grid.js";
 import { meter } from "../meter.js";
+import { total } from "../profile.js";
 import { duration, grouped } from "../units.js";
 
 /** @import {Store, Change} from "../store.js" */
@@ -37,8 +39,7 @@ const HEADINGS = [
 export class ThreadView {
   #store;
   #grid = new Grid("Threads", "treegrid");
-  /** @type {Map<string, boolean>} The threads that were opened or closed by hand. */
-  #isOpen = new Map();
+  #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
   element = this.#grid.element;
@@ -61,11 +62,11 @@ export class ThreadView {
     const longest = Math.max(...data.threads.map(({ work, idle }) => work + idle));
     const isNewPick = change.pick && change.origin !== this;
     const rows = data.threads.flatMap((thread, at) => {
-      if (isNewPick && thread.lines.some(isMarked)) this.#isOpen.set(thread.name, true);
-      const open = this.#isOpen.get(thread.name) ?? at < OPEN_AT_FIRST;
-      const lines = open ? thread.lines : [];
+      if (isNewPick && thread.lines.some(isMarked)) this.#folds.open(thread.name);
+      const fold = this.#folds.row(thread.name, 0, true, at < OPEN_AT_FIRST);
+      const lines = fold.open ? thread.lines : [];
       return [
-        this.#threadRow(thread, open, longest),
+        this.#threadRow(thread, fold, longest),
         ...lines.map((line) => ({ ...this.#lineRow(line, longest), marked: isMarked(line) })),
       ];
     });
@@ -76,33 +77,27 @@ export class ThreadView {
 
   /**
    * @param {OtherThread} thread
-   * @param {boolean} open
+   * @param {ReturnType<Folds["row"]>} fold
    * @param {number} longest
    * @returns {GridRow}
    */
-  #threadRow({ name, work, idle, isEstimate, lines }, open, longest) {
-    const toggle = () => {
-      this.#isOpen.set(name, !open);
-      this.update({});
-    };
+  #threadRow({ name, work, idle, isEstimate, lines }, fold, longest) {
     /** @type {Record<string, number>} */
     const parts = {};
     for (const [cause, time] of lines.flatMap((line) => Object.entries(line.parts)))
       parts[cause] = (parts[cause] ?? 0) + time;
-    const calls = lines.reduce((sum, line) => sum + line.calls, 0);
+    const calls = total(lines.map((line) => line.calls));
     return {
       style: "file",
-      depth: 0,
-      open,
-      toggle,
-      choose: toggle,
+      ...fold,
+      choose: fold.toggle,
       cells: () => [
         time(work, isEstimate),
         time(idle, true),
         this.#meter(parts, idle, longest),
         "",
         calls > 0 && grouped(calls),
-        [el("span", "twisty"), el("b", { title: name }, name)],
+        [twisty(fold), el("b", { title: name }, name)],
       ],
     };
   }
@@ -116,7 +111,7 @@ export class ThreadView {
     const store = this.#store;
     const { places, strings } = store.profile.data;
     const [place, name] = [places[line.place], strings[line.function]];
-    const work = Object.values(line.parts).reduce((sum, part) => sum + part, 0);
+    const work = total(Object.values(line.parts));
     return {
       depth: 1,
       choose: place && (() => store.toggle({ place }, this)),
@@ -150,9 +145,9 @@ export class ThreadView {
       row(1, time, source(places[place]), places[place]),
       ...targets.map((one) => row(2, one.time, targetText(one, places), places[one.place])),
     ]);
-    const total = waits.reduce((sum, wait) => sum + wait.time, 0);
+    const idle = total(waits.map((wait) => wait.time));
     return rows.length
-      ? [row(0, total, [el("b", "", "Waits of the profiled thread")]), ...rows]
+      ? [row(0, idle, [el("b", "", "Waits of the profiled thread")]), ...rows]
       : [];
   }
 
@@ -182,8 +177,8 @@ export function awaitedRows(store, place) {
       marked: store.isPicked(there),
       choose: there && (() => store.toggle({ place: there })),
       cells: () => {
-        const total = el("span", "muted", time(target.time, true));
-        return ["", "", "", total, "", "", "", targetText(target, places)];
+        const waited = el("span", "muted", time(target.time, true));
+        return ["", "", "", waited, "", "", "", targetText(target, places)];
       },
     };
   });
