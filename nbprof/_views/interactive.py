@@ -17,11 +17,26 @@ _PAGE_STYLE = """\
 body { margin: 16px; font-family: system-ui, sans-serif; color: CanvasText; background: Canvas }"""
 # Even a fault of ours cannot make the saved page reach the network.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+# Every output holds the script, which takes half the room when it is packed. The page's policy
+# forbids `eval`, so it runs as an element of its own. A shadow root has no `currentScript`.
+_LOADER = """(async () => {{
+const parent = document.currentScript?.parentNode ?? document.head;
+const packed = new Blob([Uint8Array.from(atob("{packed}"), (one) => one.charCodeAt(0))]).stream();
+const code = await new Response(packed.pipeThrough(new DecompressionStream("deflate"))).text();
+const script = document.createElement("script");
+script.text = `(() => {{${{code}}nbprof.start("{key}")}})()`;
+parent.append(script);
+}})()"""
 
 
 @functools.cache
 def script(name: str = "bundle.js") -> str:
     return (resources.files("nbprof._views") / "frontend" / name).read_text(encoding="utf-8")
+
+
+@functools.cache
+def _packed_script() -> str:
+    return base64.b64encode(zlib.compress(script().encode())).decode()
 
 
 def embed(static: str, data: bytes, *, view: str = "report", link: str = "") -> str:
@@ -35,7 +50,7 @@ def embed(static: str, data: bytes, *, view: str = "report", link: str = "") -> 
             "div",
             tag("div", Html(static)),
             tag("script", Html(base64.b64encode(data).decode()), type="application/octet-stream"),
-            tag("script", Html(f'(()=>{{{script()}nbprof.start("{key}")}})()')),
+            tag("script", Html(_LOADER.format(packed=_packed_script(), key=key))),
             **{"data-nbprof": key, "data-view": view, "data-link": link},
         )
     )

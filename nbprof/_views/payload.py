@@ -42,6 +42,8 @@ class Detail(NamedTuple):
 
 
 INLINE = Detail(bars=30_000, rows=300, sites=3_000, lines=400)
+# The views of a large program's inside take room that its timeline and its sites must give up.
+LARGE_PROGRAM, MANY_KERNELS = INLINE._replace(bars=6_000, sites=1_500), 200
 FULL = Detail(bars=2_000_000, rows=5_000, sites=100_000, lines=5_000)
 
 
@@ -52,7 +54,8 @@ class Payload(NamedTuple):
 
 def inline_payload(trace: Trace, summary: Summary) -> Payload:
     """Return a payload that is small enough to be saved in a notebook."""
-    detail = INLINE
+    kernels = np.count_nonzero(~trace.sites.eager[trace.kernel_ops.site])
+    detail = LARGE_PROGRAM if kernels > MANY_KERNELS else INLINE
     while True:
         packed = _payload(trace, summary, detail)
         if len(packed.data) <= MAX_INLINE_BYTES or detail.sites == 1:

@@ -10,7 +10,7 @@ import pytest
 import nbprof
 from nbprof import _units
 from nbprof._analysis.findings import review
-from nbprof._views import output, summary
+from nbprof._views import interactive, output, summary
 from tests.helpers import heavy, matrix, run
 from tests.views.traces import NASTY, storm, training
 
@@ -177,6 +177,10 @@ def test_unknown_is_shown_as_unknown():
 
 def test_a_usual_output_is_small():
     assert saved_bytes(storm(20_000)) < 300_000
+
+
+def test_the_script_is_packed():
+    assert saved_bytes(training()) < len(interactive.script())
 
 
 @pytest.mark.parametrize(
