@@ -61,6 +61,14 @@ class SavedProgram:
         self._trace, self._frames = trace, frames
         self._paths: dict[tuple[SourceStack, int], tuple[int, ...]] = {}
 
+    @property
+    def function(self) -> str:
+        """The name that its calls have in the report: `step`, where XLA's is `jit_step`."""
+        site = self.launches[0].site if self.launches else -1
+        if site < 0 or self._trace.origin:
+            return self.name.removeprefix("jit_")
+        return self._trace.strings[self._trace.sites.name[site]]
+
     @cached_property
     def module(self) -> Module:
         trace = self._trace

@@ -94,7 +94,8 @@ def test_the_text_opens_the_longest_compile(cold):
     assert "x = jnp.sin(x)" in panel
     assert f"softmax ({LAYERS} times)" in panel
     assert f"(about {PASSES} times)" in panel
-    assert len(panel.splitlines()) <= 12
+    assert panel.index("slowest to trace:") < panel.index("time.sleep") < panel.index("most ops:")
+    assert len(panel.splitlines()) <= 14
 
 
 def test_the_text_has_no_part_on_compiles_that_do_not_matter(cold):

@@ -245,3 +245,15 @@ def test_a_loop_is_estimated_if_a_real_part_of_its_time_is(scaled_ns, is_estimat
 
     [run] = loop_runs(dataclasses.replace(trace, sites=sites))
     assert run.is_time_estimated == is_estimated
+
+
+def test_the_text_has_one_row_for_a_kernel_that_two_lines_share():
+    def body(_, x):
+        y = jnp.sin(x)
+        return jnp.cos(y)
+
+    function = jax.jit(lambda x: lax.fori_loop(0, 5, body, x))
+    text = str(nbprof.inspect(function)(jax.ShapeDtypeStruct((1000, 1000), jnp.float32)))
+    _, _, _, row = text.partition("Loops: ")[2].partition("\n\n")[0].splitlines()
+    assert "(2 lines)" in row
+    assert "100%" in row

@@ -47,7 +47,7 @@ def test_a_wait_that_raises_names_the_buffers_of_the_program(options, is_warm):
         (result + 1).block_until_ready()
     finding = only_finding(p)
     assert "block_until_ready" in finding.location.code
-    assert finding.title == "Memory ran out: `jit_nearest` needs 400 TB on each device."
+    assert finding.title == "Memory ran out: `nearest` needs 400 TB."
     assert f"`f32[{length},{length}]`" in finding.cause
     assert "distances" in finding.related[0].code
     assert "jax.checkpoint" not in finding.fix

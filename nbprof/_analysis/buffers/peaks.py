@@ -38,6 +38,7 @@ class Peak:
 
     def __init__(self, trace: Trace, program: SavedProgram) -> None:
         self._trace, self.program, self.name = trace, program, program.name
+        self.function = program.function
         self._held: dict[Span, Held] = {}
         self._lines: dict[SourceStack, int] = {}
         self.figures = trace.programs.figures(program.row)
@@ -121,7 +122,8 @@ def _peaks(trace: Trace) -> list[Peak]:
     for one in found:
         seen[one.name] += 1
         if seen[one.name] > 1:
-            one.name += f" #{seen[one.name]}"
+            number = f" #{seen[one.name]}"
+            one.name, one.function = one.name + number, one.function + number
     return found
 
 

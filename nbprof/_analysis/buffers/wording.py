@@ -3,6 +3,8 @@
 import math
 
 from nbprof._analysis.buffers.peaks import Peak
+from nbprof._analysis.work import device_count
+from nbprof._model import Trace
 from nbprof._program.memory.plan import Role
 from nbprof._units import size
 
@@ -13,6 +15,12 @@ _PARTS = {
     "of temporaries": (Role.TEMPORARY,),
     "for results": (Role.RESULT, Role.RESERVED),
 }
+
+
+def need(trace: Trace, peak: Peak) -> str:
+    """Say how much a program needs, as in `48 MB on each device`."""
+    about = "" if peak.figures.total_bytes >= 0 else "about "
+    return about + size(peak.total_bytes) + " on each device" * (device_count(trace) > 1)
 
 
 def parts(peak: Peak) -> str:

@@ -90,7 +90,7 @@ def _of_program(trace: Trace, peak: Peak) -> _Account:
     if not peak.is_explained:
         cause = " ".join([cause, *wording.caveats(peak)[:1]])
     places = [trace.location(group[0].frame) for group in groups] + [trace.location(peak.call)]
-    title = f"Memory ran out: {code(peak.name)} needs {size(peak.total_bytes)} on each device."
+    title = f"Memory ran out: {code(peak.function)} needs {wording.need(trace, peak)}."
     return _Account(title, cause, _fix(peak), tuple(places))
 
 

@@ -14,6 +14,7 @@ from nbprof._model import Trace
 from nbprof._model.table import Column
 from nbprof._program.memory.plan import MemoryPlan, Role, Span
 from nbprof._units import counted, percent, size
+from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.palette import TONES
 from nbprof._views.panels.panel import MAX_BARS, Bar, Panel, Row
@@ -53,10 +54,10 @@ def panel(trace: Trace) -> Panel | None:
         rows.append(Row(_amounts(rest, whole), counted(len(rest), "other buffer"), None))
     remarks = [*_layers(peak), *wording.caveats(peak)]
     if others:
-        needs = (f"{code(one.name)} {size(one.total_bytes)}" for one in others)
+        needs = (f"{code(one.function)} {size(one.total_bytes)}" for one in others)
         remarks.append(f"Other programs: {listed(needs)}.")
     chart = _chart(peak.plan) if peak.plan else []
-    return Panel("Buffers", _headline(peak), chart, False, _MEANINGS, rows, remarks)
+    return Panel("Buffers", _headline(trace, peak), chart, False, _MEANINGS, rows, remarks)
 
 
 def document(trace: Trace, page: Page) -> object:
@@ -69,7 +70,7 @@ def document(trace: Trace, page: Page) -> object:
         page.left_out.append(f"the buffers of {counted(others, 'smaller program')} are left out")
     return {
         "bands": [{"name": name, "colour": colour} for name, colour in BANDS.values()],
-        "programs": [_program(peak, page) for peak in shown],
+        "programs": [_program(trace, peak, page) for peak in shown],
     }
 
 
@@ -92,10 +93,8 @@ def _temp_bytes(peak: Peak) -> float:
     return stated if stated >= 0 else peak.bytes_of(Role.KEPT, Role.TEMPORARY)
 
 
-def _headline(peak: Peak) -> str:
-    about = "" if peak.figures.total_bytes >= 0 else "about "
-    needs = f"{peak.name} needs {about}{size(peak.total_bytes)} on each device"
-    return f"{needs}: {wording.parts(peak)}."
+def _headline(trace: Trace, peak: Peak) -> str:
+    return f"{clip(peak.function)} needs {wording.need(trace, peak)}: {wording.parts(peak)}."
 
 
 def _row(trace: Trace, group: list[Held], whole: float) -> Row:
@@ -143,8 +142,12 @@ def _chart(plan: MemoryPlan) -> list[Bar]:
     ]
 
 
-def _program(peak: Peak, page: Page) -> dict[str, object]:
-    about = {"name": peak.name, "total": peak.total_bytes, "headline": _headline(peak)}
+def _program(trace: Trace, peak: Peak, page: Page) -> dict[str, object]:
+    about = {
+        "name": clip(peak.function),
+        "total": peak.total_bytes,
+        "headline": _headline(trace, peak),
+    }
     about["remarks"] = wording.caveats(peak)
     if (plan := peak.plan) is None:
         return about | {"plan": None}

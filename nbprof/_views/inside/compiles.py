@@ -13,6 +13,7 @@ from nbprof._analysis.compile_time.trees import Large, Part, size_tree, tracing_
 from nbprof._model import Trace
 from nbprof._model.compiles import STAGES
 from nbprof._units import counted, duration
+from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.panels.panel import Panel, Row
 
@@ -21,6 +22,7 @@ TEXT_SHARE, TEXT_NS = 0.2, 300e6  # and a place in the text.
 LISTED_SHARE = 0.05  # Of the compile time, for a build to have a row in the text,
 OPENED_SHARE = 0.2  # and its parts as well.
 MAX_LISTED, MAX_PARTS = 3, 3
+MAX_NAME = 44  # Longer ones would push the line's code off the page.
 INLINE_TREES = 8  # In a notebook's copy.
 SMALLEST_SHARE = 0.01  # Of a build, for a part to be in its trees.
 
@@ -43,7 +45,7 @@ def panel(trace: Trace) -> Panel | None:
     listed = [one for one in every[:MAX_LISTED] if one.total_ns >= LISTED_SHARE * total_ns]
     rows = []
     for build in listed:
-        name = " ".join([build.name, *(f"({tag})" for tag in _tags(build))])
+        name = " ".join([clip(build.name, MAX_NAME), *(f"({tag})" for tag in _tags(build))])
         rows.append(Row(_numbers([build]), name, trace.location(trace.line_of(build.stack))))
         if build.total_ns >= OPENED_SHARE * total_ns:
             rows += _parts(trace, build)
@@ -66,19 +68,23 @@ def _numbers(chosen: list[Build]) -> list[str]:
 
 
 def _parts(trace: Trace, build: Build) -> Iterator[Row]:
-    def row(large: Large, numbers: list[str]) -> Row:
+    def section(heading: str, rows: list[Row]) -> list[Row]:
+        return [Row([""] * 5, _INDENT + heading, None), *rows] if rows else []
+
+    def row(large: Large, tracing: str, operations: str) -> Row:
         copies = f" ({repeated})" if (repeated := wording.repetition(large)) else ""
-        text = f"{_INDENT}> {wording.function_of(trace, large).replace('`', '')}{copies}"
+        name = wording.function_of(trace, large).replace("`", "")
+        text = f"{_INDENT}> {clip(name, MAX_NAME - len(copies))}{copies}"
         frame = large.caller if large.caller >= 0 else large.part.frame
-        return Row(numbers, text, trace.location(frame))
+        return Row(["", tracing, "", "", operations], text, trace.location(frame))
 
     if build.stages_ns["trace"] >= OPENED_SHARE * build.total_ns:
-        for large in wording.slowest_traced(trace, build)[:MAX_PARTS]:
-            spent = ("~" if large.part.estimated else "") + duration(large.part.amount)
-            yield row(large, ["", spent, "", "", ""])
+        slowest = wording.slowest_traced(trace, build)[:MAX_PARTS]
+        rows = [row(x, "~" * x.part.estimated + duration(x.part.amount), "") for x in slowest]
+        yield from section("slowest to trace:", rows)
     if build.stages_ns["trace"] <= (1 - OPENED_SHARE) * build.total_ns:
-        for large in wording.largest_written(trace, build)[:MAX_PARTS]:
-            yield row(large, ["", "", "", "", f"{large.part.amount:,.0f}"])
+        largest = wording.largest_written(trace, build)[:MAX_PARTS]
+        yield from section("most ops:", [row(x, "", f"{x.part.amount:,.0f}") for x in largest])
 
 
 def _tags(build: Build) -> list[str]:
@@ -118,13 +124,14 @@ def document(trace: Trace, page: Page) -> object:
     has_trees = {*trace.tracing_times.build.tolist(), *trace.written_ops.build.tolist()}
     opened = [one.row for one in listed if one.row in has_trees]
     most = max(min(INLINE_TREES, page.rows // 40), 1) if not page.is_full else page.rows // 10
-    if rest or len(opened) > most:
+    if is_cut := bool(rest) or len(opened) > most:
         page.left_out.append(
             f"Compiles lists {len(listed):,} of {len(every):,} and opens {len(opened[:most]):,}"
         )
     chosen = set(opened[:most])
     return {
         "meanings": MEANINGS,
+        "isCut": is_cut,
         "remarks": _remarks(trace, every),
         "builds": [_build(trace, page, one, is_open=one.row in chosen) for one in listed],
         "rest": {

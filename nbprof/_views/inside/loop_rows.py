@@ -121,6 +121,35 @@ class Tree:
             yield _scaled(row, "rest", "the data decide who has the rest", Amount(rest, "~"))
 
 
+def loops_and_lines(rows: list[TreeRow]) -> list[TreeRow]:
+    """Leave the ops out. Lines that would be named after the same kernel become one row."""
+    groups: list[list[TreeRow]] = []
+    by_kernel: dict[tuple[int, str], list[TreeRow]] = {}
+    loop_at: dict[int, int] = {}  # By depth.
+    for at, row in enumerate(rows):
+        if row.what == "loop":
+            loop_at[row.depth] = at
+            groups.append([row])
+        elif row.what == "line":
+            largest_op = rows[at + 1]
+            group = by_kernel.setdefault((loop_at[row.depth - 1], largest_op.detail), [])
+            if not group:
+                groups.append(group)
+            group.append(row)
+    return [_together(group) if len(group) > 1 else group[0] for group in groups]
+
+
+def _together(lines: list[TreeRow]) -> TreeRow:
+    return lines[0]._replace(
+        text=max((line.text for line in lines), key=len),  # It may end in ", and more".
+        tags=(counted(len(lines), "line"),),
+        ns=_sum([line.ns for line in lines]),
+        share=_sum([line.share for line in lines]),
+        pass_ns=_sum([line.pass_ns for line in lines]),
+        copied=_sum([line.copied for line in lines]),
+    )
+
+
 def loop_row(run: LoopRun, share: Amount) -> TreeRow:
     trace, loop, (copied, is_bound) = run.calls.trace, run.loop, run.copied
     ns, passes = Amount(run.device_ns, "~" * run.is_time_estimated), _amount(run.passes)
@@ -143,10 +172,10 @@ def loop_row(run: LoopRun, share: Amount) -> TreeRow:
         pass_ns=Amount(run.pass_ns, max(ns.mark, passes.mark)),
         copied=Amount(copied.value, "≥" if is_bound else _amount(copied).mark),
         kernel=loop.kernel.name if loop.kernel and is_kernel else "",
-        program="" if run.outer else run.calls.program.name,
+        program="" if run.outer else run.calls.program.function,
         is_open_ended=share.mark == "≥" and math.isnan(loop.trips) and not run.made_for,
         tags=tuple(filter(None, tags)),
-        detail=f"{loop.op.name} in {run.calls.program.name}. {trips} each time.{where}",
+        detail=f"{loop.op.name} in {run.calls.program.function}. {trips} each time.{where}",
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nbprof._analysis.loops.runs import LoopRun, in_order, loop_runs
 from nbprof._model import Trace
 from nbprof._units import duration, percent
-from nbprof._views.inside.loop_rows import Amount, Tree, TreeRow, loop_row
+from nbprof._views.inside.loop_rows import Amount, Tree, TreeRow, loop_row, loops_and_lines
 from nbprof._views.inside.page import Page
 from nbprof._views.panels import Panel
 from nbprof._views.panels.panel import Row
@@ -111,7 +111,7 @@ def _cells(row: TreeRow, meanings: dict[str, str]) -> list[str]:
 
 def _largest(root: LoopRun, limit: int) -> Iterator[TreeRow]:
     """Yield a loop with its costliest loops and lines. A line is named after its largest op."""
-    rows = [row for row in Tree(root, _SMALLEST_PART).rows() if row.what in ("loop", "line")]
+    rows = loops_and_lines(Tree(root, _SMALLEST_PART).rows())
     weights, by_depth = [], [1.0]
     for row in rows:
         share = row.share.value if row.depth else 1

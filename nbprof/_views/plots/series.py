@@ -74,7 +74,7 @@ def _draw_buffers(peak: Peak, ax: Axes) -> Axes:
         ax.stackplot(
             np.arange(levels.shape[1]), levels[shown], labels=labels, colors=colours, step="post"
         )
-    total = f"{peak.name}, peak {size(peak.total_bytes)}"
+    total = f"{peak.function}, peak {size(peak.total_bytes)}"
     ax.axhline(peak.total_bytes, color=TONES["mark"], linestyle="--", label=printable(total))
     ax.set_xlim(0, levels.shape[1] - 1)
     ax.set_ylim(0, 1.08 * max(peak.total_bytes, peak.explained_bytes) or 1)
