@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import ROOT
-from tests.lab import PANEL, Notebook, new_page, serve, write_notebook
+from tests.lab import KERNEL_STATUS, PANEL, Notebook, new_page, serve, write_notebook
 from tests.views.reader import Reader
 from tests.views.traces import NASTY, training
 
@@ -183,6 +183,72 @@ def test_a_large_report_zooms_while_the_kernel_is_busy_and_gets_the_rest_after(n
     assert report.view_ms() == [start, end]
     report.hover((start + end) / 2, "thread 0")
     expect(report.tooltip).to_contain_text("op op")
+
+
+@pytest.fixture
+def little(notebook, folder):
+    """A report that leaves most of its program out, with a kernel that is busy until `go`."""
+    cell = "from tests.views.programs import *\ndisplay_little(attending())"
+    report = show(notebook, cell, "print('busy', flush=True); wait_for_test()")
+    expect(report.root.get_by_role("button", name="Load the rest")).to_be_visible()
+    notebook.start(1)
+    expect(notebook.cell(1).locator(".jp-OutputArea")).to_contain_text("busy")
+    yield Reader(notebook.cell(0))
+    if not notebook.page.evaluate(f"{KERNEL_STATUS} === 'idle'"):
+        (folder / "go").touch()  # The test has failed, and the next one needs the kernel.
+    notebook.wait_until_idle()
+    (folder / "go").unlink(missing_ok=True)
+
+
+def let_the_rest_come(report, folder):
+    expect(report.root).to_contain_text("The rest will come when the kernel is free.")
+    (folder / "go").touch()
+    expect(report.root).not_to_contain_text(LESS)
+
+
+def test_a_kernel_that_was_left_out_is_fetched_and_stays_open(little, folder):
+    little.tab("Kernels")
+    little.root.locator(".body .row").nth(12).click()
+    pane = little.root.get_by_role("region", name="Kernel")
+    expect(pane).to_contain_text("Its ops will come")
+    title = pane.locator(".heading").locator("b, .muted").all_inner_texts()
+
+    let_the_rest_come(little, folder)
+    expect(pane.locator(".ops tbody tr").first).to_be_visible()
+    expect(pane.locator(".heading").locator("b, .muted")).to_have_text(title)
+
+
+def test_a_loops_parts_are_fetched_and_the_views_keep_their_keys(little, folder, notebook):
+    little.tab("Loops")
+    (loop := little.root.locator(".is-loop").first).click()
+    expect(little.row("smaller part")).to_have_count(1)
+
+    let_the_rest_come(little, folder)
+    expect(loop).to_have_attribute("aria-selected", "true")
+    expect(little.row("smaller part")).to_have_count(0)
+    expect(little.row("the scores")).to_have_count(1)
+    for tab in little.root.get_by_role("tab").all():
+        tab.click()
+        little.root.locator(".grid").first.focus()
+        little.page.keyboard.type("ab")  # Outside the report each adds a cell.
+    assert notebook.page.evaluate(f"{PANEL}.model.cells.length") == 2
+
+
+def test_buffers_are_fetched_and_keep_their_position_and_open_rows(little, folder):
+    little.tab("Buffers")
+    chart = little.root.get_by_role("slider")
+    peak = chart.get_attribute("aria-valuenow")
+    expect(little.row("smaller buffers")).to_have_count(1)
+    little.root.locator(".body .twisty").first.click()
+    chart.press("Home")
+    position = chart.get_attribute("aria-valuenow")
+
+    let_the_rest_come(little, folder)
+    little.settle()
+    assert chart.get_attribute("aria-valuenow") == position != peak
+    little.root.get_by_role("button", name="Peak", exact=True).click()
+    expect(little.row("smaller buffers")).to_have_count(0)
+    expect(little.root.locator('.row[aria-expanded="true"]')).to_have_count(1)
 
 
 def test_running_a_cell_again_frees_its_old_report(notebook):

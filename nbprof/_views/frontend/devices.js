@@ -10,18 +10,17 @@ export class DeviceView {
   #grids;
   /** @type {HTMLElement[]} */
   controls = [];
+  rangeHint = "These tables are of the whole profile, not of the range.";
 
   /** @param {Store} store */
   constructor(store) {
     this.#store = store;
     this.#grids = store.profile.data.deviceTables.map(({ title }) => new Grid(title));
-    this.note = el("div", "hint", "These tables are of the whole profile, not of the range.");
-    this.element = el("div", "devices", ...this.#grids.map((grid) => grid.element), this.note);
+    this.element = el("div", "devices", ...this.#grids.map((grid) => grid.element));
   }
 
   update() {
     const store = this.#store;
-    this.note.hidden = !store.range;
     store.profile.data.deviceTables.forEach(({ meanings, rows, places }, table) => {
       const headings = Object.entries(meanings).map(([title, meaning], at, all) => ({
         title,

@@ -93,6 +93,8 @@ export class Grid {
     const first = (this.#first = this.#firstRow());
     const last = first + 3 * CHUNK + Math.ceil(this.element.clientHeight / ROW_PX);
     const rows = this.#rows.slice(first, last).map((row, at) => this.#row(row, first + at));
+    // A button in a row is about to be replaced, and would take the focus with it.
+    if (this.#body.matches(":focus-within")) this.element.focus({ preventScroll: true });
     fill(this.#body, ...(rows.length ? rows : [el("div", "nothing", this.#empty)]));
     this.#body.style.paddingTop = `${first * ROW_PX}px`;
     this.#body.style.height = this.#rows.length ? `${this.#rows.length * ROW_PX}px` : "";

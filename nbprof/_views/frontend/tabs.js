@@ -1,14 +1,22 @@
 // Shows one view at a time, and brings a view up to date only when it is shown.
 
-import { consume, el, fill, oncePerFrame } from "./dom.js";
+import { consume, el, fill, keepTyping, oncePerFrame } from "./dom.js";
 import { includeMenu } from "./include.js";
 
 /** @import {Store, Change} from "./store.js" */
 
-/** @typedef {{element: HTMLElement, controls: HTMLElement[], update(change: Change): void}} View */
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {HTMLElement[]} controls
+ * @property {(change: Change) => void} update
+ * @property {string} [rangeHint] What a selected range means here, if not the events in it.
+ */
 
 const SLOW_MS = 12;
 const REST_MS = 80;
+const EVENTS_ONLY =
+  "Events in the range only: waits stay on the line that waited, and Python between events is left out.";
 // The lines of the other views are worked out in Python, so including a package leaves them.
 const BY_SITE = ["Source", "Branches", "Flame", "Ops", "Kernels", "Layers"];
 
@@ -22,17 +30,13 @@ export function tabs(store, views, aside) {
   const controls = el("span", "controls");
   const include = includeMenu(store);
   const panel = el("div", { role: "tabpanel" });
-  const hint = el(
-    "div",
-    { class: "hint", hidden: true },
-    "Events in the range only: waits stay on the line that waited, and Python between events is left out.",
-  );
+  const hint = el("div", { class: "hint", hidden: true });
   let current = names[0];
   /** @type {Change} */
   let pending = {};
 
   const update = (/** @type {Change} */ change) => {
-    hint.hidden = !store.range;
+    fill(hint, views[current].rangeHint ?? EVENTS_ONLY).hidden = !store.range;
     try {
       views[current].update(change);
     } catch (error) {
@@ -80,5 +84,6 @@ export function tabs(store, views, aside) {
   show(current);
   const list = el("span", { role: "tablist" }, ...buttons);
   const bar = el("div", "toolbar", list, aside, controls, include);
-  return { element: el("section", "views", bar, panel, hint), refresh: () => update({}) };
+  const element = el("section", { class: "views", onkeydown: keepTyping }, bar, panel, hint);
+  return { element, refresh: () => update({}) };
 }

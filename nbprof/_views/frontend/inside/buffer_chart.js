@@ -47,8 +47,9 @@ export class BufferChart {
    * @param {BufferPlan} plan
    * @param {number} total
    * @param {BufferBand[]} bands
+   * @param {number} position In the schedule. The cursor goes to the nearest that the plan has.
    */
-  draw(plan, total, bands) {
+  draw(plan, total, bands, position = plan.positions[plan.peak]) {
     this.#plan = plan;
     const count = plan.positions.length;
     let sums = Array.from(plan.positions, () => 0);
@@ -68,10 +69,15 @@ export class BufferChart {
     this.#area.ariaValueMax = `${plan.count}`;
     const forward = el("span", { style: `width:${(100 * plan.turn) / count}%` }, "forward pass");
     fill(this.#phases, ...(plan.turn ? [forward, el("span", "", "backward pass")] : []));
-    this.#place(plan.peak);
+    const distances = Array.from(plan.positions, (one) => Math.abs(one - position));
+    this.#place(distances.indexOf(Math.min(...distances)));
   }
 
-  /** @param {number[] | undefined} bytes Of the selected line, at each position. */
+  focus() {
+    this.#area.focus({ preventScroll: true });
+  }
+
+  /** @param {number[] | undefined} bytes Of the selected line or layer, at each position. */
   mark(bytes) {
     this.#picked.setAttribute("d", bytes ? this.#outline(bytes) : "");
     this.#area.classList.toggle("has-pick", bytes !== undefined);

@@ -1,5 +1,21 @@
 // Reads the plan of a program's buffers. A buffer is known by its index in the plan's columns.
 
+import { isInLayer } from "./layer_sums.js";
+
+/** @import {Store} from "../store.js" */
+
+/**
+ * Tells whether a buffer is of the selected line, or else of the selected layer.
+ * @param {Store} store
+ * @param {BufferPlan} plan
+ * @param {number} one
+ */
+export function isPicked(store, plan, one) {
+  const [{ places, strings }, { name }] = [store.profile.data, store.selection];
+  if (store.hasLine) return store.isPicked(places[plan.place[one]]);
+  return Boolean(name && isInLayer(strings[plan.scope[one]], name));
+}
+
 /**
  * Returns those of some buffers that are held at a position, largest first.
  * @param {BufferPlan} plan

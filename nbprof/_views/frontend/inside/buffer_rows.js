@@ -4,7 +4,8 @@ import { el } from "../dom.js";
 import { twisty } from "../folds.js";
 import { groupBy } from "../profile.js";
 import { counted, grouped, percent, size } from "../units.js";
-import { alive, held, nameOf, sum } from "./buffer_plan.js";
+import { alive, held, isPicked, nameOf, sum } from "./buffer_plan.js";
+import { layerPaths } from "./layer_sums.js";
 
 /** @import {Folds} from "../folds.js" */
 /** @import {GridRow, Heading} from "../grid.js" */
@@ -16,6 +17,7 @@ import { alive, held, nameOf, sum } from "./buffer_plan.js";
  * @property {number[]} buffers
  * @property {string} [name] It has this or a `place`, unless its line is not known.
  * @property {Place} [place]
+ * @property {string} [path] Of a layer.
  * @property {number} [parts] Of a layer: how many parts of their scopes its buffers share.
  */
 
@@ -112,7 +114,8 @@ export class BufferRows {
       const differs = first.findIndex((name, at) => others.some((other) => other[at] !== name));
       const shared = first.slice(0, differs < 0 ? undefined : differs);
       const name = shared.slice(parts).join("/");
-      return { key: `layer ${shared.join("/")}`, name, buffers: own, parts: shared.length };
+      const path = shared.join("/");
+      return { key: `layer ${path}`, name, path, buffers: own, parts: shared.length };
     });
   }
 
@@ -130,11 +133,9 @@ export class BufferRows {
    * @param {number} depth
    * @returns {GridRow[]}
    */
-  #groupRows(plan, { key, name, place, buffers, parts = Infinity }, depth) {
+  #groupRows(plan, { key, name, path, place, buffers, parts = Infinity }, depth) {
     // The outermost layer is mostly the whole model, so it starts open.
     const fold = this.#folds.row(key, depth, true, depth === 0 && parts < Infinity);
-    const isPicked = (/** @type {number} */ one) =>
-      this.#store.isPicked(this.#data.places[plan.place[one]]);
     const cells = () => {
       const text = name ?? (place?.code || "(no source)");
       const count = el("span", "muted", `  ${counted(buffers.length, "buffer")}`);
@@ -146,8 +147,18 @@ export class BufferRows {
         place?.label,
       ];
     };
-    const choose = place ? () => this.#store.toggle({ place }, this.#view) : fold.toggle;
-    const row = { ...fold, cells, choose, marked: buffers.some(isPicked) };
+    const choose = () => {
+      const { layers, strings } = this.#data;
+      const isLayer = path && layers && layerPaths(layers, strings).includes(path);
+      if (place || isLayer) this.#store.toggle({ place, name: path }, this.#view);
+      else fold.toggle?.();
+    };
+    const row = {
+      ...fold,
+      cells,
+      choose,
+      marked: buffers.some((one) => isPicked(this.#store, plan, one)),
+    };
     if (!fold.open) return [row];
     const layers = largestFirst(plan, this.#layers(plan, buffers, parts));
     const own = buffers.filter((one) => this.#scope(plan, one).length <= parts);
@@ -180,7 +191,7 @@ export class BufferRows {
       ];
     };
     const choose = place && (() => this.#store.toggle({ place }, this.#view));
-    return { cells, depth, choose, marked: this.#store.isPicked(place) };
+    return { cells, depth, choose, marked: isPicked(this.#store, plan, one) };
   }
 
   /**

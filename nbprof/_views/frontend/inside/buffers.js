@@ -6,7 +6,7 @@ import { Grid } from "../grid.js";
 import { swatch } from "../meter.js";
 import { grouped, size } from "../units.js";
 import { BufferChart } from "./buffer_chart.js";
-import { alive, held, nameOf, sum } from "./buffer_plan.js";
+import { alive, held, isPicked, nameOf, sum } from "./buffer_plan.js";
 import { BufferRows, HEADINGS } from "./buffer_rows.js";
 
 /** @import {Change, Store} from "../store.js" */
@@ -17,7 +17,11 @@ const MOST_IN_TOOLTIP = 4;
 export class BufferView {
   #programs = menu("program", [], () => this.update({}));
   #grouping = menu("group by", ["line", "layer", "nothing"], () => this.#list());
-  #toPeak = button("Peak", "Go back to the peak", () => this.#chart.move(this.#plan?.peak ?? 0));
+  #toPeak = button("Peak", "Go back to the peak", () => {
+    this.#chart.focus(); // A button that is disabled loses the focus.
+    this.#chart.move(this.#plan?.peak ?? 0);
+  });
+  rangeHint = "A program's buffers are the same in any range.";
   #headline = el("div", "needs");
   #legend = el("div", "legend");
   #remarks = el("div");
@@ -81,15 +85,18 @@ export class BufferView {
 
   /** @param {BufferProgram} program */
   #draw(program) {
+    // The same program comes again with more detail.
+    const position =
+      program.name === this.#program?.name ? this.#plan?.positions[this.#chart.at] : undefined;
     const { plan, total, headline, remarks } = (this.#program = program);
     fill(this.#headline, headline);
     fill(this.#remarks, ...remarks.map((remark) => el("div", "hint", ...prose(remark))));
     this.#chart.element.hidden = this.#legend.hidden = this.#grid.element.hidden = !plan;
-    if (plan) this.#chart.draw(plan, total, this.#bands);
+    if (plan) this.#chart.draw(plan, total, this.#bands, position);
   }
 
   /**
-   * Draws what the selected line holds.
+   * Draws what the selected line or layer holds.
    * @param {boolean | undefined} mayMove Go to where it holds most, if it holds nothing here.
    */
   #mark(mayMove) {
@@ -103,9 +110,7 @@ export class BufferView {
 
   /** @param {BufferPlan | null | undefined} plan */
   #picked(plan) {
-    if (!plan || !this.#store.hasLine) return [];
-    const { places } = this.#data;
-    return [...plan.place.keys()].filter((one) => this.#store.isPicked(places[plan.place[one]]));
+    return plan ? [...plan.place.keys()].filter((one) => isPicked(this.#store, plan, one)) : [];
   }
 
   #list() {

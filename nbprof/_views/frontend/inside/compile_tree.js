@@ -24,6 +24,7 @@ const STAGES = ["tracing", "lowering", "XLA"];
 const [CACHED, UNSPLIT] = ["persistent cache", "stage unknown"];
 const SMALL_SHARE = 0.02; // Of all the compiles. Smaller eager ones are folded.
 const OPEN_SHARE = 0.2;
+const OPEN_IN_LIBRARY = 2; // Of the functions of libraries that call each other, so many start open.
 
 export class CompileTree {
   #store;
@@ -182,7 +183,7 @@ export class CompileTree {
    * @param {(amount: number, isEstimate: boolean) => Child[]} numbers
    * @returns {Item}
    */
-  #part(part, above, whole, numbers, repeatsAbove = 0) {
+  #part(part, above, whole, numbers, repeatsAbove = 0, librariesAbove = 0) {
     const store = this.#store;
     const { places, strings } = store.profile.data;
     const [place, name, library] = [places[part.place], strings[part.name], strings[part.library]];
@@ -190,6 +191,7 @@ export class CompileTree {
     const title = "How often this jitted function was written into the program";
     const meaning = "About how often the same stack wrote these ops, as a Python loop does";
     const repeated = { class: "tag copies", title: meaning };
+    const libraries = library ? librariesAbove + 1 : 0;
     const isUsersLine = part.isLine && !library;
     return {
       key,
@@ -202,8 +204,10 @@ export class CompileTree {
         (part.isLine || library) && el("span", "muted", `${place.label} `),
         isUsersLine && place.code,
       ],
-      children: part.children.map((child) => this.#part(child, key, whole, numbers, part.repeats)),
-      startsOpen: part.amount >= OPEN_SHARE * whole,
+      children: part.children.map((child) =>
+        this.#part(child, key, whole, numbers, part.repeats, libraries),
+      ),
+      startsOpen: part.amount >= OPEN_SHARE * whole && libraries <= OPEN_IN_LIBRARY,
       style: library ? "library" : "",
       marked: isUsersLine && store.isPicked(place),
       choose: library ? undefined : () => store.toggle({ place }, this.#view),

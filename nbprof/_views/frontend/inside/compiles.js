@@ -20,6 +20,7 @@ export class CompileView {
   #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
+  rangeHint = "A compile that reaches into the range is shown whole.";
   element = el("div", "compiles", this.#legend, this.#grid.element, this.#remarks);
 
   /** @param {Store} store */
@@ -33,6 +34,7 @@ export class CompileView {
     const { range, profile } = this.#store;
     const compiles = profile.data.compiles;
     if (!compiles) return;
+    if (compiles.isCut) void this.#store.askForDetail();
     const shown = compiles.builds.filter(
       ({ start, end }) => !range || (start < range[1] && end > range[0]),
     );
@@ -78,10 +80,7 @@ export class CompileView {
         el("span", "", swatch(tones[name]), `${name} ${duration(time)}`),
       ),
     );
-    const whole = this.#store.range
-      ? ["A compile that reaches into the range is shown whole."]
-      : [];
-    fill(this.#remarks, ...prose([...whole, ...remarks].join(" ")));
+    fill(this.#remarks, ...prose(remarks.join(" ")));
   }
 
   /**

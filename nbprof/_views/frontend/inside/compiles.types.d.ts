@@ -38,6 +38,7 @@ interface CompileBuild extends CompileTimes {
 interface Data {
   compiles: {
     meanings: Record<string, string>;
+    isCut: boolean;
     remarks: string[];
     /** The longest first. */
     builds: CompileBuild[];

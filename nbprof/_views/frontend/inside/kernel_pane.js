@@ -18,6 +18,7 @@ export class KernelPane {
   #visit;
   #listing = el("pre", { tabindex: 0 });
   #hlo = el("details", "", el("summary", "", "HLO"), this.#listing);
+  #closed = el("div", "nothing");
   /** @type {unknown[]} */
   #drawn = [];
 
@@ -28,6 +29,10 @@ export class KernelPane {
   constructor(store, visit) {
     this.#store = store;
     this.#visit = visit;
+    // A request for detail can fail, and its kernel can go, with no change to the data.
+    const explain = () => fill(this.#closed, ...prose(this.#whyClosed()));
+    store.listeners.add(explain);
+    explain();
   }
 
   /** @param {number} kernel -1 hides the pane. */
@@ -54,11 +59,14 @@ export class KernelPane {
       this.#lines(kernel, sites),
       details && kernelGraph(store, centre, details, this.#visit),
       details && this.#ops(kernel, details.ops, details.allOps, device),
-      details ? this.#hlo : el("div", "nothing", ...prose(this.#whyClosed())),
+      details ? this.#hlo : this.#closed,
     );
     // The button that led here is gone.
     if (hadFocus) centre.focus({ preventScroll: true });
-    const isCut = !details || details.ops.length < details.allOps;
+    const isCut =
+      !details ||
+      details.ops.length < details.allOps ||
+      [details.inputs, details.consumers].some(({ shown, count }) => shown.length < count);
     if (isCut) void store.askForDetail();
   }
 
@@ -81,7 +89,9 @@ export class KernelPane {
     const figures = [
       sum.device > 0 && sum.text("device"),
       runs &&
-        (runs === "unknown" ? "runs not counted" : `${runs} ${runs === "1" ? "run" : "runs"}`),
+        (runs === "unknown"
+          ? "runs not counted"
+          : `${runs} ${/^\D?1$/.test(runs) ? "run" : "runs"}`),
       work && work.flops > 0 && `${amount(work.flops, "FLOP")} in each`,
       work && work.bytes > 0 && `${size(work.bytes)} read and written in each`,
     ];

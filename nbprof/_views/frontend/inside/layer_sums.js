@@ -43,6 +43,20 @@ export function sitesOfLayer({ layers, strings }, path) {
 }
 
 /**
+ * Tells whether a scope lies in the layer of this path, in which `layer_0…11` stands for them all.
+ * @param {string} scope
+ * @param {string} path
+ */
+export function isInLayer(scope, path) {
+  const names = scope.split("/");
+  return path.split("/").every((layer, at) => {
+    const [, start, end] = /^(.*?)\d+…\d+(\D*)$/.exec(layer) ?? [];
+    const [, before, after] = /^(.*?)\d+(\D*)$/.exec(names[at] ?? "") ?? [];
+    return names[at] === layer || (start !== undefined && start === before && end === after);
+  });
+}
+
+/**
  * Returns each scope with all that lies beneath it, in the selected range, and then the whole.
  * @param {Store} store
  * @param {Layers} layers

@@ -29,6 +29,7 @@ export class LoopView {
   #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
+  rangeHint = "Loops are summed over the whole profile, not the range.";
   element = el("div", "loops", this.#grid.element, this.#remarks);
 
   /** @param {Store} store */
@@ -65,9 +66,7 @@ export class LoopView {
     const rows = shown.map((node) => this.#row(node.row, this.#fold(node, nodes[0]), barAt));
     this.#grid.show([...headings, { title: "", style: "code" }], rows, "There are no loops.");
     if (marked) this.#grid.reveal(shown.indexOf(marked));
-    const range = store.range ? ["Loops are summed over the whole profile, not the range."] : [];
-    const remarks = [...loops.remarks, ...range];
-    fill(this.#remarks, ...remarks.map((text) => el("div", "", ...prose(text))));
+    fill(this.#remarks, ...loops.remarks.map((text) => el("div", "", ...prose(text))));
   }
 
   /** @param {LoopRow[]} rows */

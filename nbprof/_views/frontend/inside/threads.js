@@ -42,6 +42,7 @@ export class ThreadView {
   #folds = new Folds(() => this.update({}));
   /** @type {HTMLElement[]} */
   controls = [];
+  rangeHint = "Threads are summed over the whole profile, not the range.";
   element = this.#grid.element;
 
   /** @param {Store} store */
