@@ -60,7 +60,7 @@ def test_a_line_that_goes_on_to_a_larger_shape_names_that_program():
     with stack:
         [function(x).block_until_ready() for x in batches]
     finding = only_finding(p)
-    assert finding.title == "Memory ran out: `jit_nearest` needs 1,600 TB on each device."
+    assert finding.title == "Memory ran out: `nearest` needs 1,600 TB."
     assert [place.code.split()[0] for place in finding.related] == ["distances"]
 
 

@@ -227,8 +227,8 @@ def test_a_loops_parts_are_fetched_and_the_views_keep_their_keys(little, folder,
     expect(loop).to_have_attribute("aria-selected", "true")
     expect(little.row("smaller part")).to_have_count(0)
     expect(little.row("the scores")).to_have_count(1)
-    for tab in little.root.get_by_role("tab").all():
-        tab.click()
+    for tab in ("Source", "Loops", "Layers", "Buffers"):
+        little.tab(tab)
         little.root.locator(".grid").first.focus()
         little.page.keyboard.type("ab")  # Outside the report each adds a cell.
     assert notebook.page.evaluate(f"{PANEL}.model.cells.length") == 2

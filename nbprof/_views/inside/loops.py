@@ -127,7 +127,8 @@ def _remarks(trace: Trace, roots: list[LoopRun]) -> list[str]:
     if trace.is_inspection:
         return []
     runs, remarks = [run for run in in_order(roots) if not run.made_for], []
-    if any(run.loop.kernel and _share(run) >= _WORTH_OPENING for run in runs):
+    # The first loop is open, however small it is.
+    if any(run.loop.kernel and (run is runs[0] or _share(run) >= _WORTH_OPENING) for run in runs):
         remark = "Inside a loop that XLA made one kernel, the shares are estimated from the work."
         advice = " `--split` compiles it again and measures them."
         remarks.append(remark if trace.is_split else remark + advice)
