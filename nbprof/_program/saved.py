@@ -55,7 +55,8 @@ class SavedProgram:
     """A program of a profile."""
 
     def __init__(self, trace: Trace, row: int, frames: "_Frames") -> None:
-        self.row, self.name = row, trace.strings[trace.programs.name[row]]
+        self.row = row
+        self.name: str = trace.strings[trace.programs.name[row]]
         self.launches: list[Launch] = []  # The most frequent first.
         self.kernels: dict[str, list[int]] = defaultdict(list)  # Sites, by instruction.
         self._trace, self._frames = trace, frames
@@ -67,7 +68,7 @@ class SavedProgram:
         site = self.launches[0].site if self.launches else -1
         if site < 0 or self._trace.origin:
             return self.name.removeprefix("jit_")
-        return self._trace.strings[self._trace.sites.name[site]]
+        return self._trace.strings[int(self._trace.sites.name[site])]
 
     @cached_property
     def module(self) -> Module:
