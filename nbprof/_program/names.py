@@ -11,7 +11,7 @@ T = TypeVar("T")
 RECOMPUTED = "rematted_computation"
 """The scope in which JAX computes a checkpoint again."""
 
-_CALL = re.compile(r"\bp?jit\([^()]*\)")
+_CALL = re.compile(r"\bp?jit\((?:[^()]|\([^()]*\))*\)")
 _TRANSFORMATION = re.compile(r"\b(?:jvp|transpose|vmap|pmap|remat)\(((?:[^()]|\([^()]*\))*)\)")
 # The scopes that JAX opens by itself. The last two are the subscripts of an einsum.
 _JAX_SCOPES = re.compile(

@@ -20,6 +20,7 @@ from nbprof._program.names import phase_of, scope_of
         ("jit(f)/transpose(jvp(a))/b/jvp(a)/b/mul", "a/b", "backward"),
         ("jit(f)/transpose(jvp(a))/b/jvp(c)/mul", "a/b/c", "backward"),
         ("jit(f)/a/transpose(jvp(a))/a/exp", "a/a/a", "backward"),
+        ("jit(f(x))/a/jit(g())/exp", "a", "forward"),
         ("", "", ""),
     ],
 )
