@@ -67,7 +67,9 @@ def _waits_outside_events(trace: Trace) -> Column:
     has_waits = launches & (np.bincount(waits.site, minlength=len(sites)) > 0)
     rows = np.flatnonzero(has_waits[slices.site]) if has_waits.any() else np.zeros(0, int)
     # A wait inside an event lasts until its end.
-    is_inside = np.isin(waits.end_ns, slices.start_ns[rows] + slices.duration_ns[rows])
+    # These are nearly in order, so sorting them is far quicker than `np.isin`.
+    ends_ns = np.sort(slices.start_ns[rows] + slices.duration_ns[rows], kind="stable")
+    is_inside = ends_ns.searchsorted(waits.end_ns, "right") > ends_ns.searchsorted(waits.end_ns)
     outside_ns = (waits.end_ns - waits.start_ns) * (has_waits[waits.site] & ~is_inside)
     return np.asarray(np.minimum(np.bincount(waits.site, outside_ns, len(sites)), sites.host_ns))
 
