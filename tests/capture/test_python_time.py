@@ -13,6 +13,7 @@ import pytest
 
 import nbprof
 from nbprof._record.launches import Launches
+from nbprof._record.lines.clock import LineClock
 from tests.helpers import MEASURES_TIME, busy, events, heavy, here, matrix, row
 
 
@@ -200,3 +201,25 @@ def test_work_done_while_a_function_is_traced_keeps_its_callers():
 
     assert row(p, "jax.lax.scan").total_s > 0.95 * p.wall_s
     assert {branch[0].line for branch in p.branches()._counts} == {line}
+
+
+@MEASURES_TIME
+def test_a_line_that_begins_as_the_credit_ends_keeps_its_time(monkeypatch):
+    """Late samples, as on a busy machine, cannot tell that the thread stands still."""
+    read_clock, frame, lines = LineClock._python_ns, sys._getframe(), []
+
+    def use_up_credit(clock):
+        if frame.f_lineno in lines:
+            lines.clear()
+            clock._credit_ns, clock._left, clock._hot_batch = -1e9, -1e6, []
+        return read_clock(clock)
+
+    monkeypatch.setattr(LineClock, "_python_ns", use_up_credit)
+    monkeypatch.setattr("nbprof._record.lines.sampler._PROMPT_NS", 0)
+    lines.append(here() + 3)
+    with nbprof.profile() as p:
+        time.sleep(0.005)
+        time.sleep(0.1)
+
+    assert row(p, "time.sleep(0.1)").estimated
+    assert row(p, "time.sleep(0.1)").cost_s > 0.05

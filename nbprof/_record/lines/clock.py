@@ -33,6 +33,7 @@ KNOWN_LOOP_HEAT = 10  # Its events cost this many times what the credit gains me
 BATCH = 20  # Events between two looks at the credit.
 DISPATCHING_PAUSE_NS = 30_000_000  # Among lines that call JAX all the time, one more is no news.
 
+_FEW_LINES = BATCH // 4
 _SLACK = 10 * BATCH  # Events in other threads and in hooks, before they are silenced.
 
 
@@ -259,6 +260,10 @@ class LineClock(Collector):
         is_spent = is_known or self._credit_ns < RESERVE_NS * loops
         if is_hot and self._hot_batch is not None and is_spent:
             self._last_hot = frozenset({*paths, *(path for path, _ in self._hot_batch)})
+            if (
+                0 < len(batch) <= _FEW_LINES
+            ):  # Overhead used the credit, and earlier lines are over.
+                batch = [(self._current, 1)]
             self._stop_timing(batch, self._last_hot | {self._current}, dispatching=dispatching)
         else:
             self._hot_batch = batch if is_hot else None
