@@ -63,6 +63,7 @@ def test_the_selection_goes_both_ways(report):
     report.tab("Loops")
     report.root.locator(".is-loop .twisty").first.click()
     report.tab("Source")
+    report.choose("show", "lines by cost")  # Only the rows in view are drawn.
     report.row("the attention").locator(".code").click(position={"x": 200, "y": 8})
     report.tab("Loops")
     expect(report.marked).to_have_count(1)

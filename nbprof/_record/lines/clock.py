@@ -260,11 +260,11 @@ class LineClock(Collector):
         is_spent = is_known or self._credit_ns < RESERVE_NS * loops
         if is_hot and self._hot_batch is not None and is_spent:
             self._last_hot = frozenset({*paths, *(path for path, _ in self._hot_batch)})
-            if (
-                0 < len(batch) <= _FEW_LINES
-            ):  # Overhead used the credit, and earlier lines are over.
-                batch = [(self._current, 1)]
-            self._stop_timing(batch, self._last_hot | {self._current}, dispatching=dispatching)
+            hot = self._last_hot | {self._current}
+            if 0 < len(batch) <= _FEW_LINES:
+                # Overhead has used the credit, so only samples can tell which lines follow.
+                batch, hot = [(self._current, 1)], frozenset([self._current])
+            self._stop_timing(batch, hot, dispatching=dispatching)
         else:
             self._hot_batch = batch if is_hot else None
 

@@ -86,8 +86,11 @@ class Sampler:
         is_prompt = perf_counter_ns() - self._woken_ns < _PROMPT_NS
         sleep_s = self._sample_lines()
         if sleep_s != FOLLOW_UP_S or self._random.random() < FOLLOW_UP_S / RARE_PERIOD_S:
+            began_ns = perf_counter_ns()
             self._sample_blocking(is_prompt)
             self._visit_others(is_prompt)
+            if self._due_ns:  # A wait for the GIL here does not make the next sample late.
+                self._due_ns += perf_counter_ns() - began_ns
         self._woken_ns = perf_counter_ns() + int(sleep_s * 1e9)
         return sleep_s
 
