@@ -17,7 +17,7 @@ IS_LINUX = sys.platform == "linux"
 UNKNOWN = -1
 # Parts of the names of the functions in which Linux has a thread wait.
 LOCK_CHANNEL = b"futex"  # Also for the GIL.
-PROCESS_CHANNELS = (b"pipe", b"unix_stream", b"do_wait")
+_PROCESS_CHANNELS = (b"pipe", b"unix_stream", b"do_wait")
 
 _FACTS = operator.attrgetter("_native_id", "_ident", "_name")
 _resource = import_module("resource") if IS_LINUX else None
@@ -52,6 +52,11 @@ def cpu_ns(task: int) -> int:
 def wait_channel(task: int) -> bytes:
     """Return the name of the function of Linux in which a thread sleeps, or nothing."""
     return _read(task, "wchan").removeprefix(b"0")
+
+
+def waits_for_process(channel: bytes) -> bool:
+    """Newer kernels wait for a lock in `futex_do_wait`, and all wait for a child in `do_wait`."""
+    return LOCK_CHANNEL not in channel and any(name in channel for name in _PROCESS_CHANNELS)
 
 
 def outlasts_gil_wait(ns: int) -> bool:

@@ -76,7 +76,7 @@ def test_controls_and_annotations_do_nothing_without_a_capture():
 @pytest.mark.parametrize("annotated", [False, True])
 @MEASURES_TIME
 def test_a_window_of_steps_records_just_those(annotated):
-    m = matrix(200)
+    m = matrix(400)
     with nbprof.profile(steps=(50, 70)) as p:
         for i in range(100):
             if annotated:

@@ -377,7 +377,7 @@ def test_tracing_does_not_strand_the_memory_of_freed_arrays(tmp_path):
 @MEASURES_TIME
 @pytest.mark.parametrize("read", [lambda z: z.block_until_ready(), lambda z: np.asarray(z[0])])
 def test_with_no_tracer_a_wait_finds_the_slow_launch_among_dropped_results(read):
-    m = matrix(1000)
+    m = matrix(1600)
     both = jax.jit(lambda m: (m + 1, m + 2))
     read(both(m * 2)[0])
     with nbprof.profile(kernels="off") as p:

@@ -1,3 +1,4 @@
+import functools
 import gc
 import threading
 import time
@@ -104,17 +105,19 @@ def test_each_outlier_has_its_cause_and_line_even_without_its_events(small_log):
         time.sleep(0.2 if at == 20 else 0.0002)
         return np.ones(9 if at == 30 else 8, np.float32)
 
-    def stall(phase, details):
-        time.sleep(0.2 * (phase == "start"))
+    class SlowToFree:
+        __del__ = staticmethod(functools.partial(time.sleep, 0.2))  # It has no line of Python.
+
+        def __init__(self):
+            self.cycle = self
 
     with nbprof.profile(kernels="off") as p:
         for at in range(60):
             with nbprof.span("everything"):
                 float(train(load(at)))
                 if at == 40:
-                    gc.callbacks.append(stall)
-                    gc.collect(0)
-                    gc.callbacks.remove(stall)
+                    SlowToFree()
+                    gc.collect(1)
                 if at == 50:
                     with nbprof.span("checkpoint"):
                         time.sleep(0.2)

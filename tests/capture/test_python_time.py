@@ -19,18 +19,19 @@ from tests.helpers import MEASURES_TIME, busy, events, heavy, here, matrix, row
 
 @MEASURES_TIME
 def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
-    f, x, A = jax.jit(lambda x: x + 1), jnp.ones(4), np.random.default_rng(0).random(400_000)
-    haystack = list(range(200_000))
+    """A pass is long enough to pay for its line events, even on a quick machine."""
+    f, x, A = jax.jit(lambda x: x + 1), jnp.ones(4), np.random.default_rng(0).random(1_000_000)
+    haystack = list(range(400_000))
     f(x)
     true = collections.Counter()
     with nbprof.profile() as p:
-        for _ in range(100):
+        for _ in range(50):
             x, t = f(x), now()
-            busy(0.003)
-            true["busy(0.003)"] += now() - t
+            busy(0.006)
+            true["busy(0.006)"] += now() - t
             x, t = f(x), now()
-            time.sleep(0.002)
-            true["time.sleep(0.002)"] += now() - t
+            time.sleep(0.005)
+            true["time.sleep(0.005)"] += now() - t
             x, t = f(x), now()
             _ = A**1.7
             true["A**1.7"] += now() - t

@@ -22,6 +22,7 @@ import nbprof
 from nbprof._analysis.threads.waits import waits
 from nbprof._jax import stacks
 from nbprof._jax.threads import local
+from nbprof._record import system
 from nbprof._record.lines.blocking import Blocking
 from tests.helpers import MEASURES_TIME
 
@@ -352,3 +353,11 @@ def test_a_late_sample_still_finds_a_thread_blocked_in_c(kind):
         assert any(is_blocked() for _ in range(200))
     finally:
         os.write(writer, b"x"), ready.put(1), thread.join(), os.close(reader), os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("channel", "is_process"),
+    [(b"do_wait", True), (b"anon_pipe_read", True), (b"futex_do_wait", False), (b"", False)],
+)
+def test_a_wait_for_a_lock_is_not_taken_for_one_for_a_process(channel, is_process):
+    assert system.waits_for_process(channel) is is_process

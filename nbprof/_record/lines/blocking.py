@@ -18,7 +18,6 @@ _WAITING_MODULES = tuple(
     os.path.join(sysconfig.get_path("stdlib"), *name.split("/"))
     for name in ("threading.py", "queue.py", "selectors.py", "multiprocessing/", "subprocess.py")
 )
-_WAITING_CHANNELS = (b"poll", *system.PROCESS_CHANNELS)
 
 
 class _Samples:
@@ -74,5 +73,5 @@ class Blocking:
         if system.LOCK_CHANNEL in channel:
             is_waiting = is_prompt or self._has_stood_still
         else:
-            is_waiting = any(name in channel for name in _WAITING_CHANNELS)
+            is_waiting = b"poll" in channel or system.waits_for_process(channel)
         return is_waiting and system.cpu_ns(self._task) == self._cpu_ns

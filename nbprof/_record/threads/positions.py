@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from nbprof._frames import Classifier, RawFrames
 from nbprof._record.lines.paths import NOWHERE, Paths
-from nbprof._record.system import LOCK_CHANNEL, PROCESS_CHANNELS
+from nbprof._record.system import LOCK_CHANNEL, waits_for_process
 
 END = "end"  # What `Thread.join` waits for.
 RESULT = "set_result"
@@ -99,7 +99,7 @@ class Positions:
         """Take the function of Linux in which a thread with this stack sleeps, if it does."""
         at = _innermost(frames)
         self._probes[at] = _MAX_PROBES if channel else self._probes.get(at, 0) + 1
-        if any(name in channel for name in PROCESS_CHANNELS):
+        if waits_for_process(channel):
             self._in_c[at] = State.ON_PROCESS, frozenset()
         elif LOCK_CHANNEL in channel and (awaits := _awaited_on_line(*frames[0])):
             # Any other call may be waiting for a library's own threads, which is its work.
