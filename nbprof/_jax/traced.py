@@ -1,23 +1,31 @@
 """Finds the jaxpr that a program was compiled from, and lists its ops with their sources."""
 
+import functools
 import gc
 import math
+import os
 import weakref
 from collections.abc import Iterator
-from itertools import starmap
 from types import CodeType
 from typing import Any
 
-from nbprof._frames import OWN_DIRECTORY
+from nbprof._frames import OWN_DIRECTORY, jax_prefixes
 from nbprof._jax import functions
 from nbprof._jax.callees import callee
+from nbprof._jax.equations import Equations, role_of
 from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
 from nbprof._jax.names import find, jax
 from nbprof._jax.splitting import split_executables
 from nbprof._jax.stacks import raw_frames
-from nbprof._program.traced import Position, TracedOp, is_heavy
+from nbprof._program.traced import Position, Traced, TracedOp, is_heavy
 
 MAX_OPS = 200_000
+
+# JAX's files whose functions are on the way to any op, and so say nothing about it.
+_PLUMBING = {
+    *("api_util", "dispatch", "linear_util", "partial_eval", "pjit", "profiler"),
+    *("source_info_util", "traceback_util", "util"),
+}
 
 Path = tuple[Position, ...]
 
@@ -54,37 +62,46 @@ def _entries(cache: Any, kind: type) -> Iterator[tuple[Any, Any]]:
             yield key, item
 
 
-def traced_ops(jaxpr: Any) -> list[TracedOp]:
+def traced_ops(jaxpr: Any) -> Traced | None:
     """Return the arguments of `jaxpr` and then its ops, with those of each call written out.
 
-    The list is empty if it would be too long, or if JAX is set to cut the stacks in programs short.
+    Return None if they are too many, or if JAX is set to cut the stacks in programs short.
     """
     if not jax.config.jax_include_full_tracebacks_in_locations:
-        return []
+        return None
     walk = _Walk(len(jaxpr.jaxpr.invars))
-    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", ())
+    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", (), (-1, ""))
     is_cut = 0 <= jax.config.jax_traceback_in_locations_limit < walk.longest_path
-    return [] if is_cut or len(walk.ops) > MAX_OPS else walk.ops
+    return None if is_cut or len(walk.ops) > MAX_OPS else Traced(walk.ops, walk.equations.data())
 
 
 class _Walk:
     def __init__(self, arguments: int) -> None:
         self.ops = [TracedOp((), "", (), ())] * arguments
-        self.longest_path = 0
+        self.longest_path, self.equations = 0, Equations()
+        self._no_trail = self.equations.trail(())
         self._filename = find("mlir", "_code_to_filename")
         self._locate = find("Traceback", "code_addr2location")
         self._filenames: dict[str, str | None] = {}
-        self._positions: dict[tuple[int, int], Position] = {}
-        self._paths: dict[Any, Path] = {}
+        self._positions: dict[tuple[int, int], tuple[Position, int, int]] = {}
+        self._paths: dict[Any, tuple[Path, int]] = {}
 
     def visit(
-        self, jaxpr: Any, arguments: list[int], outer: Path, scope: str, skipped: tuple[Any, ...]
+        self,
+        jaxpr: Any,
+        arguments: list[int],
+        outer: Path,
+        scope: str,
+        skipped: tuple[Any, ...],
+        owner: tuple[int, str],
     ) -> list[int]:
         """Add the ops of `jaxpr`, and return the one that gives each result, or -1.
 
         `skipped` holds tracebacks that say nothing about where in `jaxpr` an op was written.
+        `owner` is the equation that holds `jaxpr`, and the parameter in which it does.
         """
         jaxpr = getattr(jaxpr, "jaxpr", jaxpr)
+        body = self.equations.open(jaxpr, *owner)
         # Operands that a body does not get, such as the index of a branch, come first.
         made_by = dict(zip(jaxpr.invars[::-1], arguments[::-1], strict=False))
 
@@ -93,31 +110,44 @@ class _Walk:
 
         for equation in jaxpr.eqns:
             if len(self.ops) > MAX_OPS:
-                break
+                return []
             source, name = equation.source_info, equation.primitive.name
             is_own = source.traceback not in (None, *skipped)
-            path = outer + self._path(source.traceback) if is_own else outer
+            own, trail = self._path(source.traceback) if is_own else ((), self._no_trail)
+            path, number = outer + own, self.equations.add(body, equation, trail)
             inside = f"{scope}{source.name_stack}/" if source.name_stack.stack else scope
             inputs, results = makers(equation.invars), [len(self.ops)] * len(equation.outvars)
             sizes = _sizes(equation) if is_heavy(name) else ()
             self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes))
             for inner in all_jaxprs_among(equation.params):
                 foreign = traceback_of_first_call(inner) if name == "jit" else None
-                given = self.visit(inner, inputs, path, inside, (source.traceback, foreign))
+                held = number, role_of(inner, equation.params)
+                given = self.visit(inner, inputs, path, inside, (source.traceback, foreign), held)
                 if len(given) == len(results) and not sizes:
                     results = given
             made_by.update(zip(equation.outvars, results, strict=True))
+        self.equations.close(body, jaxpr)
         return makers(jaxpr.outvars)
 
-    def _path(self, traceback: Any) -> Path:
-        """Return the frames that JAX writes into a program, outermost first."""
-        if (path := self._paths.get(traceback)) is None:
-            positions = starmap(self._position, reversed(raw_frames(traceback)))
-            path = self._paths[traceback] = tuple(filter(None, positions))
-            self.longest_path = max(self.longest_path, len(path))
-        return path
+    def _path(self, traceback: Any) -> tuple[Path, int]:
+        """Return the frames that JAX writes into a program, outermost first, and their trail."""
+        if traceback not in self._paths:
+            spans: list[tuple[tuple[Position, int, int], dict[str, None]]] = []
+            for code, offset in reversed(raw_frames(traceback)):
+                if span := self._span(code, offset):
+                    spans.append((span, {}))
+                elif spans and (name := _function_of_jax(code.co_filename, code.co_qualname)):
+                    spans[-1][1][name] = None
+            steps = [
+                (file, line, function, column, *end, tuple(entered))
+                for ((file, function, line, column, _), *end), entered in spans
+            ]
+            self._paths[traceback] = tuple(x[0] for x, _ in spans), self.equations.trail(steps)
+            self.longest_path = max(self.longest_path, len(spans))
+        return self._paths[traceback]
 
-    def _position(self, code: CodeType, offset: int) -> Position | None:
+    def _span(self, code: CodeType, offset: int) -> tuple[Position, int, int] | None:
+        """Return where an expression begins, and the line and column at which it ends."""
         if code.co_filename not in self._filenames:
             # JAX leaves out nbprof's frames only while a profile runs.
             is_own = code.co_filename.startswith(OWN_DIRECTORY)
@@ -125,9 +155,20 @@ class _Walk:
         if (filename := self._filenames[code.co_filename]) is None:
             return None
         if (key := (id(code), offset)) not in self._positions:
-            line, column, *_ = span = self._locate(code, offset)
-            self._positions[key] = filename, code.co_qualname, line, column, callee(code, span)
+            line, column, end_line, end_column = span = self._locate(code, offset)
+            position = filename, code.co_qualname, line, column, callee(code, span)
+            self._positions[key] = position, end_line, end_column
         return self._positions[key]
+
+
+@functools.lru_cache(maxsize=4096)
+def _function_of_jax(filename: str, qualified_name: str) -> str:
+    """Return `vmap` for JAX's `vmap.<locals>.vmap_f`, and "" for a method or another's function."""
+    name = qualified_name.partition(".")[0].lstrip("_")
+    is_plumbing = os.path.basename(filename).removesuffix(".py") in _PLUMBING
+    return (
+        name if filename.startswith(jax_prefixes()) and name.islower() and not is_plumbing else ""
+    )
 
 
 def traceback_of_first_call(jaxpr: Any) -> Any:

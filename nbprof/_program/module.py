@@ -3,11 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from nbprof._program.costs import UNKNOWN, Costs
 from nbprof._program.describe import Descriptions, opcode_of
 from nbprof._program.graph import UNEXPECTED, Graph, Instruction
+from nbprof._program.jaxpr.graph import Jaxpr
+from nbprof._program.jaxpr.read import jaxpr_of
 from nbprof._program.names import phase_of, scope_of, spanning
 from nbprof._program.places import Loops
 from nbprof._program.shares import ROUNDING, Efforts, Source
@@ -60,6 +63,10 @@ class Module:
         self.stacks = Stacks(self.graph)
         self.sources = Sources(self.graph, self.costs, self.stacks)
         self._divided: dict[Instruction, tuple[Efforts, float]] = {}
+
+    @cached_property
+    def jaxpr(self) -> Jaxpr | None:
+        return jaxpr_of(self.graph)
 
     def has(self, names: set[str]) -> bool:
         return names <= self.graph.instructions.keys()

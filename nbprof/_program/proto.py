@@ -15,6 +15,7 @@ _HloModule = message_class(
             "aliases": (8, "Aliases"),
             "index": (17, "Index"),
             "traced": (10_000, "TracedOp*"),  # nbprof's own: see `traced.py`.
+            "jaxpr": (10_001, "bytes"),  # Also: see `jaxpr/read.py`.
         },
         "Computation": {
             "name": (1, "string"),

@@ -98,6 +98,15 @@ class SavedProgram:
         own = (frame for frame in reversed(path) if not self._trace.library(frame))
         return next(own, path[-1] if path else -1)
 
+    def frame_of(self, line: tuple[str, int, str]) -> int:
+        """Return the trace's frame for one of the program's, or -1 if that is never shown."""
+        return int(self._frames.by_line.get(line, -1))
+
+    def source_of(self, line: tuple[str, int, str]) -> str:
+        """Return the text of the file or cell that holds a frame, if the profile has it."""
+        trace, frame = self._trace, self.frame_of(line)
+        return trace.strings[trace.files.source[trace.frames.file[frame]]] if frame >= 0 else ""
+
     def _path(self, stack: SourceStack, site: int) -> tuple[int, ...]:
         trace, frames = self._trace, self._frames
         rows = [row for line in stack if (row := frames.by_line.get(line)) is not None]

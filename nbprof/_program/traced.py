@@ -47,6 +47,11 @@ class TracedOp(NamedTuple):
     sizes: tuple[int, ...]  # Of a heavy op: the elements of its result, then of its operands.
 
 
+class Traced(NamedTuple):
+    ops: list[TracedOp]
+    jaxpr: bytes  # Their values and parameters: see `jaxpr/read.py`.
+
+
 class Label(NamedTuple):
     """All that a profile tells ops apart by."""
 
@@ -76,15 +81,21 @@ def is_heavy(primitive: str) -> bool:
     return primitive.startswith(_HEAVY)
 
 
+def can_become(primitive: str, opcode: str) -> bool:
+    """Tell whether a heavy opcode is one that XLA makes from this primitive."""
+    return primitive.startswith(_MADE_FROM.get(opcode, ()))
+
+
 def has_callers_metadata(op: Instruction) -> bool:
     """When XLA inlines a call, it gives the call's metadata to each op that has lost its own."""
     is_call = op.opcode in ("call", "conditional", "while")
     return not is_call and names_a_call(op.op_name)
 
 
-def with_traced_ops(data: bytes, ops: Sequence[TracedOp]) -> bytes:
-    """Return a module that holds `ops` too. Their stacks go into its own table of frames."""
+def with_traced_ops(data: bytes, traced: Traced) -> bytes:
+    """Return a module that holds its traced ops too. Their stacks go into its table of frames."""
     module = proto.parse(data)
+    ops, module.jaxpr = traced
     index = module.index
     files, functions = (
         {name: at for at, name in enumerate(names, 1)} for names in (index.files, index.functions)
@@ -137,9 +148,9 @@ class TracedOps:
             return None
         if op.opcode not in self._near:
             self._index(op.opcode)
-        signature = _signature([one.shape.elements for one in (op, *op.operands)])
+        sizes = signature([one.shape.elements for one in (op, *op.operands)])
         caller = self._stacks.of(op).frame
-        fitting = self._fitting(op.opcode, signature, caller)
+        fitting = self._fitting(op.opcode, sizes, caller)
         sides = (True, False)
         around = {(x, before) for before in sides for x in self._around(op, before)}
         votes: dict[Label, int] = {}
@@ -158,10 +169,10 @@ class TracedOps:
         is_split = any(label == best[0] for label, _ in around)
         return Match(best, most > 0 and (best[0] in fitting or is_split))
 
-    def _fitting(self, opcode: str, signature: tuple[int, ...], caller: int) -> set[Label]:
+    def _fitting(self, opcode: str, sizes: tuple[int, ...], caller: int) -> set[Label]:
         """Return the ops of these sizes, inside the call at the frame `caller` unless that is 0."""
-        if (key := (opcode, signature, caller)) not in self._sized_inside:
-            sized = self._sized[opcode].get(signature, set())
+        if (key := (opcode, sizes, caller)) not in self._sized_inside:
+            sized = self._sized[opcode].get(sizes, set())
             inside = {one for one in sized if not caller or self._stacks.is_in(one.frame, caller)}
             self._sized_inside[key] = inside
         return self._sized_inside[key]
@@ -170,9 +181,9 @@ class TracedOps:
         """Note the sizes of the ops that can become `opcode`, and how near the others are."""
         near: defaultdict[tuple[Label, bool], dict[Label, int]] = defaultdict(dict)
         sized, (labels, heavy, inputs, users) = defaultdict(set), self._table
-        for at, (primitive, signature) in heavy.items():
-            if primitive.startswith(_MADE_FROM[opcode]):
-                sized[signature].add(label := labels[at])
+        for at, (primitive, sizes) in heavy.items():
+            if can_become(primitive, opcode):
+                sized[sizes].add(label := labels[at])
                 for links, before in ((inputs, True), (users, False)):
                     for other, steps in _reach(at, links, heavy).items():
                         votes = near[labels[other], before]
@@ -195,7 +206,7 @@ class TracedOps:
             for other in inputs:
                 table.users[other].append(at)
             if sizes := op.sizes:
-                table.heavy[at] = name.rpartition("/")[2], _signature(sizes[:])
+                table.heavy[at] = name.rpartition("/")[2], signature(sizes[:])
         return table
 
     @cached_property
@@ -236,6 +247,6 @@ def _reach(start: int, links: _Links, heavy: Container[int]) -> dict[int, int]:
     return distances
 
 
-def _signature(sizes: Sequence[int]) -> tuple[int, ...]:
+def signature(sizes: Sequence[int]) -> tuple[int, ...]:
     """XLA reshapes, transposes and swaps the operands, and adds scalars to begin from."""
     return sizes[0], *sorted(size for size in sizes[1:] if size > 1)

@@ -19,6 +19,7 @@ from nbprof._analysis.findings import (
     slow_compile,
     transfer,
 )
+from nbprof._analysis.findings.compiled import review as compiled
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import Ledger
 from nbprof._model import Trace
@@ -50,12 +51,14 @@ OF_STEADY_TIME = [
     Rule("copy", "missed donations", copy.find, lambda trace: trace.has_kernels),
     Rule("mixed-order", "mixed orders", mixed_order.find, lambda t: t.has_kernels and t.has_shapes),
     *OF_DEVICES,
+    Rule("compiled", "known traps in compiled code", compiled.find, compiled.has_evidence),
     Rule("transfer", "transfers", transfer.find),
     Rule("eager-loop", "eager loops", eager_loop.find),
     Rule("host-sync", "host syncs", host_sync.find),
 ]
 # These point at time without judging it: no known fix is sure to recover any of it.
 OF_TIME_AT_STAKE = [
+    Rule("hot-kernel", "known traps in compiled code", compiled.find_at_stake),
     Rule("hot-kernel", "hot kernels", hot_kernel.find),
     Rule("python", "slow Python", python.find),
 ]

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -45,6 +46,10 @@ class Calls:
     def sites(self, op: Instruction) -> list[int]:
         """Return the rows of the kernels that an instruction was seen as."""
         return self._sites.get(op.name, [])
+
+    @property
+    def all_sites(self) -> list[int]:
+        return [site for sites in self._sites.values() for site in sites]
 
     def count(self, computation: Computation) -> Count:
         """Return how often a computation ran. For the body of a loop, these are its passes."""
@@ -125,7 +130,15 @@ class Calls:
         ratios = [ratio for op in once if runs and (ratio := self._calls(op) / runs) > 0]
         if ratios and not trace.origin:
             return max(round(statistics.median(ratios)), 1)
-        sites = [site for sites in self._sites.values() for site in sites]
-        tracks = np.unique(trace.slices.track[np.isin(trace.slices.site, sites)])
+        tracks = np.unique(trace.slices.track[np.isin(trace.slices.site, self.all_sites)])
         devices = max(len(np.unique(trace.tracks.device[tracks])), 1)
         return min(devices, max(round(max(ratios, default=devices)), 1))
+
+
+def by_line(trace: Trace, alike: list[SavedProgram]) -> Iterable[list[Launch]]:
+    """An eager op has the line of its call, and several lines may share its program."""
+    groups, sites = defaultdict(list), trace.sites
+    for launch in (launch for program in alike for launch in program.launches):
+        is_eager = launch.site >= 0 and sites.eager[launch.site]
+        groups[trace.line_of(int(sites.stack[launch.site])) if is_eager else -1].append(launch)
+    return groups.values()

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Literal
 
 from nbprof._analysis.instructions.rows import outer_phase
 from nbprof._analysis.lines import ESTIMATED_SHARE
-from nbprof._analysis.loops.counts import Calls, Count
+from nbprof._analysis.loops.counts import Calls, Count, by_line
 from nbprof._analysis.loops.work import Work
 from nbprof._model import Trace
 from nbprof._program.callers import holds_users_code
@@ -18,7 +18,7 @@ from nbprof._program.graph import Instruction
 from nbprof._program.loop_copies import Copy, copied_bytes, copies_of
 from nbprof._program.loop_tree import Loop, is_made_by_xla, loops_of, made_for
 from nbprof._program.names import phase_in
-from nbprof._program.saved import Launch, SavedProgram, programs
+from nbprof._program.saved import SavedProgram, programs
 from nbprof._program.stacks import SourceStack
 
 _WRAPPER = re.compile(r"(?:while_loop|fori_loop|scan)$")
@@ -183,7 +183,7 @@ def _read(trace: Trace) -> list[LoopRun]:
     found: list[LoopRun] = []
     for loops, alike in _distinct(trace):
         work = Work(alike[0].module)
-        for launches in _by_line(trace, alike):
+        for launches in by_line(trace, alike):
             found += _runs(Calls(trace, alike, launches), loops, work)
     return sorted(found, key=_rank)
 
@@ -201,15 +201,6 @@ def _distinct(trace: Trace) -> Iterable[tuple[list[Loop], list[SavedProgram]]]:
                 trips = str([loop.trips for loop in loops])
                 key = key, ops, trips, frozenset(module.stacks.lines())
             groups.setdefault(key, (loops, []))[1].append(program)
-    return groups.values()
-
-
-def _by_line(trace: Trace, alike: list[SavedProgram]) -> Iterable[list[Launch]]:
-    """An eager op has the line of its call, and several lines may share its program."""
-    groups, sites = defaultdict(list), trace.sites
-    for launch in (launch for program in alike for launch in program.launches):
-        is_eager = launch.site >= 0 and sites.eager[launch.site]
-        groups[trace.line_of(int(sites.stack[launch.site])) if is_eager else -1].append(launch)
     return groups.values()
 
 

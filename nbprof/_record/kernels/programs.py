@@ -1,6 +1,7 @@
 """Keeps the HLO of the programs that run, which has the source line of each kernel."""
 
 import functools
+import re
 from collections import defaultdict
 from itertools import chain
 from typing import Any
@@ -13,7 +14,7 @@ from nbprof._model.memory import refused_sizes
 from nbprof._program import proto
 from nbprof._program.callers import holds_users_code
 from nbprof._program.memory import assignment
-from nbprof._program.traced import with_traced_ops
+from nbprof._program.traced import HEAVY_OPCODES, with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
 from nbprof._record.memory.failure import Exhaustion
@@ -25,6 +26,9 @@ from nbprof._record.sites import Site
 MAX_BYTES = 64_000_000
 # An eager op whose kernels were not seen is worth saving only for its memory.
 LARGE_BYTES = 4_000_000
+
+_SMALL_BYTES = 64_000
+_HEAVY = re.compile(rf" ({'|'.join(sorted({*HEAVY_OPCODES, 'while'}))})\(")
 
 
 def copy_program(executable: Any) -> Program | None:
@@ -123,7 +127,7 @@ class Programs(Collector):
             with ignoring(RuntimeError):  # Protobuf refuses a module of over 2 GB.
                 if (module := tracer.module_of(executable)) is not None:
                     program = bare = _copy(executable, module)
-                    if holds_users_code(site.name, eager=site.eager):
+                    if holds_users_code(site.name, eager=site.eager) or _may_be_slow(bare):
                         program = _with_jaxpr(bare, _jaxprs().get(id(executable)))
                     self._kept[key := hash(bare.module)] = program
                     self._launched[site, key] = None
@@ -133,6 +137,11 @@ class Programs(Collector):
 
 def _is_worth_saving(site: Site, nbytes: int) -> bool:
     return holds_users_code(site.name, eager=site.eager) or nbytes >= LARGE_BYTES
+
+
+def _may_be_slow(program: Program) -> bool:
+    """Tell an eager op that a rule might have advice for."""
+    return program.memory.total_bytes >= _SMALL_BYTES and bool(_HEAVY.search(program.text))
 
 
 def _copy(executable: Any, module: Any) -> Program:

@@ -1,0 +1,1 @@
+"""Why a compiled program is slow. Each rule recognises one computation in what was written."""

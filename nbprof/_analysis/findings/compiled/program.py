@@ -1,0 +1,179 @@
+"""A program as its rules see it: the ops as they were written, with the time that each took."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.loops.counts import Calls
+from nbprof._analysis.loops.runs import LoopRun, in_order, loop_runs
+from nbprof._model import Location
+from nbprof._program.graph import Instruction
+from nbprof._program.jaxpr import work
+from nbprof._program.jaxpr.graph import Jaxpr, Op, Step
+from nbprof._program.jaxpr.kernels import WrittenOps
+from nbprof._program.stacks import SourceStack
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+class Part(NamedTuple):
+    """The share of one written op in one kernel."""
+
+    site: int
+    op: Op | None
+    ns: float  # That the host waited for it, and that no earlier finding has claimed.
+    device_ns: float
+
+
+@dataclass(frozen=True)
+class Time:
+    """What some ops took in all their runs. Joining and parting never count anything twice."""
+
+    parts: frozenset[Part] = frozenset()
+
+    @property
+    def ns(self) -> float:
+        """The wall time that it cost."""
+        return math.fsum(part.ns for part in self.parts)
+
+    @property
+    def device_ns(self) -> float:
+        """How long it ran, of which some may be hidden. Rates follow from this."""
+        return math.fsum(part.device_ns for part in self.parts)
+
+    def __or__(self, other: "Time") -> "Time":
+        return Time(self.parts | other.parts)
+
+    def __sub__(self, other: "Time") -> "Time":
+        return Time(self.parts - other.parts)
+
+    def claims(self) -> list[Claim]:
+        by_site = defaultdict[int, float](float)
+        for part in self.parts:
+            by_site[part.site] += part.ns
+        return [Claim(np.array([site]), (DEVICE,), ns) for site, ns in by_site.items()]
+
+
+class Program:
+    """The calls of one compiled program. For an eager op, those from one line."""
+
+    def __init__(self, ledger: Ledger, calls: Calls, jaxpr: Jaxpr) -> None:
+        self.ledger, self.trace, self.calls, self.jaxpr = ledger, ledger.trace, calls, jaxpr
+        self.saved, self.module = calls.program, calls.program.module
+        self.is_eager = bool(calls.site >= 0 and self.trace.sites.eager[calls.site])
+        self._waited_ns = ledger.left_by_site(DEVICE)
+
+    def ops(self, *primitives: str) -> list[Op]:
+        return [op for name in primitives for op in self._by_primitive.get(name, ())]
+
+    def time(self, ops: Iterable[Op]) -> Time:
+        """Return what `ops` took. A loop, a branch or a call includes the ops inside it."""
+        inside = (one for op in ops for one in (op, *op.inside()))
+        return Time(frozenset(part for op in inside for part in self._parts_of.get(op, ())))
+
+    def time_of_kernels(self, kernels: Iterable[Instruction]) -> Time:
+        sites = {site for kernel in kernels for site in self.calls.sites(kernel)}
+        return Time(frozenset(part for part in self.whole.parts if part.site in sites))
+
+    @cached_property
+    def whole(self) -> Time:
+        return Time(frozenset(self._parts()))
+
+    @cached_property
+    def count(self) -> float:
+        """How often it was called."""
+        return self.calls.count(self.module.graph.entry).value
+
+    def runs(self, op: Op) -> float:
+        """Return how often an op ran in one call, or NaN if the data decide and nothing tells."""
+        if any(owner.primitive == "cond" for owner in op.enclosing):
+            return math.nan
+        return math.prod(map(self.passes, op.enclosing))
+
+    def passes(self, loop: Op) -> float:
+        """Return the passes of a loop each time that it begins: a mean, or NaN, for a `while`."""
+        if loop.primitive != "while":
+            return float(loop.params.get("length", 1))
+        run = self.loop_run(loop)
+        return run.passes.value / (run.entries.value or math.nan) if run else math.nan
+
+    def loop_run(self, loop: Op) -> LoopRun | None:
+        """Return the compiled loop that a `scan` or a `while` has become."""
+        runs = self._loop_runs.get(loop.stack, [])
+        length = loop.params.get("length")
+        return max(
+            runs, key=lambda run: (run.phase == loop.phase, run.loop.trips == length), default=None
+        )
+
+    def location(self, op: Op) -> Location:
+        """Return the user's line that wrote an op, or that called the library which did."""
+        return self._location(op.stack)
+
+    def line_that_calls(self, op: Op, *functions: str) -> Location | None:
+        """Return the user's innermost line that gets to `op` through JAX's `vmap`, or the like."""
+        for depth in range(len(op.steps), 0, -1):
+            if not set(functions).isdisjoint(op.steps[depth - 1].entered):
+                return self._location(op.stack[:depth])
+        return None
+
+    def users_step(self, op: Op) -> Step | None:
+        """Return the innermost frame of the user's inside the program."""
+        frames = ((step, self.saved.frame_of(step[:3])) for step in reversed(op.steps))
+        return next((s for s, at in frames if at >= 0 and not self.trace.library(at)), None)
+
+    def library(self, op: Op) -> str:
+        """Return the library whose code wrote an op, or "" if the user's did."""
+        path = self.saved.path(op.stack, self.calls.site)
+        libraries = [self.trace.library(frame) for frame in path]
+        last_of_user = max((at for at, name in enumerate(libraries) if not name), default=-1)
+        return next((name for name in libraries[last_of_user + 1 :] if name != "jax"), "")
+
+    @cached_property
+    def platform(self) -> str:
+        """Such as "cpu" or "gpu". It is empty if the profile names no device."""
+        names = {self.trace.strings[name] for name in self.trace.tracks.device.tolist()} - {""}
+        platforms = {name.partition(":")[0] for name in names}
+        return min(platforms - {"cpu"}, default=min(platforms, default=""))
+
+    def _location(self, stack: SourceStack) -> Location:
+        return self.trace.location(self.saved.line(stack, self.calls.site))
+
+    @cached_property
+    def _by_primitive(self) -> dict[str, list[Op]]:
+        return _grouped(self.jaxpr.ops, lambda op: op.primitive)
+
+    @cached_property
+    def _parts_of(self) -> dict[Op | None, list[Part]]:
+        return _grouped(self.whole.parts, lambda part: part.op)
+
+    @cached_property
+    def _loop_runs(self) -> dict[SourceStack, list[LoopRun]]:
+        ours = (run for run in in_order(loop_runs(self.trace)) if run.calls.site == self.calls.site)
+        return _grouped((run for run in ours if run.kind != "xla"), lambda run: run.stack)
+
+    def _parts(self) -> Iterator[Part]:
+        def weight(op: Op) -> float:
+            return work.effort(op) * math.prod(x.params.get("length", 1) for x in op.enclosing)
+
+        written, device_ns = WrittenOps(self.module, self.jaxpr, weight), self.trace.sites.device_ns
+        for name in self.saved.kernels:
+            kernel = self.module.graph.instructions.get(name)
+            if kernel is not None and (sites := self.calls.sites(kernel)):
+                for op, share in written.shares(kernel).items():
+                    for site in sites:
+                        times = self._waited_ns[site], np.nan_to_num(device_ns[site])
+                        yield Part(site, op, *(float(ns * share) for ns in times))
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -1,0 +1,125 @@
+"""Follows an array through a jaxpr: past ops that only lay it out anew, and into loops."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import NamedTuple
+
+from nbprof._program.jaxpr.graph import Body, Op, Value
+
+# These keep each element once. So does a broadcast that only adds axes of length 1.
+_VIEWS = frozenset(
+    (
+        *("reshape", "squeeze", "expand_dims", "transpose", "convert_element_type", "rev"),
+        *("copy", "copy_p", "stop_gradient", "name", "sharding_constraint", "reduce_precision"),
+    )
+)
+_MAX_VISITED = 2000
+
+
+class Carry(NamedTuple):
+    start: Value  # What the loop is given.
+    old: Value  # In its body, before a pass.
+    new: Value  # And after it.
+    end: Value  # What the loop returns.
+
+
+class LoopParts(NamedTuple):
+    """Each pair holds the value outside the body, and then the one inside."""
+
+    body: Body
+    constants: list[tuple[Value, Value]]
+    carries: list[Carry]
+    inputs: list[tuple[Value, Value]]  # What a `scan` takes a slice of in each pass.
+    outputs: list[tuple[Value, Value]]  # And what it stacks.
+
+
+def parts_of(loop: Op) -> LoopParts:
+    """Sort the operands and results of a `scan` or a `while`."""
+    params = loop.params
+    body = next(one for one in loop.bodies if one.role != "cond_jaxpr")
+    given = list(zip(loop.operands[params.get("cond_nconsts", 0) :], body.parameters, strict=True))
+    made = list(zip(loop.results, body.results, strict=True))
+    first = params.get("num_consts", params.get("body_nconsts", 0))
+    count = params.get("num_carry", len(made))
+    carried = zip(given[first : first + count], made[:count], strict=True)
+    carries = [Carry(start, old, new, end) for (start, old), (end, new) in carried]
+    return LoopParts(body, given[:first], carries, given[first + count :], made[count:])
+
+
+def is_view(op: Op) -> bool:
+    is_reshape = op.primitive == "broadcast_in_dim" and op.result.size == op.operands[0].size
+    return is_reshape or op.primitive in _VIEWS
+
+
+def outside(value: Value) -> Value | None:
+    """Return what a body's parameter stands for, if that is the same each time the body runs."""
+    if value.body is None or (owner := value.body.owner) is None:
+        return None
+    return next((outer for outer, inner in _passed_in(owner) if inner is value), None)
+
+
+def source(value: Value, through: Callable[[Op], bool] = is_view) -> Value:
+    """Follow a value back past the ops that pass `through`, and out of the bodies that get it."""
+    while True:
+        if value.maker is not None and through(value.maker):
+            value = value.maker.operands[0]
+        elif (outer := outside(value)) is not None:
+            value = outer
+        else:
+            return value
+
+
+def uses(
+    value: Value, through: Callable[[Op], bool] = is_view
+) -> Iterator[tuple[Op | None, Value]]:
+    """Yield each op that works with a value, and the value as that op gets it.
+
+    It is followed past the ops that pass `through`, and into bodies that get it unchanged. Where it
+    is a result of its body, the op is None.
+    """
+    todo, seen = [value], {value}
+    while todo:
+        if (value := todo.pop()).returned_by is not None:
+            yield None, value
+        for op in value.users:
+            passed = [inner for outer, inner in _passed_in(op) if outer is value]
+            ahead = op.results if through(op) else passed
+            is_also_carried = op.operands.count(value) > len(passed) > 0
+            if not ahead or is_also_carried:
+                yield op, value
+            todo += [one for one in ahead if one not in seen]
+            seen.update(ahead)
+
+
+def _passed_in(op: Op) -> list[tuple[Value, Value]]:
+    if op.primitive == "scan":
+        return parts_of(op).constants
+    if op.primitive == "while":
+        test = next(body for body in op.bodies if body.role == "cond_jaxpr")
+        tested = op.operands[: op.params["cond_nconsts"]]
+        return [*zip(tested, test.parameters, strict=False), *parts_of(op).constants]
+    if op.primitive == "cond":
+        given = op.operands[1:]
+        return [pair for body in op.bodies for pair in zip(given, body.parameters, strict=True)]
+    return []
+
+
+def before(values: Iterable[Value], stop: Container[Value] = ()) -> list[Op]:
+    """Return the ops that `values` are computed by, within their body and as far back as `stop`."""
+    found: dict[Op, None] = {}
+    todo = list(values)
+    while todo and len(found) < _MAX_VISITED:
+        if (value := todo.pop()) not in stop and (op := value.maker) and op not in found:
+            found[op] = None
+            todo += op.operands
+    return list(found)
+
+
+def only_for(ops: Iterable[Op]) -> list[Op]:
+    """Return `ops`, and the ops of their body whose results nothing else needs."""
+    found = dict.fromkeys(ops)
+    for op in reversed(next(iter(found)).body.ops) if found else ():
+        users = [user for value in op.results for user in value.users]
+        is_kept = any(value.returned_by for value in op.results)
+        if users and not is_kept and all(user in found for user in users):
+            found[op] = None
+    return list(found)
