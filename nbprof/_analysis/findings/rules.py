@@ -37,6 +37,12 @@ def _has_several_devices(trace: Trace) -> bool:
     return len(np.unique(trace.tracks.device[trace.tracks.device != 0])) > 1
 
 
+def _hot_kernels(ledger: Ledger) -> Iterable[Finding]:
+    """Those with a known cause go first."""
+    yield from compiled.find_at_stake(ledger)
+    yield from hot_kernel.find(ledger)
+
+
 MEMORY = Rule("memory-growth", "memory growth", memory.find, lambda trace: trace.has_memory)
 OF_COMPILES = [
     Rule("recompile", "recompiles", recompile.find),
@@ -58,7 +64,6 @@ OF_STEADY_TIME = [
 ]
 # These point at time without judging it: no known fix is sure to recover any of it.
 OF_TIME_AT_STAKE = [
-    Rule("hot-kernel", "known traps in compiled code", compiled.find_at_stake),
-    Rule("hot-kernel", "hot kernels", hot_kernel.find),
+    Rule("hot-kernel", "hot kernels", _hot_kernels),
     Rule("python", "slow Python", python.find),
 ]

@@ -15,7 +15,8 @@ def array(*shape, dtype=jnp.float32):
 
 
 def program_of(function, *arguments):
-    [program] = review.programs(untimed.ledger_of(nbprof.inspect(function, *arguments)._trace))
+    trace = nbprof.inspect(function)(*arguments)._trace
+    [program] = review.programs(untimed.ledger_of(trace))
     return program
 
 
