@@ -8,7 +8,8 @@ import numpy as np
 from nbprof._record.compiles import history
 
 WASTE = ("recompile", "slow-compile", "eager-loop", "host-sync", "transfer", "copy", "mixed-order")
-WASTE += ("reshard", "imbalance")
+WASTE += ("reshard", "imbalance", "loop-copy", "batching", "wasted-work", "algorithm", "slow-op")
+WASTE += ("random", "loop-latency", "callback", "call-overhead", "debug-flag")
 
 
 def forget_compiles():
