@@ -139,12 +139,13 @@ def test_the_python_of_jax_and_of_its_libraries_is_jaxs(caller):
 @pytest.mark.parametrize("name", ["loader_in_a_thread", "loader_in_a_process"])
 def test_a_wait_for_a_loader_is_seen(name):
     sites = attribute(recording_of(lambda: profile_case(name))).sites
-    assert sites.blocked_ns.sum() > sites.python_ns.sum() / 2
+    line = sites.blocked_ns.argmax()  # Starting a process takes long too, on another line.
+    assert sites.blocked_ns[line] > sites.python_ns[line] / 2 > sites.python_ns.sum() / 10
 
 
 @MEASURES_TIME
 def test_the_hooks_time_is_kept_and_their_waiting_is_not():
-    step, x = jax.jit(lambda x: jnp.tanh(x @ x).sum()), normal(700, 700)
+    step, x = jax.jit(lambda x: jnp.tanh(x @ x).sum()), normal(1300, 1300)
     step(x).block_until_ready()
 
     def live():

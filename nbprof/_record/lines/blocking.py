@@ -14,6 +14,7 @@ from nbprof._record import system
 
 MIN_WAITS = 3  # Fewer may be a loader's start, or the end of a thread.
 
+_MOMENT_S = 20e-6
 _WAITING_MODULES = tuple(
     os.path.join(sysconfig.get_path("stdlib"), *name.split("/"))
     for name in ("threading.py", "queue.py", "selectors.py", "multiprocessing/", "subprocess.py")
@@ -71,7 +72,12 @@ class Blocking:
         """A lock, a pipe or a loader that is written in C leaves no frame."""
         channel = system.wait_channel(self._task)
         if system.LOCK_CHANNEL in channel:
-            is_waiting = is_prompt or self._has_stood_still
+            is_waiting = self._has_stood_still or (is_prompt and self._sleeps_on_without_gil())
         else:
             is_waiting = b"poll" in channel or system.waits_for_process(channel)
         return is_waiting and system.cpu_ns(self._task) == self._cpu_ns
+
+    def _sleeps_on_without_gil(self) -> bool:
+        """A thread that only waits for the GIL wakes as soon as the sampler lets go of it."""
+        time.sleep(_MOMENT_S)
+        return system.LOCK_CHANNEL in system.wait_channel(self._task)
