@@ -91,6 +91,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     assert list(site.glob("nbprof/_jax/_call_hook*")) or not shutil.which("cc")
     assert "nbprof = nbprof._cli:main" in next(site.glob("*/entry_points.txt")).read_text()
     assert (site / "nbprof" / "_tutorials" / "01-first-profile.ipynb").is_file()
+    assert (site / "nbprof" / "_manual" / "findings.md").is_file()
 
 
 def test_without_a_compiler_the_wheel_is_pure_python_and_profiles(tmp_path):

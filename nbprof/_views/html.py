@@ -9,6 +9,7 @@ from nbprof._views import efficiency_html
 from nbprof._views.clipping import clip
 from nbprof._views.device_tables import TextTable
 from nbprof._views.inside.threads import Beneath
+from nbprof._views.manual import entry_for
 from nbprof._views.markup import (
     COLOURS,
     MONO,
@@ -72,6 +73,7 @@ def _findings(summary: Summary) -> Html:
 def _finding(rank: int, finding: Finding, wall_ns: float) -> Html:
     place, amount = finding.location, worth(finding, wall_ns)
     related = ", ".join(clip(str(at)) for at in finding.related)
+    entry = entry_for(finding)
     lines = [
         [tag("b", f"{rank}. ", prose(finding.title)), tag("span", f" {amount}", style=MUTED)],
         [
@@ -81,6 +83,7 @@ def _finding(rank: int, finding: Finding, wall_ns: float) -> Html:
         [prose(finding.cause)],
         [tag("b", "Fix: "), prose(finding.fix)] * bool(finding.fix),
         [tag("span", f"See also {related}", style=MUTED)] * bool(related),
+        [tag("span", f"Manual: {entry.address}", style=MUTED)] if entry else [],
     ]
     edge = f"border-left:3px solid {VERMILION if is_waste(finding) else COLOURS['device']}"
     return tag(

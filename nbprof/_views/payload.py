@@ -19,6 +19,7 @@ from nbprof._views import inside, palette
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.excerpts import excerpts
 from nbprof._views.inside.page import Page
+from nbprof._views.manual import entry_for
 from nbprof._views.packing import pack
 from nbprof._views.panels import layout
 from nbprof._views.sites_payload import amounts
@@ -115,6 +116,7 @@ class _Document:
                     "title": finding.title,
                     "cause": finding.cause,
                     "fix": finding.fix,
+                    "manual": (entry := entry_for(finding)) and entry._asdict(),
                     "worth": worth(finding, summary.wall_ns),
                     "isWaste": is_waste(finding),
                     "places": list(map(_located, [finding.location, *finding.related])),

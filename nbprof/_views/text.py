@@ -7,6 +7,7 @@ from nbprof._analysis.lines import Line
 from nbprof._units import counted, duration, percent
 from nbprof._views.clipping import clip
 from nbprof._views.efficiency import HEADINGS, Efficiency
+from nbprof._views.manual import entry_for
 from nbprof._views.panels import Panel, layout
 from nbprof._views.summary import Summary, include_hint, main_cause
 from nbprof._views.verdict import worth
@@ -47,6 +48,7 @@ def _findings(summary: Summary) -> Iterator[str]:
             finding.fix and f"Fix: {finding.fix}",
             amount and f"{amount}.",
             finding.related and f"See also {', '.join(clip(str(at)) for at in finding.related)}.",
+            (entry := entry_for(finding)) and f"Manual: {entry.address}",
         ]
         body = [wrap(indent + text, indent) for text in paragraphs if text]
         yield "\n".join([wrap(number + finding.title, indent), *body])

@@ -46,6 +46,16 @@ def test_choosing_a_finding_shows_its_line_in_the_other_views(show, monkeypatch)
     expect(report.marked).to_contain_text("def step(x):")
 
 
+def test_a_findings_link_opens_its_entry_of_the_manual(show, monkeypatch):
+    monkeypatch.setattr(summary, "review", lambda trace: Review([RECOMPILE], [], True))
+    finding = show(training()).root.locator(".finding")
+
+    expect(finding.get_by_text("# Fixed.")).to_be_hidden()
+    finding.get_by_role("button", name="docs/findings.md#recompile").click()
+    expect(finding.get_by_text("# Fixed.")).to_be_visible()
+    expect(finding.get_by_text("Each call that compiles")).to_be_visible()
+
+
 def test_the_source_has_each_lines_cost_inside_the_jitted_function_too(report):
     rows = report.rows()
 

@@ -19,6 +19,7 @@ class Finding:
         title: What happened.
         cause: Why.
         fix: What to do.
+        topic: For a "hot-kernel" whose cause is known, the kind that the manual explains it under.
     """
 
     kind: str
@@ -29,6 +30,7 @@ class Finding:
     title: str
     cause: str
     fix: str
+    topic: str = ""
 
     def __str__(self) -> str:
         return f"{self.location}: {self.title} {self.cause} {self.fix}"

@@ -51,7 +51,8 @@ export function findings(store) {
  * @param {Finding} finding
  * @param {number} rank
  */
-function finding(store, { title, cause, fix, worth, isWaste, places: [place, ...related] }, rank) {
+function finding(store, { title, cause, fix, manual, worth, isWaste, places }, rank) {
+  const [place, ...related] = places;
   const item = el("details", {
     class: `finding ${isWaste ? "waste" : ""}`,
     open: rank === 1 || undefined,
@@ -79,8 +80,24 @@ function finding(store, { title, cause, fix, worth, isWaste, places: [place, ...
       cause && el("div", "", ...prose(cause)),
       fix && el("div", "", el("b", "", "Fix: "), ...prose(fix)),
       related.length > 0 && el("div", "muted", "See also", ...related.map((at) => link(store, at))),
+      manual && manualEntry(manual),
     ),
   );
+}
+
+/**
+ * The entry opens in place, since a report may be read with no network.
+ * @param {NonNullable<Finding["manual"]>} entry
+ */
+function manualEntry({ address, text, example }) {
+  const body = el(
+    "div",
+    { class: "manual", hidden: true },
+    el("div", "", ...prose(text)),
+    example && el("pre", "", example),
+  );
+  const onclick = () => body.toggleAttribute("hidden");
+  return el("div", "", el("button", { class: "manual-link", onclick }, address), body);
 }
 
 /**

@@ -63,6 +63,7 @@ interface Finding {
   title: string;
   cause: string;
   fix: string;
+  manual: { address: string; text: string; example: string } | null;
   worth: string;
   isWaste: boolean;
   places: Place[];

@@ -124,4 +124,5 @@ def _finding(group: _Found, time: Time, ns: float) -> Finding:
         title=f"{lead.title} ({duration(time.ns)}).",
         cause=lead.cause,
         fix=lead.fix,
+        topic=lead.kind if math.isnan(lead.saving) else "",
     )
