@@ -45,7 +45,11 @@ def true_callers(trace: Trace, parents: Sequence[int], frames: Sequence[int]) ->
 
 def called_library(trace: Trace, stack: int) -> str:
     """Return the library that the user's innermost line called, and not one that wraps it."""
-    path = trace.path(stack)
+    return library_at_end(trace, trace.path(stack))
+
+
+def library_at_end(trace: Trace, path: Sequence[int]) -> str:
+    """Like `called_library`, for frames that need not be a stack of the trace."""
     callers, called = true_callers(trace, range(-1, len(path) - 1), path), ""
     node = len(path) - 1
     while node >= 0 and (library := trace.library(path[node])):

@@ -34,6 +34,11 @@ class WrittenOps:
             of_line = of_lines.get(source, 0) if of_lines else by_source[source] / total
             for op, share in self._written(piece, source).items():
                 shares[op] += share * of_line * effort / (by_source[source] or 1)
+        if kernel.is_one_kernel:  # What the data decide is the loop's, and none of its ops'.
+            rest, heirs = max(1 - sum(shares.values()), 0), self._module.sources.of_kernel(kernel)
+            for source in heirs:
+                for op, share in self._written(kernel, source).items():
+                    shares[op] += share * rest / len(heirs)
         shares[None] = max(1 - sum(shares.values()), 0)
         return shares
 

@@ -20,3 +20,5 @@ class Diagnosis(NamedTuple):
     # stake, and the finding is a `hot-kernel`.
     saving: float = math.nan
     related: tuple[Location | None, ...] = ()
+    # It describes a whole loop, so it only gets the time that no more exact diagnosis names.
+    is_general: bool = False

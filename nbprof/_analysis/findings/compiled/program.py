@@ -12,10 +12,11 @@ import numpy as np
 from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
 from nbprof._analysis.loops.counts import Calls
 from nbprof._analysis.loops.runs import LoopRun, in_order, loop_runs
+from nbprof._analysis.wrappers import library_at_end
 from nbprof._model import Location
 from nbprof._program.graph import Instruction
 from nbprof._program.jaxpr import work
-from nbprof._program.jaxpr.graph import Jaxpr, Op, Step
+from nbprof._program.jaxpr.graph import LOOPS, Jaxpr, Op, Step
 from nbprof._program.jaxpr.kernels import WrittenOps
 from nbprof._program.stacks import SourceStack
 
@@ -106,11 +107,13 @@ class Program:
 
     def loop_run(self, loop: Op) -> LoopRun | None:
         """Return the compiled loop that a `scan` or a `while` has become."""
-        runs = self._loop_runs.get(loop.stack, [])
-        length = loop.params.get("length")
-        return max(
-            runs, key=lambda run: (run.phase == loop.phase, run.loop.trips == length), default=None
-        )
+        length, depth = loop.params.get("length"), sum(x.primitive in LOOPS for x in loop.enclosing)
+
+        def fit(run: LoopRun) -> tuple[bool, ...]:
+            has_length = math.isnan(run.loop.trips) if length is None else run.loop.trips == length
+            return run.phase == loop.phase, has_length, run.depth == depth
+
+        return max(self._loop_runs.get(loop.stack, []), key=fit, default=None)
 
     def location(self, op: Op) -> Location:
         """Return the user's line that wrote an op, or that called the library which did."""
@@ -130,10 +133,8 @@ class Program:
 
     def library(self, op: Op) -> str:
         """Return the library whose code wrote an op, or "" if the user's did."""
-        path = self.saved.path(op.stack, self.calls.site)
-        libraries = [self.trace.library(frame) for frame in path]
-        last_of_user = max((at for at, name in enumerate(libraries) if not name), default=-1)
-        return next((name for name in libraries[last_of_user + 1 :] if name != "jax"), "")
+        name = library_at_end(self.trace, self.saved.path(op.stack, self.calls.site))
+        return "" if name == "jax" else name
 
     @cached_property
     def platform(self) -> str:

@@ -78,7 +78,11 @@ def find(ledger: Ledger) -> Iterator[Finding]:
 
 def find_at_stake(ledger: Ledger) -> Iterator[Finding]:
     """Yield the findings that know a cause and a fix, but not what that saves."""
-    yield from _findings(ledger, _unpriced.pop(ledger, []), hot_kernel.SHARE)
+    groups = _unpriced.pop(ledger, [])
+    exact = [group for group in groups if not group[0][0].is_general]
+    taken = yield from _findings(ledger, exact, hot_kernel.SHARE)
+    general = [_without(group, taken) for group in groups if group[0][0].is_general]
+    yield from _findings(ledger, general, hot_kernel.SHARE)
 
 
 def _findings(ledger: Ledger, groups: list[_Found], share: float) -> Generator[Finding, None, Time]:
