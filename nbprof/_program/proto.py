@@ -15,7 +15,7 @@ _HloModule = message_class(
             "aliases": (8, "Aliases"),
             "index": (17, "Index"),
             "traced": (10_000, "TracedOp*"),  # nbprof's own: see `traced.py`.
-            "jaxpr": (10_001, "bytes"),  # Also: see `jaxpr/read.py`.
+            "jaxpr": (10_002, "bytes"),  # See `jaxpr/read.py`. 10_001 is in `memory/assignment.py`.
         },
         "Computation": {
             "name": (1, "string"),
