@@ -61,6 +61,8 @@ def _portable(made):
 def _module(data):
     module = proto.parse(data)
     module.index.files[:] = list(map(_moved, module.index.files))
+    if module.jaxpr:
+        module.jaxpr = _moved(module.jaxpr.decode()).encode()
     for computation in module.computations:
         for instruction in computation.instructions:
             instruction.metadata.source_file = _moved(instruction.metadata.source_file)
