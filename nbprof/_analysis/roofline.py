@@ -72,11 +72,19 @@ def points(trace: Trace, limit: int) -> list[Point]:
     return [_point(split, int(frames[group == at][0]), rows[group == at], roofs) for at in ranked]
 
 
+def point_at(trace: Trace, place: Location) -> Point | None:
+    """Return the point of a line, if that is among the hottest."""
+    hot, line = trace.derived(_hot_points), (place.file, place.line)
+    return next((one for one in hot if (one.location.file, one.location.line) == line), None)
+
+
+def _hot_points(trace: Trace) -> list[Point]:
+    return points(trace, _MAX_HOT_LINES)
+
+
 def advice(trace: Trace, place: Location) -> str:
     """Return what its distance from the roof says about a hot line, or "" if nothing."""
-    hot = points(trace, _MAX_HOT_LINES) if len(trace.peaks) else []
-    at_line = (p for p in hot if (p.location.file, p.location.line) == (place.file, place.line))
-    point = next(at_line, None)
+    point = point_at(trace, place)
     if point is None or not point.share < _FAR_BELOW:
         return ""
     return (

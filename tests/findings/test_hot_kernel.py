@@ -10,10 +10,11 @@ import pytest
 import nbprof
 from nbprof._model import Kind, TraceBuilder
 from nbprof._model.kernel_lines import KernelLines
+from nbprof._model.trace import Peaks
 from tests.views.traces import MS, cell
 
 
-def hot(*kernels, option="auto", device="cpu:0", **call):
+def hot(*kernels, option="auto", device="cpu:0", is_calibrated=False, **call):
     """Return the finding for two calls of `step` that take a second, in `kernels` if any."""
     builder = TraceBuilder()
     builder.track("MainThread")
@@ -24,6 +25,9 @@ def hot(*kernels, option="auto", device="cpu:0", **call):
         ns = 1000 * MS / len(kernels)
         times = {"device_ns": ns, "cost_ns": ns, "count": 2}
         builder.site((cell(2),), kind=Kind.KERNEL, launcher=step, **times | kernel)
+    if is_calibrated:
+        names = {"platform": builder.string("cpu"), "precision": builder.string("f32")}
+        builder.set_table(Peaks.of(1, **names, flops_per_s=100e9, bytes_per_s=10e9))
     trace = builder.build(1000 * MS, has_kernels=option != "off")
     [finding] = nbprof.Profile(dataclasses.replace(trace, kernels_option=option)).findings
     assert finding.kind == "hot-kernel"
@@ -76,6 +80,43 @@ def test_without_evidence_kernels_are_neither_copies_nor_tiny(one):
         word for word in ("move data", "tiny", "nan", "unknown") if word in str(finding)[9:]
     ]
     assert "cannot tell whether this work is needed" in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("one", "cause", "fix"),
+    [
+        (kernel("dot", flops=4e10), "compute-bound, at 80% of the device's peak", "fewer FLOPs"),
+        (kernel("add", flops=1e6, size=4e9), "memory-bound, at 80% of", "fewer bytes"),
+        (kernel("add", flops=1e6, size=1e8), "memory-bound, at 2% of", "could be faster"),
+    ],
+    ids=["compute", "memory", "far below"],
+)
+def test_with_peaks_it_says_what_bounds_the_line_and_how_near_it_comes(one, cause, fix):
+    finding = hot(one, is_calibrated=True)
+
+    assert cause in finding.cause
+    assert fix in finding.fix
+    assert "calibrate" not in str(finding)
+
+
+@pytest.mark.parametrize(
+    ("kernels", "cause"),
+    [
+        ([kernel("dot", flops=4e10)], "So compute bounds them. The device's own limit"),
+        ([kernel("dot", flops=1e9)], "at 10% of the 20 GFLOP/s that any such device reaches"),
+        (
+            [kernel("add", flops=1e6, size=4e9), kernel("gather", size=1e6)],
+            "memory bounds them, and they run at 50% of this profile's best rate, 16 GB/s",
+        ),
+    ],
+    ids=["the best itself", "no good kernel", "beside a better one"],
+)
+def test_without_peaks_it_says_what_is_known_and_how_to_learn_the_rest(kernels, cause):
+    finding = hot(*kernels)
+
+    assert cause in finding.cause
+    assert "not known: `nbprof.calibrate()`" in finding.cause
+    assert "near the device's limit" not in finding.fix
 
 
 def test_advice_for_a_small_part_is_not_given_for_the_line():

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.findings import hot_kernel_bounds
 from nbprof._analysis.findings.wording import code, listed
 from nbprof._analysis.instructions.naming import descriptions, instruction_of
-from nbprof._analysis.roofline import advice
 from nbprof._model import Location, Trace
 from nbprof._model.table import Column
 from nbprof._program.describe import without_shapes
@@ -101,7 +101,26 @@ def explain(trace: Trace, place: Location, costs: Column, shares: Column, ns: fl
         cause += f" {which} is {code(does)} ({name})."
     if main_ns < ns / 2:  # Advice for a small part would be taken for advice for the line.
         family = ""
-    return Explanation(lead, cause, _fix(trace, place, family, work, program))
+    bound = _bound(trace, place, family, work)
+    fix = _fix(trace, family, work, program, bound.fix)
+    return Explanation(lead, f"{cause} {bound.cause}".strip(), fix)
+
+
+def _bound(trace: Trace, place: Location, family: str, work: _Work) -> hot_kernel_bounds.Bound:
+    if family == _TINY:
+        return hot_kernel_bounds.Bound("Latency bounds them, and not compute or memory.")
+    if family == _COMMUNICATION or family in _CALLBACKS:
+        return hot_kernel_bounds.Bound()
+    bound = hot_kernel_bounds.of_line(trace, place, _platform(trace))
+    if not bound.cause and math.isnan(work.flops):
+        return bound._replace(cause="Its FLOPs cannot be counted, so its limit is not known.")
+    return bound
+
+
+def _platform(trace: Trace) -> str:
+    """An accelerator's profile may also name the host's CPU."""
+    names = {trace.strings[device] for device in trace.tracks.device.tolist()} - {""}
+    return min({name.partition(":")[0] for name in names} - {"cpu"}, default="cpu")
 
 
 def _main_op(trace: Trace, row: int) -> str:
@@ -178,9 +197,8 @@ def _with_figures(statement: str, *figures: str) -> str:
     return f"{statement}: {known}." if known else f"{statement}."
 
 
-def _fix(trace: Trace, place: Location, family: str, work: _Work, program: str) -> str:
-    devices = {trace.strings[device] for device in trace.tracks.device.tolist()} - {""}
-    if family == "depthwise-convolution" and all(name.startswith("cpu") for name in devices):
+def _fix(trace: Trace, family: str, work: _Work, program: str, from_roofline: str) -> str:
+    if family == "depthwise-convolution" and _platform(trace) == "cpu":
         return _DEPTHWISE_ON_CPU
     if family in _FIXES:
         return _FIXES[family]
@@ -194,7 +212,7 @@ def _fix(trace: Trace, place: Location, family: str, work: _Work, program: str) 
                 "or that the gradient needs from every pass."
             )
         return hint
-    if from_roofline := advice(trace, place):
+    if from_roofline:
         return from_roofline
     if family == _PRODUCTS:
         return (

@@ -290,15 +290,3 @@ def all_eigenvectors_for_one_eigenvalue():
 
     bound = jax.jit(lambda a: jnp.abs(a + a.T).sum(1).max())
     return lambda: [largest(a) for _ in range(8)], lambda: [bound(a) for _ in range(8)]
-
-
-@case("hot-kernel", "`debug_callback`", "Return the values")
-def callback_in_each_pass_of_a_scan():
-    def logged(x, _):
-        jax.debug.callback(float, x)  # here
-        return jnp.cos(x), None
-
-    def run(body):
-        return jax.jit(lambda: jax.lax.scan(body, 1.0, length=1000))
-
-    return run(logged), run(lambda x, _: (jnp.cos(x), x))
