@@ -1,10 +1,23 @@
-"""To be written."""
+"""Ops that are slow on this device, where another way to write the same thing is not."""
 
 from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.slow_ops import (
+    convolutions,
+    dtypes,
+    indexing,
+    powers,
+    reductions,
+    small_matrices,
+)
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
-    yield from ()
+    speed = Speed(program)
+    # These rest on how XLA compiles for a CPU. What it does for other devices was not measured.
+    on_cpu = (convolutions, indexing, powers, reductions, small_matrices) if speed.on_cpu else ()
+    for rules in (*on_cpu, dtypes):
+        yield from rules.diagnose(program, speed)

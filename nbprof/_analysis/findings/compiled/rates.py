@@ -60,6 +60,11 @@ def memory(trace: Trace, platform: str) -> Reference:
     return _reference("B", peak, best, _floors(platform)[1])
 
 
+def floor(platform: str, unit: str) -> Reference:
+    """Return the floor for "FLOP" or for "B"."""
+    return Reference(_floors(platform)[unit != "FLOP"], unit, FLOOR)
+
+
 def _reference(unit: str, peak: float, best: float, floor: float) -> Reference:
     if peak:
         return Reference(peak, unit, PEAK)
