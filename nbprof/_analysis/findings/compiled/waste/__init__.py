@@ -1,0 +1,32 @@
+"""Work that is thrown away: results that go unused, zeros that are multiplied, and repeats."""
+
+from collections.abc import Iterator
+
+from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.waste import (
+    branches,
+    eager,
+    intermediates,
+    invariants,
+    jacobians,
+    masks,
+    matrices,
+    pairwise,
+    prefixes,
+    sums,
+    unused,
+)
+from nbprof._analysis.findings.compiled.waste.survey import Survey
+
+# Each leaves alone the ops that an earlier one has explained. The last is the general rule.
+_RULES = (
+    *(invariants, prefixes, jacobians, unused, sums, matrices),
+    *(masks, pairwise, branches, eager, intermediates),
+)
+
+
+def diagnose(program: Program) -> Iterator[Diagnosis]:
+    survey = Survey(program)
+    for rule in _RULES:
+        yield from rule.diagnose(survey)

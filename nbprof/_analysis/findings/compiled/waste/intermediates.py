@@ -1,0 +1,126 @@
+"""The general rule: a broadcast makes an array far larger than what goes in and what comes out."""
+
+from collections.abc import Iterator
+
+from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.waste.axes import ELEMENTWISE, extent, is_layout
+from nbprof._analysis.findings.compiled.waste.patterns import is_range
+from nbprof._analysis.findings.compiled.waste.survey import Survey
+from nbprof._program.jaxpr import flow, work
+from nbprof._program.jaxpr.graph import Op, Value
+from nbprof._units import size
+
+_GROWTH, _SHRINKAGE = 32, 8
+_MAX_OPS = 400
+_CHUNKS = "`jax.lax.map(f, x, batch_size=...)` keeps it small, but does the same arithmetic."
+
+
+def diagnose(survey: Survey) -> Iterator[Diagnosis]:
+    outer = [op for op in survey.ops if _is_outer(survey, op)]
+    seen, broadcasts = set(survey.explained), {op.result for op in outer}
+    for op in outer:
+        if op not in seen:
+            ops, ends = _region(survey, op, broadcasts)
+            is_new = seen.isdisjoint(ops)
+            seen.update(ops)
+            if is_new and (ends or survey.program.is_eager):
+                yield _diagnosis(survey, op, ops, ends)
+
+
+def _unrepeated(survey: Survey, value: Value) -> Value:
+    pattern = survey.patterns.of(value)
+    is_repeated = pattern and pattern.form == "repeated"
+    return flow.source(pattern.origin.operands[0] if pattern and is_repeated else value, is_layout)
+
+
+def _distinct(survey: Survey, value: Value) -> int:
+    return min(extent(value, survey.varying(value)), _unrepeated(survey, value).size)
+
+
+def _is_outer(survey: Survey, op: Op) -> bool:
+    if op.primitive not in ELEMENTWISE or len(op.operands) != 2 or op.phase != "forward":
+        return False
+    # Masks of positions, random bits and Jacobians have rules of their own.
+    is_data = not all(map(is_range, op.operands)) and "std_basis" not in op.functions
+    sizes = [_distinct(survey, value) for value in op.operands]
+    made = _distinct(survey, op.result)
+    return is_data and min(sizes) > 1 and made >= _GROWTH * max(sizes)
+
+
+def _region(survey: Survey, first: Op, broadcasts: set[Value]) -> tuple[list[Op], list[Op]]:
+    """Return the ops on the large array, and those that make it small: none, if it stays large."""
+    small = first.result.size / _SHRINKAGE
+    ops, ends, seen = [first], [], {first}
+    is_kept = False
+    for op in ops:
+        large = [value for value in op.results if value.size > small]
+        if not large:
+            ends.append(op)
+        for value in large:
+            is_kept |= value.returned_by is not None
+            fresh = [user for user in value.users if user not in seen]
+            seen.update(fresh)
+            ops += fresh
+        if len(ops) > _MAX_OPS:
+            return ops, []
+    given = (value for op in ops for value in op.operands if value.maker not in seen)
+    inputs = [flow.source(value) for value in given if _distinct(survey, value) > small]
+    has_large_input = not broadcasts.issuperset(inputs)
+    ops += [value.maker for value in inputs if value.maker and not has_large_input]
+    # A network that begins with a broadcast is not explained by it.
+    layers = sum(op.primitive in work.PRODUCTS and op.phase == "forward" for op in ops)
+    is_network = layers > 2 or any(op.bodies and op.primitive in ("scan", "while") for op in ops)
+    return ops, [] if is_kept or has_large_input or is_network else ends
+
+
+def _diagnosis(survey: Survey, first: Op, ops: list[Op], ends: list[Op]) -> Diagnosis:
+    program, large = survey.program, first.result
+    left, right = (_unrepeated(survey, value) for value in first.operands)
+    cause = f"Pairing all of {left} with all of {right} makes {large}, {size(large.bytes)} if it is stored"
+    cause += f", and only {ends[0].result} comes out of it." if ends else "."
+    ops = survey.with_gradient(ops)
+    ns = program.time(ops).device_ns
+    if ns and (elements := large.size * program.runs(first) * program.count) > 0:
+        cause += f" It takes {ns / elements:.2g} ns for each element."
+    texts = "A broadcast makes an intermediate far larger than its inputs", cause, _fix(first, ops)
+    if program.is_eager:
+        fix = (
+            "Put it and the reduction after it under one `jax.jit`, so that XLA can fuse them. For "
+            "squared distances, one matmul does it all: "
+            "`(x**2).sum(-1)[:, None] - 2 * x @ y.T + (y**2).sum(-1)`."
+        )
+        texts = texts[0], f"{cause} Outside `jit`, all of it is written to memory.", fix
+    lead = survey.heaviest([op for op in ends if op.phase == "forward"] or [first])
+    return survey.diagnosis(first, ops, texts, related=[lead, survey.heaviest(ops)])
+
+
+def _fix(first: Op, ops: list[Op]) -> str:
+    if first.primitive == "eq":
+        return (
+            "To match values, sort one side and use `jnp.searchsorted`, or `jnp.isin(x, y, "
+            'method="binary_search")`. To count or add up by group, use `jnp.bincount` or '
+            "`jax.ops.segment_sum`. None of them compares all pairs."
+        )
+    if first.primitive in ("lt", "le", "gt", "ge"):
+        return (
+            "To count how many lie below each value, as for ranks, bins or a distribution "
+            "function, sort one side and use `jnp.searchsorted`, with `jnp.cumsum` for weights. "
+            "That does not compare all pairs."
+        )
+    products = [op for op in ops if op.primitive == "dot_general" and op.phase == "forward"]
+    products = [op for op in products if op.result.size * _SHRINKAGE > first.result.size]
+    if products and first.primitive in ("add", "sub"):
+        return (
+            "Multiply before the broadcast, since `(x[:, None] - y) @ w` is `(x @ w)[:, None] - "
+            "y @ w`. For a Mahalanobis distance, whiten both sides with the Cholesky factor, and "
+            "expand the square into one matmul."
+        )
+    if first.primitive == "mul":
+        return (
+            "If the products are only summed, write one `jnp.einsum`, which contracts them as a "
+            f"matmul. If not, {_CHUNKS}"
+        )
+    return (
+        "A sum of squares expands into a matmul, `x @ y.T`. If far pairs count for "
+        f"nothing, keep a list of neighbours. Otherwise {_CHUNKS}"
+    )

@@ -1,0 +1,221 @@
+"""A dense product or factorisation of a matrix that is mostly zeros, or mostly repeats."""
+
+import math
+from collections.abc import Iterator
+
+from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.waste.axes import extent, free_axes, summed_axes
+from nbprof._analysis.findings.compiled.waste.patterns import Pattern, is_range
+from nbprof._analysis.findings.compiled.waste.survey import (
+    FACTORISATIONS,
+    FLOPS_PER_READ,
+    Survey,
+    place_of,
+)
+from nbprof._analysis.findings.compiled.waste.unused import diagonal_fix
+from nbprof._analysis.findings.wording import code
+from nbprof._program.jaxpr import flow, work
+from nbprof._program.jaxpr.graph import Op, Value
+from nbprof._units import amount, size
+
+# A product with a shorter one-hot or diagonal is as fast as what would replace it.
+_MIN_LENGTH = 32
+_SAVING = 0.95
+
+_FACTORISED = {
+    "diagonal": "Keep the diagonal as a vector `d`, and work elementwise: `b / d` solves, `1 / d` "
+    "inverts, `jnp.sqrt(d)` is the Cholesky factor and `jnp.log(d).sum()` the log-determinant. A "
+    "normal with such a covariance is a product of independent normals.",
+    "banded": "Keep the diagonals as vectors. For three of them, "
+    "`jax.lax.linalg.tridiagonal_solve(lower, middle, upper, b)` solves in linear time.",
+    "repeated": "Do not repeat or broadcast the matrix. Factorise it once, and solve for all the "
+    "right sides together, as its columns: `jnp.linalg.solve(a, b.T).T`.",
+    "kron": "Factorise the two factors apart: the inverse or Cholesky factor of `jnp.kron(a, b)` "
+    "is the Kronecker product of theirs. To solve, reshape the right side to a matrix, and solve "
+    "with `a` along its rows and with `b` along its columns.",
+}
+
+
+def diagnose(survey: Survey) -> Iterator[Diagnosis]:
+    for op in survey.program.ops("dot_general", *sorted(FACTORISATIONS)):
+        for at, value in enumerate(op.operands[:2]):
+            pattern = survey.patterns.of(value)
+            if not pattern or op in survey.explained or not pattern.is_zero_elsewhere:
+                continue
+            if place_of(pattern.origin) == place_of(op):
+                continue  # One function of JAX's made it and used it.
+            if op.primitive != "dot_general":
+                yield from _factorised(survey, op, pattern)
+            elif pattern.form == "repeated":
+                yield from _repeated(survey, op, at, pattern)
+            else:
+                yield from _multiplied(survey, op, at, pattern)
+
+
+def _multiplied(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[Diagnosis]:
+    matrix, other = op.operands[at], op.operands[1 - at]
+    is_summed = not pattern.axes.isdisjoint(summed_axes(op, at))
+    if not is_summed and pattern.axes.isdisjoint(free_axes(op, at)):
+        return
+    if max(matrix.shape[axis] for axis in pattern.axes) < _MIN_LENGTH:
+        return
+    is_identity = pattern.form == "diagonal" and not pattern.is_scaled
+    if is_identity and {"vmap", "jvp"} <= {*op.transformations}:
+        return  # It is the basis of a Jacobian that was written by hand.
+    name, why, fix = _words(survey, op, at, pattern, is_summed=is_summed)
+    flops = work.flops(op)
+    saving = min(_SAVING, 1 - _left(matrix, other, op.result, pattern, flops))
+    is_scatter = "segment_sum" in fix
+    # A TPU is built for products, and a scatter's speed on a GPU depends on its collisions.
+    if survey.program.platform == "tpu" or (is_scatter and survey.program.platform == "gpu"):
+        saving = math.nan
+    texts = (
+        f"A dense matrix product is taken with {name}",
+        f"{matrix} is built in full ({size(matrix.bytes)}) and multiplied with {other}, for "
+        f"{amount(flops, 'FLOP')}. {why}",
+        fix,
+    )
+    ops = survey.with_gradient([op, *_built_for(matrix, pattern), *_views_after(op)])
+    yield survey.diagnosis(op, ops, texts, saving, [pattern.origin])
+
+
+def _left(matrix: Value, other: Value, result: Value, pattern: Pattern, flops: float) -> float:
+    """Return the share of the time that is left: the other operand is still read once."""
+    reads = other.size + result.size
+    if pattern.form == "one-hot":
+        reads = flops / extent(matrix, pattern.axes)
+    elif pattern.form == "scattered":
+        reads = flops * pattern.origin.operands[2].size / matrix.size
+    elif pattern.form == "banded":
+        reads *= sum(op.primitive == "eq" for op in pattern.ops)
+    return FLOPS_PER_READ * reads / max(flops + FLOPS_PER_READ * matrix.size, 1)
+
+
+def _words(
+    survey: Survey, op: Op, at: int, pattern: Pattern, *, is_summed: bool
+) -> tuple[str, str, str]:
+    """Return the matrix's name, why the product is wasteful, and the fix."""
+    x = survey.sides(op, ("x", "x"))[1 - at]
+    zeros = "Nearly all of that multiplies zeros."
+    if pattern.form == "kron":
+        return (
+            "a Kronecker product",
+            "Its two small factors hold all that it does.",
+            "Do not build it. Reshape the vector to a matrix, and multiply by each factor: "
+            "`jnp.kron(a, b) @ x` is `(a @ x.reshape(a.shape[1], -1) @ b.T).ravel()`. For more "
+            "factors or columns, use `jnp.einsum` on the reshaped array. Only rounding changes.",
+        )
+    if pattern.form == "banded":
+        return (
+            "a banded matrix",
+            f"It has only a few diagonals. {zeros}",
+            f"Apply it as a stencil: scale shifted slices of {code(x)} elementwise by each "
+            "diagonal and add them, with `jnp.pad` or `jnp.roll` at the ends.",
+        )
+    if pattern.form == "diagonal":
+        if op.phase == "backward" and pattern.origin.functions & {"trace", "diagonal"}:
+            why = "It is the gradient of a product of which only the trace or diagonal is used."
+            return "a diagonal matrix", why, diagonal_fix("a", "b")
+        scaled = f"d[:, None] * {x}" if at == 0 else f"{x} * d"
+        scaled = f"d * {x}" if len(op.operands[1 - at].shape) == 1 else scaled
+        name = "a diagonal matrix" if pattern.is_scaled else "an identity matrix"
+        fix = f"Keep the diagonal as a vector `d`, and multiply elementwise: {code(scaled)}."
+        plain = f"Use {code(x)} itself: scaled, sliced or shifted with `jnp.roll`."
+        return name, zeros, fix if pattern.is_scaled else plain
+    if pattern.form == "scattered":
+        return (
+            "a sparse matrix that is stored densely",
+            f"Only {pattern.origin.operands[2].size:,} of its elements were set. {zeros}",
+            f"Use the indices themselves: {code(f'jax.ops.segment_sum({x}[columns], rows, n)')}, "
+            "with the values as weights. With one entry in each row, index: "
+            f"{code(f'{x}[columns]')}.",
+        )
+    labels = labels_of(survey, pattern)
+    weights = " Multiply by the weights apart." if pattern.is_scaled else ""
+    if is_summed:
+        taken = f"{x}[{labels}]" if at == 0 else f"{x}[..., {labels}]"
+        return (
+            "a one-hot or permutation matrix",
+            f"{zeros} It only looks up rows.",
+            f"Index instead, which is a gather: {code(taken)} or `jnp.take`.{weights} An index out "
+            'of range then no longer gives zeros, unless you pass `mode="fill", fill_value=0`.',
+        )
+    count = extent(op.operands[at], pattern.axes)
+    return (
+        "a one-hot matrix",
+        f"{zeros} It only adds up the rows of each of {count:,} groups.",
+        f"Use {code(f'jax.ops.segment_sum({x}, {labels}, num_segments={count})')}, which is a "
+        f"scatter-add.{weights} Only rounding changes.",
+    )
+
+
+def labels_of(survey: Survey, one_hot: Pattern) -> str:
+    """Return the user's name for the indices that a one-hot encodes."""
+    origin = one_hot.origin
+    given = [value for value in origin.operands if origin.primitive == "eq"]
+    names = (survey.name(value, "") for value in given if not is_range(value))
+    return next(filter(None, names), "indices")
+
+
+def _repeated(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[Diagnosis]:
+    copy, origin, program = op.operands[at], pattern.origin, survey.program
+    built = _built_for(copy, pattern)
+    if not built or "kron" in origin.functions:
+        return
+    given = flow.source(origin.operands[0])
+    repeats, name = copy.size // max(given.size, 1), survey.name(given, "x")
+    cause = f"{given} is copied {repeats:,} times into {copy} ({size(copy.bytes)})."
+    if pattern.axes <= {*free_axes(op, at)}:
+        ops, saving = [*built, op], 1 - 1 / repeats
+        cause += " The product then computes the same rows once for each copy."
+        fix = f"Multiply {code(name)} first, and repeat or broadcast the result."
+    else:
+        # A product that dwarfs the copy may be no faster in its grouped form.
+        is_bound_by_copy = program.time(built).ns >= program.time([op]).ns
+        ops, saving = built, _SAVING if is_bound_by_copy else math.nan
+        cause += " The product could read the one array again, without the copies."
+        fix = (
+            "Do not repeat it: leave that axis out of it in a `jnp.einsum`, which broadcasts. For "
+            "grouped-query attention, reshape the queries to (kv_heads, group), as in "
+            '`"bqhgd,bkhd->bhgqk"`, or give `jax.nn.dot_product_attention` the keys and values as '
+            "they are."
+        )
+    texts = "An operand is repeated in memory before a matrix product", cause, fix
+    yield survey.diagnosis(origin, ops, texts, saving, [op])
+
+
+def _factorised(survey: Survey, op: Op, pattern: Pattern) -> Iterator[Diagnosis]:
+    matrix, name = op.operands[0], {"kron": "Kronecker"}.get(pattern.form, pattern.form)
+    is_within = max(pattern.axes) >= len(matrix.shape) - 2
+    if pattern.form not in _FACTORISED or is_within == (pattern.form == "repeated"):
+        return
+    if matrix.shape[-1] < _MIN_LENGTH:
+        return
+    texts = (
+        f"A {name} matrix is factorised as if it had no structure",
+        f"{matrix} is built in full, and {code(op.primitive)} takes cubic time on all of it.",
+        _FACTORISED[pattern.form],
+    )
+    # No rule gives the factors of a sum of Kronecker products, nor of any band.
+    is_sum = (
+        len({one for one in pattern.ops if one.primitive == "mul" and "kron" in one.functions}) > 1
+    )
+    is_sure = pattern.form != "banded" and not is_sum
+    # The solves that follow inside the same call of JAX's go too.
+    solves = [] if pattern.form == "repeated" else survey.written_with(op)
+    ops = survey.with_gradient([op, *solves, *_built_for(matrix, pattern)])
+    yield survey.diagnosis(op, ops, texts, _SAVING if is_sure else math.nan, [pattern.origin])
+
+
+def _built_for(matrix: Value, pattern: Pattern) -> list[Op]:
+    """Return the ops that build a matrix, unless it is a result in its own right."""
+    if matrix.returned_by or any(value.returned_by for op in pattern.ops for value in op.results):
+        return []
+    makers = (value.maker for op in pattern.ops for value in op.operands)
+    fills = [op for op in makers if op and op.primitive in ("iota", "broadcast_in_dim")]
+    return [*pattern.ops, *fills]
+
+
+def _views_after(op: Op) -> list[Op]:
+    """XLA may name a product after the transpose that it merged into it."""
+    return [user for user in op.result.users if user.primitive == "transpose"]
