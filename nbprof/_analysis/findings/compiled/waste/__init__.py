@@ -14,6 +14,7 @@ from nbprof._analysis.findings.compiled.waste import (
     matrices,
     pairwise,
     prefixes,
+    repeats,
     sums,
     unused,
 )
@@ -21,7 +22,7 @@ from nbprof._analysis.findings.compiled.waste.survey import Survey
 
 # Each leaves alone the ops that an earlier one has explained. The last is the general rule.
 _RULES = (
-    *(invariants, prefixes, jacobians, unused, sums, matrices),
+    *(invariants, prefixes, jacobians, unused, sums, matrices, repeats),
     *(masks, pairwise, branches, eager, intermediates),
 )
 

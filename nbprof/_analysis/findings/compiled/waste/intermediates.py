@@ -76,7 +76,8 @@ def _region(survey: Survey, first: Op, broadcasts: set[Value]) -> tuple[list[Op]
 def _diagnosis(survey: Survey, first: Op, ops: list[Op], ends: list[Op]) -> Diagnosis:
     program, large = survey.program, first.result
     left, right = (_unrepeated(survey, value) for value in first.operands)
-    cause = f"Pairing all of {left} with all of {right} makes {large}, {size(large.bytes)} if it is stored"
+    cause = f"Pairing all of {left} with all of {right} makes {large}, "
+    cause += f"{size(large.bytes)} if it is stored"
     cause += f", and only {ends[0].result} comes out of it." if ends else "."
     ops = survey.with_gradient(ops)
     ns = program.time(ops).device_ns
@@ -91,7 +92,8 @@ def _diagnosis(survey: Survey, first: Op, ops: list[Op], ends: list[Op]) -> Diag
         )
         texts = texts[0], f"{cause} Outside `jit`, all of it is written to memory.", fix
     lead = survey.heaviest([op for op in ends if op.phase == "forward"] or [first])
-    return survey.diagnosis(first, ops, texts, related=[lead, survey.heaviest(ops)])
+    found = survey.diagnosis(first, ops, texts, related=[lead, survey.heaviest(ops)])
+    return found._replace(is_general=True)
 
 
 def _fix(first: Op, ops: list[Op]) -> str:

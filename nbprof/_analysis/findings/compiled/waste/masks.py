@@ -48,9 +48,7 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
             )
         else:
             continue
-        makers = (value.maker for one in pattern.ops for value in one.operands)
-        spread = [one for one in makers if one and one.primitive in ("iota", "broadcast_in_dim")]
-        ops = survey.with_gradient([op, *pattern.ops, *spread])
+        ops = survey.with_gradient([op, *pattern.built()])
         time = survey.program.time(ops)
         if pattern.axes <= reduced:
             # The mask is fused with what it picks from, and the whole kernel would change.

@@ -1,4 +1,4 @@
-"""A dense product or factorisation of a matrix that is mostly zeros, or mostly repeats."""
+"""A dense product or factorisation of a matrix that is mostly zeros, or has other structure."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from nbprof._analysis.findings.compiled.waste.survey import (
 )
 from nbprof._analysis.findings.compiled.waste.unused import diagonal_fix
 from nbprof._analysis.findings.wording import code
-from nbprof._program.jaxpr import flow, work
+from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._units import amount, size
 
@@ -46,9 +46,7 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
                 continue  # One function of JAX's made it and used it.
             if op.primitive != "dot_general":
                 yield from _factorised(survey, op, pattern)
-            elif pattern.form == "repeated":
-                yield from _repeated(survey, op, at, pattern)
-            else:
+            elif pattern.form != "repeated":
                 yield from _multiplied(survey, op, at, pattern)
 
 
@@ -75,7 +73,7 @@ def _multiplied(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[D
         f"{amount(flops, 'FLOP')}. {why}",
         fix,
     )
-    ops = survey.with_gradient([op, *_built_for(matrix, pattern), *_views_after(op)])
+    ops = survey.with_gradient([op, *pattern.built(), *_views_after(op)])
     yield survey.diagnosis(op, ops, texts, saving, [pattern.origin])
 
 
@@ -157,33 +155,6 @@ def labels_of(survey: Survey, one_hot: Pattern) -> str:
     return next(filter(None, names), "indices")
 
 
-def _repeated(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[Diagnosis]:
-    copy, origin, program = op.operands[at], pattern.origin, survey.program
-    built = _built_for(copy, pattern)
-    if not built or "kron" in origin.functions:
-        return
-    given = flow.source(origin.operands[0])
-    repeats, name = copy.size // max(given.size, 1), survey.name(given, "x")
-    cause = f"{given} is copied {repeats:,} times into {copy} ({size(copy.bytes)})."
-    if pattern.axes <= {*free_axes(op, at)}:
-        ops, saving = [*built, op], 1 - 1 / repeats
-        cause += " The product then computes the same rows once for each copy."
-        fix = f"Multiply {code(name)} first, and repeat or broadcast the result."
-    else:
-        # A product that dwarfs the copy may be no faster in its grouped form.
-        is_bound_by_copy = program.time(built).ns >= program.time([op]).ns
-        ops, saving = built, _SAVING if is_bound_by_copy else math.nan
-        cause += " The product could read the one array again, without the copies."
-        fix = (
-            "Do not repeat it: leave that axis out of it in a `jnp.einsum`, which broadcasts. For "
-            "grouped-query attention, reshape the queries to (kv_heads, group), as in "
-            '`"bqhgd,bkhd->bhgqk"`, or give `jax.nn.dot_product_attention` the keys and values as '
-            "they are."
-        )
-    texts = "An operand is repeated in memory before a matrix product", cause, fix
-    yield survey.diagnosis(origin, ops, texts, saving, [op])
-
-
 def _factorised(survey: Survey, op: Op, pattern: Pattern) -> Iterator[Diagnosis]:
     matrix, name = op.operands[0], {"kron": "Kronecker"}.get(pattern.form, pattern.form)
     is_within = max(pattern.axes) >= len(matrix.shape) - 2
@@ -203,17 +174,8 @@ def _factorised(survey: Survey, op: Op, pattern: Pattern) -> Iterator[Diagnosis]
     is_sure = pattern.form != "banded" and not is_sum
     # The solves that follow inside the same call of JAX's go too.
     solves = [] if pattern.form == "repeated" else survey.written_with(op)
-    ops = survey.with_gradient([op, *solves, *_built_for(matrix, pattern)])
+    ops = survey.with_gradient([op, *solves, *pattern.built()])
     yield survey.diagnosis(op, ops, texts, _SAVING if is_sure else math.nan, [pattern.origin])
-
-
-def _built_for(matrix: Value, pattern: Pattern) -> list[Op]:
-    """Return the ops that build a matrix, unless it is a result in its own right."""
-    if matrix.returned_by or any(value.returned_by for op in pattern.ops for value in op.results):
-        return []
-    makers = (value.maker for op in pattern.ops for value in op.operands)
-    fills = [op for op in makers if op and op.primitive in ("iota", "broadcast_in_dim")]
-    return [*pattern.ops, *fills]
 
 
 def _views_after(op: Op) -> list[Op]:

@@ -7,9 +7,11 @@ from nbprof._analysis.findings.compiled.waste.axes import (
     REDUCTIONS,
     Axes,
     extent,
+    free_axes,
     is_layout,
     links,
     long_axes,
+    summed_axes,
 )
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._program.jaxpr import flow
@@ -82,6 +84,8 @@ def _is_counted(indices: Value) -> bool:
 
 
 def _masked(survey: Survey, op: Op, at: int) -> Need | None:
+    if op.primitive == "dot_general" and at < 2:
+        return _combined(survey, op, at)
     if (op.primitive, at) not in (("mul", 0), ("mul", 1), ("select_n", 2)):
         return None
     given, mask = op.operands[at], op.operands[1 - at if op.primitive == "mul" else 0]
@@ -94,6 +98,17 @@ def _masked(survey: Survey, op: Op, at: int) -> Need | None:
     if pattern.form == "one-hot" and (axes := survey.varying(mask)) <= long_axes(given):
         return Need("gather", axes, extent(given, axes - pattern.axes), op, given)
     return None
+
+
+def _combined(survey: Survey, op: Op, at: int) -> Need | None:
+    """A one-hot may pick an entry for each example in a product, as in `"te,tef->tf"`."""
+    pattern, given = survey.patterns.of(op.operands[1 - at]), op.operands[at]
+    batch = frozenset(op.params["dimension_numbers"][1][at])
+    if not pattern or pattern.form != "one-hot" or not pattern.is_zero_elsewhere or not batch:
+        return None
+    if pattern.axes != summed_axes(op, 1 - at) or free_axes(op, 1 - at):
+        return None
+    return Need("gather", batch | summed_axes(op, at), extent(given, batch), op, given)
 
 
 def _passed_back(op: Op, at: int, need: Need) -> Need | None:

@@ -31,6 +31,16 @@ class Pattern(NamedTuple):
     def then(self, op: Op) -> "Pattern":
         return self._replace(ops=(*self.ops[-_MAX_CHAIN:], op))
 
+    def built(self) -> list[Op]:
+        """Return the ops that build the array, or none if it is a result in its own right."""
+        if any(op.result.returned_by for op in self.ops):
+            return []
+        makers = (value.maker for op in self.ops for value in op.operands)
+        return [
+            *self.ops,
+            *(x for x in makers if x and x.primitive in ("iota", "broadcast_in_dim")),
+        ]
+
 
 def constant(value: Value) -> float | None:
     """Return the number that fills an array, if it is written into the program."""

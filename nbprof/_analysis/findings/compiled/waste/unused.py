@@ -97,6 +97,11 @@ def _left(op: Op, need: Need) -> float:
 
 
 def _fix(survey: Survey, lead: Op, need: Need) -> str:
+    if lead.primitive == "conv_general_dilated":
+        return (
+            "Convolve only what is used: slice the input first, with a margin for the filter, or "
+            "pass `window_strides` in place of a strided slice."
+        )
     if lead.primitive != "dot_general":
         if need.form == "diagonal":
             return (
