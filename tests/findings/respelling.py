@@ -143,6 +143,7 @@ def renamed(trace):
 
     sites, frames, compiles = trace.sites, trace.frames, trace.compiles
     is_users = trace.files.library[frames.file] == 0
+    is_users[trace.program_frames.frame] = False  # A saved program has its own copy of these names.
     jitted = np.isin(sites.name, sites.name[(sites.kind == Kind.OP) & ~sites.eager])
     return replace(
         trace,

@@ -63,8 +63,8 @@ class WrittenOps:
             tests: list[Callable[[Op], bool]] = [
                 lambda op: op.phase == source.phase,
                 lambda op: is_control and op.primitive in (*LOOPS, "cond"),
-                lambda op: can_become(op.primitive, piece.opcode),
                 lambda op: op.primitive == primitive,
+                lambda op: can_become(op.primitive, piece.opcode),
                 lambda op: op.frame == frame,
                 lambda op: _sizes(op) == sizes,
                 lambda op: _sizes(op)[0] == sizes[0],
