@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nbprof._frames import foreign_frames
-from nbprof._jax import arrays
+from nbprof._jax import arrays, functions
 from nbprof._jax.names import jax, private
 
 MAX_SHAPES = 8
@@ -26,11 +26,15 @@ def plain_types() -> frozenset[type]:
     return frozenset({*jaxs_own, int, float, bool, complex, str, type(None)})
 
 
-def on_host(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+def on_host(args: tuple[Any, ...], kwargs: dict[str, Any], function: Any = None) -> list[Any]:
     """Return the NumPy arrays among the arguments, which JAX has to send to the device."""
     plain = plain_types()
     if not kwargs and plain.issuperset(map(type, args)):
         return []
+    _, numbers, names = functions.jit_parameters(function)
+    if numbers or names:  # A static tuple can take far longer to flatten than the call does.
+        args = tuple(value for at, value in enumerate(args) if at not in numbers)
+        kwargs = {name: value for name, value in kwargs.items() if name not in names}
     leaves = _tree_leaves((args, kwargs))
     if plain.issuperset(map(type, leaves)):
         return []

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from nbprof._model import memory
+from nbprof._model.calls import CallFacts, Settings
 from nbprof._model.compiles import Builds, Compiles, TracingTimes, Unrolled, WrittenOps
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.location import UNKNOWN_LOCATION, Location
@@ -262,6 +263,8 @@ class Trace:
     kernel_ops: KernelOps
     processes: Processes = Processes.of(0)
     tickets: Tickets = Tickets.of(0)
+    call_facts: CallFacts = CallFacts.of(0)
+    settings: Settings = Settings.of(0)
     parts: tuple[Part, ...] = ()  # What a merged trace was made from.
 
     @property

@@ -87,7 +87,7 @@ class Calls(Collector):
             self._announce(log, site, None)
         elif call.outer is None and not (is_counted or type(call.stack) is tuple):
             self._offer_shortcut(log, call, site)
-        sent = arguments.on_host(call.args[1:], call.kwargs)
+        sent = arguments.on_host(call.args[1:], call.kwargs, function)
         if self._launches and self._launches.pending:
             self._launches.before_call(site)
         event = log.begin(call, site)
@@ -256,7 +256,7 @@ class Calls(Collector):
         output = result if type(result) is private.Array else arguments.last_array(result)
         if type(output) is not private.Array or log.collections or jax.config.jax_disable_jit:
             return False
-        if arguments.on_host(args, kwargs):
+        if arguments.on_host(args, kwargs, known.function()):
             return False
         site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
         if log.times_hooks and self._session.active.is_recording:

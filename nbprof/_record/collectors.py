@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nbprof._frames import Classifier, Roots
 from nbprof._options import Options
+from nbprof._record.call_facts import CallFacts
 from nbprof._record.calls import Calls
 from nbprof._record.cluster.member import Member
 from nbprof._record.compiles.collector import Compiles
@@ -45,6 +46,7 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     add(Member(session.notes, on_join_job))
     add(Elements(session))
     calls = _add_events(session, launches)
+    add(CallFacts(session, calls))
     tracker = add(Tracker(session, calls)) if options.memory else None
     exhaustion = add(Exhaustion(session.sites, classifier))
     if options.kernels != "off":

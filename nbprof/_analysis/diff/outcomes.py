@@ -8,7 +8,7 @@ from nbprof._model import Location, Trace
 from nbprof._units import percent
 
 _BUSY = 0.25
-_COMPILES = ("recompile", "slow-compile")
+_COMPILES = ("recompile", "slow-compile", "compile-cache")
 _FROM_KERNELS = ("copy", "hot-kernel")
 
 

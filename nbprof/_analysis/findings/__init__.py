@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from nbprof._analysis.findings import (
     across,
     coverage,
+    debug_flag,
     first_calls,
     memory,
     nan,
@@ -26,7 +27,7 @@ from nbprof._model import Trace
 
 __all__ = ["AT_STAKE", "Coverage", "Finding", "Review", "findings", "review"]
 
-AT_STAKE = tuple(rule.kind for rule in rules.OF_TIME_AT_STAKE)
+AT_STAKE = tuple(rule.kind for rule in (*rules.OF_TIME_AT_STAKE, rules.COMPILE_CACHE))
 
 # It only orders the list: a sure saving goes before work that may be needed, unless that work is
 # several times as long. No figure depends on it.
@@ -122,12 +123,14 @@ class _Reviewer:
             return (waits.followed(self._trace, one) for one in kept)
 
         unclaimed_ns = ledger.left_by_site(COMPILE).sum()
-        yield from steady(rules.OF_STEADY_TIME)
+        yield from (found := list(steady(rules.OF_STEADY_TIME)))
+        self.notes += debug_flag.notes(self._trace, found)
         # Tracing that a loop repeats, as when Flax checks shapes, is part of every run.
         ledger.judged_ns += float(unclaimed_ns - ledger.left_by_site(COMPILE).sum())
         claimed_ns = whole_ns - coverage.unclaimed_ns(ledger)
         self.coverage = coverage.measure(ledger, claimed_ns=claimed_ns, imports_ns=imports_ns)
         yield from steady(rules.OF_TIME_AT_STAKE)
+        yield from self._apply([rules.COMPILE_CACHE], ledger)
 
     def _apply(self, chosen: Iterable[Rule], ledger: Ledger) -> Iterable[Finding]:
         for rule in chosen:
@@ -161,7 +164,11 @@ def _review_merged(trace: Trace, failures: _Failures) -> Review:
     return Review(found, [], True, checked, coverage=mean)
 
 
-def _value(finding: Finding) -> tuple[bool, bool, float]:
-    """A wrong result comes first, and whoever asks about memory cares less about time."""
+def _value(finding: Finding) -> tuple[bool, bool, bool, float]:
+    """A wrong result comes first, and whoever asks about memory cares less about time.
+
+    A missing cache is no fault of the code, so it comes last however long the compile was.
+    """
     weight = _AT_STAKE_WEIGHT if finding.kind in AT_STAKE else 1
-    return finding.kind == "nan", finding.kind in memory.KINDS, (finding.seconds or 0) * weight
+    kind, seconds = finding.kind, (finding.seconds or 0) * weight
+    return kind == "nan", kind in memory.KINDS, kind != rules.COMPILE_CACHE.kind, seconds

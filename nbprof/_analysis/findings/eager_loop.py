@@ -7,6 +7,7 @@ import numpy as np
 from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.host_sync import element_pickers
+from nbprof._analysis.findings.indexing import picking_sites
 from nbprof._analysis.findings.ledger import (
     COMPILE,
     DEVICE,
@@ -33,6 +34,17 @@ JITTED_SHARE = 0.65  # Of its loop. A loop of jitted steps is usual, so it must 
 SHARE = 0.15  # Of the wall time. Nearly all programs make some eager calls.
 # A call is small if it works for no longer than a few of its own dispatches.
 WORK_PER_DISPATCH = 3
+INDEXING_SHARE = 0.7  # Of the eager calls, for a loop to be one that fetches data.
+
+_INDEXING_CAUSE = (
+    "They index data that is on the device, row by row or batch by batch, and each index or slice "
+    "of a `jax.Array` dispatches ops of its own."
+)
+_INDEXING_FIX = (
+    "Keep the data in NumPy, with one `np.asarray(data)` before the loop, and index and stack it "
+    "there. Or pass the whole array and the indices to the `jax.jit` step, and take the batch "
+    "inside it with one `data[indices]`. `jax.vmap` or `jax.lax.scan` over the rows needs no index."
+)
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
@@ -187,6 +199,10 @@ class _Search:
                 "ops on whole arrays or `jax.vmap` if its passes are independent, and else with "
                 "`jax.lax.scan`."
             )
+            picks = self.calls[picking_sites(ledger, sites[self._eager[sites]])].sum()
+            if picks >= INDEXING_SHARE * self.calls[sites[self._eager[sites]]].sum():
+                cause = f"{_INDEXING_CAUSE} {cause}"
+                fix = _INDEXING_FIX
         else:
             name = ledger.text(table.name[sites[self.calls[sites].argmax()]])
             title = f"{counted(calls, 'small call')} of {code(name)} are bound by dispatch."

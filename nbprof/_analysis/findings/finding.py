@@ -13,8 +13,8 @@ class Finding:
         kind: The kind of problem, such as "recompile". Later releases may add kinds.
         location: The line to look at first.
         related: Up to three other lines that explain it.
-        seconds: The wall time that the fix would recover. For "hot-kernel" and "python" it is
-            the time at stake, and where time is not the point it is None.
+        seconds: The wall time that the fix would recover. For "hot-kernel", "python" and
+            "compile-cache" it is the time at stake. Where time is not the point it is None.
         count: How often it happened: compiles, calls, reads or transfers.
         title: What happened.
         cause: Why.

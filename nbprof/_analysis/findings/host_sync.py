@@ -8,6 +8,7 @@ import numpy as np
 
 from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.indexing import INDEXING
 from nbprof._analysis.findings.ledger import (
     DEVICE,
     DISPATCH,
@@ -27,16 +28,6 @@ from nbprof._units import duration
 SHARE = 0.15  # Of the wall time. Nearly all loops read something.
 
 _OVERLAPPABLE = (PYTHON, DISPATCH, TRANSFER)
-_INDEXING = {
-    "getitem",
-    "dynamic_slice",
-    "slice",
-    "squeeze",
-    "gather",
-    "unstack",
-    "_unstack",
-    "_multi_slice",
-}
 _READS = {
     "bool": "a Python condition",
     "index": "its use as a Python index",
@@ -58,7 +49,7 @@ def element_pickers(ledger: Ledger) -> dict[Region, list[int]]:
         in_loop = reversed(lineage[max(len(ledger.loop_of(site).lineage) - 1, 0) :])
         if region := next((one for one in in_loop if ledger.is_op[one.sites].any()), None):
             ops = region.sites[ledger.is_op[region.sites]]
-            if {ledger.text(name) for name in sites.name[ops]} <= _INDEXING:
+            if {ledger.text(name) for name in sites.name[ops]} <= INDEXING:
                 pickers[region].append(site)
     return pickers
 

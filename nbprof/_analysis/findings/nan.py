@@ -3,6 +3,7 @@
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.nan_birth import Birth
 from nbprof._analysis.findings.nan_causes import explain
+from nbprof._analysis.findings.nan_functions import is_in_derivative
 from nbprof._analysis.findings.wording import code, related
 from nbprof._model import Location, Trace
 
@@ -39,7 +40,7 @@ def _finding(birth: Birth, check: str) -> Finding:
     # An infinity that turned into NaN is to blame if the check is about infinities too, and in a
     # gradient, where the NaN is only the chain rule's product of it.
     parent = birth.parent
-    in_gradient = birth.backward or (parent and parent.is_slope)
+    in_gradient = birth.backward or (parent and (parent.is_slope or is_in_derivative(parent)))
     blames_parent = parent and not parent.is_mask and (check == "any" or in_gradient)
     guilty = parent if parent and blames_parent else birth
     title, cause, fix = explain(birth, guilty)
@@ -71,7 +72,7 @@ def _when(birth: Birth) -> str:
     return f"It happened {', '.join(passes)}." if passes else ""
 
 
-def _birth(trace: Trace, row: int) -> Birth:
+def _birth(trace: Trace, row: int, *, feeds_gradient: bool = False) -> Birth:
     origins = trace.origins
 
     def text(name: str) -> str:
@@ -82,15 +83,20 @@ def _birth(trace: Trace, row: int) -> Birth:
 
     stack, parent = int(origins.stack[row]), int(origins.parent[row])
     path, users = trace.path(stack), trace.user_path(stack)
+    inside = path[len(path) - path[::-1].index(users[-1]) :] if path else ()
+    backward = bool(origins.backward[row])
     return Birth(
         source=text("source"),
         value=text("value"),
         location=line("stack"),
         callers=tuple(map(trace.location, users[-2::-1])),
         library=trace.location(path[-1]) if path and path[-1] != users[-1] else None,
+        package=trace.library(inside[0]) if inside else "",
+        entered=_public_name(trace, inside),
+        feeds_gradient=feeds_gradient,
         operation=text("operation"),
         function=text("function"),
-        backward=bool(origins.backward[row]),
+        backward=backward,
         operands=tuple(text("operands").split()),
         detail=text("detail"),
         dtype=text("dtype"),
@@ -103,9 +109,18 @@ def _birth(trace: Trace, row: int) -> Birth:
         eager=bool(origins.eager[row]),
         call_number=int(origins.call_number[row]),
         called_at=line("call_stack"),
-        parent=_birth(trace, parent) if 0 <= parent < row else None,
+        parent=_birth(trace, parent, feeds_gradient=backward) if 0 <= parent < row else None,
         discarded=bool(origins.discarded[row]),
         discarded_at=line("discarded_at"),
         results=int(origins.results[row]),
         result=line("result"),
     )
+
+
+def _public_name(trace: Trace, frames: tuple[int, ...]) -> str:
+    """Name the outermost of a library's functions that a user would know: no wrapper or helper."""
+    for frame in frames:
+        name = trace.location(frame).function.partition(".<locals>")[0].removesuffix(".__call__")
+        if name.replace(".", "").isidentifier() and not name.startswith("_") and "wrap" not in name:
+            return name
+    return ""

@@ -1,6 +1,7 @@
 """The birth of a bad value, and the words for what went into it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nbprof._analysis.findings.wording import code
 from nbprof._model import Location
@@ -23,6 +24,11 @@ _SYNONYMS = {"subtract": "sub", "multiply": "mul", "divide": "div", "true_divide
 _ARCS = ("arccos", "arcsin", "arccosh", "acos", "asin", "acosh")
 
 
+class Advice(NamedTuple):
+    why: str
+    fix: str
+
+
 def is_mask(source: str, value: str) -> bool:
     """Tell a value that someone wrote on purpose from one that went wrong."""
     return source == "literal" or (source in ("input", "constant") and value == "-inf")
@@ -37,6 +43,9 @@ class Birth:
     location: Location
     callers: tuple[Location, ...]
     library: Location | None  # The line of a library that the user's line called.
+    package: str  # The library that the user's line called,
+    entered: str  # and the function by which it went in.
+    feeds_gradient: bool  # It is an infinity that became NaN in a backward pass.
     operation: str
     function: str
     backward: bool

@@ -1,8 +1,11 @@
 """The classic ways to a NaN or an infinity, and their fixes."""
 
-from typing import NamedTuple
-
-from nbprof._analysis.findings.nan_birth import Birth
+from nbprof._analysis.findings.nan_birth import Advice, Birth
+from nbprof._analysis.findings.nan_functions import (
+    advice_on_function,
+    is_in_derivative,
+    is_of_matrix,
+)
 from nbprof._analysis.findings.wording import code
 
 _RETURN_THEM = ("log", "nan", "var", "std", "ppf", "gamma", "entr")  # How their names begin.
@@ -16,17 +19,13 @@ _DOMAINS = {
     "log1p": ("the numbers above -1", "jnp.maximum(x, -1 + 1e-6)"),
     "acosh": ("1 and above", "jnp.maximum(x, 1)"),
 }
-
-
-class Advice(NamedTuple):
-    why: str
-    fix: str
+_GUARDED = (*_DOMAINS, "div", "power")  # The ops whose fix is to change an operand.
 
 
 def explain(birth: Birth, guilty: Birth) -> tuple[str, str, str]:
     """Return the title, cause and fix. `guilty` is `birth`, or the infinity that it came from."""
     parent = birth.parent
-    advice = _classic(birth) or _advice(parent if parent and not parent.is_mask else birth)
+    advice = _best_advice(birth)
     if guilty is birth:
         title = _title(birth)
         facts = [birth.first * (birth.source not in ("literal", "unknown"))]
@@ -38,7 +37,24 @@ def explain(birth: Birth, guilty: Birth) -> tuple[str, str, str]:
         facts = [guilty.first, f"It became NaN in {birth.computation}{phase}{_at(birth, guilty)}."]
     if guilty.library and guilty.source == "op":
         facts.append(f"The op is in {code(guilty.library.function)}, at {guilty.library}.")
+        if guilty.entered and guilty.entered not in guilty.library.function:
+            facts.append(f"This line gets there through {code(guilty.entered)}.")
     return title, " ".join(filter(None, [*facts, advice.why])), advice.fix
+
+
+def _best_advice(birth: Birth) -> Advice:
+    """The user can change only what they wrote, so the function that they called goes first."""
+    root = birth.parent if birth.parent and not birth.parent.is_mask else birth
+    hider = birth.discarded_at
+    is_hidden = birth.discarded and hider.line and hider != root.location and not is_of_matrix(root)
+    if not is_hidden and (known := advice_on_function(root)):
+        return known
+    advice = _classic(birth) or _advice(root)
+    if root.source == "op" and root.entered and not is_hidden and root.op in _GUARDED:
+        whose = f"{root.package}'s {code(root.entered)}"
+        lead = f"The op is inside {whose}, so guard its input, or set its epsilon if it has one."
+        return advice._replace(fix=f"{lead} {advice.fix}")
+    return advice
 
 
 def _title(birth: Birth) -> str:
@@ -59,7 +75,10 @@ def _input(birth: Birth) -> str:
 
 def _origin(birth: Birth) -> str:
     if birth.source == "op":
-        return f"{birth.computation}{birth.share}{_comma(birth.context)}"
+        context = birth.context
+        if is_in_derivative(birth) and birth.written:
+            context = f"in the gradient of {code(birth.written)}"
+        return f"{birth.computation}{birth.share}{_comma(context)}"
     if birth.source == "literal" and _is_returned(birth):
         return f"{code(birth.written)}{birth.share}"
     return {

@@ -1,5 +1,6 @@
 """Host code that leaves the device idle."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,8 @@ from nbprof._units import duration
 SHARE = 0.2  # Of the wall time. No fix is sure here, so it takes twice the usual share.
 # Of a line's dispatch and hooks. Freeing results and entering the hooks pass for its own Python.
 UNTIMED_SHARE = 0.25
+
+_GRAPH_WALK = re.compile(r"\bnnx\.(?:split|merge|update|state|clone)\(")
 
 
 def find(ledger: Ledger) -> Iterator[Finding]:
@@ -79,6 +82,12 @@ def _explain(ledger: Ledger, lines: list[Region], loop: Region | None) -> tuple[
         return (
             "Most of it is Python's garbage collector, which this line set off.",
             "Hold many small values in NumPy arrays, or call `gc.freeze()` after setting up.",
+        )
+    if loop and _GRAPH_WALK.search(line.location.code):
+        return (
+            "Flax NNX walks the whole graph of the modules here, in Python, on every pass.",
+            "Call `nnx.split` once before the loop and `nnx.update` once after it. In between, "
+            "pass only the state, and call `nnx.merge` inside the jitted step.",
         )
     measured = rows[~np.isnan(sites.jax_ns[rows])]
     if ledger.left(measured, JAX) > ledger.left(rows, PYTHON) / 2:

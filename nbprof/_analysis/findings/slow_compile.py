@@ -68,12 +68,17 @@ def notes(ledger: Ledger) -> list[str]:
     return [f"{spent} {steady}"]
 
 
+def explained(ledger: Ledger, rows: list[Compiled]) -> set[int]:
+    """Return the compiles that are recompiles or unrolled loops, and so no ordinary first ones."""
+    again = {row.row for row in rows if row.change.kind and not row.eager}
+    return again | {row.row for row, _ in _unrolled(ledger, rows)}
+
+
 def _main_stage(ledger: Ledger, rows: list[Compiled]) -> str:
     """Say where the first compiles spent most, and go on into the longest one."""
     trace = ledger.trace
-    explained = {row.row for row in rows if row.change.kind and not row.eager}
-    explained |= {row.row for row, _ in _unrolled(ledger, rows)}
-    first = [one for one in builds(trace) if one.row >= 0 and one.compile not in explained]
+    known = explained(ledger, rows)
+    first = [one for one in builds(trace) if one.row >= 0 and one.compile not in known]
     if not first:
         return ""
     longest = max(first, key=lambda one: one.total_ns)
