@@ -11,6 +11,7 @@ import nbprof
 
 EYE, ONES, ZEROS = np.eye(3, dtype="f4"), np.ones((3, 3), "f4"), np.zeros(3, "f4")
 HALF_ZERO = np.array([0, 0.5, 0.5], "f4")
+ADAM = optax.adam(0.1)
 
 # Each has a function, the point at which its gradient is bad, and words of the finding.
 GRADIENTS = {
@@ -26,6 +27,7 @@ GRADIENTS = {
     "entr": (lambda x: special.entr(x * x), HALF_ZERO, "A probability is 0"),
     "mean": (lambda x: x * jnp.mean(x, where=x > 0), ZEROS, "nothing to average"),
     "cosine": (lambda x: optax.cosine_similarity(x, x + 1), ZEROS, "`epsilon=1e-8`"),
+    "adam": (lambda x: ADAM.update(x, ADAM.init(x))[0], ZEROS, "eps_root"),
     "unlisted": (lambda x: optax.tree.norm(x), ZEROS, "inside optax's `tree_norm`"),
 }
 

@@ -17,7 +17,7 @@ from nbprof._units import counted, duration
 LONG_NS = 10e9  # Nobody waits this long at each start if they can help it.
 # A shorter compile counts only if its program is large, which is so on any machine, and if the
 # run is little else. An ordinary first call is followed by the work that it was compiled for.
-NOTICEABLE_NS, LARGE_OPERATIONS, REST_SHARE = 0.5e9, 500, 0.1
+NOTICEABLE_NS, LARGE_OPERATIONS, REST_SHARE = 0.5e9, slow_compile.FIXED_OPERATIONS, 0.1
 
 _KEEP_ALL = f'`jax.config.update("{CACHE_THRESHOLD}", 0)`'
 

@@ -121,6 +121,7 @@ def _public_name(trace: Trace, frames: tuple[int, ...]) -> str:
     """Name the outermost of a library's functions that a user would know: no wrapper or helper."""
     for frame in frames:
         name = trace.location(frame).function.partition(".<locals>")[0].removesuffix(".__call__")
-        if name.replace(".", "").isidentifier() and not name.startswith("_") and "wrap" not in name:
+        is_wrapper = name.startswith("_") or "wrap" in name or name == "chain"
+        if name.replace(".", "").isidentifier() and not is_wrapper:
             return name
     return ""

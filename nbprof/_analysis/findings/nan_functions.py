@@ -64,8 +64,8 @@ _SINGULARITIES = (
     _Singularity(
         "norm vector_norm matrix_norm",
         _RECIPROCALS,
-        "A norm is finite at a zero vector, such as the distance from a point to itself, but the "
-        "derivative of its root is infinite there.",
+        "A norm is finite at a zero vector, such as the distance from a point to itself, but its "
+        "derivative there is infinite.",
         "Keep the root away from 0, as in `jnp.sqrt(jnp.sum(x**2) + 1e-12)`, or use the square "
         "itself. `optax.safe_norm` does so for a norm. An epsilon added after {f} does not help.",
         of_derivative=True,
@@ -133,6 +133,12 @@ def advice_on_function(birth: Birth) -> Advice | None:
         return None
     if birth.written in ("std", "nanstd") and birth.is_slope:
         return _CONSTANT_VALUES
+    if birth.is_slope and birth.library and birth.library.function.startswith("scale_by_adam"):
+        return Advice(
+            "This differentiates through Adam, which takes the root of the mean squared gradient. "
+            "Where that is 0, the root's derivative is infinite.",
+            "Put an epsilon under the root: `optax.adam(rate, eps_root=1e-8)`.",
+        )
     if birth.written in ("power", "pow", "float_power") and _is_steep_power(birth):
         return Advice(
             "With an exponent below 1, a power is finite at 0, but its derivative is not.",
@@ -159,7 +165,6 @@ def _is_steep_power(birth: Birth) -> bool:
 
 
 def _singularity(birth: Birth) -> tuple[str, _Singularity] | None:
-    # An op that a library's line wrote is that library's, whatever the user's function is called.
     for name in (birth.entered, birth.written) if birth.source == "op" else ():
         for known in _SINGULARITIES:
             if name in known.functions.split() and birth.op in known.ops and _is_pole(birth):
