@@ -38,6 +38,14 @@ def copied_bytes(op: Instruction) -> float:
     return op.shape.bytes if is_copy and op.shape.elements > 1 else 0
 
 
+def written_part(op: Instruction) -> Instruction | None:
+    """Return the part that an op writes into its first operand, if it is such an update."""
+    root = _before_bitcasts(op.called[0].root) if op.opcode == "fusion" else op
+    if root.opcode not in _UPDATES:
+        return None
+    return root.operands[-1 if root.opcode == "scatter" else 1]
+
+
 def copies_of(loop: Loop) -> list[Copy]:
     """Return the copies in a loop, the largest first. Its inner loops have their own."""
     found = [_describe(loop, op, size) for op in loop.work if (size := copied_bytes(op))]
@@ -55,7 +63,7 @@ def _describe(loop: Loop, op: Instruction, size: float) -> Copy:
         if first.opcode == "parameter" and first.computation.caller is None:
             argument = first.full_op_name.replace("\\'", "'")
         makers = (one for one, _ in _sources(loop.body.root, (carry,), stay_in=loop))
-        update = next((one for one in makers if one.main_op.opcode in _UPDATES), None)
+        update = next((one for one in makers if _updates(one)), None)
     return Copy(op, size, _transposes(op), carry, argument, update)
 
 
@@ -88,7 +96,11 @@ def _sources(
 
 
 def _passes_on(op: Instruction) -> bool:
-    return op.opcode == "call" or op.main_op.opcode in _UPDATES or copied_bytes(op) > 0
+    return op.opcode == "call" or _updates(op) or copied_bytes(op) > 0
+
+
+def _updates(op: Instruction) -> bool:
+    return op.main_op.opcode in _UPDATES or written_part(op) is not None
 
 
 def _written_carry(loop: Loop, copy: Instruction) -> int | None:
@@ -100,7 +112,7 @@ def _written_carry(loop: Loop, copy: Instruction) -> int | None:
             user
             for user in op.users
             if user.shape.elements == op.shape.elements
-            and (user.opcode in ("bitcast", "copy") or user.main_op.opcode in _UPDATES)
+            and (user.opcode in ("bitcast", "copy") or _updates(user))
         )
         if (user := next(passing, None)) is None:
             break
