@@ -85,15 +85,14 @@ def _mapped(program: Program, scan: Op) -> Iterator[Diagnosis]:
 
 def _is_independent(carry: flow.Carry) -> bool:
     """Tell a counter, and a total or a table of results that no pass reads."""
-    op = carry.new.maker
-    if op is None or carry.old not in op.operands:
+    op = flow.source(carry.new).maker
+    if op is None or all(flow.source(value) is not carry.old for value in op.operands):
         return carry.new is carry.old
     if op.primitive == "add" and "int" in carry.old.dtype and carry.old.shape == ():
         return any(value.literal is not None for value in op.operands)
-    is_unread = (
-        carry.old.users == [op] and not carry.new.users and op.body.results.count(carry.new) == 1
-    )
-    return is_unread and (op.primitive == "add" or is_write(op))
+    is_unread = [user for user, _ in flow.uses(carry.old)] == [op] and not carry.new.users
+    is_only_carried = op.body.results.count(carry.new) == 1
+    return is_unread and is_only_carried and (op.primitive == "add" or is_write(op))
 
 
 def _is_shared(value: Value, scan: Op) -> bool:
