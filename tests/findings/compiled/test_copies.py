@@ -131,13 +131,13 @@ def test_a_batched_bound_selects_the_whole_buffer():
     assert "one bound for the whole batch" in found.fix
 
 
-@pytest.mark.parametrize(("unroll", "count"), [(1, 1), (2, 0)])
-def test_swapped_carries_are_copied_until_the_loop_is_unrolled(unroll, count):
-    def leapfrog(a, b):
-        return lax.fori_loop(0, 8, lambda _, c: (c[1], 1.9 * c[1] - c[0]), (a, b), unroll=unroll)
+@pytest.mark.parametrize(("unroll", "count"), [(1, 1), (3, 0)])
+def test_rotated_carries_are_copied_until_the_loop_is_unrolled(unroll, count):
+    def rotate(*tables):
+        return lax.fori_loop(0, 9, lambda _, c: (*c[1:], c[2] - c[0]), tables, unroll=unroll)
 
-    found = diagnoses(leapfrog, TABLE, TABLE, kind="loop-copy")
-    assert ["`unroll=2`" in one.fix for one in found] == [True] * count
+    found = diagnoses(rotate, TABLE, TABLE, TABLE, kind="loop-copy")
+    assert ["`unroll=3`" in one.fix for one in found] == [True] * count
 
 
 def test_updates_in_place_and_carries_that_change_whole_are_left_alone():

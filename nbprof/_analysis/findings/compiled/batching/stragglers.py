@@ -6,6 +6,18 @@ from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._program.jaxpr.graph import Op
 
+_FIX = (
+    "Return each element's number of iterations. If a few need far more than the rest, use "
+    "`jax.lax.map(f, xs)` in place of `vmap`, so that each stops on its own. Or sort them by "
+    "difficulty and batch similar groups, with `batch_size=`; or cap the iterations, and run the "
+    "unfinished ones again."
+)
+_FIX_FOR_CHAINS = (
+    "Vectorised chains all wait for the longest trajectory of each step. Try "
+    '`chain_method="sequential"`, or `"parallel"` with a device for each chain; in code of your '
+    "own, `jax.lax.map` in place of `vmap`. A lower `max_tree_depth` also bounds the wait."
+)
+
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     """How many passes each element needed is not recorded, so no saving is promised."""
@@ -27,10 +39,7 @@ def diagnose(program: Program) -> Iterator[Diagnosis]:
             cause=f"Each element has its own end, but the whole batch is computed in {count}, and "
             "the work for those that have finished is thrown away. That costs little if all need "
             "about as many iterations, which nbprof cannot see.",
-            fix="Return each element's number of iterations. If a few need far more than the rest, "
-            "use `jax.lax.map(f, xs)` in place of `vmap`, so that each stops on its own. Or sort "
-            "them by difficulty and batch similar groups, with `batch_size=`; or cap the "
-            "iterations, and run the unfinished ones again.",
+            fix=_FIX_FOR_CHAINS if library == "numpyro" else _FIX,
             related=(
                 program.location(loop),
                 program.location(costliest.op) if costliest and costliest.op else None,

@@ -10,12 +10,13 @@ from nbprof._analysis.findings.compiled.copies.reason import Reason, name_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._program.jaxpr.flow import Carry, parts_of
-from nbprof._program.jaxpr.graph import LOOPS, Op
+from nbprof._program.jaxpr.graph import LOOPS, Op, Value
 from nbprof._program.jaxpr.writes import Histories
 from nbprof._units import size
 
 # Where the moves are only an estimated part of one kernel, a smaller share is not believed.
 _MIN_SHARE = 0.3
+_IN_LIBRARY = "Make the array smaller, or change the library's code. "
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
@@ -42,33 +43,47 @@ def diagnose(program: Program) -> Iterator[Diagnosis]:
 
 def _reasons(program: Program, histories: Histories, loop: Op) -> Iterator[Reason]:
     carries = [carry for carry in parts_of(loop).carries if carry.old.bytes >= MIN_BYTES]
-    olds = {carry.old for carry in carries}
+    roots = {carry.old: histories.of(carry.new).root for carry in carries}
+    handed = {old: root for old, root in roots.items() if root is not old and root in roots}
     for carry in carries:
         history = histories.of(carry.new)
-        if history.root is not carry.old and history.root in olds:
-            yield _swapped(program, loop, carry)
+        if carry.old in handed:
+            yield _swapped(program, loop, carry, _turns(handed, carry.old))
         elif reason := (
             rewrites.restacked(program, histories, carry.new)
             or rewrites.shifted(program, carry, history)
             or rewrites.masked(program, carry)
+            or rewrites.reset(program, histories, carry)
         ):
             yield reason
         elif history.root is carry.old and history.is_partial:
             yield updates.explain(program, loop, history)
-        elif carry.new.maker and carry.new.maker.primitive not in LOOPS:
+        if carry.new.maker and carry.new.maker.primitive not in LOOPS:
             yield _reordered(program, carry, carry.new.maker)
     if loop.primitive == "scan":
         yield from rewrites.scanned(program, histories, loop)
 
 
-def _swapped(program: Program, loop: Op, carry: Carry) -> Reason:
-    remedy = "Give the loop `unroll=2`" if loop.primitive == "scan" else "Do two steps in each pass"
+def _turns(handed: dict[Value, Value], old: Value) -> int:
+    """Count the carries among which an array is handed on. So many passes bring it back."""
+    first, chain = {root: one for one, root in handed.items()}, {old}
+    for links in (handed, first):
+        value = old
+        while (value := links.get(value, old)) not in chain:
+            chain.add(value)
+    return len(chain)
+
+
+def _swapped(program: Program, loop: Op, carry: Carry, turns: int) -> Reason:
+    remedy = f"Do {turns} steps in each pass"
+    if loop.primitive == "scan":
+        remedy = f"Give the loop `unroll={turns}`"
     made = (value.maker for value in parts_of(loop).body.results if value.size == carry.old.size)
     return Reason(
         *((carry.old,), next(filter(None, made), loop), name_of(program, carry.old)),
-        cause="Two carries swap places, as in `return current, new`. Each carry has a buffer of "
+        cause="Carries swap places, as in `return current, new`. Each carry has a buffer of "
         "its own, so XLA copies the one into the other.",
-        fix=f"{remedy}, so that the two buffers take turns with no copy.",
+        fix=f"{remedy}, so that the buffers take turns with no copy.",
         is_sure=loop.params.get("unroll") == 1 and "jvp" not in loop.transformations,
     )
 
@@ -77,9 +92,8 @@ def _reordered(program: Program, carry: Carry, maker: Op) -> Reason:
     return Reason(
         *((carry.old,), maker, name_of(program, carry.old)),
         cause="It is transposed: the carry has one layout, and an op in the loop needs another.",
-        fix="Carry it with its axes in the order in which that op reads and writes them, and "
-        "transpose once before the loop and once after it. Under `vmap`, `in_axes` and `out_axes` "
-        "set that order.",
+        fix="Carry it with its axes in the order in which that op reads them, such as (batch, "
+        "heads, time, features) for attention's cache, and transpose once outside the loop.",
         is_sure=False,
         is_of_layout=True,
     )
@@ -116,12 +130,13 @@ class _Unexplained:
         if move.copy is None:
             written = {source.stack for source in self._program.module.sources.efforts(move.op)}
             return any(op.stack in written for op in reason.rewrites)
+        if reason.is_of_layout:
+            return move.copy.transposes and move.copy.carry is not None
+        if move.copy.transposes:  # Unless the array is built anew, that would remain.
+            return len(reason.arrays) > 1
         if reason.needs_update:
             return move.copy.update is not None
-        is_of_carry = move.copy.carry is not None
-        return bool(reason.rewrites) or (
-            is_of_carry and move.copy.transposes == reason.is_of_layout
-        )
+        return bool(reason.rewrites) or move.copy.carry is not None
 
 
 def _diagnosis(
@@ -132,9 +147,8 @@ def _diagnosis(
     if share < _MIN_SHARE:
         return
     array, library = reason.arrays[0], program.library(reason.at)
-    subject = (
-        f"`{reason.name}`" if reason.name not in ("", "buffer") and not library else "An array"
-    )
+    subject = f"`{reason.name}`" if reason.name not in ("", "buffer") else "An array"
+    subject = f"An array inside {library}" if library else subject
     ours = [move for one, _, moves in group if one is loop for move in moves]
     own = [move for move in ours if loop is None or move.run is program.loop_run(loop)]
     passes = program.passes(loop) if loop else math.nan
@@ -148,12 +162,7 @@ def _diagnosis(
         time=time,
         title=f"{subject} ({array}, {size(array.bytes)}) is copied {when}",
         cause=f"{reason.cause} {evidence}",
-        fix=_in_library(library, reason) if library else reason.fix,
+        fix=_IN_LIBRARY + reason.fix if library else reason.fix,
         saving=share if all(one.is_sure for _, one, _ in group) and not library else math.nan,
         related=tuple(program.location(op) for op in (*others[:2], loop, *others) if op),
     )
-
-
-def _in_library(library: str, reason: Reason) -> str:
-    fix = f"This is in {library}'s code. Make the array smaller, as by saving fewer steps."
-    return f"{fix} In a loop of your own: {reason.fix}" if len(reason.fix) < 280 else fix

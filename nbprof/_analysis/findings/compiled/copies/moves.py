@@ -51,20 +51,37 @@ def _only_moves(op: Instruction) -> bool:
 def time_of(program: Program, moves: list[Move]) -> tuple[Time, float]:
     """Return the time of the kernels that hold the moves, and the share of it that is theirs."""
     shares = defaultdict[Instruction, float](float)
-    estimates = {run: run.work.shares(run.loop) for run in {move.run for move in moves} if run}
+    moved = {move.op for move in moves}
+    estimates = {run: _estimates(run, moved) for run in {move.run for move in moves} if run}
     for op, run, _ in moves:
         if run is None or (run.loop.kernel is None and op.shape.bytes >= _MIN_TIMED_BYTES):
             shares[op] = 1
         elif run.loop.kernel is None:
             seen_ns = sum(run.calls.trace.sites.device_ns[run.calls.sites(op)])
-            estimated_ns = estimates[run][op].least * run.device_ns
+            estimated_ns = estimates[run][op] * run.device_ns
             shares[op] = min(estimated_ns / seen_ns, 1) if seen_ns > 0 else 0
         else:
-            shares[run.loop.kernel] += estimates[run][op].least * _share_of_kernel(run)
+            shares[run.loop.kernel] += estimates[run][op] * _share_of_kernel(run)
     by_site = {site: share for op, share in shares.items() for site in program.calls.sites(op)}
     time = program.time_of_kernels(shares)
     ns = math.fsum(part.ns * by_site[part.site] for part in time.parts)
     return time, ns / time.ns if time.ns else 1
+
+
+def _estimates(run: LoopRun, moved: set[Instruction]) -> dict[object, float]:
+    """Return each part's share of a pass: the least, if other work may take much more of it."""
+    shares: dict[object, float] = {
+        part: share.least for part, share in run.work.shares(run.loop).items()
+    }
+    chosen = (op for op in run.loop.work if op not in moved and run.loop.has_in_branch(op))
+    is_open = bool(run.inner) or not all(map(_is_light, chosen))
+    total = 1 if is_open else sum(shares.values()) or 1
+    return {part: share / total for part, share in shares.items()}
+
+
+def _is_light(op: Instruction) -> bool:
+    is_small = (written_part(op) or op).shape.bytes < MIN_BYTES
+    return is_small and op.main_op.opcode not in ("convolution", "custom-call", "dot", "reduce")
 
 
 def _share_of_kernel(run: LoopRun) -> float:

@@ -122,6 +122,29 @@ def masked(program: Program, carry: flow.Carry) -> Reason | None:
     )
 
 
+def reset(program: Program, histories: Histories, carry: flow.Carry) -> Reason | None:
+    """Recognise `where(done, fresh, old.at[i].set(row))`, with one `done` for many entries."""
+    op = flow.source(carry.new).maker
+    if op is None or op.primitive != "select_n" or op.phase == "backward":
+        return None
+    cases = [histories.of(case) for case in op.operands[1:]]
+    kept = [case for case in cases if case.root is carry.old]
+    is_coarse = flow.source(op.operands[0], is_spread).size <= SMALL_PART**2 * carry.old.size
+    if len(kept) != 1 or not (is_coarse and kept[0].is_partial):
+        return None
+    write = kept[0].writes[0]
+    return Reason(
+        *((carry.old,), op, words_of(program, write, carry.old).array),
+        cause="A pass writes only a small part of it, but a `where` then selects between all of "
+        "it and a fresh array, as for a reset.",
+        fix="Reset only a count of the valid entries, and leave the stale ones in place. Outside "
+        "`vmap`, a `jax.lax.cond` for the reset also does that work only when it is due.",
+        is_sure=False,
+        rewrites=(op,),
+        related=(write,),
+    )
+
+
 def _marks_one_place(mask: Value) -> bool:
     test = flow.source(mask, is_spread).maker
     if test is None or test.primitive != "eq":

@@ -1,12 +1,15 @@
 """Why an array of which a pass writes a small part is not updated in place."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from nbprof._analysis.findings.compiled.copies.reason import Reason, Words, words_of
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._program.jaxpr.flow import is_view
 from nbprof._program.jaxpr.graph import Op, Value
-from nbprof._program.jaxpr.writes import SMALL_PART, History, is_write, update_of
+from nbprof._program.jaxpr.writes import SMALL_PART, History, update_of
 
-_MAX_FOLLOWED = 500
+_MAX_READERS, _MAX_FOLLOWED = 20, 500
+_NEUTRAL = {"add": "0", "subtract": "0", "multiply": "1", "mul": "1", "divide": "1"}
 
 
 def explain(program: Program, loop: Op, history: History) -> Reason:
@@ -14,13 +17,18 @@ def explain(program: Program, loop: Op, history: History) -> Reason:
     words = words_of(program, write, array)
     reason = Reason((array,), write, words.array, "", "", needs_update=True)
     if loop.phase == "backward":
-        return _in_gradient(program, reason, history)
+        return _in_gradient(program, reason, history, loop)
+    late = _late_reader(history, history.path)
     if choice := history.first("select_n", "cond"):
-        return _chosen(reason, words, choice)
-    if is_batched(loop):
+        return _chosen(program, reason, words, choice, late)
+    if _is_batched(loop):
         return _in_batched_loop(reason, words, loop)
-    if reader := _late_reader(history):
-        return _read_late(program, reason, words, history, reader)
+    if reader := late or _late_reader(history, history.writes[-1:]) or _any_reader(history):
+        reason = reason._replace(related=(reader,))
+        if "jvp" in loop.transformations and _has_backward_pass(program, loop):
+            return _history_in_carry(reason._replace(rewrites=(loop,)), words)
+        is_swap = late is None and len(history.writes) > 1
+        return _read_late(program, reason, words, reader, is_swap=is_swap)
     if array.itemsize == 2 and "float" in array.dtype and program.platform == "cpu":
         return reason._replace(
             cause=f"On a CPU, XLA converts all of a {array.dtype} array to write a part of it.",
@@ -35,17 +43,22 @@ def explain(program: Program, loop: Op, history: History) -> Reason:
     )
 
 
-def is_batched(loop: Op) -> bool:
+def _has_backward_pass(program: Program, loop: Op) -> bool:
+    return any(op.phase == "backward" and op.stack == loop.stack for op in program.ops("scan"))
+
+
+def _is_batched(loop: Op) -> bool:
     """Tell a `while` that has a test for each element of a `vmap`."""
     return any(body.role == "cond_jaxpr" and body.results[0].size > 1 for body in loop.bodies)
 
 
-def _in_gradient(program: Program, reason: Reason, history: History) -> Reason:
+def _in_gradient(program: Program, reason: Reason, history: History, loop: Op) -> Reason:
     """The gradient of a read adds to the array. That of a write clears a part of it."""
     sums = tuple(op for op in history.path if op.primitive == "add_any")
     reason = reason._replace(rewrites=(*sums, *history.writes), related=history.writes)
     if write := next((op for op in history.writes if op not in history.added), None):
-        return _history_in_carry(reason, words_of(program, write, history.root))._replace(at=write)
+        reason = reason._replace(at=write, rewrites=(*reason.rewrites, loop))
+        return _history_in_carry(reason, words_of(program, write, history.root))
     return reason._replace(
         name="",
         cause="The loop indexes an array that is differentiated. The gradient of each read is an "
@@ -65,17 +78,18 @@ def _history_in_carry(reason: Reason, words: Words) -> Reason:
         "grows with the square of the length.",
         fix=f"Carry only the latest state, not `{words.array}`, and return each new entry as an "
         "output of `jax.lax.scan`, which stacks them: `return state, state` in the body, and "
-        f"`_, {words.array} = jax.lax.scan(step, start, xs)`.",
+        f"`_, {words.array} = jax.lax.scan(step, start, xs)`. If a pass reads further back, "
+        "carry those few entries too.",
     )
 
 
 def _on_the_part(words: Words) -> str:
     array, at, value, method = words
-    kept = "0" if method in ("add", "subtract") else f"{array}[{at}]"
+    kept = _NEUTRAL.get(method, f"{array}[{at}]")
     return f"`{array}.at[{at}].{method}(jnp.where(wanted, {value}, {kept}))`"
 
 
-def _chosen(reason: Reason, words: Words, choice: Op) -> Reason:
+def _chosen(program: Program, reason: Reason, words: Words, choice: Op, late: Op | None) -> Reason:
     if choice.primitive == "cond":
         cause = "It is passed through a `cond`, and XLA copies it on its way into the branches."
     elif choice.functions.isdisjoint(("cond", "switch")):
@@ -85,12 +99,17 @@ def _chosen(reason: Reason, words: Words, choice: Op) -> Reason:
             "Under `vmap` the `cond` around its update has become a select between the whole "
             "updated array and the old one, so both must exist."
         )
+    fix = f"Always write, with no `cond`, and choose only the part: {_on_the_part(words)}. "
+    if late:
+        cause += f" Line {program.location(late).line} also reads a version that is overwritten."
+        fix += "Also read only after the write, and carry what the next pass needs."
+    else:
+        fix += "Work out `wanted` from the entries that change, before the write."
     return reason._replace(
         cause=cause,
-        fix="Always write, outside any `cond`, and choose only the part that is written: "
-        f"{_on_the_part(words)}.",
+        fix=fix,
         rewrites=(choice,),
-        related=(choice,),
+        related=(choice, late) if late else (choice,),
         needs_update=False,
     )
 
@@ -108,24 +127,20 @@ def _in_batched_loop(reason: Reason, words: Words, loop: Op) -> Reason:
 
 
 def _read_late(
-    program: Program, reason: Reason, words: Words, history: History, reader: Op
+    program: Program, reason: Reason, words: Words, reader: Op, *, is_swap: bool
 ) -> Reason:
-    reason = reason._replace(related=(reader,))
-    if "jvp" in reason.at.transformations and reason.at.phase != "backward":
-        reason = _history_in_carry(reason, words)
-        return reason._replace(is_sure=any(x.phase == "backward" for x in program.ops("scan")))
     array, line = words.array, program.location(reader).line
     cause = (
         f"Line {line} reads the old `{array}`, and what it reads is still needed after the write. "
         "So XLA keeps the old array, and cannot update it in place."
     )
-    if _is_whole(reader, history.root):
+    if _is_whole(reader, reason.arrays[0]):
         fix = (
             f"Write first, and read only the updated array: `{array} = {words.write}` before line "
             f"{line}. That line then sees the new entry too; if it must not, mask the entry, or "
             "move the write to the start of the next pass."
         )
-    elif history.writes[1:]:
+    elif is_swap:
         fix = (
             f"Read all the old entries at once, and write them in one update: `{array}.at[both]"
             f".set({array}[both[::-1]])` swaps two, with `both = jnp.array([i, j])`. Otherwise "
@@ -145,17 +160,23 @@ def _is_whole(reader: Op, array: Value) -> bool:
     return not is_slice or reader.result.size > SMALL_PART * array.size
 
 
-def _late_reader(history: History) -> Op | None:
-    """Return an op that reads a version which is then overwritten, best one that outlives it."""
+def _readers(history: History) -> Iterator[Op]:
+    """Yield the ops that read a version which is then overwritten."""
     path = set(history.path)
-    readers = [(op, value) for value in history.values for op in value.users if op not in path]
-    late = (op for op, value in readers[:_MAX_FOLLOWED] if _outlives(op, value))
-    return next(late, readers[0][0] if readers else None)
+    readers = (op for value in history.values for op in value.users if op not in path)
+    return islice(readers, _MAX_READERS)
 
 
-def _outlives(reader: Op, version: Value) -> bool:
-    """Tell whether what an op reads gets to the end of the pass other than by the next write."""
-    writes = {op for op in version.users if is_write(op) or (is_view(op) and op is not reader)}
+def _any_reader(history: History) -> Op | None:
+    return next(_readers(history), None)
+
+
+def _late_reader(history: History, writes: tuple[Op, ...]) -> Op | None:
+    return next((op for op in _readers(history) if _outlives(op, writes)), None)
+
+
+def _outlives(reader: Op, writes: tuple[Op, ...]) -> bool:
+    """Tell whether what an op reads gets to the end of the pass other than through `writes`."""
     todo, seen = [reader], {reader, *writes}
     while todo and len(seen) < _MAX_FOLLOWED:
         for value in todo.pop().results:
