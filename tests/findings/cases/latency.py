@@ -9,7 +9,7 @@ from jax.experimental.ode import odeint
 from tests.findings.cases.registry import case, healthy, normal
 
 
-@case("callback", "every pass", "`jax.debug.callback`", "300 callbacks", "jax.lax.cond")
+@case("callback", "every pass", "`jax.debug.callback`", "1,000 callbacks", "jax.lax.cond")
 def callback_in_each_pass_of_a_scan():
     def logged(x, step):
         jax.debug.callback(float, x)  # here
@@ -20,7 +20,7 @@ def callback_in_each_pass_of_a_scan():
         return jnp.cos(x), None
 
     def run(body):
-        return jax.jit(lambda: lax.scan(body, 1.0, jnp.arange(300)))
+        return jax.jit(lambda: lax.scan(body, 1.0, jnp.arange(1000)))
 
     return run(logged), run(thinned_out)
 

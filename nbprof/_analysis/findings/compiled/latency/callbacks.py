@@ -54,10 +54,11 @@ def check_advice(pace: Pace) -> tuple[str, str]:
     checks = (op for op in pace.loop.inside() if op.primitive in CALLBACKS and _is_check(op))
     if pace.is_one_kernel or not (any(checks) and pace.is_tiny and pace.program.platform == "cpu"):
         return "", ""
+    move = "Set" if pace.program.library(pace.loop) else "Move `error_if` out of the loop, or set"
     return (
         " Each pass runs an `eqx.error_if`. Its callback keeps XLA from making the loop one "
         "kernel, even if it is never called.",
-        "Move `error_if` out of the loop, or set `EQX_ON_ERROR=nan`, so that errors give NaN. ",
+        f"{move} `EQX_ON_ERROR=nan`, so that an error gives NaN in place of a callback. ",
     )
 
 
@@ -122,7 +123,7 @@ def _diagnosis(program: Program, ops: list[Op], time: Time, runs: float) -> Diag
         cause,
         fix,
         saving * _unprofiled_share(program, op),
-        (program.line_that_calls(op, "vmap"), loop and program.location(loop)),
+        (program.line_that_calls(op, "vmap"), program.location(loop) if loop else None),
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from nbprof._analysis.findings.compiled.program import Program, Time
 from nbprof._analysis.findings.hot_kernel_kinds import TINY_BYTES, TINY_FLOPS
+from nbprof._analysis.loops.runs import LoopRun
 from nbprof._model import Location
 from nbprof._program.graph import Instruction
 from nbprof._program.jaxpr.graph import LOOPS, Op
@@ -29,10 +30,20 @@ class Pace:
     @cached_property
     def time(self) -> Time:
         """Much of a loop's time can be on no written op, such as that of XLA's own copies."""
-        runs = filter(None, map(self.program.loop_run, self.loops))
-        nests = (one for run in runs if not run.is_inside_kernel for one in _nest(run.loop))
-        kernels = {kernel for one in nests for kernel in one.own_kernels()}
-        return self.program.time(self.loops) | self.program.time_of_kernels(kernels)
+        program, own = self.program, self.program.time(self.loops)
+        for run in self._runs:
+            kernels = {kernel for one in _nest(run.loop) for kernel in one.own_kernels()}
+            whole = program.time_of_kernels(kernels)
+            if run.is_inside_kernel:  # It gets that time if it has most of the kernel's other time.
+                unowned = Time(frozenset(part for part in whole.parts if part.op is None))
+                is_most = (whole - own - unowned).device_ns < (whole - unowned).device_ns / 2
+                whole = unowned if is_most else Time()
+            own |= whole
+        return own
+
+    @cached_property
+    def _runs(self) -> list[LoopRun]:
+        return list(dict.fromkeys(filter(None, map(self.program.loop_run, self.loops))))
 
     @property
     def is_one_kernel(self) -> bool:
@@ -53,7 +64,7 @@ class Pace:
     @cached_property
     def is_tiny(self) -> bool:
         """Whether most of its time goes to ops that have next to nothing to do."""
-        nest = _nest(self.run.loop) if self.run else ()
+        nest = (one for run in self._runs for one in _nest(run.loop))
         if self.is_one_kernel or not self.time.device_ns:
             return bool(self.instructions) and all(map(self._is_tiny, self.instructions))
         large = [op for one in nest for op in one.work if not self._is_tiny(op)]
@@ -74,7 +85,9 @@ class Pace:
                 f"XLA has made the loop one kernel. A {word} {takes}has no op on more than "
                 f"{largest}."
             )
-        kernels = math.ceil(len(self.instructions) / max(self.loop.params.get("unroll", 1), 1))
+        loop = self.run.loop
+        started = len(loop.inner) + sum(not loop.has_in_branch(op) for op in loop.work)
+        kernels = math.ceil(started / max(self.loop.params.get("unroll", 1), 1))
         count = f"{'at least ' if self.run.inner else ''}{counted(kernels, 'kernel')}"
         return f"A {word} {takes}starts {count}, none on more than {largest}."
 

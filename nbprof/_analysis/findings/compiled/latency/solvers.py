@@ -103,7 +103,8 @@ def _diffrax(pace: Pace) -> Iterator[Diagnosis]:
     takes, evidence = _steps(pace, steps, ': the solution has them in `stats["num_steps"]`')
     name, line = _call_in_source(program, pace.loop, *_EXPLICIT)
     brownian = program.time(_written_by(inside, "VirtualBrownianTree."))
-    if brownian.device_ns > program.time([pace.loop]).device_ns / 2:
+    is_searching = brownian.device_ns > program.time([pace.loop]).device_ns / 2
+    if is_searching:
         solver, cause = "solver", "Most of a step is a search of the `VirtualBrownianTree`."
         fix = (
             "Raise the tree's `tol` to about half the step. With fixed steps and no gradient, use "
@@ -137,7 +138,8 @@ def _diffrax(pace: Pace) -> Iterator[Diagnosis]:
     _, controller = _call_in_source(program, pace.loop, "PIDController")
     of_check, for_check = check_advice(pace)
     cause, fix = f"{cause} {evidence}".strip() + of_check, f"{fix} {for_check}".strip()
-    yield _about(pace, f"Diffrax's {solver} {takes}", cause, fix, line, controller)
+    found = _about(pace, f"Diffrax's {solver} {takes}", cause, fix, line, controller)
+    yield found._replace(is_general=not is_searching)
 
 
 def _gradient(pace: Pace) -> Diagnosis | None:
@@ -215,13 +217,13 @@ def _nuts(pace: Pace) -> Iterator[Diagnosis]:
     if leaping is None or not _written_by([leaping], "_iterative_build_subtree"):
         return
     steps = pace.passes * pace.program.passes(leaping)
-    if steps < _DEEP_TREE or (math.isnan(steps) and not pace.is_tiny):
+    if steps < _DEEP_TREE or (math.isnan(steps) and not (pace.is_one_kernel or pace.is_tiny)):
         return
     takes = f"A sample takes {duration(pace.entry_ns)}. " if pace.entry_ns > 0 else ""
     if steps > 0:
         title = f"NUTS builds deep trees, of {steps:,.0f} leapfrog steps for each sample"
     else:
-        title = "NUTS spends its time on the tiny leapfrog steps of its trees"
+        title = "NUTS spends its time on the leapfrog steps of its trees"
         takes += 'The steps were not counted: `extra_fields=("num_steps",)` has them. '
     yield _about(
         pace,

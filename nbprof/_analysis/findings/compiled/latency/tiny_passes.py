@@ -46,7 +46,9 @@ class _Advice(NamedTuple):
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
-    loops = (op for op in program.ops(*LOOPS) if not solvers.is_in_solver(program, op))
+    solving = [op for op in program.ops(*LOOPS) if solvers.is_in_solver(program, op)]
+    of_solvers = {one for op in solving for one in (op, *op.enclosing)}
+    loops = (op for op in program.ops(*LOOPS) if op not in of_solvers)
     written = [one for one in paces(program, loops) if one.run and one.run.kind != "jax"]
     by_depth = sorted(written, key=lambda pace: len(pace.loop.enclosing))
     found: dict[Pace, _Advice] = {}
@@ -175,12 +177,12 @@ def _sequential(pace: Pace) -> _Advice:
         cause += " The data decide how many there are, and they could not be counted."
     if library:
         cause += f" The loop is {library}'s."
-    fixes = ["Give each pass more to do: batch independent problems with `jax.vmap`."]
+    fixes = ["Give each pass more to do: use larger batches, or `jax.vmap` independent problems."]
     if loop.primitive == "while" and "fori_loop" not in loop.functions:
         fixes.append("Or take fewer passes, by a looser tolerance or a faster-converging method.")
     elif not (pace.is_one_kernel or library) and loop.params.get("unroll") == 1:
         fixes.append("`unroll=8` on the loop lets XLA fuse the kernels of several passes.")
     else:
-        fixes.append("Or take fewer passes, with larger steps or on whole arrays.")
+        fixes.append("Or take fewer passes. What needs no earlier pass can go on whole arrays.")
     of_check, for_check = check_advice(pace)
     return _Advice("is bound by latency", cause + of_check, for_check + " ".join(fixes))
