@@ -52,7 +52,7 @@ def _is_sum(op: Op) -> bool:
 def _ends(product: Op) -> list[Op]:
     """Return the products and sums that a product goes into, or none if it has another use."""
     found: dict[Op, None] = {}
-    todo, seen = [product.result], set()
+    todo, seen = [product.result], set[Op]()
     while todo:
         if (value := todo.pop()).returned_by or len(seen) > 4 * _MAX_FACTORS:
             return []

@@ -41,11 +41,6 @@ def elements(value: Value, positions: Positions) -> Numbers:
         return _Evaluation().at(value, positions, len(positions[0]) if positions else 1)
 
 
-def along(value: Value, axis: int, indices: NDArray[np.int64]) -> Numbers:
-    """Return the elements at `indices` of one axis, at the start of the others."""
-    return elements(value, [indices * (at == axis) for at in range(len(value.shape))])
-
-
 class _Evaluation:
     def __init__(self) -> None:
         self._ops_left = _MAX_OPS
@@ -58,7 +53,7 @@ class _Evaluation:
         if (op := value.maker) is None or self._ops_left < 0 or not value.size:
             return np.full(count, math.nan)
         if op.primitive == "iota":
-            return where[op.params["dimension"]].astype(float)
+            return np.asarray(where[op.params["dimension"]], float)
         if op.primitive in ELEMENTWISE:
             return self._elementwise(op, where, count)
         if op.primitive == "concatenate":
@@ -90,9 +85,9 @@ class _Evaluation:
         if op.primitive == "convert_element_type":
             return np.trunc(first) if is_whole else first
         if op.primitive in ("integer_pow", "square"):
-            return np.power(first, float(op.params.get("y", 2)))
+            return np.asarray(first ** op.params.get("y", 2), float)
         if op.primitive == "clamp":
-            return np.clip(given[1], first, given[2])
+            return np.asarray(np.clip(given[1], first, given[2]), float)
         if op.primitive not in _FUNCTIONS:
             return np.full(count, math.nan)
         made = _FUNCTIONS[op.primitive](*given).astype(float)

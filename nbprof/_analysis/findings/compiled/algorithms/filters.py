@@ -104,11 +104,11 @@ def _by_fft(advisor: Advisor, op: Op, rank: int) -> str:
 
 def _is_separable(kernel: Value) -> bool:
     """Tell an outer product, or the exponential of an outer sum."""
-    op, joins = matrices.unscaled(kernel).maker, ("mul",)
+    op, joins = matrices.unscaled(kernel).maker, {"mul"}
     if op is not None and op.primitive == "exp":
-        op, joins = matrices.unscaled(op.operands[0]).maker, ("add", "sub")
+        op, joins = matrices.unscaled(op.operands[0]).maker, {"add", "sub"}
     if op is not None and op.primitive == "dot_general":
-        return joins == ("mul",) and work.product_sizes(op).inner == 1
+        return "mul" in joins and work.product_sizes(op).inner == 1
     if op is None or op.primitive not in joins:
         return False
     return all(len(elements.varying_axes(operand)) <= 1 for operand in op.operands)

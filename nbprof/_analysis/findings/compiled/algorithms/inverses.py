@@ -43,7 +43,7 @@ def _only_multiplied(advisor: Advisor, solves: list[Op]) -> Diagnosis | None:
     first, size = solves[0], solves[0].operands[0].shape[-1]
     if (products := matrices.products_with(advisor.program, solves[-1].result)) is None:
         return None
-    work = products.vectors / size + products.count * _SOLVE_OVERHEAD
+    work = products.vectors / size + products.runs * _SOLVE_OVERHEAD
     if work > _MAX_WORK:
         return None
     solving = advisor.with_derivatives(solves) + advisor.backward_products(first)
@@ -53,7 +53,7 @@ def _only_multiplied(advisor: Advisor, solves: list[Op]) -> Diagnosis | None:
     if "inv" not in first.functions and first.primitive == "triangular_solve":
         name = "cho_solve" if solves[1:] else "solve_triangular"
         fix = f"Give `jax.scipy.linalg.{name}` the vectors themselves, in place of the identity."
-    elif products.count > 1:
+    elif products.runs > 1:
         fix = (
             f"Factorise once, `lu = jax.scipy.linalg.lu_factor({matrix})`, and replace each "
             "product by `lu_solve(lu, b)`. If the matrix is symmetric positive definite, "

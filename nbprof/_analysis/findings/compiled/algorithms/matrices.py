@@ -86,7 +86,7 @@ def _is_linear(op: Op) -> bool:
 class Products(NamedTuple):
     ops: list[Op]
     vectors: float  # That the matrix is applied to in all, with each chain taken from its thin end.
-    count: float  # Of the products, with each pass of a loop.
+    runs: float  # Of the products, with each pass of a loop.
 
 
 def products_with(program: Program, matrix: Value, depth: int = 3) -> Products | None:
@@ -107,5 +107,5 @@ def products_with(program: Program, matrix: Value, depth: int = 3) -> Products |
         if later and all(work.product_sizes(one).batch == sizes.batch for one in later.ops):
             vectors = min(vectors, later.vectors)
         runs = math.prod(program.passes(owner) for owner in op.enclosing if owner not in home)
-        found = Products([*found.ops, op], found.vectors + vectors * runs, found.count + runs)
-    return found if found.ops and math.isfinite(found.count) else None
+        found = Products([*found.ops, op], found.vectors + vectors * runs, found.runs + runs)
+    return found if found.ops and math.isfinite(found.runs) else None

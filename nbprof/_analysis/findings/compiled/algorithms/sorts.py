@@ -29,7 +29,7 @@ def sorts(advisor: Advisor) -> Iterator[Diagnosis]:
 
 
 def _length(sort: Op) -> int:
-    return sort.result.shape[sort.params["dimension"]]
+    return sort.result.shape[int(sort.params["dimension"])]
 
 
 def _ranks_used(sort: Op) -> set[int] | None:
