@@ -82,7 +82,7 @@ def test_a_gradient_is_told_to_keep_less():
     finding = only_finding(p)
     assert "400 TB kept for the backward pass" in finding.cause
     assert "jnp.sin" in finding.related[0].code
-    assert finding.fix.startswith("Wrap each layer, or the body of a scan, in `jax.checkpoint`")
+    assert finding.fix.startswith("Nest two scans")  # All that it keeps is as large as its carry.
 
 
 def test_a_failure_that_nothing_has_read_is_found_and_still_raises_later():

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from nbprof._analysis.buffers import wording
 from nbprof._analysis.buffers.peaks import Held, Peak, by_line, peaks, total
 from nbprof._analysis.findings.finding import Finding
+from nbprof._analysis.findings.ledger import Ledger
+from nbprof._analysis.findings.program_memory import review as program_memory
 from nbprof._analysis.findings.wording import code, listed, related
 from nbprof._analysis.lines import line_frames
 from nbprof._analysis.memory import MemoryLine, memory_lines, programs
@@ -36,11 +39,14 @@ class _Account(NamedTuple):
     places: tuple[Location, ...] = ()
 
 
-def findings(trace: Trace) -> Iterator[Finding]:
+def findings(ledger: Ledger) -> Iterator[Finding]:
+    """Yield the line that raised, and then the lines at which its program could need less."""
+    trace = ledger.trace
     for message, stack in in_rows(trace.exhaustions.message, trace.exhaustions.stack):
         frame, text = int(line_frames(trace)[trace.line_of(stack)]), trace.strings[message]
         held = [line for line in memory_lines(trace) if line.peak_bytes]
         held.sort(key=lambda line: -line.peak_bytes)
+        peak = None
         if len(trace.traced_values):
             account = _of_compile(trace)
         elif peak := _failed_program(trace, text, frame):
@@ -48,7 +54,7 @@ def findings(trace: Trace) -> Iterator[Finding]:
         else:
             account = _Account(cause=_hungriest(trace, held))
         location, arrays = trace.location(frame), _arrays(held) if trace.has_memory else ""
-        yield Finding(
+        finding = Finding(
             kind="out-of-memory",
             location=location,
             related=related(location, *account.places, *(line.location for line in held)),
@@ -58,6 +64,24 @@ def findings(trace: Trace) -> Iterator[Finding]:
             cause=" ".join(filter(None, [code(text), account.cause, arrays])),
             fix=account.fix,
         )
+        yield from _with_remedies(ledger, peak, finding) if peak else [finding]
+
+
+def _with_remedies(ledger: Ledger, peak: Peak, finding: Finding) -> Iterator[Finding]:
+    try:
+        remedies = program_memory.remedies(ledger, peak, program_memory.MIN_BYTES, is_short=True)
+    except Exception:
+        yield finding  # It holds without them, and the review notes the failure.
+        raise
+    if remedies:
+        best = remedies[0]
+        finding = replace(
+            finding,
+            related=related(finding.location, best.location, *finding.related),
+            fix=f"{best.action} That saves about {size(best.saved_bytes)}: see the next finding.",
+        )
+    yield finding
+    yield from (program_memory.finding(ledger, peak, remedy) for remedy in remedies)
 
 
 def _failed_program(trace: Trace, message: str, frame: int) -> Peak | None:
@@ -68,7 +92,8 @@ def _failed_program(trace: Trace, message: str, frame: int) -> Peak | None:
     if wanted := refused_sizes(message):
         asking = [peak for peak in found if _asks_for(peak, wanted)]
         if asking:
-            return next((peak for peak in asking if peak.call == frame), asking[0])
+            # A failure passes on to the ops that get its result, which never existed.
+            return min(asking, key=lambda x: (x.figures.argument_bytes in wanted, x.call != frame))
     refused = (one for one in found if any(not launch.runs for launch in one.program.launches))
     return next((peak for peak in refused if peak.call == frame), None)
 

@@ -1,4 +1,4 @@
-"""Lines whose results pile up on the device."""
+"""The findings about memory, and among them the lines whose results pile up on the device."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
@@ -9,13 +9,14 @@ import numpy as np
 from nbprof._analysis.findings import exhaustion
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import Ledger
+from nbprof._analysis.findings.program_memory import review as program_memory
 from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.memory import MemoryLine, count_arrays, held_over_time, memory_lines
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 from nbprof._units import percent, size
 
-KINDS = ("memory-growth", "out-of-memory")
+KINDS = ("memory-growth", "out-of-memory", program_memory.KIND)
 # A pile has to be large enough that freeing it would be noticed.
 MIN_BYTES = 2_000_000
 MIN_SHARE = 0.2  # Of what the profiled code held at the peak,
@@ -43,9 +44,15 @@ class _Pile(NamedTuple):
 
 def find(ledger: Ledger) -> Iterator[Finding]:
     trace = ledger.trace
-    yield from exhaustion.findings(trace)
-    if not trace.has_memory:
-        return
+    yield from exhaustion.findings(ledger)
+    if trace.has_memory:
+        yield from _growths(ledger)
+    if not len(trace.exhaustions):
+        yield from program_memory.find(ledger)
+
+
+def _growths(ledger: Ledger) -> Iterator[Finding]:
+    trace = ledger.trace
     lines = memory_lines(trace)
     own_bytes = sum(line.peak_bytes for line in lines if line.frame >= 0)
     enough = max(MIN_BYTES, min(MIN_SHARE * own_bytes, ALWAYS_BYTES))

@@ -8,6 +8,7 @@ import numpy as np
 from nbprof._analysis.findings import copy, reshard, slow_compile
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import USUAL_SHARE, Ledger
+from nbprof._analysis.findings.program_memory import review as program_memory
 from nbprof._analysis.findings.rules import Rule
 from nbprof._analysis.kernel_kinds import RESHARD
 from nbprof._model import Kind, Trace
@@ -47,6 +48,7 @@ def _heaviest(ledger: Ledger, is_chosen: Column, sizes: Column) -> Column:
 
 
 RULES = [
+    Rule(program_memory.KIND, "avoidable memory", program_memory.find),
     Rule("slow-compile", "unrolled loops", slow_compile.find, lambda t: len(t.compiles) > 0),
     Rule("copy", "copied arguments", _copies),
     Rule("reshard", "resharding", _reshards, lambda t: int(np.count_nonzero(t.tracks.device)) > 1),
