@@ -172,7 +172,7 @@ def test_a_gradient_outside_jit_is_told_to_checkpoint_its_scan():
 
 @pytest.mark.usefixtures("small")
 def test_a_captured_array_is_named_where_jax_builds_it_in():
-    table = np.arange(500_000, dtype=np.float32)
-    p = nbprof.inspect(lambda x: jnp.dot(x, table))(like(500_000))
+    table = np.random.default_rng(0).random(200_000, np.float32)
+    p = nbprof.inspect(lambda x: jnp.dot(x, table))(like(200_000))
     is_argument = "closed-over array" in set(p.memory(by="buffer").op)
     assert ["`table`" in one.cause for one in found(p)] == ([] if is_argument else [True])

@@ -33,12 +33,12 @@ _Key = tuple[str, str]  # A function's file and name.
 
 
 class _Option(NamedTuple):
-    """A checkpoint around each `group` of the `count` repeats of a function, or of a part of it."""
+    """A checkpoint around each `group` of the `repeats` of a function, or of a part of it."""
 
     saved_bytes: float
     steps: tuple[Step, ...]  # That lead to the function.
     is_whole: bool  # The function is called again and again, rather than having a loop inside.
-    count: int
+    repeats: int
     group: int
     input_bytes: float  # Of all repeats.
     kept: list[Block]
@@ -139,10 +139,10 @@ def _remedy(footprint: Footprint, option: _Option) -> Remedy:
     function = checkpoints.function_of(option.steps[-1])
     name = function.called("the function")
     if option.is_whole:
-        repeats = f"{option.count:,} calls of {name}"
+        repeats = f"{option.repeats:,} calls of {name}"
         action = f"{checkpoints.wrapping(function, [x.op for x in kept], 'each layer')}."
     else:
-        repeats = f"{option.count:,} passes of the Python loop in {name}"
+        repeats = f"{option.repeats:,} passes of the Python loop in {name}"
         action = "Make the body of the loop a function, and wrap that in `jax.checkpoint`."
     if option.group > 1:
         layers = f"calls of {name}" if option.is_whole else "passes of the loop"

@@ -108,6 +108,6 @@ def finding(ledger: Ledger, peak: Peak, remedy: Remedy) -> Finding:
         seconds=None,
         count=1,
         title=remedy.title,
-        cause=f"{remedy.cause} {need}, of which the fix saves about {size(remedy.saved_bytes)}.",
+        cause=f"{remedy.cause} {need}, and the fix saves about {size(remedy.saved_bytes)}.",
         fix=f"{remedy.action} {remedy.remarks.strip()}".strip(),
     )
