@@ -123,6 +123,18 @@ def test_small_matrices_and_reductions_are_named_only_in_bulk():
     check_marks(program, array(1000, 3, 3), array(2, 64), marks=5)
 
 
+def test_an_even_grid_and_an_awkward_length_are_named():
+    def program(x):
+        return (
+            jnp.histogram(x, 8)[0],  # jnp.bincount
+            jnp.fft.rfft(x),  # 1,009 is a prime
+            jnp.searchsorted(x[:8], x),
+            jnp.fft.rfft(x, 1050),
+        )
+
+    check_marks(program, array(1009), marks=2)
+
+
 def test_types_are_named_with_the_operand_that_brought_them():
     def program(x, wide):
         scale, small = np.float64(2), x.astype("int8")

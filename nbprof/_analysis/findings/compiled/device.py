@@ -7,6 +7,7 @@ from nbprof._analysis.findings.compiled.program import Program
 from nbprof._analysis.findings.compiled.slow_ops import (
     convolutions,
     dtypes,
+    grids,
     indexing,
     powers,
     reductions,
@@ -18,6 +19,7 @@ from nbprof._analysis.findings.compiled.slow_ops.speed import Speed
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     speed = Speed(program)
     # These rest on how XLA compiles for a CPU. What it does for other devices was not measured.
-    on_cpu = (convolutions, indexing, powers, reductions, small_matrices) if speed.on_cpu else ()
-    for rules in (*on_cpu, dtypes):
-        yield from rules.diagnose(program, speed)
+    if speed.on_cpu:
+        for rules in (convolutions, grids, indexing, powers, reductions, small_matrices):
+            yield from rules.diagnose(program, speed)
+    yield from dtypes.diagnose(program, speed)

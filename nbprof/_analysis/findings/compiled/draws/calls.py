@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._model import Location
 from nbprof._program.jaxpr.graph import Op
 
 KIND = "random"
@@ -42,6 +43,10 @@ class Draw:
 
     def having(self, *primitives: str) -> list[Op]:
         return [op for op in self.ops if op.primitive in primitives]
+
+
+def line_of_loop(program: Program, op: Op) -> Location | None:
+    return program.location(op.loop) if op.loop else None
 
 
 def draws_of(program: Program) -> list[Draw]:

@@ -1,7 +1,7 @@
 """Samplers that loop or factorise. The alternatives do not suit every use, so none is priced."""
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw
+from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw, line_of_loop
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._analysis.findings.compiled.slow_ops.speed import whose
 
@@ -50,7 +50,7 @@ def diagnosis(program: Program, draw: Draw) -> Diagnosis | None:
         "`while` loop generates new random numbers until every element is accepted."
         + whose(program, op),
         f"{_FIXES.get(draw.name, _FROM_GAMMA)} {OTHER_NUMBERS}",
-        related=(op.loop and program.location(op.loop),),
+        related=(line_of_loop(program, op),),
     )
 
 
@@ -71,5 +71,5 @@ def _factorising(program: Program, draw: Draw) -> Diagnosis | None:
         f"Each call computes the `{op.primitive}` decomposition of `{op.operands[0]}` to draw "
         f"{draw.numbers:,} numbers.{whose(program, op)}",
         fix,
-        related=(op.loop and program.location(op.loop), program.line_that_calls(op, "vmap")),
+        related=(line_of_loop(program, op), program.line_that_calls(op, "vmap")),
     )

@@ -4,7 +4,7 @@ import math
 
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw
+from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw, line_of_loop
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._analysis.findings.compiled.slow_ops.speed import line_calls, whose
 from nbprof._analysis.findings.wording import times
@@ -64,7 +64,7 @@ def _gumbel_max(program: Program, draw: Draw) -> Diagnosis | None:
         *(KIND, program.location(best), program.time([*draw.ops, add, best])),
         *(_FOR_EVERY_CLASS, cause, f"{fix} {OTHER_NUMBERS}"),
         math.nan if program.library(best) else saving,
-        (program.line_that_calls(best, "vmap"), add.loop and program.location(add.loop)),
+        (program.line_that_calls(best, "vmap"), line_of_loop(program, add)),
     )
 
 
@@ -121,11 +121,10 @@ def _shuffle(program: Program, draw: Draw) -> Diagnosis | None:
     else:
         title, between, saving = "A random permutation sorts all of its items", [], math.nan
         fix = f"Shuffle less often, such as once per epoch. If only a few are needed, {few}"
-    loop = draw.op.loop
     return Diagnosis(
         *(KIND, program.location(draw.op), program.time([*draw.ops, *between]), title),
         *(cause + whose(program, draw.op), f"{fix} {OTHER_NUMBERS}", saving),
-        (*map(program.location, between[-1:]), loop and program.location(loop)),
+        (*map(program.location, between[-1:]), line_of_loop(program, draw.op)),
     )
 
 

@@ -106,7 +106,7 @@ def _promotions(program: Program, seen: set[Op]) -> Iterator[Diagnosis]:
             f"If that is not meant, make {cast} {narrow.dtype}, with `dtype=` or "
             f"`.astype(jnp.{narrow.dtype})`. A Python `float` does not promote. "
             '`jax.numpy_dtype_promotion("strict")` finds other such places.',
-            related=(program.location(op), origin.maker and program.location(origin.maker)),
+            related=tuple(program.location(one) for one in (op, origin.maker) if one),
         )
 
 

@@ -20,6 +20,7 @@ _OF_JAX = frozenset(
     (
         *("nonzero", "unique", "sort", "argsort", "top_k", "permutation", "choice", "interp"),
         *("searchsorted", "lu", "solve", "pad", "quantile", "map_coordinates", "resize"),
+        *("histogram", "histogram2d", "histogramdd"),
     )
 )
 
@@ -149,6 +150,6 @@ def _scatter(op: Op) -> _Advice | None:
         "`.at[].add` do. On a CPU that is a serial loop, with no vector ops.",
         "If the segments are contiguous and of equal length, reshape and reduce: "
         "`x.reshape(segments, -1).sum(1)`. If they are fixed, pad them to a dense table of "
-        "indices, and gather and sum. For only a few segments, sum each with "
-        "`jnp.where(ids == k, x, 0)`.",
+        "indices, and gather and sum. For several arrays with the same indices, stack them along "
+        "the last axis and scatter once.",
     )
