@@ -47,11 +47,11 @@ def depthwise_convolution():
     return beside_a_product(slow, *arguments), beside_a_product(fixed, *arguments)
 
 
-@case("slow-op", "exponent 6.0", "`r ** 6`")
+@case("slow-op", "exponent 6.0", "`x ** 6`")
 def float_exponent():
-    slow = jax.jit(lambda r: (r**6.0).sum())  # here
-    fixed, r = jax.jit(lambda r: (r**6).sum()), jnp.abs(normal(2000, 3000))
-    return partial(slow, r), partial(fixed, r)
+    slow = jax.jit(lambda x: (x**6.0).sum())  # here
+    fixed, x = jax.jit(lambda x: (x**6).sum()), jnp.abs(normal(2000, 3000))
+    return partial(slow, x), partial(fixed, x)
 
 
 @healthy

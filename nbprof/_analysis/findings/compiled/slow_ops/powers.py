@@ -22,12 +22,17 @@ _SAVING = 0.9  # A few products take a twentieth of the time, and a root a littl
 def diagnose(program: Program, speed: Speed) -> Iterator[Diagnosis]:
     by_line = defaultdict[object, list[Op]](list)
     for op in program.ops("pow"):
-        is_float = op.result.dtype.startswith(("float", "bfloat"))
-        if is_float and op.result.size >= _MIN_ELEMENTS and not _is_rewritten(op):
+        if op.result.dtype.startswith(("float", "bfloat")) and op.result.size >= _MIN_ELEMENTS:
             by_line[op.stack, _has_a_short_form(_exponent(op))].append(op)
     for ops in by_line.values():
-        if verdict := speed.of_bytes(ops, _EFFICIENCY):
-            yield _diagnosis(program, ops, verdict)
+        # The powers of a line share their kernel's time, also those that XLA has rewritten.
+        slow = [op for op in ops if not _is_rewritten(op)]
+        if slow and (verdict := speed.of_bytes(ops, _EFFICIENCY, _bytes_through_pow)):
+            yield _diagnosis(program, slow, verdict)
+
+
+def _bytes_through_pow(op: Op) -> float:
+    return 0 if _is_rewritten(op) else 2 * op.result.bytes
 
 
 def _diagnosis(program: Program, ops: list[Op], verdict: Verdict) -> Diagnosis:
