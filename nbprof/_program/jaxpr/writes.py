@@ -67,6 +67,8 @@ class Histories:
         return History(value, tuple(writes), tuple(path), tuple(values), tuple(added))
 
     def _through(self, op: Op, value: Value, depth: int) -> History | None:
+        if op.primitive == "optimization_barrier":
+            return History(op.operands[op.results.index(value)])
         if op.primitive == "select_n":
             cases = [self.of(case, depth) for case in op.operands[1:]]
             if all(case.root is cases[0].root for case in cases):

@@ -3,7 +3,6 @@ import math
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 import pytest
 from jax import lax
 
@@ -114,11 +113,10 @@ def test_what_vmap_repeats_for_each_element_is_at_stake():
         windows = jax.vmap(lambda i: lax.dynamic_slice(series, (i,), (64,)).max())(at)
         routed = jax.vmap(lambda i: experts[i] @ series[:8])(at)
         marked = jax.vmap(lambda i: series.at[i].set(0))(at).sum(0)
-        call = jax.vmap(lambda x: jax.pure_callback(np.sin, x, x, vmap_method="sequential"))
-        return windows, routed, marked, call(series), jax.vmap(jnp.linalg.cholesky)(small)
+        return windows, routed, marked, jax.vmap(jnp.linalg.cholesky)(small)
 
     given = array(128), array(4, 8, 8), array(32, dtype=jnp.int32), array(1000, 2, 2)
     found = batching(repeated, *given)
-    says = "expand_dims", "closed form", "overlapping windows", "ragged_dot", "one scatter"
+    says = "closed form", "overlapping windows", "ragged_dot", "one scatter"
     assert [words for words in says if not any(words in one.fix for one in found)] == []
     assert all(math.isnan(one.saving) for one in found)

@@ -16,36 +16,17 @@ _MAX_BATCH_BYTES = 64e6  # Beyond this, the loop may be there to save memory.
 # A matrix this large is read from a slow cache for each vector. One product for all of them was
 # measured to be at least two and a half times as fast.
 _MIN_MATRIX_BYTES, _SAVING_OF_ONE_PRODUCT = 500_000, 0.7
-_FOREIGN = ("pure_callback", "ffi_call")
-_BAD_UNDER_VMAP = ("while", "cond", "io_callback", "debug_callback", "debug_print", *_FOREIGN)
+_BAD_UNDER_VMAP = ("while", "cond", "callback", "debug_print", "ffi_call")
 _FACTORISATIONS = ("lu", "cholesky", "eigh", "eig", "svd", "qr", "geqrf", "triangular_solve")
 _MIN_MATRICES, _MAX_SIDE = 1000, 3
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     for scan in program.ops("scan"):
-        called = next((name for name in _FOREIGN if name in scan.functions), None)
-        if called and any(op.primitive == called for op in scan.inside()):
-            yield _foreign(program, scan, called)
-        elif scan.params["length"] >= _MIN_ITEMS and scan.phase == "forward":
+        if scan.params["length"] >= _MIN_ITEMS and scan.phase == "forward":
             yield from _mapped(program, scan)
     if program.platform == "cpu":
         yield from _small_matrices(program)
-
-
-def _foreign(program: Program, scan: Op, called: str) -> Diagnosis:
-    return Diagnosis(
-        kind="batching",
-        location=program.location(scan),
-        time=program.time([scan]),
-        title=f"Under `vmap`, a `{called}` is called once for each of "
-        f"{scan.params['length']:,} elements",
-        cause='With `vmap_method="sequential"` it becomes a loop, and each element pays for a call '
-        "of its own.",
-        fix='If the function can take a leading batch axis, pass `vmap_method="expand_dims"` or '
-        '`"broadcast_all"`, so that it is called once for the whole batch.',
-        related=(program.line_that_calls(scan, "vmap"),),
-    )
 
 
 def _mapped(program: Program, scan: Op) -> Iterator[Diagnosis]:
@@ -54,7 +35,7 @@ def _mapped(program: Program, scan: Op) -> Iterator[Diagnosis]:
         return
     ops = list(scan.inside())
     depth = scan.transformations.count("vmap")
-    if any(op.primitive in _BAD_UNDER_VMAP or op.name.count("vmap(") > depth for op in ops):
+    if any(op.primitive.endswith(_BAD_UNDER_VMAP) or op.name.count("vmap(") > depth for op in ops):
         return
     # The loops of JAX's own functions have all their ops on the caller's line.
     if all(op.stack == scan.stack for op in ops) and "map" not in scan.functions:
@@ -80,6 +61,7 @@ def _mapped(program: Program, scan: Op) -> Iterator[Diagnosis]:
         f"{size(largest * count)}. If that is too much, use `jax.lax.map(f, xs, batch_size=256)`.",
         saving=_SAVING_OF_ONE_PRODUCT if is_sure else math.nan,
         related=tuple(map(program.location, products or ops[-1:])),
+        is_general=not products,
     )
 
 

@@ -16,7 +16,7 @@ from nbprof._units import size
 
 # Where the moves are only an estimated part of one kernel, a smaller share is not believed.
 _MIN_SHARE = 0.3
-_IN_LIBRARY = "Make the array smaller, or change the library's code. "
+_IN_LIBRARY = "Make the array smaller. Or, in the library's code: "
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
@@ -106,7 +106,7 @@ class _Unexplained:
         self._program, self._left = program, dict[object, list[Move]]()
 
     def within(self, loop: Op | None) -> list[Move]:
-        run = loop and self._program.loop_run(loop)
+        run = self._program.loop_run(loop) if loop else None
         if loop and not run:
             return []
         if run not in self._left:
@@ -162,7 +162,7 @@ def _diagnosis(
         time=time,
         title=f"{subject} ({array}, {size(array.bytes)}) is copied {when}",
         cause=f"{reason.cause} {evidence}",
-        fix=_IN_LIBRARY + reason.fix if library else reason.fix,
+        fix=_IN_LIBRARY + reason.fix[0].lower() + reason.fix[1:] if library else reason.fix,
         saving=share if all(one.is_sure for _, one, _ in group) and not library else math.nan,
         related=tuple(program.location(op) for op in (*others[:2], loop, *others) if op),
     )

@@ -80,8 +80,9 @@ def _estimates(run: LoopRun, moved: set[Instruction]) -> dict[object, float]:
 
 
 def _is_light(op: Instruction) -> bool:
-    is_small = (written_part(op) or op).shape.bytes < MIN_BYTES
-    return is_small and op.main_op.opcode not in ("convolution", "custom-call", "dot", "reduce")
+    """Tell an op that reads and writes little, such as an update or the check of its index."""
+    arrays = [part] if (part := written_part(op)) else [op, *op.operands]
+    return all(array.shape.bytes < MIN_BYTES for array in arrays)
 
 
 def _share_of_kernel(run: LoopRun) -> float:
