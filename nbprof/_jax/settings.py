@@ -15,7 +15,7 @@ def costly() -> dict[str, float]:
     config = jax.config
     found = {name: 1.0 for name in _DEBUGGING if getattr(config, name, False)}
     with ignoring(AttributeError):
-        if not config.read(ASYNC_DISPATCH):  # type: ignore[no-untyped-call]
+        if not config.read(ASYNC_DISPATCH):
             found[ASYNC_DISPATCH] = 0
     if getattr(config, "jax_compilation_cache_dir", None):
         found[CACHE_THRESHOLD] = getattr(config, CACHE_THRESHOLD, 0)

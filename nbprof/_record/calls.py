@@ -256,7 +256,7 @@ class Calls(Collector):
         output = result if type(result) is private.Array else arguments.last_array(result)
         if type(output) is not private.Array or log.collections or jax.config.jax_disable_jit:
             return False
-        if arguments.on_host(args, kwargs, known.function()):
+        if arguments.on_host(args[1:], kwargs, args[0]):
             return False
         site, own_ns = self._session.sites.all[known.number], end_ns - begin_ns
         if log.times_hooks and self._session.active.is_recording:

@@ -181,3 +181,13 @@ def test_a_cache_that_skips_the_program_is_told_to_keep_it():
 
 def test_the_cache_never_outranks_a_fault():
     assert [f.kind for f in cold_run(60_000, loop_ms=60)] == ["eager-loop", "compile-cache"]
+
+
+def test_numpy_arguments_on_both_sides_of_a_static_one_are_seen_on_a_well_known_line():
+    step = jax.jit(lambda a, sizes, b: a + b, static_argnums=1)
+    device, host = jnp.ones(4), np.ones(4, "f4")
+    step(device, (1, 2), device)
+    with nbprof.profile(kernels="off") as p:
+        for a, b in [(device, device)] * 30 + [(host, device), (device, host)]:
+            step(a, (1, 2), b)
+    assert p.branches("transfer").total_events == 2

@@ -78,6 +78,12 @@ def _wrapper_files(trace: Trace, site: int) -> str:
     return " ".join(files).replace("\\", "/")
 
 
+def _walks_once(trace: Trace, site: int) -> bool:
+    """Tell a call through `nnx.cached_partial` or `nnx.jit_partial`, which is the fix already."""
+    names = (trace.location(frame).function for frame in trace.path(int(trace.sites.stack[site])))
+    return any("cached_partial" in name or "PartialWrapped" in name for name in names)
+
+
 def _wrapped(ledger: Ledger, calls: Calls) -> Reason | None:
     trace, own = ledger.trace, calls.line.own
     files, arrays = _wrapper_files(trace, calls.site), trace.call_facts.inputs[calls.row]
@@ -88,7 +94,7 @@ def _wrapped(ledger: Ledger, calls: Calls) -> Reason | None:
     # The time of a small helper may have been charged to the line that calls it.
     callers = (one for one in calls.line.lineage[:-1] if launches[one.sites].sum() == calls.calls)
     claims += [Claim(one.own, (JAX,)) for one in callers]
-    if "flax/nnx/" in files:
+    if "flax/nnx/" in files and not _walks_once(trace, calls.site):
         return Reason(
             claims,
             "spend their time in the Python of `nnx.jit`",
@@ -97,7 +103,7 @@ def _wrapped(ledger: Ledger, calls: Calls) -> Reason | None:
             "Walk it once: `graphdef, state = nnx.split((model, optimizer))` before the loop, pass "
             "`state` through a `jax.jit` step that calls `nnx.merge(graphdef, state)` and returns "
             "the new state, and `nnx.update` after the loop. "
-            "`nnx.cached_partial(step, model, optimizer)` is a smaller change that saves less.",
+            "`nnx.cached_partial(step, model, optimizer)` is a smaller change that saves most.",
         )
     if "equinox/_jit" in files:
         blocks = own[(trace.sites.kind[own] == Kind.SYNC) & (trace.sites.count[own] > 0)]
@@ -112,7 +118,7 @@ def _wrapped(ledger: Ledger, calls: Calls) -> Reason | None:
             "Do that once, before the loop: `params, static = eqx.partition(model, eqx.is_array)` "
             "and `leaves, treedef = jax.tree.flatten(params)`. Pass `leaves` through a `jax.jit` "
             "step that unflattens and combines them. Or run many steps in each call, with "
-            "`jax.lax.scan`.",
+            "`jax.lax.scan`. If the function is a library's, call it inside a `jax.jit` of yours.",
         )
     return None
 
