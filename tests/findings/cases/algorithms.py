@@ -12,30 +12,30 @@ def cells(slow, fixed, *arguments, calls=3):
     return cell(jax.jit(slow)), cell(jax.jit(fixed))
 
 
-@case("algorithm", "inverse of a 800 × 800", "jnp.linalg.solve(system, b)")
+@case("algorithm", "inverse of a 800 × 800", "jnp.linalg.solve(A, b)")
 def inverse_for_one_vector():
-    def slow(system, loads):
-        return jnp.linalg.inv(system) @ loads  # here
+    def slow(A, loads):
+        return jnp.linalg.inv(A) @ loads  # here
 
     return cells(slow, jnp.linalg.solve, normal(800, 800) + 3 * jnp.eye(800), normal(800))
 
 
-@case("algorithm", "costly order", "f32[2048,2048]", "q @ (k.T @ v)")
+@case("algorithm", "costly order", "f32[2048,2048]", "a @ (b @ c)")
 def linear_attention_through_its_scores():
     def slow(q, k, v):
-        scores = q @ k.T  # here
+        scores = jnp.einsum("qd,kd->qk", q, k)  # here
         return scores @ v
 
     return cells(slow, lambda q, k, v: q @ (k.T @ v), *[normal(2048, 64)] * 3)
 
 
-@case("algorithm", "31 × 31", "fftconvolve(image, spread")
+@case("algorithm", "31 × 31", "fftconvolve(x, kernel")
 def blur_with_a_wide_filter():
-    def slow(image, spread):
-        return jax.scipy.signal.convolve2d(image, spread, mode="same")  # here
+    def slow(x, kernel):
+        return jax.scipy.signal.convolve2d(x, kernel, mode="same")  # here
 
-    def fixed(image, spread):
-        return jax.scipy.signal.fftconvolve(image, spread, mode="same")
+    def fixed(x, kernel):
+        return jax.scipy.signal.fftconvolve(x, kernel, mode="same")
 
     return cells(slow, fixed, normal(162, 162), normal(31, 31))
 
