@@ -1,4 +1,4 @@
-"""A product outside `jit`. It is a program of its own, so only its line shows what is around it."""
+"""An op outside `jit`. It is a program of its own, so only its line shows what is around it."""
 
 import ast
 from collections.abc import Iterator
@@ -9,8 +9,13 @@ from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._analysis.findings.compiled.waste.unused import diagonal_fix
 from nbprof._analysis.syntax import nodes
 from nbprof._program.jaxpr import work
-from nbprof._units import amount
+from nbprof._program.jaxpr.graph import Op
+from nbprof._units import amount, size
 
+FUSE = (
+    "Put it and the reduction after it under one `jax.jit`, so that XLA can fuse them. For squared "
+    "distances, one matmul does it all: `(x**2).sum(-1)[:, None] - 2 * x @ y.T + (y**2).sum(-1)`."
+)
 # For the function that built an operand: what that is, and the fix.
 _BUILT = {
     "diag": (
@@ -33,14 +38,39 @@ _BUILT = {
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
     program, trace = survey.program, survey.program.trace
-    products = program.ops("dot_general")
-    if not program.is_eager or len(products) != 1:
-        return
-    [op], frame = products, program.saved.line((), program.calls.site)
+    frame = program.saved.line((), program.calls.site) if program.is_eager and survey.ops else -1
     if frame < 0 or trace.library(frame):
         return
     line, text = trace.frames.line[frame], trace.files.source[trace.frames.file[frame]]
     here = [x for x in nodes(trace.strings[text]) if isinstance(x, ast.expr) and x.lineno == line]
+    if len(products := program.ops("dot_general")) == 1:
+        yield from _product(survey, products[0], here)
+    elif not products and any(map(_pairs_up, here)):
+        yield from _on_pairs(survey)
+
+
+def _pairs_up(node: ast.expr) -> bool:
+    """Recognise `x[:, None] - y[None]`, where each side gets an axis in another place."""
+    if not isinstance(node, ast.BinOp):
+        return False
+    sides = (node.left, node.right)
+    keys = {ast.unparse(x.slice) for x in sides if isinstance(x, ast.Subscript)}
+    return sum("None" in key or "newaxis" in key for key in keys) == 2
+
+
+def _on_pairs(survey: Survey) -> Iterator[Diagnosis]:
+    """Each op of the line gives the same fix, so that their times add up to one finding."""
+    values = (value for op in survey.ops for value in (*op.operands, *op.results))
+    large = max(values, key=lambda value: value.size)
+    cause = (
+        f"The line pairs every row with every other, in {large} ({size(large.bytes)}). Outside "
+        "`jit`, each op writes or reads all of that in memory."
+    )
+    texts = "A broadcast makes an intermediate far larger than its inputs", cause, FUSE
+    yield survey.diagnosis(survey.heaviest(survey.ops), survey.ops, texts)
+
+
+def _product(survey: Survey, op: Op, here: list[ast.expr]) -> Iterator[Diagnosis]:
     cost = f"The product takes {amount(work.flops(op), 'FLOP')}"
     is_square = len(op.result.shape) == 2 and len(set(op.result.shape)) == 1
     for node in here:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.waste.axes import ELEMENTWISE, extent, is_layout
+from nbprof._analysis.findings.compiled.waste.eager import FUSE
 from nbprof._analysis.findings.compiled.waste.patterns import is_range
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._program.jaxpr import flow, work
@@ -85,12 +86,7 @@ def _diagnosis(survey: Survey, first: Op, ops: list[Op], ends: list[Op]) -> Diag
         cause += f" It takes {ns / elements:.2g} ns for each element."
     texts = "A broadcast makes an intermediate far larger than its inputs", cause, _fix(first, ops)
     if program.is_eager:
-        fix = (
-            "Put it and the reduction after it under one `jax.jit`, so that XLA can fuse them. For "
-            "squared distances, one matmul does it all: "
-            "`(x**2).sum(-1)[:, None] - 2 * x @ y.T + (y**2).sum(-1)`."
-        )
-        texts = texts[0], f"{cause} Outside `jit`, all of it is written to memory.", fix
+        texts = texts[0], f"{cause} Outside `jit`, all of it is written to memory.", FUSE
     lead = survey.heaviest([op for op in ends if op.phase == "forward"] or [first])
     found = survey.diagnosis(first, ops, texts, related=[lead, survey.heaviest(ops)])
     return found._replace(is_general=True)

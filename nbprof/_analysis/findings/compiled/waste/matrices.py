@@ -79,7 +79,7 @@ def _multiplied(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[D
 
 def _left(matrix: Value, other: Value, result: Value, pattern: Pattern, flops: float) -> float:
     """Return the share of the time that is left: the other operand is still read once."""
-    reads = other.size + result.size
+    reads: float = other.size + result.size
     if pattern.form == "one-hot":
         reads = flops / extent(matrix, pattern.axes)
     elif pattern.form == "scattered":

@@ -132,9 +132,8 @@ def _fix(survey: Survey, lead: Op, need: Need) -> str:
 
 
 def _takes_last(need: Need) -> bool:
-    starts = need.picker.params.get("start_indices")
-    axes = range(len(need.picked.shape))
-    return bool(starts) and any(0 < starts[at] == need.picked.shape[at] - 1 for at in axes)
+    starts = need.picker.params.get("start_indices", ())
+    return any(0 < at == n - 1 for at, n in zip(starts, need.picked.shape, strict=False))
 
 
 def _stacked_outputs(survey: Survey) -> Iterator[Diagnosis]:
