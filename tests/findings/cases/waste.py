@@ -54,12 +54,12 @@ def invariant_product_in_a_branch():
 
     def slow(a, x):
         def gram():
-            return a @ a.T  # here
+            return jnp.tanh(a @ a.T)  # here
 
         return run(gram, x)
 
     def fixed(a, x):
-        gram = a @ a.T
+        gram = jnp.tanh(a @ a.T)
         return run(lambda: gram, x)
 
     return cells(slow, fixed, normal(500, 800), normal(500))
