@@ -23,23 +23,23 @@ def distances_by_broadcast():
 
 @case("wasted-work", "only the diagonal", "f32[2400,2400]", "ij,ji->i")
 def diagonal_of_a_product():
-    def slow(left, right):
-        covariance = left @ right  # here
+    def slow(a, b):
+        covariance = a @ b  # here
         return jnp.diag(covariance)
 
-    def fixed(left, right):
-        return jnp.einsum("ij,ji->i", left, right)
+    def fixed(a, b):
+        return jnp.einsum("ij,ji->i", a, b)
 
     return cells(slow, fixed, normal(2400, 600), normal(600, 2400))
 
 
-@case("wasted-work", "one-hot", "table[tokens]")
+@case("wasted-work", "one-hot", "x[tokens]")
 def embedding_by_one_hot():
-    def slow(tokens, table):
-        return jax.nn.one_hot(tokens, len(table)) @ table  # here
+    def slow(tokens, x):
+        return jax.nn.one_hot(tokens, len(x)) @ x  # here
 
-    def fixed(tokens, table):
-        return table[tokens]
+    def fixed(tokens, x):
+        return x[tokens]
 
     return cells(slow, fixed, jnp.arange(3000), normal(4000, 256))
 

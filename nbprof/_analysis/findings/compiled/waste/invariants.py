@@ -76,9 +76,11 @@ def _repeated(survey: Survey, loop: Op, time: Time) -> Iterator[Diagnosis]:
     branch = next((op for op in around if op.primitive == "cond"), None)
     what = "factorisation" if lead.primitive in FACTORISATIONS else "result"
     count = "each pass" if math.isnan(passes) else f"each of {passes:,.0f} passes"
+    node = None if program.library(lead) else source.expression(program, lead)
     cause = (
-        f"{code(lead.primitive)} of {', '.join(map(str, lead.operands[:2]))} is loop-invariant: it "
-        f"depends on nothing that changes, yet it is recomputed in {count}"
+        f"{code(source.text(node, lead.primitive))}, on {', '.join(map(str, lead.operands[:2]))}, "
+        f"is loop-invariant: it depends on nothing that changes, yet it is recomputed "
+        f"in {count}"
     )
     cause += (
         " that take this branch. XLA hoists nothing out of a `cond`."
@@ -88,11 +90,7 @@ def _repeated(survey: Survey, loop: Op, time: Time) -> Iterator[Diagnosis]:
     if "solve" in lead.functions and lead.primitive in _SOLVES:
         fix = _SOLVES[lead.primitive]
     else:
-        written = source.text(source.expression(program, lead), "")
-        it = code(written) if written and not program.library(lead) else "it"
-        fix = (
-            f"Hoist {it} out of the loop: compute it once before, and let the body use the result."
-        )
+        fix = "Hoist it out of the loop: compute it once before, and let the body use the result."
     # A branch may be taken once only. Its kernels' count tells.
     runs = passes
     if branch and program.count and not program.trace.is_inspection:
