@@ -11,17 +11,17 @@ def old_value_read_beside_the_write():
     @jax.jit
     def slow(table, slots, rows):
         def swap(table, job):
-            slot, row = job
-            evicted = table[slot]
-            return table.at[slot].set(row), evicted  # here
+            i, row = job
+            evicted = table[i]
+            return table.at[i].set(row), evicted  # here
 
         return jax.lax.scan(swap, table, (slots, rows))[1]
 
     @jax.jit
     def fixed(table, slots, rows):
         def swap(carry, job):
-            (table, evicted), (slot, following, row) = carry, job
-            table = table.at[slot].set(row)
+            (table, evicted), (i, following, row) = carry, job
+            table = table.at[i].set(row)
             return (table, table[following]), evicted
 
         return jax.lax.scan(swap, (table, table[slots[0]]), (slots, jnp.roll(slots, -1), rows))[1]
@@ -32,27 +32,27 @@ def old_value_read_beside_the_write():
 
 @case("loop-copy", "stacked again", "one array for each layer")
 def cache_sliced_and_stacked_again():
-    def attend(layers, x, t):
+    def attend(layers, row, i):
         updated = []
         for keys in layers:
-            updated.append(keys := keys.at[t].set(x))
-            x = jax.nn.softmax(keys @ x) @ keys
-        return updated, x
+            updated.append(keys := keys.at[i].set(row))
+            row = jax.nn.softmax(keys @ row) @ keys
+        return updated, row
 
-    def stacked(t, carry):
-        cache, x = carry
-        layers, x = attend([cache[layer] for layer in range(4)], x, t)
-        return jnp.stack(layers), x  # here
+    def stacked(i, carry):
+        cache, row = carry
+        layers, row = attend([cache[layer] for layer in range(4)], row, i)
+        return jnp.stack(layers), row  # here
 
-    def listed(t, carry):
-        return attend(*carry, t)
+    def listed(i, carry):
+        return attend(*carry, i)
 
     @partial(jax.jit, static_argnums=0)
-    def decode(step, cache, x):
-        return jax.lax.fori_loop(0, 300, step, (cache, x))[1]
+    def decode(step, cache, row):
+        return jax.lax.fori_loop(0, 300, step, (cache, row))[1]
 
-    cache, x = normal(4, 1000, 64), normal(64)
-    return partial(decode, stacked, cache, x), partial(decode, listed, list(cache), x)
+    cache, row = normal(4, 1000, 64), normal(64)
+    return partial(decode, stacked, cache, row), partial(decode, listed, list(cache), row)
 
 
 @healthy
