@@ -84,13 +84,16 @@ def test_2_each_trap_is_found_and_its_fix_gives_the_same_answer_sooner(tmp_path)
         "host-sync": "while float(spread)",
         "eager-loop": "distance(points[i])",
         "copy": "copying(buffer, i)",
+        "algorithm": "up @ down @ batch",
+        "wasted-work": "queries @ keys.T",
+        "loop-copy": "table.at[i].set(entries[i])",
     }
     with tutorial(2, tmp_path) as t:
         for kind, line in lines.items():
             assert line in t.findings(f"traps[{kind!r}][0]")[kind]
             assert kind not in t.findings(f"traps[{kind!r}][1]")
         assert "while_loop" in t.findings("polled")["host-sync"]
-        assert t.value("gains['same answer'].tolist()") == [True] * 5
+        assert t.value("gains['same answer'].tolist()") == [True] * len(lines)
         assert min(t.value("gains['times as fast'].tolist()")) > 1
     assert "energy(recordings[0])" in t.printed
 
