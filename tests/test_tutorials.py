@@ -86,7 +86,7 @@ def test_2_each_trap_is_found_and_its_fix_gives_the_same_answer_sooner(tmp_path)
         "copy": "copying(buffer, i)",
         "algorithm": "up @ down @ batch",
         "wasted-work": "queries @ keys.T",
-        "loop-copy": "table.at[i].set(entries[i])",
+        "loop-copy": "jnp.concatenate",
     }
     with tutorial(2, tmp_path) as t:
         for kind, line in lines.items():
