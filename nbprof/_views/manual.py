@@ -27,7 +27,7 @@ def entry_for(finding: Finding) -> Entry | None:
 @cache
 def _entries() -> dict[str, Entry]:
     page = next((one.read_text(encoding="utf-8") for one in _PAGES if one.is_file()), "")
-    entries = {}
+    entries: dict[str, Entry] = {}
     for section in page.split("\n## ")[1:]:
         heading, paragraph, *_ = section.split("\n\n")
         example = _EXAMPLE.search(section)
