@@ -10,6 +10,7 @@ from nbprof._analysis.buffers.peaks import Held, Peak, by_line, peaks, total
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import Ledger
 from nbprof._analysis.findings.program_memory import review as program_memory
+from nbprof._analysis.findings.setbacks import Setbacks
 from nbprof._analysis.findings.wording import code, listed, related
 from nbprof._analysis.lines import line_frames
 from nbprof._analysis.memory import MemoryLine, memory_lines, programs
@@ -68,8 +69,9 @@ def findings(ledger: Ledger) -> Iterator[Finding]:
 
 
 def _with_remedies(ledger: Ledger, peak: Peak, finding: Finding) -> Iterator[Finding]:
+    setbacks, least = Setbacks(), program_memory.MIN_BYTES
     try:
-        remedies = program_memory.remedies(ledger, peak, program_memory.MIN_BYTES, is_short=True)
+        remedies = program_memory.remedies(ledger, peak, least, is_short=True, setbacks=setbacks)
     except Exception:
         yield finding  # It holds without them, and the review notes the failure.
         raise
@@ -82,6 +84,7 @@ def _with_remedies(ledger: Ledger, peak: Peak, finding: Finding) -> Iterator[Fin
         )
     yield finding
     yield from (program_memory.finding(ledger, peak, remedy) for remedy in remedies)
+    setbacks.raise_first()
 
 
 def _failed_program(trace: Trace, message: str, frame: int) -> Peak | None:

@@ -1,5 +1,6 @@
 """Follows an array through a jaxpr: past ops that only lay it out anew, and into loops."""
 
+import heapq
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -52,9 +53,7 @@ def is_view(op: Op) -> bool:
 
 def outside(value: Value) -> Value | None:
     """Return what a body's parameter stands for, if that is the same each time the body runs."""
-    if value.body is None or (owner := value.body.owner) is None:
-        return None
-    return next((outer for outer, inner in _passed_in(owner) if inner is value), None)
+    return value.outer
 
 
 def source(value: Value, through: Callable[[Op], bool] = is_view) -> Value:
@@ -62,8 +61,8 @@ def source(value: Value, through: Callable[[Op], bool] = is_view) -> Value:
     while True:
         if value.maker is not None and through(value.maker):
             value = value.maker.operands[0]
-        elif (outer := outside(value)) is not None:
-            value = outer
+        elif value.outer is not None:
+            value = value.outer
         else:
             return value
 
@@ -81,16 +80,17 @@ def uses(
         if (value := todo.pop()).returned_by is not None:
             yield None, value
         for op in value.users:
-            passed = [inner for outer, inner in _passed_in(op) if outer is value]
+            passed = op.passed_to.get(value, [])
             ahead = op.results if through(op) else passed
-            is_also_carried = op.operands.count(value) > len(passed) > 0
+            is_also_carried = passed and op.operands.count(value) > len(passed)
             if not ahead or is_also_carried:
                 yield op, value
             todo += [one for one in ahead if one not in seen]
             seen.update(ahead)
 
 
-def _passed_in(op: Op) -> list[tuple[Value, Value]]:
+def passed_in(op: Op) -> list[tuple[Value, Value]]:
+    """Return each operand that a body gets unchanged, with the parameter that it is there."""
     if op.primitive == "scan":
         return parts_of(op).constants
     if op.primitive == "while":
@@ -117,9 +117,17 @@ def before(values: Iterable[Value], stop: Container[Value] = ()) -> list[Op]:
 def only_for(ops: Iterable[Op]) -> list[Op]:
     """Return `ops`, and the ops of their body whose results nothing else needs."""
     found = dict.fromkeys(ops)
-    for op in reversed(next(iter(found)).body.ops) if found else ():
-        users = [user for value in op.results for user in value.users]
+    body = next(iter(found)).body if found else None
+    seen = set(found)
+    todo = sorted((-op.number, at, op) for at, op in enumerate(found))
+    while todo:  # The latest goes first, so an op's users are settled before it.
+        *_, op = heapq.heappop(todo)
         is_kept = any(value.returned_by for value in op.results)
-        if users and not is_kept and all(user in found for user in users):
+        users = (user for value in op.results for user in value.users)
+        if op in found or (not is_kept and all(user in found for user in users)):
             found[op] = None
+            for value in op.operands:
+                if (maker := value.maker) and maker.body is body and maker not in seen:
+                    seen.add(maker)
+                    heapq.heappush(todo, (-maker.number, len(seen), maker))
     return list(found)

@@ -33,7 +33,7 @@ class Step(NamedTuple):
     entered: tuple[str, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Value:
     dtype: str  # Such as float32.
     itemsize: int
@@ -41,6 +41,7 @@ class Value:
     literal: float | None = None  # Of a single number that is written into the program.
     maker: "Op | None" = None
     body: "Body | None" = None  # Of which it is a parameter. A constant has neither.
+    outer: "Value | None" = None  # What a parameter stands for, if it is the same in each run.
     users: list["Op"] = field(default_factory=list)
     returned_by: "Body | None" = None
 
@@ -63,12 +64,16 @@ class Op:
     name: str  # With its scopes and transformations, such as `transpose(jvp(head))/mul`.
     params: dict[str, Any]  # Those that are plain data. Sequences are lists.
     steps: tuple[Step, ...]  # From the compiled function inwards.
+    stack: SourceStack  # Their files, lines and functions.
     frame: int  # In the compiled program's table of frames.
     body: "Body"
     call: "Op | None"  # The innermost call that it was written out of.
     operands: list[Value]
     results: list[Value]
+    number: int  # Ops that were written later have higher ones.
     bodies: list["Body"] = field(default_factory=list)
+    # Of a loop or a branch, the parameters of its bodies that an operand is passed to unchanged.
+    passed_to: dict[Value, list[Value]] = field(default_factory=dict)
     inlined: list["Op"] = field(default_factory=list)  # Of a call, all the ops that stand for it.
 
     def __repr__(self) -> str:
@@ -77,10 +82,6 @@ class Op:
     @property
     def result(self) -> Value:
         return self.results[0]
-
-    @cached_property
-    def stack(self) -> SourceStack:
-        return tuple(step[:3] for step in self.steps)
 
     @property
     def phase(self) -> str:

@@ -17,7 +17,7 @@ from nbprof._model import Location
 from nbprof._program.graph import Instruction
 from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import LOOPS, Jaxpr, Op, Step
-from nbprof._program.jaxpr.kernels import WrittenOps
+from nbprof._program.jaxpr.kernels import Alike, WrittenOps
 from nbprof._program.stacks import SourceStack
 
 Item = TypeVar("Item")
@@ -81,7 +81,7 @@ class Program:
 
     def time_of_kernels(self, kernels: Iterable[Instruction]) -> Time:
         sites = {site for kernel in kernels for site in self.calls.sites(kernel)}
-        return Time(frozenset(part for part in self.whole.parts if part.site in sites))
+        return Time(frozenset(part for site in sites for part in self._parts_at.get(site, ())))
 
     @cached_property
     def whole(self) -> Time:
@@ -155,22 +155,41 @@ class Program:
         return _grouped(self.whole.parts, lambda part: part.op)
 
     @cached_property
+    def _parts_at(self) -> dict[int, list[Part]]:
+        return _grouped(self.whole.parts, lambda part: part.site)
+
+    @cached_property
     def _loop_runs(self) -> dict[SourceStack, list[LoopRun]]:
         ours = (run for run in in_order(loop_runs(self.trace)) if run.calls.site == self.calls.site)
         return _grouped((run for run in ours if run.kind != "xla"), lambda run: run.stack)
 
     def _parts(self) -> Iterator[Part]:
-        def weight(op: Op) -> float:
-            return work.effort(op) * math.prod(x.params.get("length", 1) for x in op.enclosing)
-
-        written, device_ns = WrittenOps(self.module, self.jaxpr, weight), self.trace.sites.device_ns
+        written, device_ns = WrittenOps(self.module, self.jaxpr), self.trace.sites.device_ns
+        times: dict[int, tuple[float, float]] = {}
+        kernels_of = defaultdict[Alike | None, list[tuple[int, float]]](list)
         for name in self.saved.kernels:
             kernel = self.module.graph.instructions.get(name)
             if kernel is not None and (sites := self.calls.sites(kernel)):
-                for op, share in written.shares(kernel).items():
-                    for site in sites:
-                        times = self._waited_ns[site], np.nan_to_num(device_ns[site])
-                        yield Part(site, op, *(float(ns * share) for ns in times))
+                for site in sites:
+                    ran_ns = float(device_ns[site])
+                    times[site] = float(self._waited_ns[site]), ran_ns if ran_ns > 0 else 0
+                for ops, share in written.shares(kernel).items():
+                    kernels_of[ops] += [(site, share) for site in sites]
+        shares = defaultdict[tuple[int, Op | None], float](float)
+        for ops, kernels in kernels_of.items():
+            if ops is None:
+                shares.update({(site, None): share for site, share in kernels})
+                continue
+            amounts = [times[site][1] * share for site, share in kernels]
+            for at, op, part in ops.divide(amounts, _weight):
+                site, share = kernels[at]
+                shares[site, op] += share * part
+        for (site, owner), share in shares.items():
+            yield Part(site, owner, times[site][0] * share, times[site][1] * share)
+
+
+def _weight(op: Op) -> float:
+    return work.effort(op) * math.prod(loop.params.get("length", 1) for loop in op.enclosing)
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -18,6 +18,7 @@ from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program, Time
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import DEVICE, USUAL_SHARE, Ledger
+from nbprof._analysis.findings.setbacks import Setbacks
 from nbprof._analysis.findings.wording import related
 from nbprof._analysis.loops.counts import Calls, by_line
 from nbprof._model import Trace
@@ -59,21 +60,17 @@ def has_evidence(trace: Trace) -> bool:
 def find(ledger: Ledger) -> Iterator[Finding]:
     """Yield the findings that promise a saving. A rule that fails does so after the others ran."""
     groups: dict[tuple[object, ...], _Found] = {}
-    failure: Exception | None = None
+    setbacks = Setbacks()
     for program in programs(ledger, only_costly=True):
         for rule in RULES:
-            try:
-                for one in rule(program):
-                    key = one.kind, one.location, one.fix, math.isnan(one.saving)
-                    groups.setdefault(key, []).append((one, program))
-            except (LookupError, ValueError, TypeError, ArithmeticError, AttributeError) as error:
-                failure = error
+            for one in setbacks.attempt(rule, program):
+                key = one.kind, one.location, one.fix, math.isnan(one.saving)
+                groups.setdefault(key, []).append((one, program))
     priced = [group for key, group in groups.items() if not key[-1]]
     unpriced = [group for key, group in groups.items() if key[-1]]
     taken = yield from _findings(ledger, priced, USUAL_SHARE)
     _unpriced[ledger] = [_without(group, taken) for group in unpriced]
-    if failure:
-        raise failure
+    setbacks.raise_first()
 
 
 def find_at_stake(ledger: Ledger) -> Iterator[Finding]:

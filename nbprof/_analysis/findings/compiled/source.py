@@ -2,6 +2,7 @@
 
 import ast
 from functools import lru_cache
+from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._analysis.syntax import nodes
@@ -9,7 +10,21 @@ from nbprof._program.jaxpr.graph import Op, Step, Value
 
 _MAX_CHARACTERS = 48
 
-_nodes = lru_cache(maxsize=16)(nodes)
+
+class _Syntax(NamedTuple):
+    by_end: dict[tuple[int | None, int | None], list[ast.expr]]
+    targets: dict[ast.expr, ast.expr]  # The variable that an expression is given to.
+
+
+@lru_cache(maxsize=16)
+def _syntax(written: str) -> _Syntax:
+    found = _Syntax({}, {})
+    for node in nodes(written):
+        if isinstance(node, ast.expr):
+            found.by_end.setdefault((node.end_lineno, node.end_col_offset), []).append(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            found.targets[node.value] = node.targets[0]
+    return found
 
 
 def expression(program: Program, op: Op) -> ast.expr | None:
@@ -42,19 +57,15 @@ def name_of(program: Program, value: Value, default: str) -> str:
     step = value.maker and program.users_step(value.maker)
     if not step or (node := _node(program, step)) is None:
         return default
-    around = _nodes(program.saved.source_of(step[:3]))
-    assignments = (one for one in around if isinstance(one, ast.Assign))
-    targets = (one.targets[0] for one in assignments if one.value is node)
-    return text(next((one for one in targets if isinstance(one, ast.Name)), node), default)
+    return text(_syntax(program.saved.source_of(step[:3])).targets.get(node, node), default)
 
 
 def _node(program: Program, step: Step) -> ast.expr | None:
     """Python starts the span of a method's call at the method, if that is on a later line."""
+    by_end = _syntax(program.saved.source_of(step[:3])).by_end
     ending = (
         node
-        for node in _nodes(program.saved.source_of(step[:3]))
-        if isinstance(node, ast.expr)
-        and (node.end_lineno, node.end_col_offset) == (step.end_line, step.end_column)
-        and (node.lineno, node.col_offset) <= (step.line, step.column)
+        for node in by_end.get((step.end_line, step.end_column), ())
+        if (node.lineno, node.col_offset) <= (step.line, step.column)
     )
     return max(ending, key=lambda node: (node.lineno, node.col_offset), default=None)

@@ -17,6 +17,7 @@ from nbprof._analysis.findings.program_memory import (
     swelling,
 )
 from nbprof._analysis.findings.program_memory.footprint import Footprint, Remedy
+from nbprof._analysis.findings.setbacks import Setbacks
 from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.loops.counts import Calls
 from nbprof._analysis.memory import devices
@@ -51,17 +52,21 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     held = max((device.total_peak_bytes for device in known), default=0)
     limit = min((x.limit_bytes for x in known if x.limit_bytes > 0), default=math.inf)
     least = max(MIN_BYTES, SHARE_OF_PROFILE * held)
-    seen = set()
+    seen, setbacks = set(), Setbacks()
     for peak in peaks(trace)[:_MAX_PROGRAMS]:
         if not peak.program.launches:
             continue
-        for remedy in remedies(ledger, peak, least, peak.total_bytes >= NEARLY_FULL * limit):
+        is_short = peak.total_bytes >= NEARLY_FULL * limit
+        for remedy in remedies(ledger, peak, least, is_short, setbacks):
             if remedy.location not in seen:  # One function may be compiled for several shapes.
                 seen.add(remedy.location)
                 yield finding(ledger, peak, remedy)
+    setbacks.raise_first()
 
 
-def remedies(ledger: Ledger, peak: Peak, least_bytes: float, is_short: bool) -> list[Remedy]:
+def remedies(
+    ledger: Ledger, peak: Peak, least_bytes: float, is_short: bool, setbacks: Setbacks
+) -> list[Remedy]:
     """Return the best first. Where memory `is_short`, smaller gains are worth their trouble."""
     if peak.total_bytes + arguments.constant_bytes(peak) < least_bytes:
         return []
@@ -72,7 +77,7 @@ def remedies(ledger: Ledger, peak: Peak, least_bytes: float, is_short: bool) -> 
         is_large = remedy.saved_bytes >= max(enough, least_bytes)
         return is_large and (is_short or not remedy.is_last_resort)
 
-    found = list(filter(is_worth_it, _all_remedies(ledger, peak)))
+    found = list(filter(is_worth_it, _all_remedies(ledger, peak, setbacks)))
     found.sort(key=lambda one: -one.saved_bytes * one.weight)
     chosen, taken = [], set[Span]()
     for remedy in found:
@@ -82,12 +87,12 @@ def remedies(ledger: Ledger, peak: Peak, least_bytes: float, is_short: bool) -> 
     return chosen
 
 
-def _all_remedies(ledger: Ledger, peak: Peak) -> Iterator[Remedy]:
+def _all_remedies(ledger: Ledger, peak: Peak, setbacks: Setbacks) -> Iterator[Remedy]:
     if not ledger.trace.is_inspection and (remedy := eager.remedy(ledger.trace, peak)):
         yield remedy
     elif footprint := _footprint(ledger, peak):
         for rule in RULES:
-            yield from rule(footprint)
+            yield from setbacks.attempt(rule, footprint)
 
 
 def _footprint(ledger: Ledger, peak: Peak) -> Footprint | None:
