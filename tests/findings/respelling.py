@@ -17,7 +17,6 @@ from nbprof._analysis.findings.loops import loops_by_line
 from nbprof._model import Kind
 from nbprof._model.trace import Frames, Stacks
 
-SUFFIX = "_renamed"
 ROOM = 20  # Lines of a split source, for each of the original.
 OWN_PYTHON, JITTED, EAGER, READS = range(ROOM // 2, ROOM // 2 + 4)
 
@@ -127,7 +126,10 @@ def _bound_names(source):
 
 
 def renamed(trace):
-    """Every function, argument and variable of the user's has another name."""
+    """Every function, argument and variable of the user's has another name.
+
+    Only the case of its letters changes, since a saved jaxpr finds expressions by their columns.
+    """
     sources = trace.files.source[trace.files.library == 0].tolist()
     bound = set().union(*(_bound_names(trace.strings[source]) for source in sources))
     # An attribute, as in `np.sort`, and a word in a comment keep their names.
@@ -136,7 +138,7 @@ def renamed(trace):
     def rename(column, chosen=True):
         new = {}
         for old in np.unique(column).tolist():
-            text = word.sub(lambda m: m[0] + (SUFFIX if m[0] in bound else ""), strings[old])
+            text = word.sub(lambda m: m[0].swapcase() if m[0] in bound else m[0], strings[old])
             new[old] = old if text == strings[old] else len(strings)
             strings.append(text)
         return np.where(chosen, [new[old] for old in column.tolist()], column).astype(np.int32)

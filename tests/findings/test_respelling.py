@@ -7,7 +7,7 @@ import pytest
 from nbprof._analysis.findings import findings
 from nbprof._attribute.attribute import attribute
 from tests.findings.cases import CASES, HEALTHY, WASTE
-from tests.findings.respelling import SPELLINGS, SUFFIX
+from tests.findings.respelling import SPELLINGS
 from tests.recordings import archive
 from tests.recordings.plugin import path_of
 
@@ -28,7 +28,7 @@ def test_another_spelling_gets_the_same_finding(name, spelling):
     assert waste(found) == waste(usual), found
     first = found[0]
     assert first.kind == usual[0].kind, found
-    assert first.fix.replace(SUFFIX, "") == usual[0].fix
+    assert first.fix.lower() == usual[0].fix.lower()
     assert first.seconds == pytest.approx(usual[0].seconds, rel=0.25)
     assert any(at.code.endswith("# here") for at in (first.location, *first.related)), first
 

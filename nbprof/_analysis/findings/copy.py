@@ -78,7 +78,7 @@ def finding(ledger: Ledger, kernels: Column, title: str, seconds: float | None) 
     launcher, region = sites.launcher[lead], ledger.regions.of_site[lead]
     paths = [ledger.text(path) for path in sites.copied[kernels]]
     if sites.eager[launcher]:
-        cause = "Outside `jit`, an update such as `.at[].set()` makes a whole new array."
+        cause = "Outside `jit`, an update such as `.at[].set()` copies the whole array."
         fix = (
             "Update it in a function with `jax.jit(..., donate_argnums=0)`, and use only the "
             "array that it returns. Or make all the updates at once."
@@ -87,12 +87,15 @@ def finding(ledger: Ledger, kernels: Column, title: str, seconds: float | None) 
         name = code(ledger.text(sites.name[launcher]))
         argument = paths[0].replace("[", ".").partition(".")[0]
         cause = (
-            f"{name} changes little or none of {listed(map(code, paths))}, but must leave the "
-            "array that it was given as it is."
+            f"{name} changes little or none of {listed(map(code, paths))}. But that argument is "
+            "not donated, so each call copies all of it."
         )
         fix = f"Jit it with {code(f'donate_argnames={argument!r}')}, and use only what it returns."
     if library := ledger.library(int(sites.stack[launcher])):
-        cause = f"A call through {library} changes little or none of it, but must keep the old one."
+        cause = (
+            f"A call through {library} changes little or none of it. But it is not donated, so "
+            "each call copies all of it."
+        )
         donate = _DONATION.get(library, "Make this call under a jit with `donate_argnums`")
         fix = f"{donate}, and use only what it returns."
     others = (ledger.regions.of_site[kernel] for kernel in kernels.tolist())

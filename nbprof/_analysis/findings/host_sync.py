@@ -8,7 +8,7 @@ import numpy as np
 
 from nbprof._analysis.findings import pacing
 from nbprof._analysis.findings.finding import Finding
-from nbprof._analysis.findings.indexing import INDEXING
+from nbprof._analysis.findings.indexing import picking_sites
 from nbprof._analysis.findings.ledger import (
     DEVICE,
     DISPATCH,
@@ -43,13 +43,13 @@ _READS = {
 
 def element_pickers(ledger: Ledger) -> dict[Region, list[int]]:
     """Return the regions whose ops only pick the elements that they read, and their reads."""
-    sites, pickers = ledger.trace.sites, defaultdict(list)
+    pickers = defaultdict(list)
     for site in _repeated_reads(ledger):
         lineage = ledger.regions.of_site[site].lineage
         in_loop = reversed(lineage[max(len(ledger.loop_of(site).lineage) - 1, 0) :])
         if region := next((one for one in in_loop if ledger.is_op[one.sites].any()), None):
             ops = region.sites[ledger.is_op[region.sites]]
-            if {ledger.text(name) for name in sites.name[ops]} <= INDEXING:
+            if len(picking_sites(ledger, ops)) == len(ops):
                 pickers[region].append(site)
     return pickers
 
@@ -105,8 +105,8 @@ def _judge(
         remarks += "and will then be the limit."
     own_ns = min(ledger.take(claims), exposed_ns) + ledger.take(delays)
     ledger.take([Claim(rows, _OVERLAPPABLE, overlap_ns)])
-    picks = any(lead in its for its in pickers.values())
-    finding = _finding(ledger, loop, reads, (own_ns, overlap_ns), picks=picks)
+    picker = next((region for region, its in pickers.items() if lead in its), None)
+    finding = _finding(ledger, loop, reads, (own_ns, overlap_ns), picker)
     return replace(finding, cause=finding.cause + remarks)
 
 
@@ -122,7 +122,7 @@ def _own_cost(ledger: Ledger, reads: Column, pickers: dict[Region, list[int]]) -
 
 
 def _finding(
-    ledger: Ledger, loop: Region, reads: Column, costs_ns: tuple[float, float], *, picks: bool
+    ledger: Ledger, loop: Region, reads: Column, costs_ns: tuple[float, float], picker: Region | None
 ) -> Finding:
     own_ns, lost_ns = costs_ns
     sites = ledger.trace.sites
@@ -134,9 +134,15 @@ def _finding(
     costs = [(lost_ns, idle), (own_ns, f"The reads and their round trips add {duration(own_ns)}.")]
     smallest_ns = (own_ns + lost_ns) / 10
     cause = " ".join(text for ns, text in sorted(costs, reverse=True) if ns > smallest_ns)
-    if picks:
-        title = f"{count:,} elements were read from the device one by one."
-        fix = "Fetch the whole array once with `np.asarray(x)`, and index that."
+    if picker:
+        ops = picker.sites[ledger.is_op[picker.sites]]
+        region = ledger.regions.of_site[ops[sites.count[ops].argmax()]]
+        title = f"{count:,} rows or elements were read from the device one by one."
+        cause = f"Each index of a `jax.Array` dispatches an op, whose result is then read. {cause}"
+        fix = (
+            "Keep the data in NumPy, or fetch the whole array once with `np.asarray(x)`, and index "
+            "that. Or take many rows in one op, with an array of indices: `x[indices]`."
+        )
     elif name == "bool" or region.location.code.lstrip().startswith("while "):
         fix = "Test it only every so many steps, or move the loop into `jax.lax.while_loop`."
     elif name == "block_until_ready":
@@ -148,7 +154,8 @@ def _finding(
         )
         if lost_ns > own_ns:
             fix = "Keep the values as JAX arrays in a list, and read them after the loop."
-    if library := ledger.library(int(sites.stack[reads[0]])):
+    # NumPy reads only the arrays that it is handed, as in `np.stack`.
+    if (library := ledger.library(int(sites.stack[reads[0]]))) not in ("", "numpy"):
         cause += f" The reads are made inside {library}."
         fix = f"Call {library} less often here, or turn off its progress bar or logging."
     others = (ledger.regions.of_site[site] for site in reads.tolist())

@@ -7,23 +7,14 @@ import numpy as np
 from nbprof._analysis.findings.ledger import Ledger
 from nbprof._analysis.findings.regions import Region
 from nbprof._model.table import Column
+from nbprof._program.opcodes import words
 
-INDEXING = frozenset(
-    {
-        "getitem",
-        "dynamic_slice",
-        "slice",
-        "squeeze",
-        "gather",
-        "unstack",
-        "_unstack",
-        "_multi_slice",
-    }
-)
-_TAKING = INDEXING | {"_take", "_gather"}
-_JOINING = frozenset({"stack", "concatenate", "broadcast_in_dim", "expand_dims", "reshape"})
-_CONVERTING = frozenset({"convert_element_type", "stage"})
-_WRAPPING = frozenset({"less", "lt", "add", "select_n"})  # An array of indices may be negative.
+_TAKING = words("""
+    getitem dynamic_slice slice squeeze gather unstack _unstack _multi_slice _take _gather
+""")
+_JOINING = words("stack concatenate broadcast_in_dim expand_dims reshape")
+_CONVERTING = words("convert_element_type stage")
+_WRAPPING = words("less lt add select_n")  # An array of indices may be negative.
 
 
 def picking_sites(ledger: Ledger, sites: Column) -> Column:

@@ -109,14 +109,14 @@ def test_loops_that_have_a_reason_are_left_alone():
 
 
 def test_what_vmap_repeats_for_each_element_is_at_stake():
-    def repeated(series, experts, at, small):
+    def repeated(series, experts, at):
         windows = jax.vmap(lambda i: lax.dynamic_slice(series, (i,), (64,)).max())(at)
         routed = jax.vmap(lambda i: experts[i] @ series[:8])(at)
         marked = jax.vmap(lambda i: series.at[i].set(0))(at).sum(0)
-        return windows, routed, marked, jax.vmap(jnp.linalg.cholesky)(small)
+        return windows, routed, marked
 
-    given = array(128), array(4, 8, 8), array(32, dtype=jnp.int32), array(1000, 2, 2)
+    given = array(128), array(4, 8, 8), array(32, dtype=jnp.int32)
     found = batching(repeated, *given)
-    says = "closed form", "overlapping windows", "ragged_dot", "one scatter"
+    says = "overlapping windows", "ragged_dot", "one scatter"
     assert [words for words in says if not any(words in one.fix for one in found)] == []
     assert all(math.isnan(one.saving) for one in found)

@@ -17,16 +17,12 @@ _MAX_BATCH_BYTES = 64e6  # Beyond this, the loop may be there to save memory.
 # measured to be at least two and a half times as fast.
 _MIN_MATRIX_BYTES, _SAVING_OF_ONE_PRODUCT = 500_000, 0.7
 _BAD_UNDER_VMAP = ("while", "cond", "callback", "debug_print", "ffi_call")
-_FACTORISATIONS = ("lu", "cholesky", "eigh", "eig", "svd", "qr", "geqrf", "triangular_solve")
-_MIN_MATRICES, _MAX_SIDE = 1000, 3
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     for scan in program.ops("scan"):
         if scan.params["length"] >= _MIN_ITEMS and scan.phase == "forward":
             yield from _mapped(program, scan)
-    if program.platform == "cpu":
-        yield from _small_matrices(program)
 
 
 def _mapped(program: Program, scan: Op) -> Iterator[Diagnosis]:
@@ -89,21 +85,3 @@ def _rereads_matrix(op: Op, scan: Op) -> bool:
     sizes, matrix = work.product_sizes(op), max(op.operands, key=lambda value: value.size)
     is_by_vector = sizes.batch == min(sizes.rows, sizes.columns) == 1
     return is_by_vector and matrix.bytes >= _MIN_MATRIX_BYTES and _is_shared(matrix, scan)
-
-
-def _small_matrices(program: Program) -> Iterator[Diagnosis]:
-    for op in program.ops(*_FACTORISATIONS):
-        *batch, rows, columns = op.operands[0].shape
-        if (count := math.prod(batch)) >= _MIN_MATRICES and max(rows, columns) <= _MAX_SIDE:
-            yield Diagnosis(
-                kind="batching",
-                location=program.location(op),
-                time=program.time([op]),
-                title=f"{count:,} matrices of {rows}×{columns} are factorised one at a time",
-                cause="On a CPU, batched linear algebra, as under `vmap`, calls LAPACK for each "
-                "matrix in turn. For such tiny ones the call costs more than the arithmetic.",
-                fix="Write the closed form with elementwise ops, which vectorise across the batch: "
-                "Cramer's rule or the adjugate for a solve, an inverse or a determinant. It does "
-                "not pivot, so it loses accuracy on ill-conditioned matrices.",
-                related=(program.line_that_calls(op, "vmap"),),
-            )
