@@ -35,7 +35,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
     skipped = [one for one in first if one.cache == "miss" and _xla_ns(one) < threshold_ns]
     uncached = [one for one in first if one.cache == "off"]
     large = [one for one in uncached if one.operations >= LARGE_OPERATIONS and not one.eager]
-    if _is_long(ledger, uncached) or _is_all(ledger, large):
+    if _is_long(ledger, uncached) or _is_most_of_run(ledger, large):
         yield _finding(
             ledger,
             uncached,
@@ -44,7 +44,7 @@ def find(ledger: Ledger) -> Iterator[Finding]:
             f'dir", path)` before the first compile. {_KEEP_ALL} also keeps programs that take '
             "under a second. Tracing and lowering are not cached.",
         )
-    elif _is_long(ledger, skipped) or _is_all(ledger, skipped):
+    elif _is_long(ledger, skipped) or _is_most_of_run(ledger, skipped):
         yield _finding(
             ledger,
             skipped,
@@ -63,7 +63,7 @@ def _is_long(ledger: Ledger, chosen: list[Build]) -> bool:
     return (ns := _xla_ns(*chosen)) >= LONG_NS and ledger.matters(ns)
 
 
-def _is_all(ledger: Ledger, chosen: list[Build]) -> bool:
+def _is_most_of_run(ledger: Ledger, chosen: list[Build]) -> bool:
     sites, ns = ledger.trace.sites, _xla_ns(*chosen)
     # A first call brings Python of its own along, so there may be more of that.
     work_ns = (sites.dispatch_ns + sites.transfer_ns + sites.handed_ns).sum()

@@ -122,7 +122,11 @@ def _own_cost(ledger: Ledger, reads: Column, pickers: dict[Region, list[int]]) -
 
 
 def _finding(
-    ledger: Ledger, loop: Region, reads: Column, costs_ns: tuple[float, float], picker: Region | None
+    ledger: Ledger,
+    loop: Region,
+    reads: Column,
+    costs_ns: tuple[float, float],
+    picker: Region | None,
 ) -> Finding:
     own_ns, lost_ns = costs_ns
     sites = ledger.trace.sites

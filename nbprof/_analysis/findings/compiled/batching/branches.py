@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled import source
+from nbprof._analysis.findings.compiled.batching.stragglers import entered
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._program.jaxpr import flow, work
@@ -62,8 +63,7 @@ def diagnose(program: Program) -> Iterator[Diagnosis]:
 
 def _construct(op: Op) -> str:
     """Return "cond" or "switch" for an op that JAX wrote in place of one."""
-    entered = op.steps[-1].entered[:1] if op.steps else ()
-    return entered[0] if entered in (("cond",), ("switch",)) else ""
+    return next((name for name in entered(op)[:1] if name in ("cond", "switch")), "")
 
 
 def _place(op: Op) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.program import Program, Time
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._program.jaxpr.writes import is_spread
@@ -135,6 +135,11 @@ def _sums_examples(op: Op, value: Value, batch: int) -> bool:
 def _diagnosis(program: Program, group: list[_Gradient], least: float) -> Iterator[Diagnosis]:
     largest = max(group, key=lambda one: one.op.result.size)
     time = program.time(op for one in group for op in (one.op, *one.steps, *one.sums))
+    # XLA's own buffers for them, such as those that a `scan` stacks, have no op.
+    sizes = {op.result.size for one in group for op in (one.op, *one.steps)}
+    kernels = map(program.module.graph.instructions.get, program.saved.kernels)
+    buffers = program.time_of_kernels(op for op in kernels if op and op.shape.elements in sizes)
+    time |= Time(frozenset(part for part in buffers.parts if part.op is None))
     # The gradient for the whole batch is as much work as the forward op, and is written once.
     needed_ns = program.time(one.forward for one in group).device_ns
     saving = 1 - 1 / largest.batch - (needed_ns / time.device_ns if time.device_ns else 0)

@@ -22,11 +22,11 @@ _FIX_FOR_CHAINS = (
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     """How many passes each element needed is not recorded, so no saving is promised."""
     for loop in program.ops("while"):
-        batch = _batch(loop)
-        if batch < 2 or _is_sampler(loop) or any(_batch(one) > 1 for one in loop.enclosing):
+        batch = batch_of(loop)
+        if batch < 2 or _is_sampler(loop) or any(batch_of(one) > 1 for one in loop.enclosing):
             continue
         library, passes = program.library(loop), program.passes(loop)
-        name = "`fori_loop`" if "fori_loop" in _entered(loop) else "`while_loop`"
+        name = "`fori_loop`" if "fori_loop" in entered(loop) else "`while_loop`"
         count = f"all {passes:,.0f} passes" if passes > 0 else "every pass"
         time = program.time([loop])
         costliest = max(time.parts, key=lambda part: part.ns, default=None)
@@ -47,8 +47,8 @@ def diagnose(program: Program) -> Iterator[Diagnosis]:
         )
 
 
-def _batch(loop: Op) -> int:
-    """Return how many tests a loop has. Equinox joins them itself, for Diffrax and Optimistix."""
+def batch_of(loop: Op) -> int:
+    """Count the elements that each have their own end. Equinox joins their tests itself."""
     for body in loop.bodies:
         if body.role == "cond_jaxpr":
             joined = (op.operands[0] for op in body.ops if op.primitive == "unvmap_any")
@@ -56,12 +56,13 @@ def _batch(loop: Op) -> int:
     return 1
 
 
-def _entered(op: Op) -> tuple[str, ...]:
+def entered(op: Op) -> tuple[str, ...]:
+    """Return JAX's functions through which the innermost line wrote an op."""
     return op.steps[-1].entered if op.steps else ()
 
 
 def _is_sampler(loop: Op) -> bool:
     """JAX's rejection samplers have loops of their own, which the caller cannot change."""
-    is_written = _entered(loop)[:1] in (("while_loop",), ("fori_loop",))
+    is_written = entered(loop)[:1] in (("while_loop",), ("fori_loop",))
     is_random = any(op.primitive.startswith("random_") for op in loop.inside())
     return is_random and not is_written and all(op.stack == loop.stack for op in loop.inside())

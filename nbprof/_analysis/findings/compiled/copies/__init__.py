@@ -16,7 +16,7 @@ from nbprof._units import size
 
 # Where the moves are only an estimated part of one kernel, a smaller share is not believed.
 _MIN_SHARE = 0.3
-_IN_LIBRARY = "Make the array smaller. Or, in the library's code: "
+_IN_LIBRARY = "Make it smaller, as with a cache for fewer positions. Or, in the library's code: "
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
@@ -153,6 +153,8 @@ def _diagnosis(
     own = [move for move in ours if loop is None or move.run is program.loop_run(loop)]
     passes = program.passes(loop) if loop else math.nan
     evidence = f"Each {'pass' if loop else 'call'} moves {size(sum(move.bytes for move in own))}"
+    if (count := sum(one is loop for one, *_ in group)) > 1:
+        evidence += f" for {count} such arrays"
     evidence += f", and the loop makes {passes:,.0f} passes." if passes > 0 else "."
     when = "on each pass of a loop" if loop else "in each call"
     others = [op for _, one, _ in group for op in one.related]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from nbprof._analysis.findings.compiled.batching.stragglers import batch_of
 from nbprof._analysis.findings.compiled.copies.reason import Reason, Words, words_of
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._program.jaxpr.graph import Op, Value
@@ -21,7 +22,7 @@ def explain(program: Program, loop: Op, history: History) -> Reason:
     late = _late_reader(history, history.path)
     if choice := history.first("select_n", "cond"):
         return _chosen(program, reason, words, choice, late)
-    if _is_batched(loop):
+    if batch_of(loop) > 1:
         return _in_batched_loop(reason, words, loop)
     if reader := late or _late_reader(history, history.writes[-1:]) or _any_reader(history):
         reason = reason._replace(related=(reader,))
@@ -45,11 +46,6 @@ def explain(program: Program, loop: Op, history: History) -> Reason:
 
 def _has_backward_pass(program: Program, loop: Op) -> bool:
     return any(op.phase == "backward" and op.stack == loop.stack for op in program.ops("scan"))
-
-
-def _is_batched(loop: Op) -> bool:
-    """Tell a `while` that has a test for each element of a `vmap`."""
-    return any(body.role == "cond_jaxpr" and body.results[0].size > 1 for body in loop.bodies)
 
 
 def _in_gradient(program: Program, reason: Reason, history: History, loop: Op) -> Reason:

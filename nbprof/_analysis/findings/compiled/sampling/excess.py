@@ -4,12 +4,19 @@ import math
 
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw, line_of_loop
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.sampling.calls import (
+    KIND,
+    OTHER_NUMBERS,
+    Draw,
+    is_invariant,
+    line_of_loop,
+)
 from nbprof._analysis.findings.compiled.slow_ops.speed import line_calls, whose
 from nbprof._analysis.findings.wording import times
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
+from nbprof._program.jaxpr.writes import is_spread
 
 _MIN_CLASSES = 16
 _MIN_EXCESS = 8
@@ -17,7 +24,7 @@ _MIN_EXCESS = 8
 _PER_CLASS, _PER_STEP = 0.7, 0.3
 _TOP_K = 0.05  # Of a shuffle's time, to draw once and keep the largest few.
 _FOR_EVERY_CLASS = "Categorical sampling draws a random number for every class"
-_SEARCH = "`jnp.searchsorted(jnp.cumsum(p), u)` with uniform `u`"
+_SEARCH = "`jnp.searchsorted(cdf, u * cdf[-1])` with `cdf = jnp.cumsum(p)` and uniform `u`"
 _PARTS = ("slice", "dynamic_slice", "gather")
 _ELEMENTWISE = frozenset(("add", "sub", "mul", "div", "neg", "exp", "log", "abs", "lt", "gt"))
 
@@ -43,17 +50,18 @@ def _gumbel_max(program: Program, draw: Draw) -> Diagnosis | None:
     samples, classes = best.result.size, add.result.size // best.result.size
     if classes < _MIN_CLASSES or draw.numbers < add.result.size:
         return None
-    terms = (flow.source(x, _only_spreads) for x in add.operands)
+    terms = (flow.source(x, is_spread) for x in add.operands)
     logits = min(terms, key=lambda x: bool(x.maker and "gumbel" in x.maker.functions))
-    for_each = add.result.size / max(logits.size, 1) * _passes_with(program, add, logits)
+    passes = program.passes(add.loop) if add.loop and is_invariant(logits, add.loop) else 1
+    sharing = add.result.size / max(logits.size, 1) * (passes if passes > 1 else 1)
     cause = (
         f"It draws a Gumbel number for each of {classes:,} classes in each of {samples:,} samples, "
         f"{draw.numbers:,} in all, and keeps only the `argmax`.{whose(program, best)}"
     )
     name = source.operand(program, best, 1, "logits") if draw.name == "categorical" else "logits"
-    if for_each >= _MIN_EXCESS:
-        fix = _by_inverse_cdf(name) + (" Do that once, before the loop." if add.loop else "")
-        saving = 1 - _PER_CLASS / for_each - (1 + _PER_STEP * math.log2(classes)) / classes
+    if sharing >= _MIN_EXCESS:
+        fix = _by_inverse_cdf(name) + (" Do that once, before the loop." if passes > 1 else "")
+        saving = 1 - _PER_CLASS / sharing - (1 + _PER_STEP * math.log2(classes)) / classes
     else:
         fix = (
             f"Invert the CDF of each row, `p = jax.nn.softmax({name})`, with one number for each "
@@ -83,18 +91,6 @@ def _by_inverse_cdf(logits: str) -> str:
         "Invert the CDF, which takes one number for each sample: `jax.random.choice(key, "
         f"classes, shape, p=jax.nn.softmax({logits}))`, or {_SEARCH}."
     )
-
-
-def _only_spreads(op: Op) -> bool:
-    return flow.is_view(op) or op.primitive == "broadcast_in_dim"
-
-
-def _passes_with(program: Program, op: Op, value: Value) -> float:
-    """Return the passes of the loop around `op` if `value` comes from outside it, or else 1."""
-    home = value.maker.body if value.maker else value.body
-    if op.loop is None or (home and home.owner in op.enclosing[: op.enclosing.index(op.loop) + 1]):
-        return 1
-    return passes if (passes := program.passes(op.loop)) > 1 else 1
 
 
 def _shuffle(program: Program, draw: Draw) -> Diagnosis | None:

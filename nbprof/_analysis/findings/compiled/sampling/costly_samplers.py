@@ -1,9 +1,16 @@
 """Samplers that loop or factorise. The alternatives do not suit every use, so none is priced."""
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw, line_of_loop
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.sampling.calls import (
+    KIND,
+    OTHER_NUMBERS,
+    Draw,
+    is_invariant,
+    line_of_loop,
+)
 from nbprof._analysis.findings.compiled.slow_ops.speed import whose
+from nbprof._program.jaxpr.graph import Op
 
 _APPROXIMATE = 'on JAX 0.12, pass `method="approximate"`'
 _SUM = "sum `a` draws of `jax.random.exponential`"
@@ -54,22 +61,34 @@ def diagnosis(program: Program, draw: Draw) -> Diagnosis | None:
     )
 
 
+def _repeats_in_loop(program: Program, op: Op) -> bool:
+    """Tell an op whose input is the same in each pass. If XLA has hoisted it, it ran only once."""
+    if op.loop is None or not is_invariant(op.operands[0], op.loop):
+        return False
+    counts = (program.trace.sites.count[part.site] for part in program.time([op]).parts)
+    return program.trace.is_inspection or any(count > program.count for count in counts)
+
+
 def _factorising(program: Program, draw: Draw) -> Diagnosis | None:
     op = next(iter(draw.having("cholesky", "svd", "eigh")), None)
     if op is None or 2 * program.time([op]).ns < program.time(draw.generating).ns:
         return None
+    when, cause = "in every call", ""
+    advice = "If the covariance stays the same, factorise it once"
+    if _repeats_in_loop(program, op):
+        when, advice = "again in each pass of a loop", "Factorise it once, before the loop"
+        cause = "The covariance does not change in the loop. "
     fix = (
-        "If the covariance stays the same, factor it once, `L = jnp.linalg.cholesky(cov)`, and "
-        "draw `mean + jax.random.normal(key, shape) @ L.T`. If it is diagonal, scale normal draws "
-        "by the standard deviations."
+        f"{advice}: `L = jnp.linalg.cholesky(cov)`. Then draw `mean + jax.random.normal(key, "
+        "shape) @ L.T`. If it is diagonal, scale normal draws by the standard deviations."
     )
     if op.primitive != "cholesky":
         fix += f' If it is positive definite, `method="cholesky"` is far cheaper. {OTHER_NUMBERS}'
     return Diagnosis(
         *(KIND, program.location(op), program.time(draw.ops)),
-        "`multivariate_normal` factorises its covariance in every call",
-        f"Each call computes the `{op.primitive}` decomposition of `{op.operands[0]}` to draw "
-        f"{draw.numbers:,} numbers.{whose(program, op)}",
+        f"`multivariate_normal` factorises its covariance {when}",
+        f"{cause}Each call computes the `{op.primitive}` decomposition of `{op.operands[0]}` to "
+        f"draw {draw.numbers:,} numbers.{whose(program, op)}",
         fix,
         related=(line_of_loop(program, op), program.line_that_calls(op, "vmap")),
     )

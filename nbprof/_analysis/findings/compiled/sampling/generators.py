@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws.calls import KIND, OTHER_NUMBERS, Draw
 from nbprof._analysis.findings.compiled.program import Program, Time
+from nbprof._analysis.findings.compiled.sampling.calls import KIND, OTHER_NUMBERS, Draw
 from nbprof._analysis.findings.compiled.slow_ops.speed import whose
 from nbprof._analysis.findings.wording import code, listed
 from nbprof._model import Location
@@ -72,7 +72,13 @@ def _in_each_pass(program: Program, loop: Op, draws: list[Draw]) -> Diagnosis:
         + OTHER_NUMBERS,
         _FIXED_COST / (_FIXED_COST + numbers) if is_sure else math.nan,
         (program.location(loop), *others),
+        is_general=_is_of_library(program, draws[0]),
     )
+
+
+def _is_of_library(program: Program, draw: Draw) -> bool:
+    """The user cannot move a library's draws, so what is known of its solver or loop goes first."""
+    return bool(program.library(draw.op))
 
 
 def _generator(draw: Draw) -> str:
@@ -108,9 +114,11 @@ def _share(program: Program, draws: list[Draw]) -> Diagnosis:
         fix += "slower on a CPU."
     elif generator == "threefry":
         fix += ' Time another generator, such as `jax.random.key(seed, impl="rbg")`.'
-    title = "Generating random numbers takes much of this program"
     return Diagnosis(
-        KIND, line, time, title, cause, f"{fix} {OTHER_NUMBERS}", related=(mapped, *others)
+        *(KIND, line, time, "Generating random numbers takes much of this program"),
+        *(cause, f"{fix} {OTHER_NUMBERS}"),
+        related=(mapped, *others),
+        is_general=_is_of_library(program, lead),
     )
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._model import Location
-from nbprof._program.jaxpr.graph import Op
+from nbprof._program.jaxpr import flow
+from nbprof._program.jaxpr.graph import Op, Value
 
 KIND = "random"
 OTHER_NUMBERS = "The numbers drawn will differ."
@@ -47,6 +48,17 @@ class Draw:
 
 def line_of_loop(program: Program, op: Op) -> Location | None:
     return program.location(op.loop) if op.loop else None
+
+
+def is_invariant(value: Value, loop: Op) -> bool:
+    """Tell whether a value is computed only from what is the same in all passes of a loop."""
+    for given in {value, *(one for op in flow.before([value]) for one in op.operands)}:
+        owner = given.body.owner if given.body else None
+        if owner and loop in (owner, *owner.enclosing):
+            outer = flow.outside(given)
+            if outer is None or not is_invariant(outer, loop):
+                return False
+    return True
 
 
 def draws_of(program: Program) -> list[Draw]:

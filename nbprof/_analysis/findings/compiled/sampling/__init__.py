@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.draws import costly_samplers, excess, generators
-from nbprof._analysis.findings.compiled.draws.calls import draws_of
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.sampling import costly_samplers, excess, generators
+from nbprof._analysis.findings.compiled.sampling.calls import draws_of
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
