@@ -191,18 +191,16 @@ def _checked_invariants(ledger: Ledger, scope: _Scope) -> list[Claim]:
     ]
 
 
-_CHECKS_OUTPUTS = (
-    "JAX waits for each call, reads every output back and checks it for {} on the host."
-)
+_READS_ALL = "JAX waits for each call, reads every output back and checks it for {} on the host."
 _FLAGS = {
     DISABLE_JIT: _Flag("Each jitted function runs as Python, op by op.", _run_as_python),
     "jax_debug_nans": _Flag(
-        _CHECKS_OUTPUTS.format("NaN"),
+        _READS_ALL.format("NaN"),
         _checked_outputs,
         "Test the loss every so many steps, and look for a NaN only once there is one.",
         blocks=True,
     ),
-    "jax_debug_infs": _Flag(_CHECKS_OUTPUTS.format("infinities"), _checked_outputs, blocks=True),
+    "jax_debug_infs": _Flag(_READS_ALL.format("infinities"), _checked_outputs, blocks=True),
     "jax_debug_key_reuse": _Flag(
         "Each call leaves the fast path of `jit`, to have its random keys checked in Python.",
         _checked_keys,

@@ -135,11 +135,11 @@ def _sums_examples(op: Op, value: Value, batch: int) -> bool:
 def _diagnosis(program: Program, group: list[_Gradient], least: float) -> Iterator[Diagnosis]:
     largest = max(group, key=lambda one: one.op.result.size)
     time = program.time(op for one in group for op in (one.op, *one.steps, *one.sums))
-    # XLA's own buffers for them, such as those that a `scan` stacks, have no op.
+    # XLA's own buffers for them, such as those that a `scan` stacks, have no op of their own.
     sizes = {op.result.size for one in group for op in (one.op, *one.steps)}
     kernels = map(program.module.graph.instructions.get, program.saved.kernels)
     buffers = program.time_of_kernels(op for op in kernels if op and op.shape.elements in sizes)
-    time |= Time(frozenset(part for part in buffers.parts if part.op is None))
+    time |= Time(frozenset(x for x in buffers.parts if x.op is None or is_spread(x.op)))
     # The gradient for the whole batch is as much work as the forward op, and is written once.
     needed_ns = program.time(one.forward for one in group).device_ns
     saving = 1 - 1 / largest.batch - (needed_ns / time.device_ns if time.device_ns else 0)

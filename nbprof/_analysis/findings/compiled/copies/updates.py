@@ -86,7 +86,9 @@ def _on_the_part(words: Words) -> str:
 
 
 def _chosen(program: Program, reason: Reason, words: Words, choice: Op, late: Op | None) -> Reason:
-    if choice.primitive == "cond":
+    if choice.primitive == "cond" and choice not in reason.at.enclosing:
+        cause = "A `cond` chooses between the updated array and the old one, so both must exist."
+    elif choice.primitive == "cond":
         cause = "It is passed through a `cond`, and XLA copies it on its way into the branches."
     elif choice.functions.isdisjoint(("cond", "switch")):
         cause = "A `where` selects between the updated array and the old one, so both must exist."
