@@ -141,7 +141,7 @@ def _finding(
     if picker:
         ops = picker.sites[ledger.is_op[picker.sites]]
         region = ledger.regions.of_site[ops[sites.count[ops].argmax()]]
-        title = f"{count:,} rows or elements were read from the device one by one."
+        title = f"{count:,} elements or rows were read from the device one by one."
         cause = f"Each index of a `jax.Array` dispatches an op, whose result is then read. {cause}"
         fix = (
             "Keep the data in NumPy, or fetch the whole array once with `np.asarray(x)`, and index "

@@ -69,6 +69,23 @@ def batches_stacked_from_rows_on_the_device():
     return partial(run, jax.device_put(rows), jnp.stack), partial(run, rows, np.stack)
 
 
+@case("host-sync", "elements or rows were read", "Keep the data in NumPy")
+def rows_of_the_device_stacked_by_numpy():
+    step, rows = jax.jit(lambda batch: batch.sum()), on_host(640, 16)
+
+    def row(data, at):
+        return data[at]  # here
+
+    def run(data):
+        sums = []
+        for start in range(0, len(data), 32):
+            batch = np.stack([row(data, at) for at in range(start, start + 32)])
+            sums.append(step(batch))
+        return sums
+
+    return partial(run, jax.device_put(rows)), partial(run, rows)
+
+
 @healthy
 def many_leaves_beside_real_work():
     step = jax.jit(lambda tree, x: (decay(tree), jnp.tanh(x @ x)))

@@ -5,15 +5,15 @@ import jax
 from tests.findings.cases.registry import case, normal
 
 
-@case("random", "1,000 classes", "2,000 samples", "softmax(logits)", "will differ")
+@case("random", "1,000 classes", "2,000 samples", "softmax(scores)", "will differ")
 def many_categorical_samples():
     @jax.jit
-    def slow(key, logits):
-        return jax.random.categorical(key, logits, shape=(2000,))  # here
+    def slow(key, scores):
+        return jax.random.categorical(key, scores, shape=(2000,))  # here
 
     @jax.jit
-    def fixed(key, logits):
-        return jax.random.choice(key, 1000, (2000,), p=jax.nn.softmax(logits))
+    def fixed(key, scores):
+        return jax.random.choice(key, 1000, (2000,), p=jax.nn.softmax(scores))
 
     arguments = jax.random.key(0), normal(1000)
     return partial(slow, *arguments), partial(fixed, *arguments)

@@ -77,6 +77,27 @@ def test_per_example_gradients_are_priced_only_if_they_are_summed():
     assert math.isnan(returned.saving)
 
 
+def test_the_gradients_of_any_shared_weights_are_priced_if_they_are_summed_or_weighted():
+    def embed(w, x):
+        return jnp.sin(w[x[:, 0].astype(int)]).sum()
+
+    def convolve(w, x):
+        return jnp.sin(lax.conv(x[None], w.reshape(8, 4, 32), (1,), "SAME")).sum()
+
+    def recur(w, x):
+        return lax.scan(lambda h, row: (jnp.sin(h @ w + row), None), x, x)[0].sum()
+
+    def all_kinds(w, xs, rewards):
+        embedded = jax.vmap(jax.grad(embed), (None, 0))(w, xs)
+        convolved = jax.vmap(jax.grad(convolve), (None, 0))(w, xs)
+        recurred = jax.vmap(jax.grad(recur), (None, 0))(w, xs)
+        weighted = (rewards[:, None, None] * convolved).sum(0)
+        return jnp.tensordot(rewards, embedded, 1), weighted, recurred.mean(0)
+
+    found = batching(all_kinds, WEIGHTS, array(8, 4, 32), array(8))
+    assert [one.saving > 0 for one in found] == [True] * 3
+
+
 def test_gradients_that_are_clipped_or_of_an_ensemble_are_needed():
     def both(w, ws, xs):
         own = slopes(w, xs)

@@ -71,6 +71,22 @@ def test_samplers_that_loop_or_factorise_go_by_the_name_that_was_called():
     assert list(found.values()) == [False] * 6
 
 
+def test_a_covariance_is_called_fixed_only_if_its_loop_leaves_it_alone():
+    def program(key, x, cov):
+        def fixed(_, x):
+            def draw():
+                return random.multivariate_normal(key, x, 2 * cov)  # does not change in the loop
+
+            return lax.cond(x[0] > 0, draw, lambda: x)
+
+        def changing(i, x):
+            return random.multivariate_normal(key, x, i * cov)  # If the covariance stays
+
+        yield from (lax.fori_loop(0, 9, step, x) for step in (fixed, changing))
+
+    assert len(by_mark(program, array(4), array(4, 4))) == 2
+
+
 def test_only_small_draws_in_a_long_loop_are_sent_before_it():
     def program(key, x):
         def small(_, state):

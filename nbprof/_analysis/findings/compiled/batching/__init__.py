@@ -11,8 +11,11 @@ from nbprof._analysis.findings.compiled.batching import (
 )
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.setbacks import Setbacks
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
+    setbacks = Setbacks()
     for rules in (stragglers, branches, gradients, sequential, indexing):
-        yield from rules.diagnose(program)
+        yield from setbacks.attempt(rules.diagnose, program)
+    setbacks.raise_first()
