@@ -31,6 +31,7 @@ class Equations:
         self._types, self._parameters = _Numbered(), _Numbered()
         self._steps, self._trails = _Numbered(), _Numbered()
         self._type_of: dict[int, int] = {}  # By the id of an abstract value, which the jaxpr holds.
+        self._parameters_of: dict[Hashable, int] = {}  # Likewise.
         self._values: list[int] = []
         self._literals: dict[int, float] = {}
         self._ops: list[tuple[Any, ...]] = []
@@ -59,7 +60,10 @@ class Equations:
         self._bodies[scope.number]["results"] = self._given(scope, jaxpr.outvars)
 
     def add(self, scope: Scope, equation: Any, trail: int) -> int:
-        parameters = self._parameters.number(json.dumps(_parameters(equation)))
+        key = (equation.primitive, *equation.params, *map(id, equation.params.values()))
+        if (parameters := self._parameters_of.get(key)) is None:
+            parameters = self._parameters.number(json.dumps(_parameters(equation)))
+            self._parameters_of[key] = parameters
         operands, results = self._given(scope, equation.invars), self._new(scope, equation.outvars)
         self._ops.append((scope.number, operands, results, parameters, trail))
         return len(self._ops) - 1

@@ -22,6 +22,7 @@ from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.imports import import_sites
 from nbprof._analysis.findings.ledger import COMPILE, Claim, Ledger
 from nbprof._analysis.findings.rules import Rule
+from nbprof._garbage import uncollected
 from nbprof._interrupts import is_interrupt
 from nbprof._model import Trace
 
@@ -53,6 +54,7 @@ def findings(trace: Trace) -> list[Finding]:
     return list(review(trace).findings)
 
 
+@uncollected
 def review(trace: Trace) -> Review:
     if (known := _reviews.get(trace)) is None:
         failures = _Failures()

@@ -2,9 +2,10 @@
 
 import heapq
 from collections.abc import Callable, Container, Iterable, Iterator
-from typing import NamedTuple
 
-from nbprof._program.jaxpr.graph import Body, Op, Value
+from nbprof._program.jaxpr.graph import Carry as Carry
+from nbprof._program.jaxpr.graph import LoopParts as LoopParts
+from nbprof._program.jaxpr.graph import Op, Value
 
 # These keep each element once. So does a broadcast that only adds axes of length 1.
 _VIEWS = frozenset(
@@ -16,25 +17,10 @@ _VIEWS = frozenset(
 _MAX_VISITED = 2000
 
 
-class Carry(NamedTuple):
-    start: Value  # What the loop is given.
-    old: Value  # In its body, before a pass.
-    new: Value  # And after it.
-    end: Value  # What the loop returns.
-
-
-class LoopParts(NamedTuple):
-    """Each pair holds the value outside the body, and then the one inside."""
-
-    body: Body
-    constants: list[tuple[Value, Value]]
-    carries: list[Carry]
-    inputs: list[tuple[Value, Value]]  # What a `scan` takes a slice of in each pass.
-    outputs: list[tuple[Value, Value]]  # And what it stacks.
-
-
 def parts_of(loop: Op) -> LoopParts:
     """Sort the operands and results of a `scan` or a `while`."""
+    if loop.parts is not None:
+        return loop.parts
     params = loop.params
     body = next(one for one in loop.bodies if one.role != "cond_jaxpr")
     given = list(zip(loop.operands[params.get("cond_nconsts", 0) :], body.parameters, strict=True))
@@ -43,7 +29,8 @@ def parts_of(loop: Op) -> LoopParts:
     count = params.get("num_carry", len(made))
     carried = zip(given[first : first + count], made[:count], strict=True)
     carries = [Carry(start, old, new, end) for (start, old), (end, new) in carried]
-    return LoopParts(body, given[:first], carries, given[first + count :], made[count:])
+    loop.parts = LoopParts(body, given[:first], carries, given[first + count :], made[count:])
+    return loop.parts
 
 
 def is_view(op: Op) -> bool:

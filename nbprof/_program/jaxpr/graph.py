@@ -74,6 +74,7 @@ class Op:
     bodies: list["Body"] = field(default_factory=list)
     # Of a loop or a branch, the parameters of its bodies that an operand is passed to unchanged.
     passed_to: dict[Value, list[Value]] = field(default_factory=dict)
+    parts: "LoopParts | None" = None  # Of a loop, once `flow.parts_of` has sorted them.
     inlined: list["Op"] = field(default_factory=list)  # Of a call, all the ops that stand for it.
 
     def __repr__(self) -> str:
@@ -137,6 +138,23 @@ class Body:
             yield op
             for body in op.bodies:
                 yield from body.walk()
+
+
+class Carry(NamedTuple):
+    start: Value  # What the loop is given.
+    old: Value  # In its body, before a pass.
+    new: Value  # And after it.
+    end: Value  # What the loop returns.
+
+
+class LoopParts(NamedTuple):
+    """Each pair holds the value outside the body, and then the one inside."""
+
+    body: Body
+    constants: list[tuple[Value, Value]]
+    carries: list[Carry]
+    inputs: list[tuple[Value, Value]]  # What a `scan` takes a slice of in each pass.
+    outputs: list[tuple[Value, Value]]  # And what it stacks.
 
 
 class Jaxpr(NamedTuple):

@@ -61,9 +61,23 @@ class WrittenOps:
     def __init__(self, module: Module, jaxpr: Jaxpr) -> None:
         self._module, self._jaxpr = module, jaxpr
         self._known: dict[tuple[object, ...], Alike | None] = {}
+        self._shares: dict[Instruction, dict[Alike | None, float]] = {}
+
+    def stacks(self, kernel: Instruction) -> list[SourceStack]:
+        """Return the stacks of the ops that have a share in a kernel. This is quick to tell."""
+        sources = [*self._module.shares_of(kernel.name)]
+        if not sources or kernel.is_one_kernel:
+            sources += [source for _, source, _ in self._pieces(kernel)]
+            sources += self._module.sources.of_kernel(kernel)
+        return list(dict.fromkeys(x.stack if x.stack in self._by_stack else () for x in sources))
 
     def shares(self, kernel: Instruction) -> dict[Alike | None, float]:
         """They add up to 1. None has the work that no op is known to have asked for."""
+        if kernel not in self._shares:
+            self._shares[kernel] = self._find_shares(kernel)
+        return self._shares[kernel]
+
+    def _find_shares(self, kernel: Instruction) -> dict[Alike | None, float]:
         pieces = list(self._pieces(kernel))
         by_source = defaultdict[Source, float](float)
         for _, source, effort in pieces:

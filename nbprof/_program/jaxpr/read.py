@@ -87,11 +87,13 @@ class _Reader:
             _, operands, results, parameters, trail = self._tables["ops"][at]
             traced, place = self._traced[at], self._place(outer, trail)
             name = traced.op_name
-            op = Op(
-                *(name.rpartition("/")[2], name, self._parameters[parameters]),
-                *(place.steps, place.stack, traced.frame, body, call),
-                *(self._given(operands), [], len(self._ops)),
+            what = name.rpartition("/")[2], name, self._parameters[parameters]
+            where: tuple[tuple[Step, ...], SourceStack, int] = (
+                place.steps,
+                place.stack,
+                traced.frame,
             )
+            op = Op(*what, *where, body, call, self._given(operands), [], len(self._ops))
             inner = self._bodies_of.pop(at, ())
             if len(inner) == 1 and op.primitive.rstrip("2") in _CALLS:
                 self._write_out(op, inner[0], results, place, depth + 1)

@@ -1,65 +1,24 @@
 """A program as its rules see it: the ops as they were written, with the time that each took."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-import numpy as np
-
-from nbprof._analysis.findings.ledger import DEVICE, Claim, Ledger
+from nbprof._analysis.findings.compiled.times import OpTimes, Part, Time
+from nbprof._analysis.findings.ledger import Ledger
 from nbprof._analysis.loops.counts import Calls
 from nbprof._analysis.loops.runs import LoopRun, in_order, loop_runs
 from nbprof._analysis.wrappers import library_at_end
 from nbprof._model import Location
 from nbprof._program.graph import Instruction
-from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import LOOPS, Jaxpr, Op, Step
-from nbprof._program.jaxpr.kernels import Alike, WrittenOps
 from nbprof._program.stacks import SourceStack
+
+__all__ = ["Part", "Program", "Time"]
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
-
-
-class Part(NamedTuple):
-    """The share of one written op in one kernel."""
-
-    site: int
-    op: Op | None
-    ns: float  # That the host waited for it, and that no earlier finding has claimed.
-    device_ns: float
-
-
-@dataclass(frozen=True)
-class Time:
-    """What some ops took in all their runs. Joining and parting never count anything twice."""
-
-    parts: frozenset[Part] = frozenset()
-
-    @property
-    def ns(self) -> float:
-        """The wall time that it cost."""
-        return math.fsum(part.ns for part in self.parts)
-
-    @property
-    def device_ns(self) -> float:
-        """How long it ran, of which some may be hidden. Rates follow from this."""
-        return math.fsum(part.device_ns for part in self.parts)
-
-    def __or__(self, other: "Time") -> "Time":
-        return Time(self.parts | other.parts)
-
-    def __sub__(self, other: "Time") -> "Time":
-        return Time(self.parts - other.parts)
-
-    def claims(self) -> list[Claim]:
-        by_site = defaultdict[int, float](float)
-        for part in self.parts:
-            by_site[part.site] += part.ns
-        return [Claim(np.array([site]), (DEVICE,), ns) for site, ns in by_site.items()]
 
 
 class Program:
@@ -69,7 +28,7 @@ class Program:
         self.ledger, self.trace, self.calls, self.jaxpr = ledger, ledger.trace, calls, jaxpr
         self.saved, self.module = calls.program, calls.program.module
         self.is_eager = bool(calls.site >= 0 and self.trace.sites.eager[calls.site])
-        self._waited_ns = ledger.left_by_site(DEVICE)
+        self._times = OpTimes(ledger, calls, jaxpr)
 
     def ops(self, *primitives: str) -> list[Op]:
         return [op for name in primitives for op in self._by_primitive.get(name, ())]
@@ -77,15 +36,20 @@ class Program:
     def time(self, ops: Iterable[Op]) -> Time:
         """Return what `ops` took. A loop, a branch or a call includes the ops inside it."""
         inside = (one for op in ops for one in (op, *op.inside()))
-        return Time(frozenset(part for op in inside for part in self._parts_of.get(op, ())))
+        return Time(frozenset(part for op in inside for part in self._times.of_op(op)))
 
     def time_of_kernels(self, kernels: Iterable[Instruction]) -> Time:
         sites = {site for kernel in kernels for site in self.calls.sites(kernel)}
         return Time(frozenset(part for site in sites for part in self._parts_at.get(site, ())))
 
     @cached_property
+    def ns(self) -> float:
+        """What all its kernels cost. For a large program, `whole` takes long to work out."""
+        return self._times.total_ns
+
+    @cached_property
     def whole(self) -> Time:
-        return Time(frozenset(self._parts()))
+        return Time(frozenset(self._times.of_all()))
 
     @cached_property
     def count(self) -> float:
@@ -151,10 +115,6 @@ class Program:
         return _grouped(self.jaxpr.ops, lambda op: op.primitive)
 
     @cached_property
-    def _parts_of(self) -> dict[Op | None, list[Part]]:
-        return _grouped(self.whole.parts, lambda part: part.op)
-
-    @cached_property
     def _parts_at(self) -> dict[int, list[Part]]:
         return _grouped(self.whole.parts, lambda part: part.site)
 
@@ -162,34 +122,6 @@ class Program:
     def _loop_runs(self) -> dict[SourceStack, list[LoopRun]]:
         ours = (run for run in in_order(loop_runs(self.trace)) if run.calls.site == self.calls.site)
         return _grouped((run for run in ours if run.kind != "xla"), lambda run: run.stack)
-
-    def _parts(self) -> Iterator[Part]:
-        written, device_ns = WrittenOps(self.module, self.jaxpr), self.trace.sites.device_ns
-        times: dict[int, tuple[float, float]] = {}
-        kernels_of = defaultdict[Alike | None, list[tuple[int, float]]](list)
-        for name in self.saved.kernels:
-            kernel = self.module.graph.instructions.get(name)
-            if kernel is not None and (sites := self.calls.sites(kernel)):
-                for site in sites:
-                    ran_ns = float(device_ns[site])
-                    times[site] = float(self._waited_ns[site]), ran_ns if ran_ns > 0 else 0
-                for ops, share in written.shares(kernel).items():
-                    kernels_of[ops] += [(site, share) for site in sites]
-        shares = defaultdict[tuple[int, Op | None], float](float)
-        for ops, kernels in kernels_of.items():
-            if ops is None:
-                shares.update({(site, None): share for site, share in kernels})
-                continue
-            amounts = [times[site][1] * share for site, share in kernels]
-            for at, op, part in ops.divide(amounts, _weight):
-                site, share = kernels[at]
-                shares[site, op] += share * part
-        for (site, owner), share in shares.items():
-            yield Part(site, owner, times[site][0] * share, times[site][1] * share)
-
-
-def _weight(op: Op) -> float:
-    return work.effort(op) * math.prod(loop.params.get("length", 1) for loop in op.enclosing)
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

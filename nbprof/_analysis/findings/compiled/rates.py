@@ -15,6 +15,7 @@ PEAK, BEST, FLOOR = "peak", "best", "floor"
 _CPU_FLOORS, _ACCELERATOR_FLOORS = (2e10, 2e9), (1e12, 5e10)
 # The time of a smaller kernel is mostly that of starting it, and its data may lie in a cache.
 _MIN_FLOPS, _MIN_BYTES = 4e6, 4e6
+_MAX_FLUKES = 4
 _LIKE_F32 = ("f32", "f64", "c64", "c128")  # Narrower types can be many times as fast.
 
 
@@ -83,11 +84,17 @@ def _peak(trace: Trace, platform: str, rates: Column) -> float:
 
 
 def _best(trace: Trace, work: Column, least: float) -> float:
-    """Return the highest rate among the kernels that do at least `least` in each run, or 0."""
+    """Return the best rate among the kernels that do at least `least` in each run, or 0.
+
+    Among many kernels the very fastest are flukes of the timing, so a few are passed over.
+    """
     sites = trace.sites
     is_timed = (sites.kind == Kind.KERNEL) & (sites.collective == 0) & (sites.device_ns > 0)
     counts = is_timed & (sites.count > 0) & (work >= least * sites.count)
-    return float((work[counts] / sites.device_ns[counts]).max(initial=0) * 1e9)
+    best = np.sort(work[counts] / sites.device_ns[counts])[::-1] * 1e9
+    if not len(best):
+        return 0
+    return float(max(best[min(len(best) // 10, _MAX_FLUKES)], best[0] / 2))
 
 
 def _is_among(trace: Trace, texts: Column, wanted: tuple[str, ...]) -> Column:

@@ -224,7 +224,10 @@ def _nuts(pace: Pace) -> Iterator[Diagnosis]:
         title = f"NUTS builds deep trees, of {steps:,.0f} leapfrog steps for each sample"
     else:
         title = "NUTS spends its time on the leapfrog steps of its trees"
-        takes += 'The steps were not counted: `extra_fields=("num_steps",)` has them. '
+        takes += (
+            'The steps were not counted: `extra_fields=("num_steps",)` has them. With fewer than '
+            f"{_DEEP_TREE} for each sample, only a cheaper model helps. "
+        )
     yield _about(
         pace,
         title,
