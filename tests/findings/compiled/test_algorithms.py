@@ -71,6 +71,10 @@ def test_a_factorisation_is_reported_if_the_matrix_does_not_need_it():
     def banded(v):
         return (jnp.diag(v) - jnp.eye(N, k=1)).at[jnp.arange(1, N), jnp.arange(N - 1)].set(v[1:])
 
+    def laplacian(d):
+        line, same = jnp.diag(d) - jnp.eye(20, k=1), jnp.eye(20)
+        return jnp.kron(line, same) + jnp.kron(same, line)
+
     def for_each(a, x):
         return jax.vmap(linalg.solve)(jnp.tile(a, (8, 1, 1)), x)
 
@@ -87,7 +91,11 @@ def test_a_factorisation_is_reported_if_the_matrix_does_not_need_it():
         (PRICED, "factorised 8 times", for_each, SQUARE, array(8, N)),
         (PRICED, "twice", lambda a: (linalg.cholesky(a), linalg.slogdet(a)[1]), SQUARE),
         (AT_STAKE, "Woodbury", lambda u: linalg.cholesky(u @ u.T + jnp.eye(N)), array(N, 4)),
-        (AT_STAKE, "closed form", lambda a: linalg.cholesky(a), array(1000, 3, 3)),
+        (PRICED, "Kronecker", lambda a: linalg.cholesky(jnp.kron(a, a)), array(8, 8)),
+        (AT_STAKE, "Kronecker", lambda t: linalg.cholesky(laplacian(t)), array(20)),
+        (AT_STAKE, "banded", lambda v: linalg.cholesky(jnp.diag(v) + jnp.eye(N, k=9)), VECTOR),
+        (PRICED, "A diagonal", lambda v: linalg.eigh(jnp.diag(v)), VECTOR),
+        (PRICED, "3 times", lambda a: linalg.cholesky(jnp.repeat(a, 3, 0)), array(2, N, N)),
     )
 
 

@@ -120,7 +120,7 @@ def test_small_matrices_and_reductions_are_named_only_in_bulk():
             m[:4] @ m[:4] + m.sum(0) + m[0].argmax(),
         )
 
-    check_marks(program, array(1000, 3, 3), array(2, 64), marks=5)
+    assert len(check_marks(program, array(1000, 3, 3), array(2, 64), marks=5)) == 5
 
 
 def test_an_even_grid_and_an_awkward_length_are_named():

@@ -112,14 +112,13 @@ def test_matrices_that_are_mostly_zeros():
             (jnp.eye(n, k=1) - 2 * jnp.eye(n)) @ d,
             jnp.zeros((n, n)).at[labels, labels[::-1]].add(1) @ x,
             jnp.kron(small, small) @ d,
-            jnp.linalg.cholesky(jnp.diag(d)),
             vmap(lambda k: jnp.where(labels == k, d, 0).sum())(jnp.arange(64)),
             (jax.nn.one_hot(labels, 8 * 8) * jnp.tanh(x)).sum(-1),
             jax.grad(lambda x: jnp.trace(x @ jnp.cos(x.T)))(x),
         )
 
     expected = ["x[labels]", "gather", "segment_sum", "x.T * d", "stencil", "sparse", "Kronecker"]
-    expected += ["factorised", "bincount", "?take_along_axis", "ij,ji->i"]
+    expected += ["bincount", "?take_along_axis", "ij,ji->i"]
     check(products, indices(400), array(400), array(400, 64), array(20, 20), expected=expected)
 
 

@@ -2,32 +2,38 @@
 
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.algorithms import (
     chains,
     decompositions,
     derivatives,
     factorisations,
     filters,
+    fixed_points,
+    fourier,
     inverses,
+    matrix_functions,
     prefixes,
+    scans,
+    searches,
     sorts,
+    structured,
     windows,
 )
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
 
 # A rule leaves alone the ops that an earlier one has explained, so the wider causes come first.
 _RULES = (
     derivatives.jacobians,
-    factorisations.structured,
+    structured.factorised,
     inverses.inverses,
     factorisations.repeated,
     factorisations.general,
     decompositions.decompositions,
-    decompositions.matrix_functions,
+    matrix_functions.only_multiplied,
     prefixes.masked,
-    filters.fourier_matrices,
+    fourier.by_matrix,
     windows.gathered,
     chains.chains,
     filters.convolutions,
@@ -35,14 +41,14 @@ _RULES = (
     windows.in_loops,
     prefixes.in_loops,
     prefixes.unrolled,
-    prefixes.scans,
+    scans.scans,
     sorts.sorts,
-    sorts.searches,
-    derivatives.fixed_points,
+    searches.searches,
+    fixed_points.differentiated,
 )
 
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
-    advisor = Advisor(program)
+    advisor = Advisor(program, "algorithm")
     for rule in _RULES:
         yield from rule(advisor)

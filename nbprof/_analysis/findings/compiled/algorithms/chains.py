@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from nbprof._analysis.findings.compiled import source
-from nbprof._analysis.findings.compiled.algorithms import elements, matrices, orders
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
+from nbprof._analysis.findings.compiled.algorithms import orders
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.structure import matrices
+from nbprof._analysis.findings.compiled.structure.axes import axis_after, unbroadcast, varying_axes
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._units import amount, size
@@ -29,7 +31,7 @@ def chains(advisor: Advisor) -> Iterator[Diagnosis]:
     groups: dict[Op, list[_Chain]] = {}
     todo = {end: None for op in ends if op in inner for end in ends[op] if end not in inner}
     for end in todo:
-        if not advisor.is_explained(end) and (chain := _Chain(end, inner)).products:
+        if end not in advisor.explained and (chain := _Chain(end, inner)).products:
             groups.setdefault(max(chain.products, key=_cost), []).append(chain)
     for costliest, group in groups.items():
         ops = dict.fromkeys(op for chain in group for op in (chain.end, *chain.products))
@@ -41,7 +43,7 @@ def chains(advisor: Advisor) -> Iterator[Diagnosis]:
 def _is_product(op: Op) -> bool:
     """An outer product is often written as a broadcast."""
     if op.primitive == "mul":
-        return all(1 < elements.unbroadcast(x).size < op.result.size for x in op.operands)
+        return all(1 < unbroadcast(x).size < op.result.size for x in op.operands)
     return op.primitive == "dot_general"
 
 
@@ -72,7 +74,7 @@ def _ends(product: Op) -> list[Op]:
 def _passes(op: Op, value: Value) -> bool:
     if flow.is_view(op):
         long = (axis for axis, length in enumerate(value.shape) if length > 1)
-        return op.primitive != "rev" and all(elements.axis_after(op, n) is not None for n in long)
+        return op.primitive != "rev" and all(axis_after(op, n) is not None for n in long)
     return _is_sum(op) or matrices.scaled_operand(op) is value
 
 
@@ -133,7 +135,7 @@ class _Chain:
             return
         for op, operand in itertools.pairwise(path):
             if flow.is_view(op):
-                after = [elements.axis_after(op, at) for at in range(len(operand.result.shape))]
+                after = [axis_after(op, at) for at in range(len(operand.result.shape))]
                 axes = [None if at is None else axes[at] for at in after]
             elif _is_sum(op):
                 self.sums.append(op)
@@ -163,7 +165,7 @@ def _present(axes: _Axes) -> orders.Labels:
 
 
 def _varying(value: Value, axes: _Axes) -> _Axes:
-    varying = elements.varying_axes(value)
+    varying = varying_axes(value)
     return [axes[at] if at in varying else None for at in range(len(value.shape))]
 
 
@@ -186,7 +188,7 @@ def _judged(advisor: Advisor, op: Op, group: list[_Chain], spared: list[Op]) -> 
     chain = max(group, key=lambda one: len(one.factors))
     return advisor.advise(
         op,
-        advisor.with_derivatives(ops) + chain.sums,
+        advisor.with_gradient(ops) + chain.sums,
         title=f"Products are taken in a costly order, through a {op.result} intermediate",
         cause=(
             f"That intermediate ({size(op.result.bytes)}) is only multiplied further. As written, "

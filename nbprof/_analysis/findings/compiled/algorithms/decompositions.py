@@ -1,14 +1,12 @@
-"""An SVD, an eigendecomposition or a function of a matrix, where less would do."""
+"""An SVD, a QR or an eigendecomposition, where less would do."""
 
 import math
 from collections.abc import Iterator
 
-from nbprof._analysis.findings.compiled.algorithms import matrices
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
-from nbprof._units import counted
 
 _MIN_SIZE = 32
 _FEW = 1 / 8  # Of the vectors. An iterative method needs many products for each.
@@ -49,10 +47,11 @@ def _least_squares(advisor: Advisor, op: Op) -> Diagnosis | None:
             f"If the rows are independent, use `A.T @ jnp.linalg.solve(A @ A.T, b)` with "
             f"`A = {matrix}`. That squares the condition number."
         )
+    calls = (call for call in op.calls if call.params.get("name", "").lstrip("_") in names)
     what = "a pseudo-inverse (`pinv`)" if "pinv" in names else "least squares (`lstsq`)"
     return advisor.advise(
         op,
-        advisor.call_around(op, *names),
+        next((call.inlined for call in calls), [op]),
         title=f"An SVD of {op.operands[0]} is computed for {what}",
         cause=(
             "A singular value decomposition copes with a matrix of deficient rank, and takes "
@@ -132,47 +131,3 @@ def _not_symmetric(advisor: Advisor, op: Op) -> Diagnosis | None:
             "eigenvalues are real, and in ascending order."
         ),
     )
-
-
-_ON_VECTORS = {
-    "kron": (
-        "Kronecker product (`kron`)",
-        "Apply the factors in turn: `jnp.kron(A, B) @ v` is "
-        "`(A @ v.reshape(A.shape[1], B.shape[1]) @ B.T).ravel()`. Only the rounding changes.",
-    ),
-    "expm": (
-        "matrix exponential (`expm`)",
-        "Apply the matrix to the vector instead: sum the Taylor series, `term = A @ term / k`, in "
-        "steps small enough that the norm of `A` is about 1, or use a Krylov method or an ODE "
-        "solver. The result is approximate, and a large norm needs many steps.",
-    ),
-    "matrix_power": (
-        "matrix power (`matrix_power`)",
-        "If the exponent is well below the size, apply the matrix to the vector that often: "
-        "`jax.lax.fori_loop(0, n, lambda _, v: A @ v, v)`.",
-    ),
-}
-
-
-def matrix_functions(advisor: Advisor) -> Iterator[Diagnosis]:
-    for call in advisor.program.jaxpr.calls:
-        name = call.params.get("name")
-        if name not in _ON_VECTORS or not call.inlined or not call.results:
-            continue
-        products, size = (
-            matrices.products_with(advisor.program, call.result),
-            call.result.shape[-1:],
-        )
-        if products and size and max(products.vectors / _FEW, _MIN_SIZE) <= size[0]:
-            what, fix = _ON_VECTORS[name]
-            yield advisor.advise(
-                call,
-                call.inlined,
-                title=f"The {what} {call.result} is formed only to be multiplied",
-                cause=(
-                    "The whole matrix is built, and is then applied to only "
-                    f"{counted(round(products.vectors), 'vector')}."
-                ),
-                fix=fix,
-                related=products.ops[:2],
-            )

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nbprof._analysis.findings.compiled.algorithms import matrices
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import JACOBIANS, Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.structure import matrices
 from nbprof._analysis.syntax import nodes
 from nbprof._model import Location
 from nbprof._program.jaxpr import flow
@@ -19,8 +19,6 @@ from nbprof._units import counted
 _MIN_PASSES = 16
 _MIN_RATIO = 6
 _PASS_COST = 2.5  # Of a lone pass, or one in the other mode, in passes of the batch.
-_MIN_ITERATIONS = 50
-_FUNCTIONS = ("jacfwd", "jacrev", "jacobian", "hessian")
 
 
 class _Jacobian(NamedTuple):
@@ -212,39 +210,10 @@ def _definition(program: Program, jacobian: _Jacobian) -> Location | None:
         if isinstance(node, ast.Assign) and node.lineno == step.line and name == "<lambda>"
     }
     for node in nodes(text):
-        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_FUNCTIONS):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(JACOBIANS):
             names = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
             if names & aliases or (name == "<lambda>" and node.lineno == step.line):
                 place = program.trace.location(program.saved.frame_of(step[:3]))
                 code = text.splitlines()[node.lineno - 1].strip()
                 return dataclasses.replace(place, line=node.lineno, function="<module>", code=code)
     return None
-
-
-def fixed_points(advisor: Advisor) -> Iterator[Diagnosis]:
-    """Only the user knows whether a loop converges, or takes steps in time."""
-    backward = {op.stack: op for op in advisor.program.ops("scan") if op.phase == "backward"}
-    for loop in advisor.ops("scan"):
-        length = loop.params["length"]
-        if loop.stack not in backward or length < _MIN_ITERATIONS or advisor.program.library(loop):
-            continue
-        parts = flow.parts_of(loop)
-        kept = [outer for outer, _ in parts.outputs]
-        is_for_gradient = all(op.phase == "backward" for value in kept for op in value.users)
-        if not parts.inputs and is_for_gradient and not any(value.returned_by for value in kept):
-            yield advisor.advise(
-                loop,
-                [loop, backward[loop.stack]],
-                title=f"A gradient goes back through all {length:,} iterations of a loop",
-                cause=(
-                    "Only the loop's last state is used, but reverse mode stores the values of "
-                    "every iteration, and then runs them all backwards."
-                ),
-                fix=(
-                    "If the loop converges to a fixed point, differentiate implicitly, with "
-                    "`jax.lax.custom_root` or a `jax.custom_vjp` that solves one linear system at "
-                    "the solution. If it takes steps in time, `jax.checkpoint` on its body stores "
-                    "less."
-                ),
-                is_general=True,
-            )

@@ -1,12 +1,13 @@
-"""A wide filter that is applied directly, and a Fourier transform by a matrix."""
+"""A wide filter that is applied directly."""
 
 import math
 from collections.abc import Iterator
 
-from nbprof._analysis.findings.compiled.algorithms import elements, matrices
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._program.jaxpr import flow, work
+from nbprof._analysis.findings.compiled.structure import matrices
+from nbprof._analysis.findings.compiled.structure.axes import varying_axes
+from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._units import amount
 
@@ -18,7 +19,6 @@ _MIN_TAPS = 64
 _MAX_COST_SHARE = 0.5
 # With more channels, a direct convolution runs nearly as quickly as a matrix product.
 _MAX_PRICED_CHANNELS, _CHANNELS_SPEEDUP = 4, 8
-_MIN_TRANSFORM = 64
 
 RUNNING_SUM = (
     "Take differences of a running sum: `c = jnp.cumsum(x)`, and then `c[w:] - c[:-w]` for a "
@@ -41,7 +41,7 @@ def _wide_filter(advisor: Advisor, op: Op, widths: list[int]) -> Diagnosis | Non
     share = _cost_by_fft(op, len(widths)) / max(direct, 1)
     if channels > _MAX_PRICED_CHANNELS:
         direct, share = direct / _CHANNELS_SPEEDUP, share * _CHANNELS_SPEEDUP
-    is_box = elements.varying_axes(kernel).isdisjoint(axes[2:])
+    is_box = varying_axes(kernel).isdisjoint(axes[2:])
     box_share = _RUNNING_SUM_COST * len(widths) * op.operands[0].size / max(direct, 1)
     if is_box and box_share <= _MAX_COST_SHARE:
         fix = f"All its taps are equal. {RUNNING_SUM} `jax.scipy.signal.fftconvolve` also works."
@@ -61,7 +61,7 @@ def _wide_filter(advisor: Advisor, op: Op, widths: list[int]) -> Diagnosis | Non
     is_sure = advisor.is_on_cpu and channels <= _MAX_PRICED_CHANNELS and "int" not in kernel.dtype
     return advisor.advise(
         op,
-        advisor.with_derivatives([op]),
+        advisor.with_gradient([op]),
         title=f"A wide filter of {' × '.join(f'{n:,}' for n in widths)} taps is applied directly",
         cause=(
             f"A direct convolution multiplies every tap for every element of {op.result}: "
@@ -111,60 +111,4 @@ def _is_separable(kernel: Value) -> bool:
         return "mul" in joins and work.product_sizes(op).inner == 1
     if op is None or op.primitive not in joins:
         return False
-    return all(len(elements.varying_axes(operand)) <= 1 for operand in op.operands)
-
-
-def fourier_matrices(advisor: Advisor) -> Iterator[Diagnosis]:
-    for op in advisor.ops("exp", "cos", "sin"):
-        lengths = [length for length in op.result.shape if length > 1]
-        if len(lengths) != 2 or min(lengths) < _MIN_TRANSFORM or not _is_phase(op.operands[0]):
-            continue
-        uses = [use for use, _ in flow.uses(op.result, _keeps_matrix)]
-        products = [use for use in uses if use and use.primitive in ("dot_general", "reduce_sum")]
-        if not products or len(products) < len(uses) or (op.primitive == "exp" and _is_real(op)):
-            continue
-        made_by = flow.before([op.result])
-        numbers = {value.literal for one in made_by for value in one.operands}
-        # With many vectors, a matrix product is about as quick as the FFT.
-        vectors = sum(one.result.size for one in products) / lengths[0]
-        is_dft = op.primitive == "exp" and lengths[0] == lengths[1] and lengths[0] in numbers
-        yield advisor.advise(
-            op,
-            made_by + products,
-            title=f"A Fourier transform is done as a product with a dense {op.result} matrix",
-            cause=(
-                f"Each call computes all {op.result.size:,} elements of the DFT matrix and "
-                "multiplies by them. An FFT takes n log n steps in place of n²."
-            ),
-            fix=(
-                "Use `jnp.fft.fft(x)`, or `rfft` or `ifft`; for a cosine transform, "
-                "`jax.scipy.fft.dct`. That needs the frequencies to be the multiples of 2π/n, and "
-                "`n=` pads for a finer grid."
-            ),
-            saving=0.9 if is_dft and (vectors <= 64 or lengths[0] >= 512) else math.nan,
-            related=products,
-        )
-
-
-def _is_real(op: Op) -> bool:
-    return "complex" not in op.result.dtype
-
-
-def _keeps_matrix(op: Op) -> bool:
-    return op.primitive in ("mul", "real", "imag", "complex") or bool(matrices.scaled_operand(op))
-
-
-def _is_phase(value: Value) -> bool:
-    """Tell a product of two ranges of indices, with any scalars and offsets."""
-    if not elements.is_from_indices(value):
-        return False
-    ops = [op for op in flow.before([value]) if op.result.size > 1]
-    allowed = ("iota", "mul", "div", "add", "sub", "neg", "real", "imag", "complex", "dot_general")
-    is_outer = (
-        op.primitive in ("mul", "dot_general")
-        and all(len(elements.varying_axes(x)) == 1 for x in op.operands)
-        and len(elements.varying_axes(op.result)) == 2
-        for op in ops
-    )
-    is_plain = (op.primitive in allowed or elements.is_view_or_broadcast(op) for op in ops)
-    return all(is_plain) and any(is_outer)
+    return all(len(varying_axes(operand)) <= 1 for operand in op.operands)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from nbprof._analysis.findings.compiled.algorithms import matrices
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.slow_ops.small_matrices import is_batch_of_tiny
+from nbprof._analysis.findings.compiled.structure import matrices
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op
 from nbprof._units import counted
@@ -21,6 +22,8 @@ def inverses(advisor: Advisor) -> Iterator[Diagnosis]:
     for op in advisor.ops("custom_linear_solve", "triangular_solve"):
         if not matrices.is_identity(op.operands[-1]):
             continue
+        if advisor.is_on_cpu and is_batch_of_tiny(op.result):
+            continue  # A solve would be as slow. These get the closed form.
         solves = [op, *_second_half(op)]
         if advisor.program.is_eager:
             yield _of_unknown_use(advisor, op)
@@ -46,8 +49,8 @@ def _only_multiplied(advisor: Advisor, solves: list[Op]) -> Diagnosis | None:
     work = products.vectors / size + products.runs * _SOLVE_OVERHEAD
     if work > _MAX_WORK:
         return None
-    solving = advisor.with_derivatives(solves) + advisor.backward_products(first)
-    ops = solving + advisor.with_derivatives(products.ops)
+    solving = advisor.with_gradient(solves)
+    ops = solving + advisor.with_gradient(products.ops)
     saving = 1 - work * advisor.share(solving, ops, 0.5)
     matrix = advisor.argument(first, 0, "A")
     if "inv" not in first.functions and first.primitive == "triangular_solve":

@@ -14,7 +14,6 @@ FLOPS_PER_ELEMENT = 24
 class Order(NamedTuple):
     cost: float  # In FLOPs, with the elements that are moved.
     flops: float
-    largest: int  # The elements of its largest product.
     factors: tuple[int, ...]
     halves: tuple["Order", ...] = ()
 
@@ -45,7 +44,6 @@ def cheapest(factors: Sequence[Labels], result: Labels, sizes: Mapping[int, int]
         return Order(
             flops + FLOPS_PER_ELEMENT * moved + halves[0].cost + halves[1].cost,
             flops + halves[0].flops + halves[1].flops,
-            max(made, halves[0].largest, halves[1].largest),
             halves[0].factors + halves[1].factors,
             halves,
         )
@@ -54,7 +52,7 @@ def cheapest(factors: Sequence[Labels], result: Labels, sizes: Mapping[int, int]
     def best(chosen: int) -> Order:
         lowest = chosen & -chosen
         if chosen == lowest:
-            return Order(0, 0, 0, members(chosen))
+            return Order(0, 0, members(chosen))
         lefts = (left for left in range(lowest, chosen, 2 * lowest) if left & chosen == left)
         return min(joined(left, chosen ^ left) for left in lefts)
 

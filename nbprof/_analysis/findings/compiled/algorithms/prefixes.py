@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbprof._analysis.findings.compiled.algorithms import elements, matrices, orders
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
+from nbprof._analysis.findings.compiled.algorithms import orders
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.structure import elements, matrices
+from nbprof._analysis.findings.compiled.structure.axes import unbroadcast, varying_axes
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -40,10 +42,10 @@ def _fix(op: Op) -> str:
 def masked(advisor: Advisor) -> Iterator[Diagnosis]:
     for op in advisor.ops(*_CUMULATIVE):
         for matrix, axis in _weights(op):
-            others = elements.varying_axes(matrix) - {axis}
+            others = [*varying_axes(matrix) - {axis}]
             if len(others) != 1 or not elements.is_from_indices(matrix):
                 continue
-            axes = (others.pop(), axis)
+            axes = (others[0], axis)
             is_long = min(matrix.shape[n] for n in axes) >= _MIN_LENGTH
             if is_long and (found := _triangular(advisor, op, matrix, axes)):
                 yield found
@@ -59,8 +61,8 @@ def _weights(op: Op) -> Iterator[tuple[Value, int]]:
     terms, axes = op.operands[0].maker, op.params["axes"]
     if terms is not None and terms.primitive in ("mul", "select_n") and len(axes) == 1:
         for mask in terms.operands[: 2 if terms.primitive == "mul" else 1]:
-            rest = (elements.varying_axes(x) for x in terms.operands if x is not mask)
-            varying = elements.varying_axes(mask)
+            rest = (varying_axes(x) for x in terms.operands if x is not mask)
+            varying = varying_axes(mask)
             if axes[0] in varying and not (varying - {*axes}).intersection(set().union(*rest)):
                 yield mask, axes[0]
 
@@ -79,7 +81,7 @@ def _triangular(advisor: Advisor, op: Op, matrix: Value, axes: tuple[int, int]) 
     ops = [one for one in flow.before(op.operands, _data(op, matrix)) if one.results]
     return advisor.advise(
         op,
-        advisor.with_derivatives([op, *ops]),
+        advisor.with_gradient([op, *ops]),
         title=f"Prefix sums of {length:,} terms are taken with a triangular {matrix} matrix",
         cause=(
             "Each prefix is reduced on its own, through a mask or a matrix of weights, so the work "
@@ -123,12 +125,12 @@ def _masked_terms(op: Op) -> Op | None:
     terms = op if op.primitive == "dot_general" else op.operands[0].maker
     if terms is None or terms.primitive not in ("mul", "select_n", "dot_general"):
         return None
-    given = [x for x in terms.operands if elements.varying_axes(x)]
-    tests = [elements.unbroadcast(x).maker for x in given]
+    given = [x for x in terms.operands if varying_axes(x)]
+    tests = [unbroadcast(x).maker for x in given]
     masks = [test for test in tests if test and test.primitive in _COMPARISONS]
     if len(given) != 2 or len(masks) != 1 or not elements.is_from_indices(masks[0].result):
         return None
-    data = elements.unbroadcast(given[1 - tests.index(masks[0])])
+    data = unbroadcast(given[1 - tests.index(masks[0])])
     home = data.maker.body if data.maker else data.body
     return terms if home is not op.body and masks[0].body is op.body else None
 
@@ -148,56 +150,3 @@ def unrolled(advisor: Advisor) -> Iterator[Diagnosis]:
                 cause="A Python loop reduces ever longer slices, so the work is quadratic.",
                 fix=_fix(ops[0]),
             )
-
-
-def scans(advisor: Advisor) -> Iterator[Diagnosis]:
-    """XLA's running sum does more work in fewer steps than a loop, which does not pay on a CPU."""
-    if advisor.is_on_cpu:
-        for op in advisor.ops("cumsum", "cumprod", "cummax", "cummin", "cumlogsumexp"):
-            # One inside `unique` or the like is not the user's to change.
-            is_users = all("cum" in name or "method" in name for name in op.functions)
-            if is_users and op.result.shape[op.params["axis"]] >= _MIN_LENGTH**2:
-                yield _parallel_on_cpu(advisor, op, [op], op.primitive)
-        trees = defaultdict[object, list[Op]](list)
-        for op in advisor.program.jaxpr.ops:
-            entering = (n for n, step in enumerate(op.steps) if "associative_scan" in step.entered)
-            if (depth := next(entering, None)) is not None:
-                trees[op.stack[: depth + 1]].append(op)
-        for ops in trees.values():
-            yield _parallel_on_cpu(advisor, ops[0], ops, "associative_scan")
-        return
-    for loop in advisor.ops("scan"):
-        if loop.params["length"] >= _MIN_LENGTH and _only_accumulates(loop):
-            yield advisor.advise(
-                loop,
-                [loop],
-                title=f"A running sum takes {loop.params['length']:,} passes of a `scan`",
-                cause="Each pass only adds a slice to the carry, and waits for the one before it.",
-                fix="Use `jnp.cumsum(xs, axis=0)` or `jax.lax.associative_scan`.",
-            )
-
-
-def _parallel_on_cpu(advisor: Advisor, op: Op, ops: list[Op], name: str) -> Diagnosis:
-    return advisor.advise(
-        op,
-        ops,
-        title=f"A parallel prefix scan (`{name}`) runs on a CPU",
-        cause=(
-            "It goes over the data several times so that its steps can run side by side. A CPU has "
-            "few cores to run them on, and a sequential loop goes over the data once."
-        ),
-        fix=(
-            "Try a `jax.lax.scan` along that axis, with the running value as its carry: "
-            "`jax.lax.scan(lambda c, x: (c + x, c + x), zeros, xs)[1]` for a sum. Time both."
-        ),
-    )
-
-
-def _only_accumulates(loop: Op) -> bool:
-    parts = flow.parts_of(loop)
-    slices = {inner for _, inner in parts.inputs}
-    steps = [(carry, carry.new.maker) for carry in parts.carries]
-    return bool(steps) and all(
-        op is not None and op.primitive == "add" and {*op.operands} - slices == {carry.old}
-        for carry, op in steps
-    )

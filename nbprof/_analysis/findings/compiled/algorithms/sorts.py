@@ -1,13 +1,14 @@
-"""A whole sort, where a selection or a search would do."""
+"""A whole sort, where a selection would do."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from nbprof._analysis.findings.compiled.algorithms import elements
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.structure import elements
+from nbprof._analysis.findings.compiled.structure.axes import ELEMENTWISE, axis_after, is_layout
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -85,13 +86,13 @@ def _taken(op: Op, value: Value, axis: int) -> list[int] | None:
 
 def _axis_after(op: Op, value: Value, axis: int) -> int | None:
     """Return the axis of an op's result that is still in sorted order, if there is one."""
-    if elements.is_view_or_broadcast(op):
-        return elements.axis_after(op, axis)
+    if is_layout(op):
+        return axis_after(op, axis)
     if op.primitive == "gather" and value is op.operands[1]:
         offsets = op.params["dimension_numbers"]["offset_dims"]
         indexed = [at for at in range(len(op.result.shape)) if at not in offsets]
         return indexed[axis] if axis < len(indexed) else None
-    if op.primitive in elements.ELEMENTWISE or op.primitive in ("slice", "concatenate"):
+    if op.primitive in ELEMENTWISE or op.primitive in ("slice", "concatenate"):
         return axis if op.result.shape[axis] == value.shape[axis] else None
     return None
 
@@ -190,27 +191,3 @@ def _by_name(advisor: Advisor, op: Op) -> Diagnosis | None:
         cause=f"It sorts all {_length(op):,} elements along the axis. {cause}",
         fix=fix,
     )
-
-
-def searches(advisor: Advisor) -> Iterator[Diagnosis]:
-    """A binary search takes a step for each halving, which costs little on a CPU."""
-    for call in advisor.program.jaxpr.calls if advisor.is_on_cpu else ():
-        if call.params.get("name") != "searchsorted" or len(call.operands) < 2 or not call.inlined:
-            continue
-        table, queries = call.operands[:2]
-        primitives = {op.primitive for op in call.inlined}
-        if "sort" in primitives:
-            method, does = "sort", "sorts the queries together with the table"
-        elif (
-            primitives.isdisjoint(("scan", "while", "gather")) and max(table.shape, default=0) > 64
-        ):
-            method, does = "compare_all", "compares each query with the whole table"
-        else:
-            continue
-        yield advisor.advise(
-            call,
-            call.inlined,
-            title=f'`searchsorted` looks up {queries} in {table} with `method="{method}"`',
-            cause=f"That method {does}, where a binary search reads a few elements for each.",
-            fix='On a CPU, use the binary search: `method="scan"` or `"scan_unrolled"`.',
-        )

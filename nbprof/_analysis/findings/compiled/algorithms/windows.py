@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbprof._analysis.findings.compiled.algorithms import elements
-from nbprof._analysis.findings.compiled.algorithms.advisor import Advisor
+from nbprof._analysis.findings.compiled.advisor import Advisor
 from nbprof._analysis.findings.compiled.algorithms.filters import RUNNING_SUM
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.structure import elements
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -41,17 +41,15 @@ def gathered(advisor: Advisor) -> Iterator[Diagnosis]:
         if kinds <= {"reduce_max", "reduce_min"}:
             fix, saving = _EXTREMES, math.nan
         elif kinds == {"reduce_sum"} and is_plain:
-            fix, saving = (
-                RUNNING_SUM,
-                1 - _GATHERED_WIDTH / overlap if advisor.is_on_cpu else math.nan,
-            )
+            fix = RUNNING_SUM
+            saving = 1 - _GATHERED_WIDTH / overlap if advisor.is_on_cpu else math.nan
         elif kinds <= {"reduce_sum", "dot_general"}:
             fix, saving = _WEIGHTED, math.nan
         else:
             continue
         yield advisor.advise(
             op,
-            advisor.with_derivatives([*ends, *_between(op, ends)]),
+            advisor.with_gradient([*ends, *_between(op, ends)]),
             title=f"Sliding windows over {signal} are gathered as {op.result}",
             cause=(
                 f"The windows overlap, so each element is read and reduced about {overlap:,.0f} "
@@ -100,8 +98,8 @@ def pooled(advisor: Advisor) -> Iterator[Diagnosis]:
         share = _POOLED_WIDTH * len(widths) / overlap
         yield advisor.advise(
             op,
-            advisor.with_derivatives([op]),
-            title=(f"A wide sliding window of {shape} is reduced directly"),
+            advisor.with_gradient([op]),
+            title=f"A wide sliding window of {shape} is reduced directly",
             cause=(
                 f"`reduce_window` goes over each window anew, so it reads each element of "
                 f"{op.operands[0]} about {overlap:,.0f} times."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, slow_op
 from nbprof._model import Location
 from nbprof._program.jaxpr.graph import Op
 
@@ -49,11 +49,17 @@ def diagnose(program: Program, speed: Speed) -> Iterator[Diagnosis]:
     for one in map(_Convolution, together.values()):
         advice = _advice(program, one)
         if advice and (verdict := speed.of_flops(one.ops, advice.efficiency)):
-            cause = advice.cause + verdict.evidence + whose(program, one.op)
+            cause = advice.cause + verdict.evidence
             saving = verdict.saving if advice.is_sure else math.nan
-            yield Diagnosis(
-                *(KIND, program.location(one.op), verdict.time, advice.title, cause, advice.fix),
-                *(saving, (advice.because,)),
+            yield slow_op(
+                program,
+                one.op,
+                verdict.time,
+                advice.title,
+                cause,
+                advice.fix,
+                saving,
+                (advice.because,),
             )
 
 

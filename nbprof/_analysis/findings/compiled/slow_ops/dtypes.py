@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, slow_op
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -52,15 +52,18 @@ def _without_a_kernel(program: Program, speed: Speed, op: Op) -> Iterator[Diagno
         return
     if verdict := speed.of_flops([op], efficiency):
         cause = f"It multiplies {_operands(op)}. XLA's best CPU kernels are for float32."
-        cause += verdict.evidence + whose(program, op)
-        yield Diagnosis(KIND, program.location(op), verdict.time, title, cause, fix)
+        cause += verdict.evidence
+        yield slow_op(program, op, verdict.time, title, cause, fix)
 
 
 def _in_double(program: Program, op: Op) -> Diagnosis:
-    return Diagnosis(
-        *(KIND, program.location(op), program.time([op]), "A product runs in double precision"),
+    return slow_op(
+        program,
+        op,
+        program.time([op]),
+        "A product runs in double precision",
         f"It multiplies {_operands(op)}. With `jax_enable_x64`, NumPy's arrays and JAX's new ones "
-        f"are float64, which is twice the bytes of float32.{whose(program, op)}",
+        f"are float64, which is twice the bytes of float32.",
         "If single precision is enough here, convert the inputs with `.astype(jnp.float32)`, or "
         "leave `jax_enable_x64` off. About 7 digits remain of 16.",
     )
@@ -69,11 +72,13 @@ def _in_double(program: Program, op: Op) -> Diagnosis:
 def _at_highest_precision(program: Program, op: Op) -> Iterator[Diagnosis]:
     precision = op.params.get("precision")
     if op.result.dtype == "float32" and isinstance(precision, list) and "HIGHEST" in precision:
-        yield Diagnosis(
-            *(KIND, program.location(op), program.time([op])),
+        yield slow_op(
+            program,
+            op,
+            program.time([op]),
             "A product runs at the highest precision",
             f"It multiplies {_operands(op)} in full float32. The default lets an accelerator use "
-            f"its matrix units on shorter numbers.{whose(program, op)}",
+            f"its matrix units on shorter numbers.",
             'If about three digits in each factor are enough, drop `precision="highest"`, or the '
             "setting of `jax_default_matmul_precision`.",
         )
@@ -97,12 +102,14 @@ def _promotions(program: Program, seen: set[Op]) -> Iterator[Diagnosis]:
         name = source.name_of(program, origin, "")
         named = f"`{name}`, which is `{wide}`" if name else f"`{wide}`"
         cast = f"`{name}`" if name else "the float64 operand"
-        yield Diagnosis(
-            *(KIND, program.location(costliest), program.time(ops)),
+        yield slow_op(
+            program,
+            costliest,
+            program.time(ops),
             "A float64 operand promotes this work to double precision",
             f"On line {program.location(op).line}, `{narrow}` meets {named}, so it and all that "
             "follows from it are float64. With `jax_enable_x64`, NumPy's scalars and arrays are "
-            f"float64, and so are those of `jnp.zeros` or `jnp.linspace`.{whose(program, op)}",
+            f"float64, and so are those of `jnp.zeros` or `jnp.linspace`.",
             f"If that is not meant, make {cast} {narrow.dtype}, with `dtype=` or "
             f"`.astype(jnp.{narrow.dtype})`. A Python `float` does not promote. "
             '`jax.numpy_dtype_promotion("strict")` finds other such places.',

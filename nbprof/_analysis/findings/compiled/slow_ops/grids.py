@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, slow_op
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Value
 
@@ -28,11 +28,13 @@ def _searches(program: Program) -> Iterator[Diagnosis]:
             continue
         name = next((name for name in _SEARCHING if name in call.functions), "searchsorted")
         use = " Count with `jnp.bincount(i, length=n)`." if name.startswith("histogram") else ""
-        yield Diagnosis(
-            *(KIND, program.location(call), program.time([call])),
+        yield slow_op(
+            program,
+            call,
+            program.time([call]),
             f"`{name}` searches a grid that is evenly spaced",
             f"Each of {queries.size:,} values gets a binary search (`searchsorted`) of `{table}`, "
-            f"a loop of gathers, though the grid is uniform.{whose(program, call)}",
+            f"a loop of gathers, though the grid is uniform.",
             "Compute the index: `i = jnp.clip(jnp.floor((x - start) / step).astype(int), 0, "
             f"n - 1)`.{use} A value on an edge may round to the other side, and one out of range "
             "needs a mask.",
@@ -51,10 +53,13 @@ def _transforms(program: Program, speed: Speed) -> Iterator[Diagnosis]:
         )
         if factor > _MAX_FAST_FACTOR and (verdict := speed.of_bytes([op], _EFFICIENCY)):
             why = "is a prime" if factor == length else f"has the prime factor {factor:,}"
-            yield Diagnosis(
-                *(KIND, program.location(op), verdict.time, "An FFT has an awkward length"),
+            yield slow_op(
+                program,
+                op,
+                verdict.time,
+                "An FFT has an awkward length",
                 f"Its length of {length:,} {why}. An FFT is fast for products of small primes, "
-                f"such as a power of two.{whose(program, op)}",
+                f"such as a power of two.",
                 "Pad with zeros to a fast length, with `n=` or `s=`: "
                 f"{1 << length.bit_length():,}, or that of `scipy.fft.next_fast_len`. A linear "
                 "convolution stays the same, but a spectrum gets other frequencies.",

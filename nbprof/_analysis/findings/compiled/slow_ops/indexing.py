@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, slow_op
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -43,13 +44,18 @@ def diagnose(program: Program, speed: Speed) -> Iterator[Diagnosis]:
             continue
         verdict = speed.of_bytes([op, *advice.index_ops], _EFFICIENCY, _moved_bytes)
         if verdict:
-            cause = advice.cause + verdict.evidence + whose(program, op)
+            cause = advice.cause + verdict.evidence
             lines = (
                 *map(program.location, advice.index_ops[:1]),
                 program.line_that_calls(op, "vmap"),
             )
-            yield Diagnosis(
-                *(KIND, program.location(op), verdict.time, advice.title, cause, advice.fix),
+            yield slow_op(
+                program,
+                op,
+                verdict.time,
+                advice.title,
+                cause,
+                advice.fix,
                 related=lines,
             )
 
@@ -103,8 +109,7 @@ def _regular(op: Op, makers: list[Op]) -> _Advice | None:
         return None
     if any(one.primitive.startswith("random") or one.bodies[1:] for one in makers):
         return None
-    here = [step[:6] for step in op.steps]
-    ranges = [x for x in makers if x.primitive == "iota" and [s[:6] for s in x.steps] != here]
+    ranges = [x for x in makers if x.primitive == "iota" and place_of(x) != place_of(op)]
     if not ranges or _moved(op).size >= _MIN_ROW * _count(op):
         return None
     if op.primitive == "gather" or op.phase == "backward":

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, Verdict, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, Verdict, slow_op
+from nbprof._analysis.findings.compiled.structure.axes import constant, unbroadcast
 from nbprof._analysis.findings.wording import code, listed
-from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 
 _REWRITTEN = (-1, 0, 0.5, 1, 2, 3)  # XLA does not call `pow` for these.
@@ -48,7 +48,7 @@ def _diagnosis(program: Program, ops: list[Op], verdict: Verdict) -> Diagnosis:
             "multiplications. Only rounding changes."
         )
         saving = math.nan if program.library(op) else _SAVING
-    elif exponent is not None or _scalar(op.operands[0]).literal is not None:
+    elif exponent is not None or constant(op.operands[0]) is not None:
         what, fix = "an exponent that is no integer", as_exp
     else:
         what = "an exponent that is a float, traced or an array"
@@ -59,24 +59,20 @@ def _diagnosis(program: Program, ops: list[Op], verdict: Verdict) -> Diagnosis:
         )
     cause = (
         f"With {what}, XLA's CPU code calls the general `pow` for each element of "
-        f"`{op.result}`, one at a time.{verdict.evidence}{whose(program, op)}"
+        f"`{op.result}`, one at a time.{verdict.evidence}"
     )
     title = "A float power is slow on the CPU"
-    return Diagnosis(KIND, program.location(op), verdict.time, title, cause, fix, saving)
-
-
-def _scalar(value: Value) -> Value:
-    return flow.source(value, lambda op: flow.is_view(op) or op.primitive == "broadcast_in_dim")
+    return slow_op(program, op, verdict.time, title, cause, fix, saving)
 
 
 def _exponent(op: Op) -> float | None:
     """Return the number that the user wrote, of which a derivative takes one less."""
-    return _scalar(_lowered_from(op) or op.operands[1]).literal
+    return constant(_lowered_from(op) or op.operands[1])
 
 
 def _lowered_from(op: Op) -> Value | None:
-    maker = _scalar(op.operands[1]).maker
-    is_lowered = maker and maker.primitive == "sub" and _scalar(maker.operands[1]).literal == 1
+    maker = unbroadcast(op.operands[1]).maker
+    is_lowered = maker and maker.primitive == "sub" and constant(maker.operands[1]) == 1
     return maker.operands[0] if maker and is_lowered and maker.steps == op.steps else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import KIND, Speed, line_calls, whose
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, line_calls, slow_op
 from nbprof._program.jaxpr.graph import Op
 
 _SHORT_AXIS, _LONG_AXIS = 4, 64
@@ -28,8 +28,8 @@ def diagnose(program: Program, speed: Speed) -> Iterator[Diagnosis]:
             words = rule(op)
             if words and (verdict := speed.of_bytes(_fused(op), _EFFICIENCY, _bytes_of(op))):
                 title, cause, fix = words
-                cause += verdict.evidence + whose(program, op)
-                yield Diagnosis(KIND, program.location(op), verdict.time, title, cause, fix)
+                cause += verdict.evidence
+                yield slow_op(program, op, verdict.time, title, cause, fix)
 
 
 def _fused(op: Op) -> list[Op]:
@@ -54,8 +54,8 @@ def _pooling_gradient(op: Op) -> tuple[str, str, str]:
         )
     else:
         fix = (
-            "Pool with `jnp.maximum` over strided slices of the padded input, one such as "
-            "`p[:, i:i + h:stride, j:j + w:stride]` for each place in the window."
+            "Pool with `jnp.maximum` over strided slices of the input, padded with `-jnp.inf`: one "
+            "such as `p[:, i:i + h:stride, j:j + w:stride]` for each place in the window."
         )
     sides = "×".join(str(side) for side in window if side > 1)
     return (

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled import rates
+from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program, Time
+from nbprof._model import Location
 from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op
 from nbprof._units import rate
-
-KIND = "slow-op"
 
 _MIN_GAIN = 2.5  # Rates differ by less than this from one shape to the next.
 _USUAL_OVER_FLOOR = 4  # For an op that is known to be slow as a rule, and gets no price.
@@ -76,6 +76,21 @@ class Speed:
     @cached_property
     def _memory(self) -> rates.Reference:
         return rates.memory(self._program.trace, self._program.platform)
+
+
+def slow_op(
+    program: Program,
+    op: Op,
+    time: Time,
+    title: str,
+    cause: str,
+    fix: str,
+    saving: float = math.nan,
+    related: tuple[Location | None, ...] = (),
+) -> Diagnosis:
+    """Return a diagnosis at the line of `op`."""
+    cause += whose(program, op)
+    return Diagnosis("slow-op", program.location(op), time, title, cause, fix, saving, related)
 
 
 def whose(program: Program, op: Op) -> str:

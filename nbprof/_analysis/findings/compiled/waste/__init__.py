@@ -6,6 +6,7 @@ from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._analysis.findings.compiled.waste import (
     branches,
+    decoding,
     eager,
     intermediates,
     invariants,
@@ -13,7 +14,6 @@ from nbprof._analysis.findings.compiled.waste import (
     masks,
     matrices,
     pairwise,
-    prefixes,
     repeats,
     sums,
     unused,
@@ -22,7 +22,7 @@ from nbprof._analysis.findings.compiled.waste.survey import Survey
 
 # Each leaves alone the ops that an earlier one has explained. The last is the general rule.
 _RULES = (
-    *(invariants, prefixes, jacobians, unused, sums, matrices, repeats),
+    *(invariants, decoding, jacobians, unused, sums, matrices, repeats),
     *(masks, pairwise, branches, eager, intermediates),
 )
 

@@ -4,11 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import is_layout
-from nbprof._analysis.findings.compiled.waste.survey import Survey, is_costly, only_for, place_of
-from nbprof._program.jaxpr import flow, work
+from nbprof._analysis.findings.compiled.structure.axes import unbroadcast, varying_axes
+from nbprof._analysis.findings.compiled.waste.survey import Survey, is_costly
+from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op, Value
+
+_MAX_VISITED = 2000
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
@@ -18,16 +21,18 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
         # `vmap` turns a `cond` into a select, which is a matter of batching.
         is_cond = bool(op.steps) and not {"cond", "switch"}.isdisjoint(op.steps[-1].entered)
         if op.phase == "forward" and not is_cond:
-            condition = flow.source(op.operands[0], is_layout)
+            condition = unbroadcast(op.operands[0])
             by_condition[condition, op.body, len(op.operands)].append(op)
     for selects in by_condition.values():
         count = len(selects[0].operands)
-        sides = [only_for({op: op.operands[at] for op in selects}) for at in range(1, count)]
-        is_single = not survey.varying(selects[0].operands[0])
+        sides = [
+            _only_for_operands({op: op.operands[at] for op in selects}) for at in range(1, count)
+        ]
+        is_single = not varying_axes(selects[0].operands[0])
         yield from _chosen(survey, selects[0], sides, is_single=is_single)
     for op in survey.program.ops("dynamic_slice", "gather"):
         if stack := _stack_picked_from(op):
-            sides = [only_for({stack: value}) for value in stack.operands]
+            sides = [_only_for_operands({stack: value}) for value in stack.operands]
             yield from _chosen(survey, op, sides, is_single=op.primitive == "dynamic_slice")
 
 
@@ -80,5 +85,24 @@ def _chosen(
             "or the weights first and compute once, or sort the rows into a group for each branch."
         )
     texts = f"{many} computed, and only one is used", cause, fix
-    found = survey.diagnosis(choice, ops, texts, related=[lead, *(side[0] for side in costly)])
+    found = survey.advise(choice, ops, *texts, related=[lead, *(side[0] for side in costly)])
+    # This saving is a lower bound, so it holds however small it is.
     yield found._replace(saving=saving) if is_single and len(costly) > 1 else found
+
+
+def _only_for_operands(given: dict[Op, Value]) -> list[Op]:
+    """Return the ops that would not be needed if each of these ops did without one operand."""
+    found: dict[Op, None] = {}
+
+    def is_dropped(value: Value, user: Op) -> bool:
+        return user in found or (given.get(user) is value and user.operands.count(value) == 1)
+
+    todo = list(given.values())
+    while todo and len(found) < _MAX_VISITED:
+        if (op := todo.pop().maker) is None or op in found:
+            continue
+        is_kept = any(made.returned_by for made in op.results)
+        if not is_kept and all(is_dropped(x, user) for x in op.results for user in x.users):
+            found[op] = None
+            todo += op.operands
+    return list(found)

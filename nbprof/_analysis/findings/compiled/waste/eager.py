@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
+from nbprof._analysis.findings.compiled.waste.matrices import KRONECKER_FIX
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._analysis.findings.compiled.waste.unused import diagonal_fix
 from nbprof._analysis.syntax import nodes
@@ -28,17 +29,15 @@ _BUILT = {
         "To look up rows, index: `x[indices]` or `jnp.take`. To add up the rows of each group, "
         "use `jax.ops.segment_sum(x, indices, num_segments)`.",
     ),
-    "kron": (
-        "a Kronecker product",
-        "Reshape the vector to a matrix, and multiply by each factor: `jnp.kron(a, b) @ x` is "
-        "`(a @ x.reshape(a.shape[1], -1) @ b.T).ravel()`.",
-    ),
+    "kron": ("a Kronecker product", KRONECKER_FIX),
 }
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
     program, trace = survey.program, survey.program.trace
-    frame = program.saved.line((), program.calls.site) if program.is_eager and survey.ops else -1
+    frame = (
+        program.saved.line((), program.calls.site) if program.is_eager and program.jaxpr.ops else -1
+    )
     if frame < 0 or trace.library(frame):
         return
     line, text = trace.frames.line[frame], trace.files.source[trace.frames.file[frame]]
@@ -60,14 +59,15 @@ def _pairs_up(node: ast.expr) -> bool:
 
 def _on_pairs(survey: Survey) -> Iterator[Diagnosis]:
     """Each op of the line gives the same fix, so that their times add up to one finding."""
-    values = (value for op in survey.ops for value in (*op.operands, *op.results))
+    ops = survey.program.jaxpr.ops
+    values = (value for op in ops for value in (*op.operands, *op.results))
     large = max(values, key=lambda value: value.size)
     cause = (
         f"The line pairs every row with every other, in {large} ({size(large.bytes)}). Outside "
         "`jit`, each op writes or reads all of that in memory."
     )
     texts = "A broadcast makes an intermediate far larger than its inputs", cause, FUSE
-    yield survey.diagnosis(survey.heaviest(survey.ops), survey.ops, texts)
+    yield survey.advise(survey.heaviest(ops), ops, *texts)
 
 
 def _product(survey: Survey, op: Op, here: list[ast.expr]) -> Iterator[Diagnosis]:
@@ -82,7 +82,7 @@ def _product(survey: Survey, op: Op, here: list[ast.expr]) -> Iterator[Diagnosis
             title = f"A full matrix product is computed, and only the {part} of it is used"
             cause = f"{cost}, and all of {op.result} but its diagonal is thrown away."
             fix = diagonal_fix(*map(source.text, sides, "ab"))
-            yield survey.diagnosis(op, [op], (title, cause, fix))
+            yield survey.advise(op, [op], title, cause, fix)
             return
         for side, value in zip(_sides(node), op.operands, strict=False):
             built = _called(side.value if isinstance(side, ast.Attribute) else side)
@@ -90,7 +90,7 @@ def _product(survey: Survey, op: Op, here: list[ast.expr]) -> Iterator[Diagnosis
                 what, fix = _BUILT[built]
                 cause = f"{cost}, since {value} is multiplied as if it had no structure."
                 title = f"A dense matrix product is taken with {what}"
-                yield survey.diagnosis(op, [op], (title, cause, fix))
+                yield survey.advise(op, [op], title, cause, fix)
                 return
 
 

@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import ELEMENTWISE, extent, is_layout
+from nbprof._analysis.findings.compiled.structure.axes import (
+    ELEMENTWISE,
+    extent,
+    unbroadcast,
+    varying_axes,
+)
+from nbprof._analysis.findings.compiled.structure.patterns import is_range
 from nbprof._analysis.findings.compiled.waste.eager import FUSE
-from nbprof._analysis.findings.compiled.waste.patterns import is_range
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
@@ -17,7 +22,7 @@ _CHUNKS = "`jax.lax.map(f, x, batch_size=...)` keeps it small, but does the same
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
-    outer = [op for op in survey.ops if _is_outer(survey, op)]
+    outer = [op for op in survey.program.jaxpr.ops if _is_outer(survey, op)]
     seen, broadcasts = set(survey.explained), {op.result for op in outer}
     for op in outer:
         if op not in seen:
@@ -31,21 +36,25 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
 def _unrepeated(survey: Survey, value: Value) -> Value:
     pattern = survey.patterns.of(value)
     is_repeated = pattern and pattern.form == "repeated"
-    return flow.source(pattern.origin.operands[0] if pattern and is_repeated else value, is_layout)
+    return unbroadcast(pattern.origin.operands[0] if pattern and is_repeated else value)
 
 
 def _distinct(survey: Survey, value: Value) -> int:
-    return min(extent(value, survey.varying(value)), _unrepeated(survey, value).size)
+    return min(extent(value, varying_axes(value)), _unrepeated(survey, value).size)
 
 
 def _is_outer(survey: Survey, op: Op) -> bool:
-    if op.primitive not in ELEMENTWISE or len(op.operands) != 2 or op.phase != "forward":
+    if op.primitive not in ELEMENTWISE or len(op.operands) != 2:
+        return False
+    if not all(value.shape for value in op.operands) or op.phase != "forward":
+        return False
+    limit = op.result.size / _GROWTH
+    if not all(1 < _distinct(survey, value) <= limit for value in op.operands):
         return False
     # Masks of positions, random bits and Jacobians have rules of their own.
     is_data = not all(map(is_range, op.operands)) and "std_basis" not in op.functions
-    sizes = [_distinct(survey, value) for value in op.operands]
-    made = _distinct(survey, op.result)
-    return is_data and min(sizes) > 1 and made >= _GROWTH * max(sizes)
+    largest = max(_distinct(survey, value) for value in op.operands)
+    return is_data and _distinct(survey, op.result) >= _GROWTH * largest
 
 
 def _region(survey: Survey, first: Op, broadcasts: set[Value]) -> tuple[list[Op], list[Op]]:
@@ -88,8 +97,7 @@ def _diagnosis(survey: Survey, first: Op, ops: list[Op], ends: list[Op]) -> Diag
     if program.is_eager:
         texts = texts[0], f"{cause} Outside `jit`, all of it is written to memory.", FUSE
     lead = survey.heaviest([op for op in ends if op.phase == "forward"] or [first])
-    found = survey.diagnosis(first, ops, texts, related=[lead, survey.heaviest(ops)])
-    return found._replace(is_general=True)
+    return survey.advise(first, ops, *texts, related=[lead, survey.heaviest(ops)], is_general=True)
 
 
 def _fix(first: Op, ops: list[Op]) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Part, Time
-from nbprof._analysis.findings.compiled.waste.axes import REDUCTIONS
-from nbprof._analysis.findings.compiled.waste.survey import FACTORISATIONS, Survey, is_costly
+from nbprof._analysis.findings.compiled.structure.axes import REDUCTIONS
+from nbprof._analysis.findings.compiled.structure.matrices import FACTORISATIONS
+from nbprof._analysis.findings.compiled.waste.survey import Survey, is_costly
 from nbprof._analysis.findings.wording import code
 from nbprof._program.graph import Instruction
 from nbprof._program.jaxpr.graph import LOOPS, Op
@@ -101,4 +102,4 @@ def _repeated(survey: Survey, loop: Op, time: Time) -> Iterator[Diagnosis]:
             return
     texts = f"The same {what} is computed again in each pass of a loop", cause, fix
     saving = 1 - 1 / runs
-    yield survey.diagnosis(lead, ops, texts, saving, [loop, branch], time=time)
+    yield survey.advise(lead, ops, *texts, saving, [loop, branch], time=time)

@@ -4,37 +4,37 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import JACOBIANS, Place, line_at, place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import (
+from nbprof._analysis.findings.compiled.structure.axes import (
     ELEMENTWISE,
     REDUCTIONS,
     is_layout,
     summed_axes,
 )
-from nbprof._analysis.findings.compiled.waste.needs import Need, picked_by
-from nbprof._analysis.findings.compiled.waste.survey import JACOBIANS, Survey, line_at
+from nbprof._analysis.findings.compiled.waste.needs import SMALL_SHARE, Need, picked_by
+from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._units import percent
 
-_SMALL_SHARE = 0.25
 _SAVING = 0.9  # One pass of differentiation is left, and it runs at a lower rate than many.
 _MIN_ESTIMATED = 8  # A shorter diagonal is best taken from the whole matrix.
 _REARRANGING = ("concatenate", "pad", "slice", "split", "stack")
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
-    calls = defaultdict[tuple[object, ...], list[Op]](list)
-    for op in survey.ops:
+    calls = defaultdict[Place, list[Op]](list)
+    for op in survey.program.jaxpr.ops:
         if depth := _depth(op):
-            calls[tuple(step[:6] for step in op.steps[:depth])].append(op)
+            calls[place_of(op)[:depth]].append(op)
     for ops in calls.values():
         yield from _partly_used(survey, ops)
 
 
 def _depth(op: Op) -> int:
     """Return how many frames lead to the outermost call of a Jacobian, or 0 if there is none."""
-    entering = (at for at, step in enumerate(op.steps) if not JACOBIANS.isdisjoint(step.entered))
+    entering = (at for at, step in enumerate(op.steps) if {*step.entered} & {*JACOBIANS})
     return next(entering, -1) + 1
 
 
@@ -68,7 +68,7 @@ def _partly_used(survey: Survey, ops: list[Op]) -> Iterator[Diagnosis]:
             "Differentiate the sum: `jax.grad(lambda x: f(x).sum())(x)` sums over the outputs, and "
             "`jax.jvp(f, (x,), (jnp.ones_like(x),))[1]` over the inputs. Each takes one pass."
         )
-    elif need is None or not all(needs) or share > _SMALL_SHARE:
+    elif need is None or not all(needs) or share > SMALL_SHARE:
         return
     elif need.form == "diagonal":
         is_separate = not any(_mixes(op, need.places) for op in ops if derived & {*op.results})
@@ -99,7 +99,7 @@ def _partly_used(survey: Survey, ops: list[Op]) -> Iterator[Diagnosis]:
     lead = survey.heaviest(wasted[: -len(users)])
     line = line_at(survey.program, lead, _depth(lead))
     time = survey.program.time([*wasted, *flow.before(op.operands[0] for op in bases)])
-    yield survey.diagnosis(lead, wasted, texts, saving, [user, lead], line, time)
+    yield survey.advise(lead, wasted, *texts, saving, [user, lead], location=line, time=time)
 
 
 def _need(survey: Survey, user: Op, value: Value) -> Need | None:

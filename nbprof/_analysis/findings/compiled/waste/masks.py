@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Time
-from nbprof._analysis.findings.compiled.waste.axes import extent
+from nbprof._analysis.findings.compiled.structure.axes import extent, varying_axes
 from nbprof._analysis.findings.compiled.waste.matrices import labels_of
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._analysis.findings.wording import code
@@ -36,10 +36,9 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
                 f"Gather it: {code(f'jnp.take_along_axis(x, {labels}[..., None], -1)')}. For a "
                 "cross-entropy, `optax.softmax_cross_entropy_with_integer_labels` does that."
             )
-        elif reduced & survey.varying(pattern.origin.result) or pattern.origin.primitive != "eq":
+        elif reduced & varying_axes(pattern.origin.result) or pattern.origin.primitive != "eq":
             title = f"All elements are scanned once for each of {classes:,} groups, through a mask"
-            is_cpu = survey.program.platform in ("cpu", "")
-            saving = 1 - _READS_PER_SCATTER / classes if is_cpu else math.nan
+            saving = 1 - _READS_PER_SCATTER / classes if survey.is_on_cpu else math.nan
             segments = f"jax.ops.segment_{_SEGMENTS[op.primitive]}"
             fix = (
                 f"Use {code(f'{segments}(values, {labels}, num_segments={classes})')}, or "
@@ -54,4 +53,4 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
             # The mask is fused with what it picks from, and the whole kernel would change.
             sites = {part.site for part in time.parts}
             time = Time(frozenset(x for x in survey.program.whole.parts if x.site in sites))
-        yield survey.diagnosis(op, ops, (title, cause, fix), saving, [pattern.origin], time=time)
+        yield survey.advise(op, ops, title, cause, fix, saving, [pattern.origin], time=time)

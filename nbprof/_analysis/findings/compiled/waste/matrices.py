@@ -1,17 +1,13 @@
-"""A dense product or factorisation of a matrix that is mostly zeros, or has other structure."""
+"""A dense product with a matrix that is mostly zeros, or has other structure."""
 
 import math
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import extent, free_axes, summed_axes
-from nbprof._analysis.findings.compiled.waste.patterns import Pattern, is_range
-from nbprof._analysis.findings.compiled.waste.survey import (
-    FACTORISATIONS,
-    FLOPS_PER_READ,
-    Survey,
-    place_of,
-)
+from nbprof._analysis.findings.compiled.structure.axes import extent, free_axes, summed_axes
+from nbprof._analysis.findings.compiled.structure.patterns import Pattern, is_range
+from nbprof._analysis.findings.compiled.waste.survey import FLOPS_PER_READ, Survey
 from nbprof._analysis.findings.compiled.waste.unused import diagonal_fix
 from nbprof._analysis.findings.wording import code
 from nbprof._program.jaxpr import work
@@ -22,31 +18,21 @@ from nbprof._units import amount, size
 _MIN_LENGTH = 32
 _SAVING = 0.95
 
-_FACTORISED = {
-    "diagonal": "Keep the diagonal as a vector `d`, and work elementwise: `b / d` solves, `1 / d` "
-    "inverts, `jnp.sqrt(d)` is the Cholesky factor and `jnp.log(d).sum()` the log-determinant. A "
-    "normal with such a covariance is a product of independent normals.",
-    "banded": "Keep the diagonals as vectors. For three of them, "
-    "`jax.lax.linalg.tridiagonal_solve(lower, middle, upper, b)` solves in linear time.",
-    "repeated": "Do not repeat or broadcast the matrix. Factorise it once, and solve for all the "
-    "right sides together, as its columns: `jnp.linalg.solve(a, b.T).T`.",
-    "kron": "Factorise the two factors apart: the inverse or Cholesky factor of `jnp.kron(a, b)` "
-    "is the Kronecker product of theirs. To solve, reshape the right side to a matrix, and solve "
-    "with `a` along its rows and with `b` along its columns.",
-}
+KRONECKER_FIX = (
+    "Do not build it. Reshape the vector to a matrix, and multiply by each factor: "
+    "`jnp.kron(a, b) @ x` is `(a @ x.reshape(a.shape[1], -1) @ b.T).ravel()`. For more factors or "
+    "columns, use `jnp.einsum` on the reshaped array. Only rounding changes."
+)
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
-    for op in survey.program.ops("dot_general", *sorted(FACTORISATIONS)):
+    for op in survey.program.ops("dot_general"):
         for at, value in enumerate(op.operands[:2]):
             pattern = survey.patterns.of(value)
             if not pattern or op in survey.explained or not pattern.is_zero_elsewhere:
                 continue
-            if place_of(pattern.origin) == place_of(op):
-                continue  # One function of JAX's made it and used it.
-            if op.primitive != "dot_general":
-                yield from _factorised(survey, op, pattern)
-            elif pattern.form != "repeated":
+            # One function of JAX's may make such a matrix and use it.
+            if pattern.form != "repeated" and place_of(pattern.origin) != place_of(op):
                 yield from _multiplied(survey, op, at, pattern)
 
 
@@ -74,7 +60,7 @@ def _multiplied(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[D
         fix,
     )
     ops = survey.with_gradient([op, *pattern.built(), *_views_after(op)])
-    yield survey.diagnosis(op, ops, texts, saving, [pattern.origin])
+    yield survey.advise(op, ops, *texts, saving, [pattern.origin])
 
 
 def _left(matrix: Value, other: Value, result: Value, pattern: Pattern, flops: float) -> float:
@@ -96,13 +82,7 @@ def _words(
     x = survey.sides(op, ("x", "x"))[1 - at]
     zeros = "Nearly all of that multiplies zeros."
     if pattern.form == "kron":
-        return (
-            "a Kronecker product",
-            "Its two small factors hold all that it does.",
-            "Do not build it. Reshape the vector to a matrix, and multiply by each factor: "
-            "`jnp.kron(a, b) @ x` is `(a @ x.reshape(a.shape[1], -1) @ b.T).ravel()`. For more "
-            "factors or columns, use `jnp.einsum` on the reshaped array. Only rounding changes.",
-        )
+        return "a Kronecker product", "Its two small factors hold all that it does.", KRONECKER_FIX
     if pattern.form == "banded":
         return (
             "a banded matrix",
@@ -153,29 +133,6 @@ def labels_of(survey: Survey, one_hot: Pattern) -> str:
     given = [value for value in origin.operands if origin.primitive == "eq"]
     names = (survey.name(value, "") for value in given if not is_range(value))
     return next(filter(None, names), "indices")
-
-
-def _factorised(survey: Survey, op: Op, pattern: Pattern) -> Iterator[Diagnosis]:
-    matrix, name = op.operands[0], {"kron": "Kronecker"}.get(pattern.form, pattern.form)
-    is_within = max(pattern.axes) >= len(matrix.shape) - 2
-    if pattern.form not in _FACTORISED or is_within == (pattern.form == "repeated"):
-        return
-    if matrix.shape[-1] < _MIN_LENGTH:
-        return
-    texts = (
-        f"A {name} matrix is factorised as if it had no structure",
-        f"{matrix} is built in full, and {code(op.primitive)} takes cubic time on all of it.",
-        _FACTORISED[pattern.form],
-    )
-    # No rule gives the factors of a sum of Kronecker products, nor of any band.
-    is_sum = (
-        len({one for one in pattern.ops if one.primitive == "mul" and "kron" in one.functions}) > 1
-    )
-    is_sure = pattern.form != "banded" and not is_sum
-    # The solves that follow inside the same call of JAX's go too.
-    solves = [] if pattern.form == "repeated" else survey.written_with(op)
-    ops = survey.with_gradient([op, *solves, *pattern.built()])
-    yield survey.diagnosis(op, ops, texts, _SAVING if is_sure else math.nan, [pattern.origin])
 
 
 def _views_after(op: Op) -> list[Op]:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from nbprof._analysis.findings.compiled.waste.axes import (
+from nbprof._analysis.findings.compiled.structure.axes import (
     ELEMENTWISE,
     REDUCTIONS,
     Axes,
@@ -12,10 +12,13 @@ from nbprof._analysis.findings.compiled.waste.axes import (
     links,
     long_axes,
     summed_axes,
+    varying_axes,
 )
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
+
+SMALL_SHARE = 0.25  # Where no more of an array is used, computing only that part pays.
 
 _RESIDUAL_DEPTH = 200
 
@@ -42,7 +45,7 @@ def picked_by(survey: Survey, op: Op, at: int) -> Need | None:
 def needs_of(survey: Survey) -> dict[Value, Need]:
     """Return the values of which only a part is used."""
     needs: dict[Value, Need | None] = {}
-    for op in reversed(survey.ops):
+    for op in reversed(survey.program.jaxpr.ops):
         wanted = None
         if len(op.results) == 1 and not op.result.returned_by:
             wanted = needs.get(op.result)
@@ -95,7 +98,7 @@ def _masked(survey: Survey, op: Op, at: int) -> Need | None:
     if pattern.form == "diagonal" and len(pattern.axes) == 2:
         places = min(given.shape[axis] for axis in pattern.axes)
         return Need("diagonal", pattern.axes, places, op, given)
-    if pattern.form == "one-hot" and (axes := survey.varying(mask)) <= long_axes(given):
+    if pattern.form == "one-hot" and (axes := varying_axes(mask)) <= long_axes(given):
         return Need("gather", axes, extent(given, axes - pattern.axes), op, given)
     return None
 

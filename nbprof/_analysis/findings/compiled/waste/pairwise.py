@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import (
+from nbprof._analysis.findings.compiled.structure.axes import (
     ELEMENTWISE,
     Axes,
+    constant,
     extent,
-    is_layout,
     long_axes,
     summed_axes,
+    unbroadcast,
+    varying_axes,
 )
-from nbprof._analysis.findings.compiled.waste.patterns import constant
 from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._analysis.findings.wording import code
-from nbprof._program.jaxpr import flow, work
+from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._units import size
 
@@ -46,18 +47,18 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
             sizes, terms, summed = work.product_sizes(op), op.operands[:2], summed_axes(op, 0)
             if sizes.rows * sizes.columns > 1 or summed != summed_axes(op, 1):
                 continue
-        if len(long_axes(terms[0])) >= 3 and (expansion := _expanded(survey, terms)):
+        if len(long_axes(terms[0])) >= 3 and (expansion := _expanded(terms)):
             yield from _paired(survey, op, summed, expansion)
 
 
-def _expanded(survey: Survey, terms: list[Value]) -> Expansion | None:
+def _expanded(terms: list[Value]) -> Expansion | None:
     whole, ops, leaves = terms[0], dict[Op, None](), dict[Value, None]()
     todo = terms[::-1]
     while todo:
         value, op = todo[-1], todo.pop().maker
-        if survey.varying(value) < long_axes(whole):
+        if varying_axes(value) < long_axes(whole):
             leaves[value] = None
-        elif op is None or value.shape != whole.shape or not _is_polynomial(survey, op):
+        elif op is None or value.shape != whole.shape or not _is_polynomial(op):
             return None
         elif op not in ops:
             ops[op] = None
@@ -67,9 +68,9 @@ def _expanded(survey: Survey, terms: list[Value]) -> Expansion | None:
     return Expansion(list(ops), list(leaves))
 
 
-def _is_polynomial(survey: Survey, op: Op) -> bool:
+def _is_polynomial(op: Op) -> bool:
     if op.primitive == "div":
-        return survey.varying(op.operands[1]) < long_axes(op.result)
+        return varying_axes(op.operands[1]) < long_axes(op.result)
     if op.primitive == "abs":
         return all(_is_square(user) for user in op.result.users)
     return op.primitive in _POLYNOMIAL or _is_square(op)
@@ -89,7 +90,7 @@ def _paired(survey: Survey, total: Op, summed: Axes, expansion: Expansion) -> It
         (min(extent(whole, a - b - summed), extent(whole, b - a - summed)), inner, x, y)
         for at, x in enumerate(leaves)
         for y in leaves[at + 1 :]
-        for a, b in [(survey.varying(x), survey.varying(y))]
+        for a, b in [(varying_axes(x), varying_axes(y))]
         if (inner := extent(whole, a & b & summed)) > 1
     ]
     paired, inner, *sides = max(pairs, key=lambda pair: pair[:2], default=(0, 0, whole, whole))
@@ -104,7 +105,7 @@ def _paired(survey: Survey, total: Op, summed: Axes, expansion: Expansion) -> It
         # The weights of a distance are not what it is taken between.
         first = next(op for op in reversed(ops) if op.primitive in ("sub", "add"))
         sides = first.operands if all(x in leaves for x in first.operands) else sides
-    x, y = (survey.name(flow.source(v, is_layout), z) for v, z in zip(sides, "xy", strict=True))
+    x, y = (survey.name(unbroadcast(v), z) for v, z in zip(sides, "xy", strict=True))
     is_distance = any(map(_is_square, (total, *ops))) and any(op.primitive == "sub" for op in ops)
     if is_distance:
         what = "Pairwise distances are"
@@ -138,7 +139,7 @@ def _paired(survey: Survey, total: Op, summed: Axes, expansion: Expansion) -> It
     spread = [v.maker for v in leaves if v.maker and v.shape == whole.shape]
     beside = [user for op in ops for user in op.result.users if _is_derivative(user)]
     found = survey.with_gradient([total, *ops, *spread, *beside])
-    yield survey.diagnosis(total, found, texts, _SAVING if is_sure else math.nan, ops[::-1])
+    yield survey.advise(total, found, *texts, _SAVING if is_sure else math.nan, ops[::-1])
 
 
 def _is_derivative(op: Op) -> bool:

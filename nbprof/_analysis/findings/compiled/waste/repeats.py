@@ -3,10 +3,17 @@
 import math
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import extent, free_axes, is_layout, summed_axes
-from nbprof._analysis.findings.compiled.waste.patterns import Pattern
-from nbprof._analysis.findings.compiled.waste.survey import Survey, place_of
+from nbprof._analysis.findings.compiled.structure.axes import (
+    extent,
+    free_axes,
+    summed_axes,
+    unbroadcast,
+    varying_axes,
+)
+from nbprof._analysis.findings.compiled.structure.patterns import Pattern
+from nbprof._analysis.findings.compiled.waste.survey import Survey
 from nbprof._analysis.findings.wording import code
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op
@@ -52,14 +59,14 @@ def _repeated(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[Dia
             "they are."
         )
     texts = "An operand is repeated in memory before a matrix product", cause, fix
-    yield survey.diagnosis(origin, ops, texts, saving, [op])
+    yield survey.advise(origin, ops, *texts, saving, [op])
 
 
 def _joined(survey: Survey, op: Op, at: int, join: Op) -> Iterator[Diagnosis]:
     """Recognise a dense layer on features that were broadcast to be concatenated."""
     if summed_axes(op, at) != {join.params["dimension"]} or op.params["dimension_numbers"][1][0]:
         return
-    distinct = {value: extent(value, survey.varying(value)) for value in join.operands}
+    distinct = {value: extent(value, varying_axes(value)) for value in join.operands}
     pieces = [x for x, count in distinct.items() if count > 1 and count * _MIN_REPEATS <= x.size]
     share = sum(x.size - distinct[x] for x in pieces) / max(join.result.size, 1)
     if share < _MIN_JOINED_SHARE:
@@ -67,7 +74,7 @@ def _joined(survey: Survey, op: Op, at: int, join: Op) -> Iterator[Diagnosis]:
     texts = (
         "Broadcast features are concatenated and multiplied, so the same rows are computed again",
         f"{percent(share, 1)} of {join.result} repeats smaller arrays, such as "
-        f"{flow.source(pieces[0], is_layout)}, and the product works through each copy.",
+        f"{unbroadcast(pieces[0])}, and the product works through each copy.",
         "Split the weights, and multiply each part before it is broadcast: "
         "`(x @ w[:n])[:, None] + y @ w[n:]`. Only rounding changes.",
     )
@@ -75,4 +82,4 @@ def _joined(survey: Survey, op: Op, at: int, join: Op) -> Iterator[Diagnosis]:
     ops = survey.with_gradient([op, join, *spread])
     # The result is still written in full, and a short product is mostly that.
     saving = share * (1 - op.result.size / (op.result.size + 4 * join.result.size))
-    yield survey.diagnosis(op, ops, texts, saving, [join])
+    yield survey.advise(op, ops, *texts, saving, [join])

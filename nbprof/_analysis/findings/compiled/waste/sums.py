@@ -4,7 +4,12 @@ import math
 from collections.abc import Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import extent, forwards, free_axes
+from nbprof._analysis.findings.compiled.structure.axes import (
+    extent,
+    forwards,
+    free_axes,
+    varying_axes,
+)
 from nbprof._analysis.findings.compiled.waste.survey import FLOPS_PER_READ, Survey
 from nbprof._analysis.findings.wording import code
 from nbprof._program.jaxpr import flow, work
@@ -28,7 +33,7 @@ def _summed(survey: Survey, product: Op) -> Iterator[Diagnosis]:
         ops.append(op := value.users[0])
         if op.primitive == "reduce_sum":
             break
-        if not _is_linear(survey, op, op.operands.index(value)):
+        if not _is_linear(op, op.operands.index(value)):
             return
         at, value = op.operands.index(value), op.result
         sides = [forwards(op, axes, at) for axes in sides]
@@ -60,11 +65,11 @@ def _summed(survey: Survey, product: Op) -> Iterator[Diagnosis]:
         f"{op.result}. A product is linear, so the {how} can come first, for 1/{count:,} of that.",
         f"Take the {how} before the product: {code(written)}. Only rounding changes.",
     )
-    yield survey.diagnosis(product, survey.with_gradient(ops), texts, saving, [op])
+    yield survey.advise(product, survey.with_gradient(ops), *texts, saving, [op])
 
 
-def _is_linear(survey: Survey, op: Op, at: int) -> bool:
+def _is_linear(op: Op, at: int) -> bool:
     if op.primitive in ("add", "sub", "neg") or flow.is_view(op):
         return op.result.size == op.operands[at].size and op.result.dtype[0] in "fbc"
     is_scaling = op.primitive == "mul" or (op.primitive == "div" and at == 0)
-    return is_scaling and not survey.varying(op.operands[1 - at])
+    return is_scaling and not varying_axes(op.operands[1 - at])

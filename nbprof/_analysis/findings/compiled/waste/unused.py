@@ -4,21 +4,15 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import REDUCTIONS, extent, links
-from nbprof._analysis.findings.compiled.waste.needs import Need, needs_of, picked_by
-from nbprof._analysis.findings.compiled.waste.survey import (
-    FLOPS_PER_READ,
-    Survey,
-    is_costly,
-    place_of,
-)
+from nbprof._analysis.findings.compiled.structure.axes import REDUCTIONS, extent, links
+from nbprof._analysis.findings.compiled.waste.needs import SMALL_SHARE, Need, needs_of, picked_by
+from nbprof._analysis.findings.compiled.waste.survey import FLOPS_PER_READ, Survey, is_costly
 from nbprof._analysis.findings.wording import code
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op
 from nbprof._units import amount, percent
-
-_SMALL_SHARE = 0.25
 
 
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
@@ -26,7 +20,7 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
     for value, need in needs.items():
         op = value.maker
         # What XLA hoists out of a loop runs once, and the passes may use all of it between them.
-        if op and op not in survey.invariant and need.share(value) <= _SMALL_SHARE:
+        if op and op not in survey.invariant and need.share(value) <= SMALL_SHARE:
             regions[need.picker][op] = need
     for picker, region in regions.items():
         if picker not in survey.explained:
@@ -69,7 +63,7 @@ def _partly_used(survey: Survey, picker: Op, region: dict[Op, Need]) -> Iterator
     )
     texts = title, cause, _fix(survey, lead, need)
     ops = survey.with_gradient([*ops, picker])
-    yield survey.diagnosis(lead, ops, texts, saving, [picker])
+    yield survey.advise(lead, ops, *texts, saving, [picker])
 
 
 def _is_wasted(survey: Survey, op: Op, picker: Op) -> bool:
@@ -148,7 +142,7 @@ def _stacked_outputs(survey: Survey) -> Iterator[Diagnosis]:
             ops = flow.only_for([made.maker])
             costly = [op for op in ops if is_costly(op) and op not in survey.invariant]
             is_carried = made.maker.body.results.count(made) > 1 or made.maker.results[1:]
-            if costly and not is_carried and (share := need.share(stacked)) <= _SMALL_SHARE:
+            if costly and not is_carried and (share := need.share(stacked)) <= SMALL_SHARE:
                 passes = stacked.shape[0]
                 texts = (
                     f"An output is computed in each of {passes:,} passes, and most go unused",
@@ -158,4 +152,4 @@ def _stacked_outputs(survey: Survey) -> Iterator[Diagnosis]:
                     "that you keep, and not in each pass.",
                 )
                 lead, ops = survey.heaviest(costly), survey.with_gradient(ops)
-                yield survey.diagnosis(lead, ops, texts, 1 - share, [picker, loop])
+                yield survey.advise(lead, ops, *texts, 1 - share, [picker, loop])

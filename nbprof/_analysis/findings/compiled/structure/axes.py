@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
-from nbprof._program.jaxpr.flow import is_view
+from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 from nbprof._program.opcodes import words
 
@@ -20,13 +21,25 @@ REDUCTIONS = words(
     "argmax argmin reduce_and reduce_max reduce_min reduce_or reduce_prod reduce_sum"
 )
 
+_varying: WeakKeyDictionary[Value, Axes] = WeakKeyDictionary()
+
 
 def is_layout(op: Op) -> bool:
     """Tell whether an op only arranges or repeats the elements of its operand."""
     if op.primitive == "tile":  # Along axes of length 1 it is a broadcast.
         lengths = zip(op.operands[0].shape, op.result.shape, strict=True)
         return all(old in (1, new) for old, new in lengths)
-    return op.primitive == "broadcast_in_dim" or (is_view(op) and len(op.operands) == 1)
+    return op.primitive == "broadcast_in_dim" or (flow.is_view(op) and len(op.operands) == 1)
+
+
+def unbroadcast(value: Value) -> Value:
+    """Return the array that a value only arranges or repeats."""
+    return flow.source(value, is_layout)
+
+
+def constant(value: Value) -> float | None:
+    """Return the number that fills an array, if it is written into the program."""
+    return unbroadcast(value).literal
 
 
 def extent(value: Value, axes: Iterable[int]) -> int:
@@ -45,6 +58,8 @@ def links(op: Op, at: int = 0) -> list[Link]:
         pairs = enumerate(op.params["broadcast_dimensions"])
     elif op.primitive == "transpose":
         pairs = ((axis, to) for to, axis in enumerate(op.params["permutation"]))
+    elif op.primitive == "reshape" and op.params.get("dimensions"):  # It transposes first.
+        return [(sorted(long_axes(given)), sorted(long_axes(made)))]
     elif op.primitive in REDUCTIONS:
         kept = (axis for axis in range(len(given.shape)) if axis not in op.params["axes"])
         pairs = ((axis, to) for to, axis in enumerate(kept))
@@ -52,9 +67,7 @@ def links(op: Op, at: int = 0) -> list[Link]:
         batched, free = op.params["dimension_numbers"][1][at], free_axes(op, at)
         first = len(batched) + (len(free_axes(op, 0)) if at else 0)
         pairs = zip([*batched, *free], [*range(len(batched)), *range(first, 99)], strict=False)
-    elif op.primitive in ELEMENTWISE or (
-        is_layout(op) and (given.shape == made.shape or op.primitive == "tile")
-    ):
+    elif op.primitive in ELEMENTWISE or op.primitive in ("tile", "convert_element_type"):
         pairs = ((axis, axis) for axis in range(len(given.shape)))
     else:
         return _regrouped(given, made) if is_layout(op) else []
@@ -63,6 +76,11 @@ def links(op: Op, at: int = 0) -> list[Link]:
 
 def forwards(op: Op, axes: Axes, at: int = 0) -> Axes:
     return frozenset(to for old, new in links(op, at) if not axes.isdisjoint(old) for to in new)
+
+
+def axis_after(op: Op, axis: int) -> int | None:
+    """Return what a long axis of a view's operand becomes, or None if it is split or merged."""
+    return next((new[0] for old, new in links(op) if old == [axis] and len(new) == 1), None)
 
 
 def free_axes(product: Op, at: int) -> list[int]:
@@ -76,22 +94,34 @@ def summed_axes(product: Op, at: int) -> Axes:
     return frozenset(product.params["dimension_numbers"][0][at])
 
 
-def varying_axes(ops: Iterable[Op]) -> dict[Value, Axes]:
-    """Return the axes along which each value may change. Along the others it only repeats.
+def varying_axes(value: Value) -> Axes:
+    """Return the axes along which an array may change. Along the others it only repeats."""
+    todo = [value]
+    while todo:  # A chain of ops can be too long for recursion.
+        if (last := todo.pop()) in _varying:
+            continue
+        given = _varies_with(last)
+        if unknown := [one for one in given if one not in _varying]:
+            todo += [last, *unknown]
+        else:
+            _varying[last] = _varying_from(last, [_varying[one] for one in given])
+    return _varying[value]
 
-    A value that is not listed may change along all of them.
-    """
-    found: dict[Value, Axes] = {}
-    for op in ops:
-        if op.primitive == "iota":
-            found[op.result] = long_axes(op.result) & {op.params["dimension"]}
-        elif op.primitive in ELEMENTWISE:
-            given = (found.get(value, long_axes(value)) for value in op.operands)
-            found[op.result] = frozenset().union(*given)
-        elif is_layout(op):
-            value = op.operands[0]
-            found[op.result] = forwards(op, found.get(value, long_axes(value)))
-    return found
+
+def _varies_with(value: Value) -> list[Value]:
+    if (op := value.maker) is None:
+        return [outer] if (outer := flow.outside(value)) else []
+    is_followed = op.primitive in ELEMENTWISE or op.primitive == "tile" or is_layout(op)
+    return op.operands if is_followed else []
+
+
+def _varying_from(value: Value, given: list[Axes]) -> Axes:
+    op = value.maker
+    if op and op.primitive == "iota":
+        return long_axes(value) & {op.params["dimension"]}
+    if not given:
+        return long_axes(value)
+    return forwards(op, given[0]) if op and is_layout(op) else frozenset().union(*given)
 
 
 def _regrouped(given: Value, made: Value) -> list[Link]:

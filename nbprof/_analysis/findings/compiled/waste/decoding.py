@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 
+from nbprof._analysis.findings.compiled.advisor import line_at
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
-from nbprof._analysis.findings.compiled.waste.axes import extent, free_axes
+from nbprof._analysis.findings.compiled.structure.axes import extent, free_axes
+from nbprof._analysis.findings.compiled.structure.patterns import is_range
 from nbprof._analysis.findings.compiled.waste.needs import picked_by
-from nbprof._analysis.findings.compiled.waste.patterns import is_range
-from nbprof._analysis.findings.compiled.waste.survey import FLOPS_PER_READ, Survey, line_at
+from nbprof._analysis.findings.compiled.waste.survey import FLOPS_PER_READ, Survey
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import LOOPS, Op, Value
 from nbprof._units import amount
@@ -78,7 +79,9 @@ def _recomputed(survey: Survey, loop: Op, carry: flow.Carry, length: int) -> Ite
     lead = survey.heaviest(products)
     line = line_at(survey.program, lead, len(loop.steps) + 1)
     related = [lead, pick.picker, loop]
-    yield survey.diagnosis(lead, whole, texts, saving if is_causal else math.nan, related, line)
+    yield survey.advise(
+        lead, whole, *texts, saving if is_causal else math.nan, related, location=line
+    )
 
 
 def _runs_in_a_pass(op: Op, loop: Op) -> int:

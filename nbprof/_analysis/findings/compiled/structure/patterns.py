@@ -1,14 +1,16 @@
 """Arrays whose making shows that they are mostly zeros, or mostly repeats."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from nbprof._analysis.findings.compiled.waste.axes import (
+from nbprof._analysis.findings.compiled.structure.axes import (
     Axes,
+    constant,
     extent,
     forwards,
     is_layout,
     long_axes,
+    varying_axes,
 )
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
@@ -42,11 +44,6 @@ class Pattern(NamedTuple):
         ]
 
 
-def constant(value: Value) -> float | None:
-    """Return the number that fills an array, if it is written into the program."""
-    return flow.source(value, is_layout).literal
-
-
 def is_range(value: Value) -> bool:
     """Tell whether an array counts up along an axis, as `jnp.arange` does."""
 
@@ -59,23 +56,22 @@ def is_range(value: Value) -> bool:
 
 
 class Patterns:
-    def __init__(self, ops: Iterable[Op], varying: Callable[[Value], Axes]) -> None:
-        self._varying = varying
+    def __init__(self, ops: Iterable[Op]) -> None:
         self._found: dict[Value, Pattern] = {}
         for op in ops:
-            if op.operands and len(op.results) == 1 and op.result.size > 1:
+            if op.operands and len(op.results) == 1 and op.result.shape:
                 pattern = self._begun(op) or self._inherited(op)
-                if pattern and pattern.axes:
+                if pattern and pattern.axes and op.result.size > 1:
                     self._found[op.result] = pattern.then(op)
 
     def of(self, value: Value) -> Pattern | None:
-        return self._found.get(flow.source(value, lambda op: False))
+        return self._found.get(value if value.maker else flow.source(value, lambda op: False))
 
     def _begun(self, op: Op) -> Pattern | None:
         given, made = op.operands[0], op.result
         if op.primitive == "eq":
             return self._compared(op)
-        if op.primitive == "mul" and "kron" in op.functions:
+        if op.primitive == "mul" and op.call and "kron" in op.functions:
             return Pattern("kron", long_axes(made), op, ())
         if op.primitive == "cond" and op.phase == "backward" and "diagonal" in op.functions:
             last = frozenset(range(len(made.shape))[-2:])
@@ -84,9 +80,9 @@ class Patterns:
             is_sparse = op.operands[2].size * _MIN_SPARSITY <= made.size
             axes = frozenset(op.params["dimension_numbers"]["scatter_dims_to_operand_dims"])
             return Pattern("scattered", axes, op, ()) if is_sparse else None
-        if op.primitive in ("broadcast_in_dim", "tile") and made.size > given.size:
+        if op.primitive in ("broadcast_in_dim", "tile") and made.size > given.size > 1:
             is_asked_for = not op.functions.isdisjoint(("repeat", "tile", "broadcast_to"))
-            if is_asked_for and self._varying(given) and op.phase != "backward":
+            if is_asked_for and varying_axes(given) and op.phase != "backward":
                 if op.primitive == "tile":
                     axes = frozenset(at for at, n in enumerate(op.params["reps"]) if n > 1)
                 else:
@@ -95,10 +91,10 @@ class Patterns:
         return None
 
     def _compared(self, op: Op) -> Pattern | None:
-        left, right = map(self._varying, op.operands)
+        left, right = map(varying_axes, op.operands)
         if not left or not right or left & right:
             return None
-        ranges = [self._varying(value) for value in op.operands if is_range(value)]
+        ranges = [varying_axes(value) for value in op.operands if is_range(value)]
         if len(ranges) == 2:
             # The basis of a Jacobian is JAX's own affair.
             return (
@@ -139,9 +135,10 @@ class Patterns:
         for at, mask in enumerate(masks):
             others = op.operands[:at] + op.operands[at + 1 :]
             if mask and mask.is_zero_elsewhere:
-                is_scaled = any(map(self._varying, others))
-                if not (is_scaled and mask.form == "kron"):
-                    return mask._replace(is_scaled=mask.is_scaled or is_scaled)
+                rank = max((len(varying_axes(other)) for other in others), default=0)
+                # The factors of a Kronecker product outlast only a scale on its rows or columns.
+                if rank <= 1 or mask.form != "kron":
+                    return mask._replace(is_scaled=mask.is_scaled or rank > 0)
         return None
 
     def _from_diagonal(self, op: Op, diagonal: Pattern) -> Pattern | None:

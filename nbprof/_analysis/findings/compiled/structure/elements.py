@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nbprof._analysis.findings.compiled.structure.axes import ELEMENTWISE, constant
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value
 
@@ -24,14 +25,7 @@ _FUNCTIONS: dict[str, np.ufunc] = (
     | {"max": np.maximum, "min": np.minimum, "floor": np.floor, "ceil": np.ceil, "sign": np.sign}
     | {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal, "exp": np.exp}
     | {"gt": np.greater, "ge": np.greater_equal, "and": np.logical_and, "or": np.logical_or}
-    | {"not": np.logical_not, "pow": np.power, "sqrt": np.sqrt}
-)
-ELEMENTWISE = frozenset(
-    (
-        *(*_FUNCTIONS, *_SAME, "mul", "div", "select_n", "convert_element_type", "integer_pow"),
-        *("clamp", "square", "rsqrt", "log", "sin", "cos", "tanh", "round"),
-        *("real", "imag", "complex", "conj"),
-    )
+    | {"not": np.logical_not, "pow": np.power, "sqrt": np.sqrt, "conj": np.conj}
 )
 
 
@@ -54,7 +48,7 @@ class _Evaluation:
             return np.full(count, math.nan)
         if op.primitive == "iota":
             return np.asarray(where[op.params["dimension"]], float)
-        if op.primitive in ELEMENTWISE:
+        if op.primitive in ELEMENTWISE or op.primitive == "convert_element_type":
             return self._elementwise(op, where, count)
         if op.primitive == "concatenate":
             return self._joined(op, where, count)
@@ -116,7 +110,7 @@ class _Evaluation:
             return np.full(count, math.nan)
         steps = np.array([math.prod(target.shape[axis + 1 :]) for axis in axes])
         is_written = np.isin(steps @ np.array([where[axis] for axis in axes]), starts @ steps)
-        is_cleared = op.primitive == "scatter" and unbroadcast(updates).literal == 0
+        is_cleared = op.primitive == "scatter" and constant(updates) == 0
         return np.where(is_written, 0 if is_cleared else math.nan, self.at(target, where, count))
 
 
@@ -128,6 +122,8 @@ def _positions_before(op: Op, where: Positions, count: int) -> Positions | None:
         return [where[axis] * (size > 1) for axis, size in zip(axes, shape, strict=True)]
     if op.primitive == "transpose":
         return [where[params["permutation"].index(axis)] for axis in range(len(shape))]
+    if op.primitive == "tile":
+        return [at % size for at, size in zip(where, shape, strict=True)]
     if op.primitive == "rev":
         turned = params["dimensions"]
         return [shape[n] - 1 - at if n in turned else at for n, at in enumerate(where)]
@@ -142,49 +138,6 @@ def _positions_before(op: Op, where: Positions, count: int) -> Positions | None:
         )
         return np.unravel_index(flat, shape) if shape else []
     return None
-
-
-def is_view_or_broadcast(op: Op) -> bool:
-    return op.primitive == "broadcast_in_dim" or flow.is_view(op)
-
-
-def unbroadcast(value: Value) -> Value:
-    return flow.source(value, is_view_or_broadcast)
-
-
-def varying_axes(value: Value, depth: int = 12) -> set[int]:
-    """Return the axes along which an array's elements may differ."""
-    value = flow.source(value, lambda op: op.primitive in _SAME)
-    every = {axis for axis, size in enumerate(value.shape) if size > 1}
-    if (op := value.maker) is None or not depth or not every:
-        return every
-    if op.primitive == "tile":
-        return varying_axes(op.operands[0], depth - 1)
-    if op.primitive == "iota":
-        return every & {op.params["dimension"]}
-    if op.primitive in ELEMENTWISE or op.primitive == "rev":
-        found: set[int] = set()
-        for operand in op.operands:
-            if found != every:
-                found |= varying_axes(operand, depth - 1)
-        return found
-    if op.primitive in ("broadcast_in_dim", "transpose", "reshape", "squeeze"):
-        moved = [axis_after(op, axis) for axis in varying_axes(op.operands[0], depth - 1)]
-        return every if None in moved else {axis for axis in moved if axis is not None}
-    return every
-
-
-def axis_after(op: Op, axis: int) -> int | None:
-    """Return what an axis of a view's operand becomes, or None if it is split or merged."""
-    before, after = op.operands[0].shape, op.result.shape
-    if op.primitive == "broadcast_in_dim":
-        return int(op.params["broadcast_dimensions"][axis])
-    if op.primitive == "transpose":
-        return int(op.params["permutation"].index(axis))
-    if op.params.get("dimensions") and op.primitive == "reshape":
-        return None
-    place = before[axis], math.prod(before[:axis])
-    return next((n for n, size in enumerate(after) if (size, math.prod(after[:n])) == place), None)
 
 
 def is_from_indices(value: Value) -> bool:

@@ -6,16 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nbprof._analysis.findings.compiled.algorithms import elements
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.compiled.structure import elements
+from nbprof._analysis.findings.compiled.structure.axes import is_layout, unbroadcast
 from nbprof._program.jaxpr import flow, work
 from nbprof._program.jaxpr.graph import Op, Value
 
-_EDGE, _SPREAD = 4, 16
+FACTORISATIONS = ("cholesky", "eig", "eigh", "geqrf", "lu", "qr", "schur", "svd")
+
+_SOLVES = ("custom_linear_solve", "triangular_solve")
+_EDGE, _SPREAD, _REACH = 4, 16, 1024
 
 
 class Sample(NamedTuple):
-    """Some elements of a matrix, with its corners and parts of its middle diagonals."""
+    """Some elements of a matrix, with its corners, its middle row and parts of its diagonals."""
 
     values: elements.Numbers
     below: NDArray[np.int64]  # How far each lies below the diagonal.
@@ -44,6 +48,10 @@ def sample(value: Value, axes: tuple[int, int] | None = None) -> Sample:
     rank = len(value.shape)
     axes = axes or (rank - 2, rank - 1)
     rows, columns = (x.ravel() for x in np.meshgrid(*(_spread(value.shape[n]) for n in axes)))
+    # A grid can fall between a few far diagonals. A whole row crosses them all.
+    height, width = (value.shape[n] for n in axes)
+    row = np.arange(max(height // 2 - _REACH, 0), min(height // 2 + _REACH, width))
+    rows, columns = np.append(rows, np.full_like(row, height // 2)), np.append(columns, row)
     positions = [rows if n == axes[0] else columns * (n == axes[1]) for n in range(rank)]
     return Sample(elements.elements(value, positions), rows - columns)
 
@@ -56,7 +64,7 @@ def _spread(size: int) -> NDArray[np.int64]:
 
 
 def is_identity(value: Value) -> bool:
-    shape = (value := elements.unbroadcast(value)).shape
+    shape = (value := unbroadcast(value)).shape
     return len(shape) == 2 and shape[0] == shape[1] > 0 and sample(value).is_identity
 
 
@@ -65,7 +73,7 @@ def scaled_operand(op: Op) -> Value | None:
     if flow.is_view(op) or op.primitive in ("neg", "conj"):
         return op.operands[0]
     if op.primitive in ("mul", "div"):
-        large = [x for x in op.operands if elements.unbroadcast(x).size == op.result.size]
+        large = [x for x in op.operands if unbroadcast(x).size == op.result.size]
         if len(large) == 1 and (op.primitive == "mul" or large[0] is op.operands[0]):
             return large[0]
     return None
@@ -79,8 +87,14 @@ def unscaled(value: Value) -> Value:
 
 def _is_linear(op: Op) -> bool:
     operand = scaled_operand(op)
-    others = (elements.unbroadcast(x) for x in op.operands if x is not operand)
+    others = (unbroadcast(x) for x in op.operands if x is not operand)
     return operand is not None and all(sum(n > 1 for n in x.shape) <= 1 for x in others)
+
+
+def solves_with(factorisation: Op) -> list[Op]:
+    """Return the ops that solve with a factor, of which a mask may first clear one half."""
+    uses = flow.uses(factorisation.result, lambda op: op.primitive == "select_n" or is_layout(op))
+    return list(dict.fromkeys(use for use, _ in uses if use and use.primitive in _SOLVES))
 
 
 class Products(NamedTuple):

@@ -1,0 +1,1 @@
+"""What the making of an array tells about it: its axes, its zeros and its repeats."""
