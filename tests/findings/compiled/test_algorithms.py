@@ -46,6 +46,11 @@ def test_an_inverse_is_reported_only_if_its_products_do_not_repay_it():
     def quadratic(a, v):
         return jax.grad(lambda a: jnp.sin(v @ linalg.inv(a) @ v))(a)
 
+    def in_a_backward_rule(a, v):
+        custom = jax.custom_vjp(lambda a, v: v)
+        custom.defvjp(lambda a, v: (v, a), lambda a, g: (None, linalg.inv(a) @ g))
+        return jax.grad(lambda v: custom(a, v).sum())(v)
+
     def batched(a, v):
         return jax.vmap(lambda a, v: jnp.einsum("ji,j", 2 * linalg.inv(a), v))(a, v)
 
@@ -61,9 +66,11 @@ def test_an_inverse_is_reported_only_if_its_products_do_not_repay_it():
         (PRICED, "in place of the identity", by_cholesky, SQUARE, VECTOR),
         (PRICED, "1 vector", quadratic, SQUARE, VECTOR),
         (PRICED, "64 × 64", batched, array(3, N, N), array(3, N)),
+        (PRICED, "custom_vjp", in_a_backward_rule, SQUARE, VECTOR),
         (HEALTHY, "reused", lambda a, v: steps(linalg.inv(a), v), SQUARE, VECTOR),
         (HEALTHY, "wide", lambda a, b: linalg.inv(a) @ b, SQUARE, array(N, 999)),
         (HEALTHY, "returned", lambda a: linalg.inv(a), SQUARE),
+        (HEALTHY, "tiny", lambda a, v: linalg.inv(a) @ v, array(999, 2, 2), array(2)),
     )
 
 

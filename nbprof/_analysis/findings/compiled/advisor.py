@@ -97,9 +97,9 @@ class Advisor:
         total = self.program.time(whole).ns
         return self.program.time(part).ns / total if total else default
 
-    def written_with(self, op: Op) -> list[Op]:
-        """Return the ops of the same expression and phase, such as those of one call of `solve`."""
-        return self._by_place[place_of(op), op.phase]
+    def written_with(self, op: Op, phase: str = "") -> list[Op]:
+        """Return the ops of the same expression, such as a `solve`, by default in its phase."""
+        return self._by_place[place_of(op), phase or op.phase]
 
     def with_gradient(self, ops: Iterable[Op]) -> list[Op]:
         """Return `ops`, and their share of what their expressions wrote for the backward pass.

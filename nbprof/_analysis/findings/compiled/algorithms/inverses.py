@@ -19,7 +19,9 @@ _MAX_WORK = 1.25  # Of the solves, in inverses. Beyond that, the faster products
 
 
 def inverses(advisor: Advisor) -> Iterator[Diagnosis]:
-    for op in advisor.ops("custom_linear_solve", "triangular_solve"):
+    for op in advisor.program.ops("custom_linear_solve", "triangular_solve"):
+        if op in advisor.explained or _is_derivative(advisor, op):
+            continue
         if not matrices.is_identity(op.operands[-1]):
             continue
         if advisor.is_on_cpu and is_batch_of_tiny(op.result):
@@ -29,6 +31,14 @@ def inverses(advisor: Advisor) -> Iterator[Diagnosis]:
             yield _of_unknown_use(advisor, op)
         elif found := _only_multiplied(advisor, solves):
             yield found
+
+
+def _is_derivative(advisor: Advisor, op: Op) -> bool:
+    """A backward pass may also hold an inverse of the user's, from a `custom_vjp`."""
+    if op.phase != "backward":
+        return False
+    forward = advisor.written_with(op, "forward")
+    return "inv" not in op.functions or any("inv" in one.functions for one in forward)
 
 
 def _second_half(solve: Op) -> list[Op]:
@@ -44,7 +54,10 @@ def _second_half(solve: Op) -> list[Op]:
 
 def _only_multiplied(advisor: Advisor, solves: list[Op]) -> Diagnosis | None:
     first, size = solves[0], solves[0].operands[0].shape[-1]
-    if (products := matrices.products_with(advisor.program, solves[-1].result)) is None:
+    inverse, is_backward = solves[-1].result, first.phase == "backward"
+    if (
+        products := matrices.products_with(advisor.program, inverse, is_backward=is_backward)
+    ) is None:
         return None
     work = products.vectors / size + products.runs * _SOLVE_OVERHEAD
     if work > _MAX_WORK:
@@ -68,13 +81,14 @@ def _only_multiplied(advisor: Advisor, solves: list[Op]) -> Diagnosis | None:
             "the inverse multiplies. If the matrix is symmetric positive definite, "
             f"`jax.scipy.linalg.cho_solve(cho_factor({matrix}), b)` is faster still."
         )
+    where = " It is in the backward rule of a `custom_vjp`." if is_backward else ""
     return advisor.advise(
         first,
         ops,
         title=f"The inverse of a {size:,} × {size:,} matrix is formed only to be multiplied",
         cause=(
             f"Inverting solves for all {size:,} columns of the identity, and the inverse is then "
-            f"applied to {counted(round(products.vectors), 'vector')}."
+            f"applied to {counted(round(products.vectors), 'vector')}.{where}"
         ),
         fix=f"{fix} Only the rounding changes.",
         saving=saving if size >= _MIN_PRICED_SIZE else math.nan,

@@ -103,21 +103,25 @@ class Products(NamedTuple):
     runs: float  # Of the products, with each pass of a loop.
 
 
-def products_with(program: Program, matrix: Value, depth: int = 3) -> Products | None:
+def products_with(
+    program: Program, matrix: Value, depth: int = 3, *, is_backward: bool = False
+) -> Products | None:
     """Return the products that a matrix goes into, or None if it has any other use.
 
-    A backward pass follows from the forward one, so it is not counted.
+    A backward pass follows from the forward one, so it only counts if the matrix `is_backward`.
     """
     found = Products([], 0, 0)
     home = matrix.maker.enclosing if matrix.maker else []
     for op, value in flow.uses(matrix, _is_linear):
-        if op is not None and op.phase == "backward":
+        if op is not None and op.phase == "backward" and not is_backward:
             continue
         if op is None or op.primitive != "dot_general" or value.size != matrix.size:
             return None
         sizes = work.product_sizes(op)
         vectors: float = sizes.columns if value is op.operands[0] else sizes.rows
-        later = products_with(program, op.result, depth - 1) if depth and vectors > 1 else None
+        later = None
+        if depth and vectors > 1:
+            later = products_with(program, op.result, depth - 1, is_backward=is_backward)
         if later and all(work.product_sizes(one).batch == sizes.batch for one in later.ops):
             vectors = min(vectors, later.vectors)
         runs = math.prod(program.passes(owner) for owner in op.enclosing if owner not in home)

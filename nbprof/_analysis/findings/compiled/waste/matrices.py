@@ -60,6 +60,8 @@ def _multiplied(survey: Survey, op: Op, at: int, pattern: Pattern) -> Iterator[D
         fix,
     )
     ops = survey.with_gradient([op, *pattern.built(), *_views_after(op)])
+    if op.phase == "backward":  # A gradient has such a product for each factor.
+        ops += survey.written_with(op)
     yield survey.advise(op, ops, *texts, saving, [pattern.origin])
 
 
