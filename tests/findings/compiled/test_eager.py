@@ -29,7 +29,7 @@ def lines(a, x, labels, small, tiny):
 
 @pytest.fixture(scope="module")
 def found():
-    shapes = (N, N), (N, 4), (24, 24), (40_000, 2, 2)
+    shapes = (N, N), (384, 8), (24, 24), (40_000, 2, 2)
     labels = jax.device_put(np.arange(N))
     a, x, small, tiny = (jax.device_put(np.ones(shape, np.float32)) for shape in shapes)
     with nbprof.profile() as p:

@@ -22,6 +22,7 @@ from nbprof._analysis.findings.compiled.algorithms import (
 )
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
+from nbprof._analysis.findings.setbacks import Setbacks
 
 # A rule leaves alone the ops that an earlier one has explained, so the wider causes come first.
 _RULES = (
@@ -50,5 +51,7 @@ _RULES = (
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     advisor = Advisor(program, "algorithm")
+    setbacks = Setbacks()
     for rule in _RULES:
-        yield from rule(advisor)
+        yield from setbacks.attempt(rule, advisor)
+    setbacks.raise_first()

@@ -21,7 +21,7 @@ REDUCTIONS = words(
     "argmax argmin reduce_and reduce_max reduce_min reduce_or reduce_prod reduce_sum"
 )
 
-_varying: WeakKeyDictionary[Value, Axes] = WeakKeyDictionary()
+_varying: WeakKeyDictionary[Op, Axes] = WeakKeyDictionary()
 
 
 def is_layout(op: Op) -> bool:
@@ -96,32 +96,28 @@ def summed_axes(product: Op, at: int) -> Axes:
 
 def varying_axes(value: Value) -> Axes:
     """Return the axes along which an array may change. Along the others it only repeats."""
-    todo = [value]
-    while todo:  # A chain of ops can be too long for recursion.
-        if (last := todo.pop()) in _varying:
-            continue
-        given = _varies_with(last)
-        if unknown := [one for one in given if one not in _varying]:
-            todo += [last, *unknown]
-        else:
-            _varying[last] = _varying_from(last, [_varying[one] for one in given])
-    return _varying[value]
-
-
-def _varies_with(value: Value) -> list[Value]:
-    if (op := value.maker) is None:
-        return [outer] if (outer := flow.outside(value)) else []
-    is_followed = op.primitive in ELEMENTWISE or op.primitive == "tile" or is_layout(op)
-    return op.operands if is_followed else []
-
-
-def _varying_from(value: Value, given: list[Axes]) -> Axes:
-    op = value.maker
-    if op and op.primitive == "iota":
-        return long_axes(value) & {op.params["dimension"]}
-    if not given:
+    if (maker := _followed_maker(value)) is None:
         return long_axes(value)
-    return forwards(op, given[0]) if op and is_layout(op) else frozenset().union(*given)
+    todo = [maker]
+    while todo:  # A chain of ops can be too long for recursion.
+        if (op := todo.pop()) in _varying:
+            continue
+        if unknown := [x for x in map(_followed_maker, op.operands) if x and x not in _varying]:
+            todo += [op, *unknown]
+        elif op.primitive == "iota":
+            _varying[op] = long_axes(op.result) & {op.params["dimension"]}
+        else:
+            given = frozenset[int]().union(*map(varying_axes, op.operands))
+            _varying[op] = forwards(op, given) if is_layout(op) else given
+    return _varying[maker]
+
+
+def _followed_maker(value: Value) -> Op | None:
+    """Return the op that made an array, if what varies in it follows from its operands."""
+    op = value.shape and (value.maker or flow.source(value, lambda _: False).maker)
+    if op and (op.primitive in ELEMENTWISE or op.primitive in ("iota", "tile") or is_layout(op)):
+        return op
+    return None
 
 
 def _regrouped(given: Value, made: Value) -> list[Link]:

@@ -19,6 +19,7 @@ from nbprof._analysis.findings.compiled.waste import (
     unused,
 )
 from nbprof._analysis.findings.compiled.waste.survey import Survey
+from nbprof._analysis.findings.setbacks import Setbacks
 
 # Each leaves alone the ops that an earlier one has explained. The last is the general rule.
 _RULES = (
@@ -29,5 +30,7 @@ _RULES = (
 
 def diagnose(program: Program) -> Iterator[Diagnosis]:
     survey = Survey(program)
+    setbacks = Setbacks()
     for rule in _RULES:
-        yield from rule.diagnose(survey)
+        yield from setbacks.attempt(rule.diagnose, survey)
+    setbacks.raise_first()
