@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nbprof._analysis.findings.compiled import source
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.batching.stragglers import entered
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
@@ -36,23 +37,25 @@ def diagnose(program: Program) -> Iterator[Diagnosis]:
     tests = defaultdict[tuple[Body, Value, object], list[Op]](list)
     for op in program.ops("eq"):
         if _construct(op) and op.phase == "forward" and op.operands[1].literal is not None:
-            tests[op.body, op.operands[0], _place(op)].append(op)
+            tests[op.body, op.operands[0], place_of(op)].append(op)
     if not tests:
         return
     position = {op: at for body in {body for body, *_ in tests} for at, op in enumerate(body.ops)}
     backward = defaultdict[object, list[Op]](list)
     for op in program.jaxpr.ops:
         if op.phase != "forward":
-            backward[_place(op)].append(op)
+            backward[place_of(op)].append(op)
     for (body, index, place), own in tests.items():
-        spread = [op for op in index.users if op.body is body and _place(op) == place]
+        spread = [op for op in index.users if op.body is body and place_of(op) == place]
         picks = [user for op in spread if is_spread(op) for user in op.result.users]
         start = position[own[0]]
         end = max(position[op] for op in (*spread, *picks) if op.phase == "forward")
-        while start and _place(body.ops[start - 1]) == place:  # These batch the operands.
+        while start and place_of(body.ops[start - 1]) == place:  # These batch the operands.
             start -= 1
         ops = body.ops[start : end + 1]
-        gradients = [op for one in dict.fromkeys(map(_place, ops)) for op in backward.get(one, ())]
+        gradients = [
+            op for one in dict.fromkeys(map(place_of, ops)) for op in backward.get(one, ())
+        ]
         selects = (op for op in (*spread, *picks) if op.primitive == "select_n")
         count = max((len(op.operands) - 1 for op in selects), default=0)
         if index.size > 1:
@@ -66,13 +69,9 @@ def _construct(op: Op) -> str:
     return next((name for name in entered(op)[:1] if name in ("cond", "switch")), "")
 
 
-def _place(op: Op) -> object:
-    return op.stack, op.steps[-1].column if op.steps else 0
-
-
 def _all_branches(program: Program, choice: _Choice) -> Iterator[Diagnosis]:
     test, batch, count, ops, gradients = choice
-    inside = [op for op in ops if _place(op) != _place(test) and not is_spread(op)]
+    inside = [op for op in ops if place_of(op) != place_of(test) and not is_spread(op)]
     if not inside:
         return
     name, library = _construct(test), program.library(test)
@@ -109,11 +108,11 @@ def _copied_operands(program: Program, choice: _Choice) -> Iterator[Diagnosis]:
     if not products or batch < _MIN_BATCH:
         return
     product, shared = max(products, key=lambda found: found[1].size)
-    least, places = min(one.size for _, one in products), {_place(op) for op, _ in products}
+    least, places = min(one.size for _, one in products), {place_of(op) for op, _ in products}
     copying = [
         op
         for op in (*ops, *gradients)
-        if (_place(op) == _place(test) or _place(op) in places)
+        if (place_of(op) == place_of(test) or place_of(op) in places)
         and any(value.size >= least * batch for value in (*op.operands, *op.results))
     ]
     sizes, name = work.product_sizes(product), _construct(test)
@@ -141,7 +140,7 @@ def _copied_operands(program: Program, choice: _Choice) -> Iterator[Diagnosis]:
 def _shared(value: Value, batch: int, test: Op) -> Value | None:
     """Return the unbatched array of which `value` holds one copy for each element."""
     guard = flow.source(value).maker
-    if guard is None or guard.primitive != "select_n" or _place(guard) != _place(test):
+    if guard is None or guard.primitive != "select_n" or place_of(guard) != place_of(test):
         return None
     shared = flow.source(guard.operands[-1], is_spread)
     is_copied = shared.size >= _MIN_SHARED_ELEMENTS and shared.size * batch == value.size

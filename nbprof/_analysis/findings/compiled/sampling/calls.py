@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from nbprof._analysis.findings.compiled.advisor import place_of
 from nbprof._analysis.findings.compiled.program import Program
 from nbprof._model import Location
 from nbprof._program.jaxpr import flow
@@ -22,7 +23,6 @@ _SAMPLERS = (
     *("geometric", "exponential", "gumbel", "laplace", "logistic", "cauchy", "rayleigh"),
     *("triangular", "weibull_min", "normal", "uniform"),
 )
-_AT = slice(6)  # The fields of a step that place its expression.
 
 
 @dataclass(eq=False)
@@ -68,7 +68,7 @@ def draws_of(program: Program) -> list[Draw]:
     runs: list[list[Op]] = []
     last = None
     for op in program.jaxpr.ops:
-        place = [step[_AT] for step in op.steps], op.phase
+        place = place_of(op), op.phase
         if place != last:
             runs.append([])
         runs[-1].append(op)

@@ -95,7 +95,7 @@ def _share(program: Program, draws: list[Draw]) -> Diagnosis:
     count = f"{total:,.0f} random numbers" if total > 0 else "random bits"
     cause = f"Each call generates {count} for {names}, with the {generator} generator."
     if time.ns:
-        cause += f" That is {percent(time.ns, program.whole.ns)} of the program's kernels."
+        cause += f" That is {percent(time.ns, program.ns)} of the program's kernels."
     cause += whose(program, lead.op)
     if on_cpu and generator.endswith("rbg"):
         # Under `vmap`, the default generator is as slow.
