@@ -27,8 +27,8 @@ _SOLVES = {
 def diagnose(survey: Survey) -> Iterator[Diagnosis]:
     # `jax.checkpoint` repeats work on purpose.
     invariant = {op: loop for op, loop in survey.invariant.items() if op.phase != "recomputed"}
-    if not invariant:
-        return
+    if not any(is_costly(op) or _reduces_or_draws(op) for op in invariant):
+        return  # Sharing out the time of all kernels is slow.
     by_loop = defaultdict[Op, set[Part]](set)
     for kernel, parts in _kernels(survey):
         depth = _loops_around(kernel)
@@ -41,6 +41,10 @@ def diagnose(survey: Survey) -> Iterator[Diagnosis]:
                 by_loop[loop].add(part)
     for loop, found in by_loop.items():
         yield from _repeated(survey, loop, Time(frozenset(found)))
+
+
+def _reduces_or_draws(op: Op) -> bool:
+    return op.primitive in REDUCTIONS or op.primitive.startswith("random")
 
 
 def _kernels(survey: Survey) -> Iterator[tuple[Instruction, list[Part]]]:
@@ -69,7 +73,7 @@ def _repeated(survey: Survey, loop: Op, time: Time) -> Iterator[Diagnosis]:
     program, used = survey.program, {part.op for part in time.parts}
     ops = [op for op in loop.inside() if op in used]
     # XLA makes a mask or a constant again where it is needed, and would do so after the fix too.
-    worked = [op for op in ops if op.primitive in REDUCTIONS or op.primitive.startswith("random")]
+    worked = [*filter(_reduces_or_draws, ops)]
     if (passes := program.passes(loop)) < 2 or not (costly := [*filter(is_costly, ops)] or worked):
         return
     lead = survey.heaviest(costly)
