@@ -82,7 +82,9 @@ class Histories:
             at = op.results.index(value)
             branches = [self.of(body.results[at], depth) for body in op.bodies]
             passed = [one._replace(root=outer) for one in branches if (outer := _given(op, one))]
-            return max(passed, key=lambda one: len(one.writes), default=None)
+            # The write may also come before the `cond`, whose branches then only choose.
+            counts = {x: (len(x.writes), len(self.of(x.root, depth).writes)) for x in passed}
+            return max(passed, key=counts.__getitem__, default=None)
         elif op.primitive in LOOPS:
             for carry in parts_of(op).carries:
                 if carry.end is value and (inner := self.of(carry.new, depth)).root is carry.old:

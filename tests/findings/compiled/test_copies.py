@@ -62,6 +62,11 @@ def writes_if(i, table, x):
     return jax.vmap(one)(table, x[:2] > i), x
 
 
+def keeps_if(i, table, x):
+    written = table.at[i].set(x)
+    return lax.cond(x[0] > i, lambda: written, lambda: table), x
+
+
 def restacks(i, cache, x):
     return jnp.stack([cache[layer].at[i].set(x) for layer in range(2)]), x
 
@@ -82,6 +87,7 @@ def scans_layers(i, cache, x):
         (masks, TABLE, "`table.at[i].set(value)`"),
         (adds_one_hot, TABLE, "`table.at[i].add(value)`"),
         (writes_if, array(2, 512, 32), "`rows.at[i].set(jnp.where(wanted, x, rows[i]))`"),
+        (keeps_if, TABLE, "A `cond` chooses between the updated array and the old one"),
         (restacks, array(2, 512, 32), "one array for each layer"),
         (scans_layers, array(2, 512, 32), "an output of the `scan`"),
     ],

@@ -122,7 +122,7 @@ def _finding(group: _Found, time: Time, ns: float) -> Finding:
         related=related(lead.location, *lead.related, call),
         seconds=ns / 1e9,
         count=round(sum(x.count for x in {program for _, program in group} if x.count > 0)),
-        title=f"{lead.title} ({duration(time.ns)}).",
+        title=f"{lead.title} (about {duration(time.ns)}).",
         cause=lead.cause,
         fix=lead.fix,
         topic=lead.kind if math.isnan(lead.saving) else "",

@@ -111,7 +111,8 @@ def _diffrax(pace: Pace) -> Iterator[Diagnosis]:
             "`diffrax.UnsafeBrownianPath` and `adjoint=diffrax.ForwardMode()`. The noise changes."
         )
     elif not _written_by(inside, "PIDController."):
-        solver, cause = "solver", "Its steps have a fixed size, however smooth the solution is."
+        solver = "solver"
+        cause = "It keeps a constant step size, however smooth the solution is."
         fix = (
             "Let it adapt the steps, with `stepsize_controller=diffrax.PIDController(rtol=1e-4, "
             "atol=1e-6)` and a solver such as `diffrax.Tsit5()`, or raise `dt0`. If larger steps "
