@@ -38,7 +38,7 @@ class Tutorial:
     def findings(self, profile):
         """Return the title and the line of the first finding of each kind."""
         text = "f'{f.title} {f.location.code} {f.cause} {f.fix}'"
-        return self.value(f"{{f.kind: {text} for f in reversed({profile}.findings)}}")
+        return self.value(f"{{f.topic or f.kind: {text} for f in reversed({profile}.findings)}}")
 
 
 @contextlib.contextmanager
@@ -65,7 +65,8 @@ def test_1_three_findings_are_fixed_in_turn_and_the_loss_stays(tmp_path):
         assert "recompile" not in second
         assert "argument `data`" in second["transfer"]
         assert "transfer" not in third
-        assert "jnp.sort" in third["hot-kernel"]
+        assert "jnp.sort" in third["algorithm"]
+        assert "top_k" in third["algorithm"]
         assert "jnp.sort" not in str(last)
         assert "recompile" in t.value("[f.kind for f in nbprof.diff(first, last).fixed]")
         assert t.value("first.wall_s > last.wall_s")
@@ -149,8 +150,8 @@ def test_6_the_depthwise_convolution_is_found_and_its_rewrite_is_exact(tmp_path)
         by_layer = t.value("resnet_run.kernels().groupby('scope').flops.sum().to_dict()")
         assert len(by_layer) == 10
         assert by_layer["layer4.1"] == pytest.approx(2 * 2 * 7 * 7 * 9 * 512**2, rel=0.01)
-        assert "feature_group_count" in t.findings("before")["hot-kernel"]
-        assert "shifted" in t.findings("before")["hot-kernel"]
+        assert "feature_group_count" in t.findings("before")["slow-op"]
+        assert "shifted" in t.findings("before")["slow-op"]
         assert t.value("before.wall_s > 2 * after.wall_s")
         assert t.value("float(scores.std())") > 5  # Equal scores are not just zeros.
         flops = t.value("[float(run.kernels().flops.sum()) for run in (resnet_run, before)]")

@@ -29,8 +29,9 @@ def test_each_kind_has_an_entry(kind):
 def kinds_found(function, args, kind):
     result = jax.block_until_ready(function(*args))
     with nbprof.profile(memory=kind in memory.KINDS) as p:
-        jax.block_until_ready(function(*args))
-    return result, [finding.topic or finding.kind for finding in p.findings], p.wall_s
+        for _ in range(2):
+            jax.block_until_ready(function(*args))
+    return result, [finding.topic or finding.kind for finding in p.findings], p
 
 
 @MEASURES_TIME
@@ -39,10 +40,10 @@ def test_the_slow_example_gets_the_finding_and_the_fixed_one_does_not(kind, tmp_
     (path := tmp_path / "example.py").write_text(manual._entries()[kind].example)
     names = {"jax": jax, "jnp": jnp, "np": np, "partial": partial}
     exec(compile(path.read_text(), path, "exec"), names)
-    slow, before, slow_s = kinds_found(names["slow"], names["args"], kind)
-    fixed, after, fixed_s = kinds_found(names["fixed"], names["args"], kind)
+    slow, before, of_slow = kinds_found(names["slow"], names["args"], kind)
+    fixed, after, of_fixed = kinds_found(names["fixed"], names["args"], kind)
 
-    assert before[:1] == [kind]
-    assert kind not in after or (kind in AT_STAKE and fixed_s < slow_s)
+    assert before[:1] == [kind], of_slow
+    assert kind not in after or (kind in AT_STAKE and of_fixed.wall_s < of_slow.wall_s), of_fixed
     if kind not in WITH_OTHER_RESULTS:
         jax.tree.map(partial(np.testing.assert_allclose, rtol=0.05, atol=1e-4), slow, fixed)

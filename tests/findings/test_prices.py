@@ -51,6 +51,18 @@ def test_a_price_holds_neither_the_hooks_nor_the_caches_that_they_empty():
     assert eager_loop(trace).seconds == pytest.approx(0.12)
 
 
+@pytest.mark.parametrize(("own_ms", "at_stake_s"), [(0, [0.1]), (60, [0.04]), (100, [])])
+def test_a_hook_that_runs_beside_a_kernel_does_not_hide_it(own_ms, at_stake_s):
+    builder, line = TraceBuilder(), (cell(1),)
+    builder.track("MainThread")
+    call = builder.site(line, kind=Kind.OP, name="step", count=1)
+    builder.site(line, kind=Kind.KERNEL, name="sort", count=1, launcher=call, device_ns=100 * MS)
+    times = {"python_ns": 100 * MS, "cost_ns": 100 * MS, "overhead_ns": (100 - own_ms) * MS}
+    builder.site(line, kind=Kind.PYTHON, jax_ns=0, **times)
+    found = findings(builder.build(100 * MS, has_kernels=True))
+    assert [f.seconds for f in found if f.kind == "hot-kernel"] == pytest.approx(at_stake_s)
+
+
 def test_python_that_was_not_measured_is_called_a_guess():
     finding = eager_loop(eager_line(python_ns=900 * MS))
     assert finding.seconds == pytest.approx(0.7)
@@ -127,9 +139,9 @@ def test_the_python_of_jax_and_of_its_libraries_is_jaxs(caller):
     state, slope = optimiser.init(x), jax.grad(lambda x: jnp.tanh(x).sum())
     jax_share, _ = shares(
         {
-            "indexing": lambda: [x.at[i % 8].set(1.0) for i in range(100)],
-            "grad": lambda: [slope(x) for _ in range(100)],
-            "optax": lambda: [optimiser.update(x, state) for _ in range(100)],
+            "indexing": lambda: [x.at[i % 8].set(1.0) for i in range(500)],
+            "grad": lambda: [slope(x) for _ in range(500)],
+            "optax": lambda: [optimiser.update(x, state) for _ in range(500)],
         }[caller]
     )
     assert jax_share > 0.6

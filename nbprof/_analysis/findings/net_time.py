@@ -53,7 +53,7 @@ def net_time(trace: Trace, regions: Regions) -> NetTime:
 
     handed = sites.handed_ns
     waited = _kept(sites.wait_overhead_ns, np.bincount(launcher, handed, len(sites)))[launcher]
-    return NetTime(
+    net = NetTime(
         python=python - jax * refill,
         compile=compile_,
         dispatch=dispatch * (1 - refill),
@@ -61,6 +61,21 @@ def net_time(trace: Trace, regions: Regions) -> NetTime:
         handed=handed * waited,
         jax=jax * (1 - refill),
     )
+    return net._replace(handed=net.handed + _hidden_by_hooks(trace, net))
+
+
+def _hidden_by_hooks(trace: Trace, net: NetTime) -> Column:
+    """Return the waiting for each kernel that nbprof's own work has taken the place of.
+
+    A hook can lose its core to the very kernel that the host would have waited for. Without the
+    hook, the run would still have lasted as long as its kernels.
+    """
+    sites, devices = trace.sites, len(set(trace.tracks.device.tolist()) - {0}) or 1
+    kernels_ns = np.nan_to_num(sites.device_ns) * (sites.kind == Kind.KERNEL) / devices
+    net_ns = sum(part.sum() for part in net) - net.jax.sum()
+    missing_ns = min(kernels_ns.sum() - net_ns, sites.overhead_ns.sum(), trace.wall_ns - net_ns)
+    unwaited_ns = np.maximum(kernels_ns - net.handed, 0)
+    return np.asarray(unwaited_ns * max(missing_ns, 0) / max(unwaited_ns.sum(), 1))
 
 
 def _kept(overhead_ns: Column, whole_ns: Column) -> Column:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from nbprof._analysis.findings.compiled import source
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program, Time
-from nbprof._analysis.findings.compiled.slow_ops.speed import whose
+from nbprof._analysis.findings.compiled.source import whose
 from nbprof._analysis.findings.compiled.structure.patterns import Patterns
 from nbprof._model import Location
 from nbprof._program.jaxpr import work

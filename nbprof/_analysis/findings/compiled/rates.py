@@ -98,4 +98,4 @@ def _best(trace: Trace, work: Column, least: float) -> float:
 
 
 def _is_among(trace: Trace, texts: Column, wanted: tuple[str, ...]) -> Column:
-    return np.isin(texts, [at for at in np.unique(texts).tolist() if trace.strings[at] in wanted])
+    return np.isin(texts, [at for at in set(texts.tolist()) if trace.strings[at] in wanted])

@@ -60,6 +60,21 @@ def name_of(program: Program, value: Value, default: str) -> str:
     return text(_syntax(program.saved.source_of(step[:3])).targets.get(node, node), default)
 
 
+def whose(program: Program, op: Op) -> str:
+    """Return a sentence, with a space before it, that names the library which wrote an op."""
+    if not (library := program.library(op)):
+        return ""
+    return (
+        f" The op is inside `{library}`, so to change it takes an option of that library, or your "
+        "own code in place of the call."
+    )
+
+
+def line_calls(program: Program, op: Op, function: str) -> bool:
+    """An eager op has no stack of its own, so only its line's text tells what it is a part of."""
+    return program.is_eager and f"{function}(" in program.location(op).code
+
+
 def _node(program: Program, step: Step) -> ast.expr | None:
     """Python starts the span of a method's call at the method, if that is on a later line."""
     by_end = _syntax(program.saved.source_of(step[:3])).by_end

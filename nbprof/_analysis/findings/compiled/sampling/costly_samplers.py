@@ -9,7 +9,7 @@ from nbprof._analysis.findings.compiled.sampling.calls import (
     is_invariant,
     line_of_loop,
 )
-from nbprof._analysis.findings.compiled.slow_ops.speed import whose
+from nbprof._analysis.findings.compiled.source import whose
 from nbprof._program.jaxpr.graph import Op
 
 _APPROXIMATE = 'on JAX 0.12, pass `method="approximate"`'

@@ -12,7 +12,7 @@ from nbprof._analysis.findings.compiled.sampling.calls import (
     is_invariant,
     line_of_loop,
 )
-from nbprof._analysis.findings.compiled.slow_ops.speed import line_calls, whose
+from nbprof._analysis.findings.compiled.source import line_calls, whose
 from nbprof._analysis.findings.wording import times
 from nbprof._program.jaxpr import flow
 from nbprof._program.jaxpr.graph import Op, Value

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program, Time
 from nbprof._analysis.findings.compiled.sampling.calls import KIND, OTHER_NUMBERS, Draw
-from nbprof._analysis.findings.compiled.slow_ops.speed import whose
+from nbprof._analysis.findings.compiled.source import whose
 from nbprof._analysis.findings.wording import code, listed
 from nbprof._model import Location
 from nbprof._program.jaxpr.graph import Op

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program
-from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, line_calls, slow_op
+from nbprof._analysis.findings.compiled.slow_ops.speed import Speed, slow_op
+from nbprof._analysis.findings.compiled.source import line_calls
 from nbprof._program.jaxpr.graph import Op
 
 _SHORT_AXIS, _LONG_AXIS = 4, 64

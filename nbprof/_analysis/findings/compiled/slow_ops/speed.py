@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nbprof._analysis.findings.compiled import rates
 from nbprof._analysis.findings.compiled.diagnosis import Diagnosis
 from nbprof._analysis.findings.compiled.program import Program, Time
+from nbprof._analysis.findings.compiled.source import whose
 from nbprof._model import Location
 from nbprof._program.jaxpr import work
 from nbprof._program.jaxpr.graph import Op
@@ -91,21 +92,6 @@ def slow_op(
     """Return a diagnosis at the line of `op`."""
     cause += whose(program, op)
     return Diagnosis("slow-op", program.location(op), time, title, cause, fix, saving, related)
-
-
-def whose(program: Program, op: Op) -> str:
-    """Return a sentence, with a space before it, that names the library which wrote an op."""
-    if not (library := program.library(op)):
-        return ""
-    return (
-        f" The op is inside `{library}`, so to change it takes an option of that library, or your "
-        "own code in place of the call."
-    )
-
-
-def line_calls(program: Program, op: Op, function: str) -> bool:
-    """An eager op has no stack of its own, so only its line's text tells what it is a part of."""
-    return program.is_eager and f"{function}(" in program.location(op).code
 
 
 def _bytes(op: Op) -> float:
