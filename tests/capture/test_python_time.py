@@ -25,7 +25,7 @@ def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
     f(x)
     true = collections.Counter()
     with nbprof.profile() as p:
-        for _ in range(50):
+        for _ in range(200):  # Some passes are only sampled, so it takes many.
             x, t = f(x), now()
             busy(0.006)
             true["busy(0.006)"] += now() - t
@@ -50,7 +50,7 @@ def test_known_lengths_between_dispatches_get_their_lines_within_a_tenth():
 def test_a_sleep_after_a_hot_loop_is_not_given_to_the_loop():
     slept = 0.0
     with nbprof.profile() as p:
-        for _ in range(20):
+        for _ in range(80):
             total = 0
             for i in range(200_000):
                 total += i
