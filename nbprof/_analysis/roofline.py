@@ -14,8 +14,15 @@ from nbprof._units import percent
 
 _FAR_BELOW = 0.1
 _MAX_HOT_LINES = 10
-# Types that run at the rate of another one. Any other that was not measured is held to f32.
-_LIKE = {"f16": "bf16", "f8": "bf16", "i8": "bf16", "u8": "bf16", "c128": "f64"}
+# A type with no peak of its own runs as the next one does, and at last as f32.
+_RUNS_AS = {
+    **dict.fromkeys(("i1", "u1", "i2", "u2", "u4"), "i4"),
+    **dict.fromkeys(("i4", "u8"), "i8"),
+    **dict.fromkeys(("f4", "f6"), "f8"),
+    **dict.fromkeys(("f8", "i8"), "f16"),
+    "f16": "bf16",
+    "c128": "f64",
+}
 
 
 class Roof(NamedTuple):
@@ -23,6 +30,7 @@ class Roof(NamedTuple):
     precision: str
     flops_per_s: float
     bytes_per_s: float
+    published: bool = False  # By the device's maker, and not measured.
 
 
 class Point(NamedTuple):
@@ -100,7 +108,7 @@ def _point(split: Split, frame: int, rows: Column, roofs: "_Roofs") -> Point:
     known = np.isfinite(sites.flops[rows] + sites.moved_bytes[rows])
     counted, others = rows[known], rows[~known]
     own = [roofs.of(row) for row in counted.tolist()]
-    peaks = np.array([roof[2:] if roof else (math.nan,) * 2 for roof in own]).reshape(-1, 2)
+    peaks = np.array([roof[2:4] if roof else (math.nan,) * 2 for roof in own]).reshape(-1, 2)
     devices = np.array([roofs.sharing(row) for row in counted.tolist()])
     flops, size = sites.flops[counted] / devices, sites.moved_bytes[counted] / devices
     runs = sites.count[split.whole[counted]] * split.share[counted] / devices
@@ -128,14 +136,7 @@ class _Roofs:
     def __init__(self, trace: Trace, whole: Column) -> None:
         """`whole` has for each site the one that has its slices."""
         self._whole = whole.tolist()
-        self._trace, strings, peaks = trace, trace.strings, trace.peaks
-        self._roofs: dict[tuple[str, str], Roof] = {}
-        # Of merged hosts, the fastest one sets the roof.
-        for row in np.argsort(peaks.flops_per_s).tolist():
-            key = strings[peaks.platform[row]], strings[peaks.precision[row]]
-            rates = float(peaks.flops_per_s[row]), float(peaks.bytes_per_s[row])
-            if all(0 < rate < math.inf for rate in rates):
-                self._roofs[key] = Roof(*key, *rates)
+        self._trace, strings = trace, trace.strings
         self._devices = [strings[name] for name in trace.tracks.device.tolist()]
         self._of_site: defaultdict[int, set[str]] = defaultdict(set)
         present = set(self._devices) - {""}
@@ -153,8 +154,27 @@ class _Roofs:
     def of(self, row: int) -> Roof | None:
         platform = min(self._of_site.get(self._whole[row], self._default)).partition(":")[0]
         precision = self._trace.strings[self._trace.sites.precision[row]]
-        choices = precision, _LIKE.get(precision, "f32"), "f32", ""
-        return next(filter(None, (self._roofs.get((platform, each)) for each in choices)), None)
+        return roof_for(self._trace, platform, precision)
+
+
+def roof_for(trace: Trace, platform: str, precision: str) -> Roof | None:
+    """Return the peaks that a kernel which works in `precision` is held to."""
+    roofs, choices = trace.derived(_roofs), [precision]
+    while choices[-1] in _RUNS_AS:
+        choices.append(_RUNS_AS[choices[-1]])
+    found = (roofs.get((platform, each)) for each in (*choices, "f32", ""))
+    return next(filter(None, found), None)
+
+
+def _roofs(trace: Trace) -> dict[tuple[str, str], Roof]:
+    strings, peaks, roofs = trace.strings, trace.peaks, {}
+    # Of merged hosts, the fastest one sets the roof.
+    for row in np.argsort(peaks.flops_per_s).tolist():
+        key = strings[peaks.platform[row]], strings[peaks.precision[row]]
+        rates = float(peaks.flops_per_s[row]), float(peaks.bytes_per_s[row])
+        if all(0 < rate < math.inf for rate in rates):
+            roofs[key] = Roof(*key, *rates, bool(peaks.published[row]))
+    return roofs
 
 
 def _is_cpu(device: str) -> bool:

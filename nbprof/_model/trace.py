@@ -155,6 +155,7 @@ class Peaks(Table):
     precision: Column = text()  # Empty if it holds for all.
     flops_per_s: Column = column(np.float64)
     bytes_per_s: Column = column(np.float64)
+    published: Column = column(np.bool_)  # Its maker's figure for compute, and not a measured one.
 
 
 @dataclass(frozen=True, eq=False)

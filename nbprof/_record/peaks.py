@@ -14,10 +14,11 @@ from nbprof._attribute.recording import Recording
 from nbprof._formats import atomic
 from nbprof._interrupts import ignoring
 from nbprof._jax import context
+from nbprof._model.datasheets import datasheet
 from nbprof._options import cache_path
 from nbprof._record.collector import Collector
 
-_METHOD = 1  # Changes when a new way to measure makes the old figures wrong.
+_METHOD = 2  # Changes when a new way to measure makes the old figures wrong.
 _MAX_FILE_BYTES = 10_000
 _unsaved: dict[Path, "Calibration"] = {}  # What the cache could not take.
 
@@ -64,22 +65,27 @@ def remember(device: Any, calibration: Calibration) -> None:
 
 
 class Peaks(Collector):
-    """Records the peaks of the backends that are up, where they have been measured."""
+    """Records the peaks of the backends that are up, where they are known."""
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
-        devices = [
-            one for client in context.started_backends() for one in client.local_devices()[:1]
-        ]
-        recording.add_rows(
-            "peaks",
-            (
-                {"platform": device.platform, "bytes_per_s": known.bytes_per_s}
-                | {"precision": precision, "flops_per_s": rate}
-                for device in devices
-                if (known := recall(device))
-                for precision, rate in known.flops_per_s.items()
-            ),
-        )
+        for client in context.started_backends():
+            for device in client.local_devices()[:1]:
+                rows = rows_of(device.platform, device.device_kind, recall(device))
+                recording.add_rows("peaks", rows)
+
+
+def rows_of(platform: str, kind: str, measured: Calibration | None = None) -> list[dict[str, Any]]:
+    """Return a device's rows of the table `peaks`. Published ones fill in for the unmeasured."""
+    sheet = datasheet(kind)
+    if not (best := measured or sheet):
+        return []
+    rates = (sheet.flops_per_s if sheet else {}) | best.flops_per_s
+    return [
+        {"platform": platform, "bytes_per_s": best.bytes_per_s}
+        | {"precision": precision, "flops_per_s": rate}
+        | {"published": not measured or precision not in measured.flops_per_s}
+        for precision, rate in rates.items()
+    ]
 
 
 def _path(device: Any) -> Path:
