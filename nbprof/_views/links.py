@@ -22,8 +22,11 @@ _links: list[_Link] = []
 
 
 def new_name() -> str:
-    """Return a name for a link, or "" where there is no kernel to link to."""
-    return secrets.token_hex(8) if hasattr(running_shell(), "kernel") else ""
+    """Return a name for a link, or "" where a report cannot reach the kernel."""
+    # In Colab a report's frame cannot see a hidden widget. Making one would also switch the
+    # user's own widgets over to the third-party widget manager.
+    can_link = hasattr(running_shell(), "kernel") and "colab" not in _request_metadata()
+    return secrets.token_hex(8) if can_link else ""
 
 
 def open_link(name: str, trace: Trace | None, selection: dict[str, Any]) -> None:
@@ -46,7 +49,8 @@ def open_link(name: str, trace: Trace | None, selection: dict[str, Any]) -> None
 
 def running_cell() -> str | None:
     """Return the id of the notebook cell that is running, if the front end gave it."""
-    cell = _request_metadata().get("cellId")
+    metadata = _request_metadata()
+    cell = metadata.get("cellId") or metadata.get("colab", {}).get("cell_id")
     return cell if isinstance(cell, str) else None
 
 
