@@ -8,11 +8,12 @@ from typing import NamedTuple
 from nbprof._program import flops
 from nbprof._program.graph import Computation, Graph, Instruction
 from nbprof._program.opcodes import ARITHMETIC, CONTROL, FREE, MOVES
+from nbprof._program.precision import of_product
 
 _COMPLEX = {"add": 2, "subtract": 2, "multiply": 6, "divide": 11}
 # These read at most one element of each operand for each element that they give.
 _ONE_FOR_ONE = ARITHMETIC | MOVES | {"bitcast"}
-_BY_OPERAND = ("compare", "convolution", "dot")  # They work in the type of their first operand.
+_PRODUCTS = ("convolution", "custom-call", "dot", "ragged-dot", "scaled-dot")
 _REARRANGES = ("bitcast", "convert", "copy", "reshape", "transpose")
 # Their time goes to other devices, or to Python, and not to memory.
 _ELSEWHERE = ("all-", "collective-", "ragged-all-", "reduce-scatter", "send", "recv", "async-")
@@ -176,18 +177,20 @@ class Costs:
         opcode, shape = op.opcode, op.shape
         if opcode == "fusion":
             return self._whole(op)._replace(bytes=0)
-        precision = op.operands[0].shape.dtype if opcode in _BY_OPERAND else shape.dtype
+        precision = op.operands[0].shape.dtype if opcode == "compare" else shape.dtype
         if opcode in ARITHMETIC:
             return _elementwise(opcode, precision, shape.elements, not shape.dimensions)
-        if opcode == "custom-call" and op.operands:
-            precision = op.operands[0].shape.dtype
+        if opcode in _PRODUCTS and op.operands:
+            precision = of_product(op)
         return Cost(self._flops(op), 0, precision)
 
     def _flops(self, op: Instruction) -> float:
         shapes = [operand.shape for operand in op.operands]
         match op.opcode:
-            case "dot":
+            case "dot" | "scaled-dot":
                 return flops.dot(op, shapes[0])
+            case "ragged-dot":
+                return flops.grouped_dot(op.shape, *shapes[:2])
             case "convolution":
                 flipped = list(map(self._is_reversed, op.operands))
                 is_eager = self._graph.name == "jit_conv_general_dilated"

@@ -10,7 +10,10 @@ from nbprof._program.shapes import Shape
 
 _DECLARED = re.compile(rb'nbprof_flops = "(\d+)"')
 _FACTORISATION = re.compile(r"(?:lapack_[sdcz]|(?:cu|hip)solver_)(potrf|getrf|geqrf|trsm)(?:_ffi)?")
+_MOSAIC_ESTIMATE = re.compile(rb'cost_estimate_json = "{[^}]*?flops\\22: (\d+)')
 _REAL_FFTS = (2, 3)
+# The ranks of a grouped product's operands and result, if its columns are a single axis.
+_GROUPED_RANKS = ((2, 3, 2), (2, 2, 3), (3, 3, 3), (3, 4, 3), (3, 3, 4))
 
 
 def is_complex(shape: Shape) -> bool:
@@ -25,6 +28,36 @@ def _per_term(shape: Shape) -> int:
 def dot(op: Instruction, left: Shape) -> float:
     terms = math.prod(left.dimensions[axis] for axis in op.contracting)
     return float(_per_term(op.shape) * op.shape.elements * terms)
+
+
+def grouped_dot(result: Shape, left: Shape, right: Shape) -> float:
+    """However the groups divide them, each element on the left meets one row on the right."""
+    if tuple(len(one.dimensions) for one in (left, right, result)) not in _GROUPED_RANKS:
+        return math.nan
+    return float(_per_term(result) * left.elements * result.dimensions[-1])
+
+
+def _attention(op: Instruction, query: Shape, value: Shape) -> float:
+    """Count the products of cuDNN's fused attention, which skips the pairs that are masked."""
+    scores = setting(op, "intermediate_tensor_shape", "dimensions")
+    mask = setting(op, "mask_type") or ""
+    is_packed = int(setting(op, "max_seg_per_batch") or 1) > 1
+    if scores is None or "PADDING" in mask or is_packed or setting(op, "is_paged_attention"):
+        return math.nan  # The lengths are in the data.
+    batch, heads, queries, keys = map(int, scores)
+    pairs, window = queries * keys, int(setting(op, "sliding_window_length") or 0)
+    if window or mask == "CAUSAL":
+        # A query sees the keys up to its own place, and none before its window.
+        pairs = _causal_pairs(queries, keys) - _causal_pairs(queries - (window or queries), keys)
+    # The backward pass computes the scores again, and then two gradients of each product.
+    on_keys, on_values = (3, 2) if "Backward" in op.target else (1, 1)
+    width = on_keys * query.dimensions[-1] + on_values * value.dimensions[-1]
+    return float(2 * batch * heads * pairs * width)
+
+
+def _causal_pairs(queries: int, keys: int) -> int:
+    square = max(min(queries, keys), 0)
+    return square * (square + 1) // 2 + max(queries - keys, 0) * keys
 
 
 def convolution(
@@ -100,6 +133,12 @@ def custom_call(op: Instruction, operands: list[Shape]) -> float:
             return math.nan
         terms = math.prod(operands[0].dimensions[int(axis)] for axis in axes)
         return float(_per_term(result) * result.elements * terms)
+    if target == "__cublas$lt$groupedMatmul":
+        return grouped_dot(result, *operands[:2])
+    if target == "__cudnn$blockScaledDot":
+        return float(2 * result.elements * operands[0].dimensions[-1])
+    if target.startswith("__cudnn$fmha"):
+        return _attention(op, operands[0], operands[2])
     if target == "__onednn$matmul":
         terms = operands[0].dimensions[-2 if setting(op, "transpose_a") else -1]
         return float(2 * result.elements * terms)
@@ -116,8 +155,11 @@ def custom_call(op: Instruction, operands: list[Shape]) -> float:
         }.get(target, (result, operands[1]))
         features = output.dimensions[op.convolution.output_feature]
         return float(2 * output.elements * kernel.elements / features)
-    if target == "tpu_custom_call":  # A Pallas kernel, whose author may have declared its cost.
+    # A Pallas kernel, whose author may have declared its cost.
+    if target == "tpu_custom_call":
         return float(setting(op, "cost_estimate", "flops") or math.nan)
+    if target.startswith("mosaic_gpu") and (declared := _MOSAIC_ESTIMATE.search(op.config)):
+        return float(declared[1])
     return math.nan
 
 

@@ -17,16 +17,23 @@ _ShapeProto = message_class(
             "parts": (4, "bytes*"),
             "layout": (5, "Layout"),
         },
-        "Layout": {"minor_to_major": (1, "int64*"), "tiles": (6, "Tile*"), "space": (8, "int64")},
+        "Layout": {
+            "minor_to_major": (1, "int64*"),
+            "tiles": (6, "Tile*"),
+            "element_bits": (7, "int64"),
+            "space": (8, "int64"),
+        },
         "Tile": {"dimensions": (1, "int64*")},
     },
 )
-# By XLA's numbers, with the bytes of an element.
+# By XLA's numbers, with the bytes of an element. A narrower one is packed if its layout says so.
 _TYPES: dict[int, tuple[str, float]] = {
     1: ("bool", 1), 2: ("i8", 1), 3: ("i16", 2), 4: ("i32", 4), 5: ("i64", 8),
     6: ("u8", 1), 7: ("u16", 2), 8: ("u32", 4), 9: ("u64", 8),
     10: ("f16", 2), 11: ("f32", 4), 12: ("f64", 8), 16: ("bf16", 2),
-    15: ("c64", 8), 18: ("c128", 16), 21: ("i4", 0.5), 22: ("u4", 0.5),
+    15: ("c64", 8), 18: ("c128", 16),
+    30: ("i1", 1), 26: ("i2", 1), 21: ("i4", 1), 31: ("u1", 1), 27: ("u2", 1), 22: ("u4", 1),
+    32: ("f4", 1), 35: ("f6", 1), 36: ("f6", 1),
     **dict.fromkeys((19, 20, 23, 24, 25, 28, 29, 33), ("f8", 1)),
     **dict.fromkeys((13, 17), ("", 0)),  # An empty tuple, and a token.
 }  # fmt: skip
@@ -72,6 +79,7 @@ def shape_of(data: bytes) -> Shape:
         size = sum(part.bytes for part in parts)
         return Shape(parts[0].dtype, (), (), parts, parts[0].elements, size)
     dtype, element_bytes = _TYPES.get(proto.type, _UNKNOWN_TYPE)
+    element_bytes = proto.layout.element_bits / 8 or element_bytes
     dimensions, layout = tuple(proto.dimensions), tuple(proto.layout.minor_to_major)
     elements = math.prod(dimensions)
     stored = 0 if proto.layout.space else _padded(dimensions, layout, proto.layout.tiles)

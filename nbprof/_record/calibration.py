@@ -19,6 +19,14 @@ LONG_ENOUGH_S = 0.015  # Beside a run this long, its launch takes no time.
 MATRIX_SIZES = (512, 1024, 2048, 4096, 8192)
 STREAM_BYTES = 256 << 20  # Past the caches, and within a small container's memory.
 _STREAMS_AT_ONCE = 4
+# From wide to narrow, each with the type of its sums if that is another one.
+_NARROW: dict[str, tuple[Any, ...]] = {
+    "bf16": (jnp.bfloat16,),
+    "f16": (jnp.float16,),
+    "f8": (jnp.float8_e4m3fn, jnp.bfloat16),
+    "i8": (jnp.int8, jnp.int32),
+}
+_NARROW_ON_CPU = ("bf16", "i8")  # It converts the others.
 _BUSY = 0.5  # Time held up by other processes, for each unit of time that our threads ran.
 
 
@@ -77,25 +85,43 @@ def _measure(device: Any) -> peaks.Calibration:
         jax.transfer_guard("allow"),
         jax.default_matmul_precision("default"),
     ):
-        rates = {"f32": _compute(jnp.float32)}
-        # A device that is slower in a narrow type can work in the wider one.
-        rates["bf16"] = max(_compute(jnp.bfloat16), rates["f32"])
-        with contextlib.suppress(jax.errors.JaxRuntimeError), jax.enable_x64(True):
-            rates["f64"] = _compute(jnp.float64)
-        return peaks.Calibration(device.device_kind, rates, _bandwidth())
+        return peaks.Calibration(device.device_kind, _rates(device.platform), _bandwidth())
 
 
-def _compute(dtype: Any) -> float:
+def _rates(platform: str) -> dict[str, float]:
+    best = _compute(jnp.float32)
+    rates = {"f32": best}
+    if platform == "gpu":  # That was TF32, where the GPU has it.
+        with jax.default_matmul_precision("highest"):
+            rates = {"f32": _compute(jnp.float32), "tf32": best}
+    for name, types in _NARROW.items():
+        if platform != "cpu" or name in _NARROW_ON_CPU:
+            with contextlib.suppress(jax.errors.JaxRuntimeError):
+                # A device that is slower in a narrow type can work in a wider one.
+                rates[name] = best = max(_compute(*types), best)
+    with contextlib.suppress(jax.errors.JaxRuntimeError), jax.enable_x64(True):
+        rates["f64"] = _compute(jnp.float64)
+    return rates
+
+
+def _compute(dtype: Any, into: Any = None) -> float:
     """Return the FLOPs per second of a matrix product that is just large enough."""
+    # A GPU multiplies types of 8 bits only along the rows of both factors.
+    formula, into = ("ij,kj->ik", into) if into else ("ij,jk->ik", dtype)
     best = 0.0
     for size in MATRIX_SIZES:
         matrix = jnp.ones((size, size), dtype)
         # Into a donated buffer, since fresh memory is slow on its first use.
-        product = jax.jit(lambda _, a: a @ a, donate_argnums=0, keep_unused=True)
-        seconds = _fastest(product, matrix + 1, matrix, budget_s=0)
+        product = jax.jit(
+            lambda _, a: jnp.einsum(formula, a, a, preferred_element_type=into),
+            donate_argnums=0,
+            keep_unused=True,
+        )
+        seconds = _fastest(product, jnp.ones_like(matrix, into), matrix, budget_s=0)
         is_last = seconds > LONG_ENOUGH_S or size == MATRIX_SIZES[-1]
         if is_last:
-            seconds = min(seconds, _fastest(product, matrix + 1, matrix, budget_s=SECONDS_EACH))
+            again = _fastest(product, jnp.ones_like(matrix, into), matrix, budget_s=SECONDS_EACH)
+            seconds = min(seconds, again)
         best = max(best, 2 * size**3 / seconds)
         if is_last:
             break

@@ -18,7 +18,7 @@ from nbprof._model.datasheets import datasheet
 from nbprof._options import cache_path
 from nbprof._record.collector import Collector
 
-_METHOD = 2  # Changes when a new way to measure makes the old figures wrong.
+_METHODS = {"gpu": 2}  # By platform. It rises when a new way to measure makes old figures wrong.
 _MAX_FILE_BYTES = 10_000
 _unsaved: dict[Path, "Calibration"] = {}  # What the cache could not take.
 
@@ -68,10 +68,13 @@ class Peaks(Collector):
     """Records the peaks of the backends that are up, where they are known."""
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
-        for client in context.started_backends():
-            for device in client.local_devices()[:1]:
-                rows = rows_of(device.platform, device.device_kind, recall(device))
-                recording.add_rows("peaks", rows)
+        rows = [
+            row
+            for client in context.started_backends()
+            for device in client.local_devices()[:1]
+            for row in rows_of(device.platform, device.device_kind, recall(device))
+        ]
+        recording.add_rows("peaks", rows)
 
 
 def rows_of(platform: str, kind: str, measured: Calibration | None = None) -> list[dict[str, Any]]:
@@ -96,7 +99,7 @@ def _path(device: Any) -> Path:
 def _identity(device: Any) -> dict[str, object]:
     """Return what the peaks depend on. Machines that share a home folder may differ in it."""
     identity = {
-        "method": _METHOD,
+        "method": _METHODS.get(device.platform, 1),
         "kind": device.device_kind,
         "jax": sys.modules["jax"].__version__,
     }

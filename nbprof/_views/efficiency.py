@@ -10,6 +10,10 @@ from nbprof._units import duration, percent, rate
 MAX_ROWS = 8
 HEADINGS = ("device", "compute", "memory", "bound", "line", "")
 CALIBRATE = "Run `nbprof.calibrate()` once, and profile again"
+_PUBLISHED = (
+    "The peaks are the maker's, which even good kernels stay under. "
+    "`nbprof.calibrate()` on the device measures what it reaches."
+)
 _SMALLEST_SHARE = 0.005  # Of the wall time.
 _WORTH_A_HINT = 0.2
 _SHORT_KERNEL_NS = 5_000
@@ -43,15 +47,20 @@ def efficiency(trace: Trace) -> Efficiency:
     compute = [f"{rate(r.flops_per_s, 'FLOP')} {r.precision}".strip() for r in roofs]
     memory = dict.fromkeys(rate(roof.bytes_per_s, "B") for roof in roofs)
     above = {point.bound for point in costly if point.share > _ABOVE}
+    is_published = any(roof.published for roof in roofs)
     remarks = {
         "memory": "A line beats the peak of memory when its data stays in a cache.",
         "compute": "A line beats the peak of compute, so the machine may have been busy when that "
         "was measured. `nbprof.calibrate(force=True)` measures it again.",
     }
+    said = [text for bound, text in remarks.items() if bound in above]
+    if is_published:
+        said = [remarks["memory"]] * ("memory" in above) + [_PUBLISHED]
     return Efficiency(
-        peaks=f"peak compute {', '.join(compute)}; peak memory {', '.join(memory)}",
+        peaks=f"{'published ' * is_published}peak compute {', '.join(compute)}; "
+        f"peak memory {', '.join(memory)}",
         rows=list(map(_row, costly)),
-        remarks=[text for bound, text in remarks.items() if bound in above],
+        remarks=said,
     )
 
 

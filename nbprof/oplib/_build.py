@@ -18,6 +18,8 @@ from nbprof._formats import atomic
 from nbprof._options import cache_path, existing_file
 from nbprof.oplib._binary import digest_of
 
+_ARCHITECTURE_FLAGS = ("-arch", "--gpu-architecture", "-gencode", "--generate-code")
+
 
 def include_dir() -> str:
     """Return the folder that holds `nbprof/op.h`. It needs `jax.ffi.include_dir()` beside it."""
@@ -56,6 +58,9 @@ def compile_library(source: Path, output: Path, flags: Sequence[str], label: str
     if source.suffix.lower() == ".cu":
         command = [*_compiler("NVCC", ["nvcc"], "the CUDA toolkit"), "-Xcompiler", "-fPIC"]
         command += ["-x", "cu"] * (source.suffix != ".cu")
+        # Left alone, nvcc writes code for an old GPU, which an older driver cannot translate.
+        if not any(flag.startswith(_ARCHITECTURE_FLAGS) for flag in flags):
+            command.append("-arch=native")
     else:
         command = [*_compiler("CXX", ["c++", "g++", "clang++"], "g++ or clang++"), "-fPIC"]
         inputs = ["-x", "c++", *inputs, "-x", "none"]  # Whatever its name ends with.

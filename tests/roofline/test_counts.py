@@ -1,5 +1,6 @@
 """FLOPs and bytes, from programs that are compiled but need not run."""
 
+import json
 import math
 import re
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from jax import lax
 from jax._src import lib
+from jax._src.interpreters import mlir
 
 from nbprof._program.module import Module
 
@@ -148,7 +150,99 @@ def test_calls_of_onednn_have_the_same_counts():
 def test_calls_of_a_gpus_libraries_are_counted_without_their_workspace(call, flops):
     work = parsed(f"ENTRY main {{\n{call}\n}}").work("c", calls=3)
     arrays = [math.prod(map(int, x.split(","))) for x in re.findall(r"f32\[(.*?)]", call)]
-    assert work == {"flops": 3 * flops, "moved_bytes": 3 * 4 * sum(arrays), "precision": "f32"}
+    assert work == {"flops": 3 * flops, "moved_bytes": 3 * 4 * sum(arrays), "precision": "tf32"}
+
+
+def test_a_product_on_the_cpu_stays_in_float32():
+    module, names = compiled(jnp.matmul, (96, 128), (128, 80))
+    assert {module.work(name, 1)["precision"] for name in names} - {""} == {"f32"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "precision"),
+    [
+        ('"operand_precision":["HIGH","HIGH"]', "tf32"),
+        ('"operand_precision":["HIGHEST","HIGHEST"]', "f32"),
+        ('"algorithm":"ALG_DOT_BF16_BF16_F32_X3"', "bf16"),
+        ('"algorithm":"ALG_DOT_F32_F32_F32"', "f32"),
+    ],
+)
+def test_cublas_multiplies_in_the_precision_that_was_asked_for(asked, precision):
+    module = parsed(f"""ENTRY main {{
+        a = f32[8,8] parameter(0)
+        ROOT c = f32[8,8] custom-call(a, a), custom_call_target="__cublas$lt$matmul",
+          backend_config={{"gemm_backend_config":{{"precision_config":{{{asked}}},
+            "dot_dimension_numbers":{{"lhs_contracting_dimensions":["1"]}}}}}}
+    }}""")
+    assert module.work("c", calls=1)["precision"] == precision
+
+
+@pytest.mark.parametrize(("queries", "keys"), [(32, 32), (8, 32), (32, 8)])
+@pytest.mark.parametrize(("mask", "window"), [("NO_MASK", 0), ("CAUSAL", 0), ("CAUSAL", 5)])
+def test_fused_attention_counts_the_pairs_that_its_mask_leaves(queries, keys, mask, window):
+    seen = np.ones((queries, keys))
+    if mask == "CAUSAL":
+        seen = np.triu(np.tril(seen), 1 - window if window else -queries)
+    forward = 2 * 2 * 3 * seen.sum() * (16 + 16)
+    assert attention("", queries, keys, mask, window) == forward
+    assert attention("Backward", queries, keys, mask, window) == 2.5 * forward
+
+
+def test_fused_attention_over_padded_sequences_has_no_count():
+    assert math.isnan(attention("", 8, 8, "PADDING_CAUSAL", 0))
+
+
+def attention(direction, queries, keys, mask, window):
+    scores = {"dimensions": list(map(str, (2, 3, queries, keys)))}
+    config = {"intermediate_tensor_shape": scores, "mask_type": mask}
+    config = {"cudnn_fmha_backend_config": config | {"sliding_window_length": window}}
+    module = parsed(f"""ENTRY main {{
+        q = bf16[2,{queries},3,16] parameter(0)
+        k = bf16[2,{keys},3,16] parameter(1)
+        ROOT c = (bf16[2,{queries},3,16], u8[0]) custom-call(q, k, k),
+          custom_call_target="__cudnn$fmhaSoftmax{direction}", backend_config={json.dumps(config)}
+    }}""")
+    return module.work("c", calls=1)["flops"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "result"),
+    [("64,16", "4,16,8", "64,8"), ("16,64", "64,8", "4,16,8")],
+    ids=["groups of rows", "groups of terms"],
+)
+def test_a_grouped_product_counts_each_element_for_one_group(left, right, result):
+    module = parsed(f"""ENTRY main {{
+        a = f16[{left}] parameter(0)
+        b = f16[{right}] parameter(1)
+        sizes = s32[4] parameter(2)
+        ROOT c = (f16[{result}], s8[64]) custom-call(a, b, sizes),
+          custom_call_target="__cublas$lt$groupedMatmul"
+    }}""")
+    assert module.work("c", calls=1)["flops"] == 2 * 64 * 16 * 8
+
+
+def test_a_pallas_kernel_on_a_gpu_has_the_flops_that_its_author_declares():
+    with mlir.make_ir_context():
+        estimate = mlir.ir.StringAttr.get(json.dumps({"flops": 777, "bytes_accessed": 8}))
+        config = str(mlir.ir.DictAttr.get({"cost_estimate_json": estimate}))
+    module = parsed(f"""ENTRY main {{
+        a = f32[8] parameter(0)
+        ROOT c = f32[8] custom-call(a), custom_call_target="mosaic_gpu_v2",
+          backend_config={json.dumps(config)}
+    }}""")
+    assert module.work("c", calls=2)["flops"] == 2 * 777
+
+
+@pytest.mark.parametrize("name", ["int2", "uint2", "int4", "uint4", "float4_e2m1fn"])
+def test_types_of_less_than_a_byte_take_what_xla_says(name):
+    given = jax.ShapeDtypeStruct((64, 64), jnp.dtype(getattr(jnp, name)))
+    program = jax.jit(lambda x: x.astype(jnp.float32)).lower(given).compile().memory_analysis()
+    sizes = program.argument_size_in_bytes + program.output_size_in_bytes
+    module, _ = compiled(lambda x: x.astype(jnp.float32), given)
+    ends = [
+        op for op in module.graph.entry.instructions if op.opcode == "parameter" or not op.users
+    ]
+    assert sum(op.shape.bytes for op in ends) == sizes
 
 
 def test_a_transposed_convolution_counts_each_input_once_a_tap():

@@ -85,7 +85,7 @@ def test_calibration_measures_once_and_later_profiles_and_their_files_carry_it(c
     with nbprof.profile() as p:
         measured = nbprof.calibrate()
     assert p.ops().empty
-    assert set(measured.flops_per_s) == {"f32", "bf16", "f64"}
+    assert set(measured.flops_per_s) == {"f32", "bf16", "i8", "f64"}
     assert not jax.config.jax_enable_x64
     with counting_compiles() as compiled:
         assert nbprof.calibrate() == nbprof.calibrate("cpu") == measured
@@ -244,6 +244,54 @@ def test_kernels_that_run_side_by_side_are_held_to_the_peak_of_one_device():
         "compute",
         pytest.approx(0.8),
     )
+
+
+def on_a_gpu(kind, precision, measured=None):
+    """Return a profile of a kernel that does 50 TFLOP/s."""
+    builder = TraceBuilder()
+    builder.track("stream", device="gpu:0")
+    work = {"flops": 5e12, "moved_bytes": 1e8, "count": 1, "device_ns": 100 * MS}
+    builder.site((), kind=Kind.KERNEL, name="gemm", precision=precision, **work)
+    rows = peaks.rows_of("gpu", kind, measured)
+    builder.set_table(Peaks.from_rows(builder.row(**row) for row in rows))
+    return nbprof.Profile(builder.build(100 * MS, has_kernels=True))
+
+
+@pytest.mark.parametrize(
+    ("kind", "precision", "teraflops"),
+    [
+        ("NVIDIA H100 80GB HBM3", "f32", 67),
+        ("NVIDIA H100 80GB HBM3", "tf32", 495),
+        ("NVIDIA H100 80GB HBM3", "f8", 1979),
+        ("NVIDIA H100 80GB HBM3", "u4", 1979),
+        ("NVIDIA A100-SXM4-40GB", "f8", 312),
+        ("NVIDIA A100-SXM4-40GB", "i8", 624),
+        ("Tesla T4", "f16", 65),
+        ("Tesla T4", "bf16", 8.1),
+        ("Tesla T4", "tf32", 8.1),
+        ("TPU v5 lite", "f32", 197),
+    ],
+)
+def test_each_type_is_held_to_the_published_peak_of_the_units_that_run_it(
+    kind, precision, teraflops
+):
+    (point,) = points(on_a_gpu(kind, precision)._trace, 5)
+    assert point.share == pytest.approx(50 / teraflops)
+
+
+def test_published_peaks_are_marked_also_in_a_file_and_give_way_to_measured_ones(tmp_path):
+    on_a_gpu("NVIDIA L4", "bf16").save(tmp_path / "p.nbprof")
+    assert "published peak compute 121 TFLOP/s bf16" in repr(nbprof.load(tmp_path / "p.nbprof"))
+    measured = peaks.Calibration("NVIDIA L4", {"f32": 20e12, "bf16": 100e12}, 250e9)
+    assert "Roofline: peak compute 100 TFLOP/s bf16" in repr(
+        on_a_gpu("NVIDIA L4", "bf16", measured)
+    )
+    assert "published peak compute 242 TFLOP/s f8" in repr(on_a_gpu("NVIDIA L4", "f8", measured))
+
+
+@pytest.mark.parametrize("kind", ["NVIDIA A100-SXM4-40GB MIG 1g.5gb", "NVIDIA L40", "cpu"])
+def test_a_device_that_is_only_named_like_a_known_one_has_no_peaks(kind):
+    assert "-bound" not in repr(on_a_gpu(kind, "f32"))
 
 
 def test_an_empty_profile_has_an_empty_plot():

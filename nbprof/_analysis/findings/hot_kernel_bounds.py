@@ -21,7 +21,7 @@ _LESS = {
 
 class Bound(NamedTuple):
     cause: str = ""
-    fix: str = ""  # Empty unless the distance from a measured peak tells what can help.
+    fix: str = ""  # Empty unless the distance from a known peak tells what can help.
 
 
 def of_line(trace: Trace, place: Location, platform: str) -> Bound:
@@ -40,7 +40,8 @@ def of_line(trace: Trace, place: Location, platform: str) -> Bound:
 
 
 def _against_peak(point: Point) -> str:
-    reached = f"They are {point.bound}-bound, at {percent(point.share, 1)} of the device's peak"
+    peak = "published peak" if point.roof and point.roof.published else "peak"
+    reached = f"They are {point.bound}-bound, at {percent(point.share, 1)} of the device's {peak}"
     if point.share > 1 and point.bound == "memory":
         return f"{reached}, so some of their data stays in a cache."
     return f"{reached}."

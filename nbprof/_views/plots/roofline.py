@@ -76,7 +76,8 @@ def _draw_roof(ax: Axes, roof: Roof, *, is_highest: bool) -> None:
     top, start = roof.flops_per_s / _GIGA, roof.bytes_per_s / _GIGA * left
     name = canvas.printable(f"{roof.platform} {roof.precision}".strip())
     ax.plot([left, ridge, right], [start, top, top], color=_ROOF_INK, linewidth=1.5, label=name)
-    labels = [(f"{name}: {rate(roof.flops_per_s, 'FLOP')}", (right, top), "right")]
+    peak = rate(roof.flops_per_s, "FLOP") + " (published)" * roof.published
+    labels = [(f"{name}: {peak}", (right, top), "right")]
     labels += [
         (f"memory: {rate(roof.bytes_per_s, 'B')}", (ridge / 2, top / 2), "right")
     ] * is_highest
