@@ -32,6 +32,7 @@ _HIDDEN_DIRECTORIES = (
     sysconfig.get_path("stdlib") + os.sep,
     os.path.dirname(os.__file__) + os.sep,
 )
+_magic_cells: dict[str, int] = {}
 
 
 class Roots(NamedTuple):
@@ -191,9 +192,34 @@ def running_shell() -> Any:
 
 def cell_label(filename: str) -> str | None:
     """Return `In[3]` for the file name under which that cell was compiled."""
-    shell = running_shell()
-    formatted = shell and shell.compile.format_code_name(filename)
+    if not (shell := running_shell()):
+        return None
+    if not hasattr(shell.compile, "format_code_name"):  # IPython 7
+        number = _magic_cells.get(filename) or _number_in_history(shell, filename)
+        return None if number is None else f"In[{number}]"
+    formatted = shell.compile.format_code_name(filename)
     return str(formatted[1]) if formatted else None
+
+
+def cache_cell(shell: Any, source: str, number: int) -> str:
+    """Return the file name under which to compile a magic's code, as part of cell `number`."""
+    filename: str = shell.compile.cache(source, number, raw_code=source)
+    _magic_cells[filename] = number
+    return filename
+
+
+def _number_in_history(shell: Any, filename: str) -> int | None:
+    """IPython 7 keeps each cell's text by file name, and a kernel's file names are only hashes."""
+    if (entry := vars(linecache)["_ipython_cache"].get(filename)) is None:
+        return None
+    if numbered := re.match(r"<ipython-input-(\d+)-", filename):
+        return int(numbered[1])
+    text, history = "".join(entry[2]).rstrip(), shell.history_manager
+    whole = [n for n, cell in enumerate(history.input_hist_parsed) if cell.rstrip() == text]
+    # A magic such as %%capture runs the rest of its cell as another.
+    return max(
+        whole or [n for n, cell in enumerate(history.input_hist_raw) if text in cell], default=None
+    )
 
 
 def read_source(filename: str) -> tuple[str, list[str]]:

@@ -10,11 +10,21 @@ from pathlib import Path
 import jax
 import jax.numpy as jnp
 import pytest
+from jax._src import monitoring
 
 ROOT = Path(__file__).parents[1]
 
 # For the few end-to-end tests that judge measured time. See retries.py.
 MEASURES_TIME = pytest.mark.measures_time
+
+
+def jax_is_before(version):
+    return jax.__version_info__ < tuple(map(int, version.split(".")))
+
+
+def needs_jax(version, reason):
+    """Return a mark that skips a test, or a `pytest.param`, on a JAX older than `version`."""
+    return pytest.mark.skipif(jax_is_before(version), reason=f"Needs JAX {version}: {reason}")
 
 
 def row(profile, code):
@@ -70,7 +80,7 @@ def counting_compiles():
     try:
         yield compiled
     finally:
-        jax.monitoring.unregister_event_duration_listener(listen)
+        monitoring._event_duration_secs_listeners.remove(listen)  # JAX 0.7 has no public way.
 
 
 def run(shell, cell):

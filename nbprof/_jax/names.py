@@ -1,4 +1,4 @@
-"""The table of JAX's private names. Checked on JAX 0.10 and 0.12.
+"""The table of JAX's private names. Checked on JAX 0.7, 0.10 and 0.12.
 
 A name is looked up on first use, so that a missing one costs only the feature that needs it.
 """
@@ -7,7 +7,7 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from nbprof._interrupts import is_interrupt
+from nbprof._interrupts import ignoring, is_interrupt
 
 # Each is a module and a path of attributes below it.
 NAMES = {
@@ -44,7 +44,17 @@ NAMES = {
     "source_info": "jax._src.source_info_util:",
     "trace_context": "jax._src.core:trace_ctx",
     "trace_state_clean": "jax._src.core:trace_state_clean",
+    "unregister_scalar_listener": "jax.monitoring:unregister_scalar_listener",
+    "unregister_span_listener": "jax.monitoring:unregister_event_time_span_listener",
     "xla_client": "jax._src.lib:xla_client",
+}
+# Where a name was before, for a JAX that lacks the one above.
+FORMER_NAMES = {
+    # JAX 0.7
+    "unregister_scalar_listener": "jax._src.monitoring:_unregister_scalar_listener_by_callback",
+    "unregister_span_listener": (
+        "jax._src.monitoring:_unregister_event_time_span_listener_by_callback"
+    ),
 }
 
 
@@ -54,7 +64,17 @@ class MissingName(LookupError):
 
 def find(name: str, *attributes: str) -> Any:
     """Return the private object known here as `name`, or an attribute path below it."""
-    module, path = NAMES[name].split(":")
+    try:
+        return _find(NAMES[name], attributes)
+    except MissingName:
+        if name in FORMER_NAMES:
+            with ignoring(MissingName):
+                return _find(FORMER_NAMES[name], attributes)
+        raise
+
+
+def _find(place: str, attributes: tuple[str, ...]) -> Any:
+    module, path = place.split(":")
     steps = [*filter(None, path.split(".")), *attributes]
     try:
         found = sys.modules.get(module) or importlib.import_module(module)
@@ -69,6 +89,11 @@ def find(name: str, *attributes: str) -> Any:
 
 def is_imported() -> bool:
     return "jax" in sys.modules
+
+
+def is_before(*version: int) -> bool:
+    """Tell whether the JAX that has been imported is older than `version`."""
+    return bool(sys.modules["jax"].__version_info__ < version)
 
 
 def explain(error: Exception) -> str:

@@ -186,9 +186,9 @@ class CompileListeners(Patch):
     def _unregister(self) -> None:
         # The profiled code may have cleared all listeners.
         with ignoring(AssertionError, ValueError):
-            find("monitoring", "unregister_scalar_listener")(self._begin)
+            find("unregister_scalar_listener")(self._begin)
         with ignoring(AssertionError, ValueError):
-            find("monitoring", "unregister_event_time_span_listener")(self._end)
+            find("unregister_span_listener")(self._end)
 
     def _begin(self, event: str, value: float, **details: Any) -> None:
         if event in _PHASES and not (thread := threads.local.thread).busy:

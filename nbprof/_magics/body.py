@@ -2,17 +2,18 @@
 
 import ast
 import inspect
+import io
 import re
 import sys
+import tokenize
 from dataclasses import dataclass
 from types import CodeType, FrameType
 from typing import Any
 
-from IPython.core.displayhook import DisplayHook
 from IPython.core.getipython import get_ipython
 
 from nbprof._flags import parse
-from nbprof._frames import cell_label
+from nbprof._frames import cache_cell, cell_label
 
 _CALL = re.compile(
     r"(\s*(?:[\w, ]+= *)?)(get_ipython\(\)\.run_(cell|line)_magic\('opprof', .*\))\s*"
@@ -48,7 +49,7 @@ def compile_statement(shell: Any, statement: str) -> Body:
 
 def _compile(shell: Any, source: str, number: int) -> Body:
     # The source differs from the outer cell's, so it gets an entry of its own in linecache.
-    name = shell.compile.cache(source, number, raw_code=source)
+    name = cache_cell(shell, source, number)
     nodes = shell.transform_ast(shell.compile.ast_parse(source, filename=name)).body
     shows = shell.ast_node_interactivity
     if shows == "last_expr_or_assign" and nodes and (target := _assigned_name(nodes[-1])):
@@ -61,7 +62,13 @@ def _compile(shell: Any, source: str, number: int) -> Body:
             codes = [shell.compile(ast.Module(nodes, []), name, "exec")] if nodes else []
         if last is not None:
             codes.append(shell.compile(ast.Expression(last.value), name, "eval"))
-    return Body(codes, shows == "none" or bool(DisplayHook.semicolon_at_end_of_expression(source)))
+    return Body(codes, shows == "none" or _ends_in_semicolon(source))
+
+
+def _ends_in_semicolon(source: str) -> bool:
+    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+    code = [one.string for one in tokens if one.string.strip() and one.type != tokenize.COMMENT]
+    return code[-1:] == [";"]
 
 
 def _assigned_name(node: ast.stmt) -> ast.Name | None:

@@ -18,7 +18,7 @@ from nbprof._views.summary import summarise
 _KEYS = ("start_ns", "end_ns", "file", "line", "name")
 
 
-class _Selection(traitlets.TraitType[dict[str, Any], Mapping[str, Any]]):
+class _Selection(traitlets.TraitType):  # type: ignore[type-arg]  # Not generic in traitlets 5.7.
     def make_dynamic_default(self) -> dict[str, Any]:
         return {}
 
