@@ -6,16 +6,31 @@ from typing import Any
 
 import numpy as np
 
+from nbprof._frames import RawFrames
 from nbprof._jax.functions import is_jaxpr, jitted
 from nbprof._jax.names import find, jax
+from nbprof._jax.stacks import raw_frames
 
 _READ_ONLY_WITH_STRIDES = 0x11C  # PyBUF_FULL_RO
+_TRACING = ("trace_to_jaxpr", "trace_to_jaxpr_dynamic")
 _IS_BACKWARD = {("Transform", "transpose"): True, ("Scope", "rematted_computation"): False}
 
 
 def require_names() -> None:
     """Raise now if this JAX lacks a name without which the check would be wrong."""
     find("core", "EvalTrace"), find("trace_context"), find("ad", "backward_pass3")
+
+
+def has_whole_stacks() -> bool:
+    """Tell whether an op's traceback goes on past the function that was traced, as in JAX 0.7."""
+    return not hasattr(find("jaxlib"), "TracebackScope")
+
+
+def traced_frames(traceback: Any) -> RawFrames:
+    """Return the frames of an op's traceback, up to where its function began to be traced."""
+    frames = raw_frames(traceback or ())
+    ends = (at for at, (code, _) in enumerate(frames) if code.co_name in _TRACING)
+    return frames[: next(ends, None)]
 
 
 def source_of(source_info: Any) -> tuple[Any, bool | None]:
@@ -66,7 +81,8 @@ def without_refs(jaxpr: Any) -> tuple[Any, list[Any]]:
     Those become its last arguments, and the last values of all refs become its last outputs.
     """
     if jaxpr.jaxpr.is_high:
-        jaxpr = find("partial_eval", "lower_jaxpr2")(jaxpr)
+        module = find("partial_eval")  # JAX 0.7 has only the second.
+        jaxpr = getattr(module, "lower_jaxpr2", module.lower_jaxpr)(jaxpr)
     ref_type = find("pxla", "AbstractRef")
     if any(isinstance(x.aval, ref_type) for x in (*jaxpr.constvars, *jaxpr.invars)):
         jaxpr, _, mutation = find("pxla", "_discharge_refs")(jaxpr)
@@ -132,11 +148,20 @@ def split_scan_operands(parameters: dict[str, Any], operands: list[Any]) -> list
 def manual_axes(parameters: dict[str, Any]) -> dict[Any, int]:
     """Return the sizes of the axes that a `shard_map` maps over."""
     sizes = parameters["mesh"].shape.items()
-    return {axis: size for axis, size in sizes if axis in parameters["newly_manual_axes"]}
+    manual = parameters.get("newly_manual_axes", parameters.get("manual_axes"))  # JAX 0.7
+    return {axis: size for axis, size in sizes if axis in manual}
 
 
 @contextlib.contextmanager
 def context_without_mesh(equation: Any) -> Iterator[None]:
     """Enter the settings that an equation was traced with, such as those of the PRNG."""
-    with equation.ctx.manager, jax.set_mesh(None):
+    no_mesh = jax.sharding.Mesh(np.empty((), object), ())  # JAX 0.7 refuses None.
+    with equation.ctx.manager, jax.set_mesh(no_mesh):
         yield
+
+
+def bind(primitive: Any, operands: list[Any], parameters: dict[str, Any]) -> Any:
+    """Run the primitive of an equation."""
+    given = primitive.get_bind_params(parameters)
+    functions, given = given if isinstance(given, tuple) else ((), given)  # A pair in JAX 0.7.
+    return primitive.bind(*functions, *operands, **given)

@@ -6,6 +6,7 @@ slow path, which ends in an `ExecuteReplicated`. A copy of that runs the split e
 """
 
 import gc
+import inspect
 import os
 import re
 import weakref
@@ -25,15 +26,7 @@ class Recipe(NamedTuple):
     """The arguments of JAX's `_cached_compilation`."""
 
     module: Any
-    name: str
-    tuple_args: bool
-    propagate_to_inputs: Any
-    propagate_to_outputs: Any
-    host_callbacks: Any
-    backend: Any
-    devices: Any
-    options: Any
-    pgle_profiler: Any
+    others: dict[str, Any]  # By name, since they differ between versions.
 
 
 class _Choice:
@@ -62,15 +55,19 @@ def split_executables() -> Iterator[tuple[Any, Any]]:
 def recipe_of(executable: Any) -> Recipe | None:
     """Return how JAX compiled an executable, unless it has dropped the lowered module.
 
-    The cache shows the garbage collector each weak key, and then the context, the other arguments
-    and the result of each call.
+    The cache shows the garbage collector its function, each weak key, and then the context, the
+    other arguments and the result of each call.
     """
     items, module = gc.get_referents(find("pxla", "_cached_compilation")), None
+    cached = next(x for x in items if inspect.isfunction(x) and x.__name__ == "_cached_compilation")
+    names = list(inspect.signature(cached).parameters)[1:]
     for at, item in enumerate(items):
         if type(item) is weakref.ref:
             module = item()
         elif item is executable and module is not None:
-            return Recipe(module, *items[at + 1 - len(Recipe._fields) : at])
+            # JAX 0.7 shows the arguments as a tuple and a dict.
+            given = items[at - 2] if items[at - 1] == {} else items[at - len(names) : at]
+            return Recipe(module, dict(zip(names, given, strict=True)))
     return None
 
 
@@ -151,14 +148,15 @@ def _is_plain_op(target: Any) -> bool:
 
 def _compile(recipe: Recipe) -> Any:
     """This goes around JAX's persistent cache, its log and its monitoring events."""
-    options = dict(recipe.options)
+    given = recipe.others
+    options, devices = dict(given["compiler_options_kvs"]), given["da"]
     flags = re.findall(rf"--{_OPTION}=[\"']?([\w,.-]*)", os.environ.get("XLA_FLAGS", ""))
     theirs = options.get(_OPTION, flags[-1] if flags else "")
     options[_OPTION] = ",".join(filter(None, [theirs, _PASS]))
-    settings = private.pxla.create_compile_options(
-        *(recipe.module, recipe.tuple_args, recipe.propagate_to_inputs),
-        *(recipe.propagate_to_outputs, recipe.backend, np.array(list(recipe.devices)), options),
-    )
+    create = private.pxla.create_compile_options
+    known = given | {"computation": recipe.module, "compiler_options": options}
+    known["np_dev"] = np.array(list(devices))
+    settings = create(*(known[name] for name in inspect.signature(create).parameters))
     return private.compiler.backend_compile_and_load(
-        recipe.backend, recipe.module, recipe.devices, settings, recipe.host_callbacks
+        given["backend"], recipe.module, devices, settings, given["host_callbacks"]
     )

@@ -6,6 +6,7 @@ import math
 import os
 import weakref
 from collections.abc import Iterator
+from itertools import islice, starmap
 from types import CodeType
 from typing import Any
 
@@ -13,7 +14,7 @@ from nbprof._frames import OWN_DIRECTORY, jax_prefixes
 from nbprof._jax import functions
 from nbprof._jax.callees import callee
 from nbprof._jax.equations import Equations, role_of
-from nbprof._jax.jaxprs import all_jaxprs_among, is_literal
+from nbprof._jax.jaxprs import all_jaxprs_among, has_whole_stacks, is_literal, traced_frames
 from nbprof._jax.names import find, jax
 from nbprof._jax.splitting import split_executables
 from nbprof._jax.stacks import raw_frames
@@ -71,7 +72,8 @@ def traced_ops(jaxpr: Any) -> Traced | None:
         return None
     walk = _Walk(len(jaxpr.jaxpr.invars))
     walk.visit(jaxpr, list(range(len(walk.ops))), (), "", (), (-1, ""))
-    is_cut = 0 <= jax.config.jax_traceback_in_locations_limit < walk.longest_path
+    limit = jax.config.jax_traceback_in_locations_limit
+    is_cut = 0 <= limit < walk.longest_path and not has_whole_stacks()
     return None if is_cut or len(walk.ops) > MAX_OPS else Traced(walk.ops, walk.equations.data())
 
 
@@ -85,6 +87,8 @@ class _Walk:
         self._filenames: dict[str, str | None] = {}
         self._positions: dict[tuple[int, int], tuple[Position, int, int]] = {}
         self._paths: dict[Any, tuple[Path, int]] = {}
+        self._whole_paths: dict[Any, Path] = {}
+        self._has_whole_stacks = has_whole_stacks()
 
     def visit(
         self,
@@ -118,7 +122,8 @@ class _Walk:
             inside = f"{scope}{source.name_stack}/" if source.name_stack.stack else scope
             inputs, results = makers(equation.invars), [len(self.ops)] * len(equation.outvars)
             sizes = _sizes(equation) if is_heavy(name) else ()
-            self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes))
+            whole = self._whole_path(source.traceback) if self._has_whole_stacks else ()
+            self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes, whole))
             for inner in all_jaxprs_among(equation.params):
                 foreign = traceback_of_first_call(inner) if name == "jit" else None
                 held = number, role_of(inner, equation.params)
@@ -130,10 +135,10 @@ class _Walk:
         return makers(jaxpr.outvars)
 
     def _path(self, traceback: Any) -> tuple[Path, int]:
-        """Return the frames that JAX writes into a program, outermost first, and their trail."""
+        """Return the frames inside the traced function, outermost first, and their trail."""
         if traceback not in self._paths:
             spans: list[tuple[tuple[Position, int, int], dict[str, None]]] = []
-            for code, offset in reversed(raw_frames(traceback)):
+            for code, offset in reversed(traced_frames(traceback)):
                 if span := self._span(code, offset):
                     spans.append((span, {}))
                 elif spans and (name := _function_of_jax(code.co_filename, code.co_qualname)):
@@ -145,6 +150,15 @@ class _Walk:
             self._paths[traceback] = tuple(x[0] for x, _ in spans), self.equations.trail(steps)
             self.longest_path = max(self.longest_path, len(spans))
         return self._paths[traceback]
+
+    def _whole_path(self, traceback: Any) -> Path:
+        """Return the frames that JAX 0.7 writes into a program, outermost first."""
+        if traceback not in self._whole_paths:
+            spans = filter(None, starmap(self._span, raw_frames(traceback or ())))
+            limit = jax.config.jax_traceback_in_locations_limit
+            innermost = [span[0] for span in islice(spans, limit if limit >= 0 else None)]
+            self._whole_paths[traceback] = tuple(reversed(innermost))
+        return self._whole_paths[traceback]
 
     def _span(self, code: CodeType, offset: int) -> tuple[Position, int, int] | None:
         """Return where an expression begins, and the line and column at which it ends."""
@@ -181,7 +195,7 @@ def traceback_of_first_call(jaxpr: Any) -> Any:
     if len(tracebacks) != 1:
         return None
     [traceback], source = tracebacks, functions.jaxpr_source(jaxpr).partition(" at ")[2]
-    codes = (f"{code.co_filename}:{code.co_firstlineno}" for code, _ in raw_frames(traceback))
+    codes = (f"{code.co_filename}:{code.co_firstlineno}" for code, _ in traced_frames(traceback))
     return traceback if source and source not in codes else None
 
 

@@ -30,7 +30,7 @@ def compute(equation: Any, operands: list[Any]) -> list[Any]:
         return [output]
     unsharded = {name: None for name in ("sharding", "out_sharding") if name in parameters}
     with jaxprs.context_without_mesh(equation):
-        out = primitive.bind(*operands, **primitive.get_bind_params(parameters | unsharded))
+        out = jaxprs.bind(primitive, operands, parameters | unsharded)
     return on_host(out if primitive.multiple_results else [out])
 
 

@@ -6,7 +6,6 @@ from time import perf_counter
 from typing import Any
 
 from nbprof._jax import jaxprs
-from nbprof._jax.stacks import raw_frames
 from nbprof._nans import primitives, shards
 from nbprof._nans.births import Births, Place, Value
 from nbprof._nans.blame import Op
@@ -71,7 +70,7 @@ class Replay:
         for equation, last_used in self._needed(jaxpr):
             self._check_time()
             stack, backward = jaxprs.source_of(equation.source_info)
-            place = outer.inside(raw_frames(stack or ()), backward)
+            place = outer.inside(jaxprs.traced_frames(stack), backward)
             operands = [read(atom, place) for atom in equation.invars]
             outputs = yield from self._equation(equation, operands, place)
             values.update(zip(equation.outvars, outputs, strict=True))

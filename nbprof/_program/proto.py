@@ -98,6 +98,7 @@ _HloModule = message_class(
             "op_name": (2, "string"),
             "inputs": (3, "int64*"),
             "sizes": (4, "int64*"),
+            "whole_frame": (5, "int64"),  # Only from JAX 0.7: see `whole_stacks.py`.
         },
     },
 )

@@ -41,7 +41,7 @@ class Sources:
         self._traced = TracedOps(graph, self._stacks)
         self.layers = OpLayers(graph, stacks)
         self._own: dict[Instruction, list[Source]] = {}
-        self._by_metadata: dict[tuple[int, str], list[Source]] = {}
+        self._by_metadata: dict[tuple[int, str, bool], list[Source]] = {}
         self._known_parts: dict[Instruction, Instruction | None] = {}
         self._with_sources: dict[Computation, bool] = {}
         self._pieces: dict[Instruction, list[Piece]] = {}
@@ -53,7 +53,8 @@ class Sources:
             return _NOWHERE
         if (found := self._own.get(op)) is None:
             # Many ops say the same about themselves.
-            if (found := self._by_metadata.get(key := (op.frame, op.full_op_name))) is None:
+            key = op.frame, op.full_op_name, self._stacks.is_guessed(op)
+            if (found := self._by_metadata.get(key)) is None:
                 found = self._find(op)
                 if op.frame and not names_a_call(op.op_name):
                     self._by_metadata[key] = found

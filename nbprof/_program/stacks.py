@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nbprof._program.graph import Graph, Instruction
+from nbprof._program.whole_stacks import give_traced_frames
 
 SourceStack = tuple[tuple[str, int, str], ...]
 """File, line and function, outermost first."""
@@ -44,6 +45,7 @@ class Stacks:
         self._chains: dict[int, _Chain] = {0: ()}
         self._located: dict[int, Located] = {}
         self._stacks: dict[_Chain, SourceStack] = {}
+        self._guessed = give_traced_frames(graph, self._chain)
 
     def of(self, op: Instruction) -> Located:
         if not (frame := op.frame) and op.is_located:
@@ -52,7 +54,12 @@ class Stacks:
             chain = self._chain(frame)
             locate = self._by_traced_ops if self.are_traced else self._by_repeats
             self._located[frame] = locate(chain)
-        return self._located[frame]
+        found = self._located[frame]
+        return found._replace(is_inferred=True) if op in self._guessed else found
+
+    def is_guessed(self, op: Instruction) -> bool:
+        """Tell whether `op` is less sure of its frame than others that have the same."""
+        return op in self._guessed
 
     @cached_property
     def are_traced(self) -> bool:

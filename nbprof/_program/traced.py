@@ -45,6 +45,9 @@ class TracedOp(NamedTuple):
     op_name: str  # Empty for an argument of the program.
     inputs: tuple[int, ...]  # The ops that give its operands, or -1.
     sizes: tuple[int, ...]  # Of a heavy op: the elements of its result, then of its operands.
+    whole_path: tuple[
+        Position, ...
+    ] = ()  # What JAX 0.7 writes into the program in place of `path`.
 
 
 class Traced(NamedTuple):
@@ -123,15 +126,20 @@ def with_traced_ops(data: bytes, traced: Traced) -> bytes:
             index.locations[locations[key] - 1].callee = callee
         return locations[key]
 
-    for path, op_name, inputs, sizes in ops:
+    def frame_of(path: tuple[Position, ...]) -> int:
         known = len(path)
         while (frame := frames.get(path[:known])) is None:
             known -= 1
         for depth in range(known, len(path)):
             index.frames.add(location=location(path[depth]), parent=frame)
             frame = frames[path[: depth + 1]] = len(index.frames)
+        return frame
+
+    for path, op_name, inputs, sizes, whole_path in ops:
         given = [one for one in inputs if one >= 0]
-        module.traced.add(frame=frame, op_name=op_name, inputs=given, sizes=sizes)
+        op = module.traced.add(frame=frame_of(path), op_name=op_name, inputs=given, sizes=sizes)
+        if whole_path:
+            op.whole_frame = frame_of(whole_path)
     return bytes(module.SerializeToString())
 
 
