@@ -91,9 +91,10 @@ class Equations:
 
     def _literal(self, literal: Any) -> int:
         number = self._value(literal.aval)
-        is_number = isinstance(literal.val, int | float | np.generic | np.ndarray)
-        if is_number and literal.aval.shape == () and not np.iscomplexobj(literal.val):
-            self._literals[number] = float(literal.val)
+        value = getattr(literal.val, "val", literal.val)  # JAX 0.7 wraps an array once more.
+        is_number = isinstance(value, int | float | np.generic | np.ndarray)
+        if is_number and literal.aval.shape == () and not np.iscomplexobj(value):
+            self._literals[number] = float(value)
         return number
 
     def _value(self, aval: Any) -> int:

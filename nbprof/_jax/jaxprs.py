@@ -155,9 +155,18 @@ def manual_axes(parameters: dict[str, Any]) -> dict[Any, int]:
 @contextlib.contextmanager
 def context_without_mesh(equation: Any) -> Iterator[None]:
     """Enter the settings that an equation was traced with, such as those of the PRNG."""
-    no_mesh = jax.sharding.Mesh(np.empty((), object), ())  # JAX 0.7 refuses None.
-    with equation.ctx.manager, jax.set_mesh(no_mesh):
+    with equation.ctx.manager, without_mesh():
         yield
+
+
+def without_mesh() -> Any:
+    """This is `jax.set_mesh(None)`, which JAX 0.7 refuses."""
+    return jax.set_mesh(jax.sharding.Mesh(np.empty((), object), ()))
+
+
+def enable_x64(is_on: bool) -> Any:
+    """This is `jax.enable_x64`, which JAX 0.7 lacks."""
+    return find("config", "enable_x64")(is_on)
 
 
 def bind(primitive: Any, operands: list[Any], parameters: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterator
 from itertools import islice, starmap
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbprof._frames import OWN_DIRECTORY, jax_prefixes
 from nbprof._jax import functions
@@ -18,7 +18,7 @@ from nbprof._jax.jaxprs import all_jaxprs_among, has_whole_stacks, is_literal, t
 from nbprof._jax.names import find, jax
 from nbprof._jax.splitting import split_executables
 from nbprof._jax.stacks import raw_frames
-from nbprof._program.traced import Position, Traced, TracedOp, is_heavy
+from nbprof._program.traced import Position, Traced, TracedOp, Written, is_heavy
 
 MAX_OPS = 200_000
 
@@ -27,6 +27,8 @@ _PLUMBING = {
     *("api_util", "dispatch", "linear_util", "partial_eval", "pjit", "profiler"),
     *("source_info_util", "traceback_util", "util"),
 }
+# JAX 0.7 makes functions of their bodies. It inlines the others, with the stack of the op around.
+_KEEP_STACKS = ("closed_call", "jit", "scan")
 
 Path = tuple[Position, ...]
 
@@ -71,10 +73,32 @@ def traced_ops(jaxpr: Any) -> Traced | None:
     if not jax.config.jax_include_full_tracebacks_in_locations:
         return None
     walk = _Walk(len(jaxpr.jaxpr.invars))
-    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", (), (-1, ""))
+    walk.visit(jaxpr, list(range(len(walk.ops))), (), "", (), (-1, ""), _Lowered())
     limit = jax.config.jax_traceback_in_locations_limit
     is_cut = 0 <= limit < walk.longest_path and not has_whole_stacks()
     return None if is_cut or len(walk.ops) > MAX_OPS else Traced(walk.ops, walk.equations.data())
+
+
+class _Lowered(NamedTuple):
+    """What JAX 0.7 writes for all the ops of a body."""
+
+    traceback: Any = None  # In place of their own.
+    route: str = ""
+
+    def traceback_of(self, equation: Any) -> Any:
+        return equation.source_info.traceback if self.traceback is None else self.traceback
+
+    def into(self, equation: Any, body: Any) -> "_Lowered":
+        name, parameters, step = equation.primitive.name, equation.params, ""
+        if name == "jit":
+            step = f"jit({parameters['name']})/"
+        elif name in ("scan", "while"):
+            step = "while/cond/" if body is parameters.get("cond_jaxpr") else "while/body/"
+        elif name == "cond":
+            at = next(at for at, one in enumerate(parameters["branches"]) if one is body)
+            step = f"branch_{at}_fun/"
+        traceback = self.traceback if name == "custom_vjp_call" else self.traceback_of(equation)
+        return _Lowered(None if name in _KEEP_STACKS else traceback, self.route + step)
 
 
 class _Walk:
@@ -98,6 +122,7 @@ class _Walk:
         scope: str,
         skipped: tuple[Any, ...],
         owner: tuple[int, str],
+        lowered: _Lowered,
     ) -> list[int]:
         """Add the ops of `jaxpr`, and return the one that gives each result, or -1.
 
@@ -122,12 +147,14 @@ class _Walk:
             inside = f"{scope}{source.name_stack}/" if source.name_stack.stack else scope
             inputs, results = makers(equation.invars), [len(self.ops)] * len(equation.outvars)
             sizes = _sizes(equation) if is_heavy(name) else ()
-            whole = self._whole_path(source.traceback) if self._has_whole_stacks else ()
-            self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes, whole))
+            written = self._written(equation, lowered) if self._has_whole_stacks else None
+            self.ops.append(TracedOp(path, inside + name, tuple(inputs), sizes, written))
             for inner in all_jaxprs_among(equation.params):
                 foreign = traceback_of_first_call(inner) if name == "jit" else None
                 held = number, role_of(inner, equation.params)
-                given = self.visit(inner, inputs, path, inside, (source.traceback, foreign), held)
+                skip = source.traceback, foreign
+                body_lowered = lowered.into(equation, inner) if written else lowered
+                given = self.visit(inner, inputs, path, inside, skip, held, body_lowered)
                 if len(given) == len(results) and not sizes:
                     results = given
             made_by.update(zip(equation.outvars, results, strict=True))
@@ -151,14 +178,14 @@ class _Walk:
             self.longest_path = max(self.longest_path, len(spans))
         return self._paths[traceback]
 
-    def _whole_path(self, traceback: Any) -> Path:
-        """Return the frames that JAX 0.7 writes into a program, outermost first."""
-        if traceback not in self._whole_paths:
+    def _written(self, equation: Any, lowered: _Lowered) -> Written:
+        if (traceback := lowered.traceback_of(equation)) not in self._whole_paths:
             spans = filter(None, starmap(self._span, raw_frames(traceback or ())))
             limit = jax.config.jax_traceback_in_locations_limit
             innermost = [span[0] for span in islice(spans, limit if limit >= 0 else None)]
             self._whole_paths[traceback] = tuple(reversed(innermost))
-        return self._whole_paths[traceback]
+        elements = sum(map(_elements, equation.outvars[:1]))
+        return Written(self._whole_paths[traceback], lowered.route, elements)
 
     def _span(self, code: CodeType, offset: int) -> tuple[Position, int, int] | None:
         """Return where an expression begins, and the line and column at which it ends."""
@@ -200,5 +227,8 @@ def traceback_of_first_call(jaxpr: Any) -> Any:
 
 
 def _sizes(equation: Any) -> tuple[int, ...]:
-    atoms = [*equation.outvars[:1], *equation.invars]
-    return tuple(math.prod(getattr(atom.aval, "shape", ())) for atom in atoms)
+    return tuple(map(_elements, [*equation.outvars[:1], *equation.invars]))
+
+
+def _elements(atom: Any) -> int:
+    return int(math.prod(getattr(atom.aval, "shape", ())))

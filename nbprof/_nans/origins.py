@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from nbprof._frames import Classifier, RawFrames
-from nbprof._jax import context, functions
+from nbprof._jax import context, functions, jaxprs
 from nbprof._nans import bytecode
 from nbprof._nans.births import Birth, Births, Value, number
 from nbprof._nans.callbacks import Answers
@@ -129,8 +129,8 @@ class _Tracer:
 def _alone(x64: bool) -> Iterator[None]:
     """Undo the settings of the profiled code that would get in the way of a replay."""
     with (
-        jax.enable_x64(x64),
-        jax.set_mesh(None),
+        jaxprs.enable_x64(x64),
+        jaxprs.without_mesh(),
         jax.debug_nans(False),
         jax.debug_infs(False),
         jax.disable_jit(False),

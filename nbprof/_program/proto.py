@@ -98,7 +98,9 @@ _HloModule = message_class(
             "op_name": (2, "string"),
             "inputs": (3, "int64*"),
             "sizes": (4, "int64*"),
-            "whole_frame": (5, "int64"),  # Only from JAX 0.7: see `whole_stacks.py`.
+            "whole_frame": (5, "int64"),  # With the next two, `traced.Written`.
+            "route": (7, "string"),
+            "elements": (6, "int64"),
         },
     },
 )

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from nbprof._program import proto
 from nbprof._program.graph import Graph, Instruction
 from nbprof._program.names import names_a_call, phase_of, scope_of
+from nbprof._program.signatures import signature
 from nbprof._program.stacks import Stacks
 
 _PRODUCTS = ("dot_general", "conv_general", "ragged_dot")
@@ -40,14 +41,20 @@ XLA takes expressions that begin together for one.
 """
 
 
+class Written(NamedTuple):
+    """What JAX 0.7 writes for an op into the program: see `whole_stacks/`."""
+
+    path: tuple[Position, ...]
+    route: str  # The calls, loops and branches in its name, such as `while/body/jit(f)/`.
+    elements: int  # Of its first result.
+
+
 class TracedOp(NamedTuple):
     path: tuple[Position, ...]  # From the compiled function inwards.
     op_name: str  # Empty for an argument of the program.
     inputs: tuple[int, ...]  # The ops that give its operands, or -1.
     sizes: tuple[int, ...]  # Of a heavy op: the elements of its result, then of its operands.
-    whole_path: tuple[
-        Position, ...
-    ] = ()  # What JAX 0.7 writes into the program in place of `path`.
+    written: Written | None = None
 
 
 class Traced(NamedTuple):
@@ -135,11 +142,12 @@ def with_traced_ops(data: bytes, traced: Traced) -> bytes:
             frame = frames[path[: depth + 1]] = len(index.frames)
         return frame
 
-    for path, op_name, inputs, sizes, whole_path in ops:
+    for path, op_name, inputs, sizes, written in ops:
         given = [one for one in inputs if one >= 0]
         op = module.traced.add(frame=frame_of(path), op_name=op_name, inputs=given, sizes=sizes)
-        if whole_path:
-            op.whole_frame = frame_of(whole_path)
+        if written:
+            op.whole_frame = frame_of(written.path)
+            op.route, op.elements = written.route, written.elements
     return bytes(module.SerializeToString())
 
 
@@ -253,8 +261,3 @@ def _reach(start: int, links: _Links, heavy: Container[int]) -> dict[int, int]:
                     distances[other] = distances[at] + 1
                     todo.append(other)
     return distances
-
-
-def signature(sizes: Sequence[int]) -> tuple[int, ...]:
-    """XLA reshapes, transposes and swaps the operands, and adds scalars to begin from."""
-    return sizes[0], *sorted(size for size in sizes[1:] if size > 1)

@@ -7,7 +7,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.core import Tracer
-from jax.extend.core import get_opaque_trace_state
 
 from nbprof._errors import DTypeError, OptionError
 from nbprof.nd._array import NDArray, holding
@@ -16,6 +15,7 @@ from nbprof.nd._checks import check_dtype, check_order, check_shape, host_copy
 from nbprof.nd._devices import check_device
 from nbprof.nd._kernels import Placement, explain, kernel, moved, order_of
 from nbprof.nd._operands import leave_with_trace, operand, storable
+from nbprof.nd._state import get_opaque_trace_state
 from nbprof.nd._writes import fitted
 
 

@@ -8,6 +8,7 @@ out, the next write makes a new one.
 from typing import Any
 
 import jax
+import jax.extend.core
 from jax.core import Tracer
 
 from nbprof._errors import DisposedError
@@ -16,6 +17,10 @@ from nbprof.nd._kernels import Placement, explain, kernel, order_of
 from nbprof.nd._operators import Operators
 from nbprof.nd._regions import WHOLE, Region, locate
 from nbprof.nd._window import Window
+
+# JAX 0.7 has it only in `jax.core`.
+_core: Any = jax.extend.core if hasattr(jax.extend.core, "get_opaque_trace_state") else jax.core
+get_opaque_trace_state = _core.get_opaque_trace_state
 
 
 class ArrayState(Operators):

@@ -8,7 +8,6 @@ from typing import Any
 
 import jax.numpy as jnp
 from jax.core import Tracer
-from jax.extend.core import get_opaque_trace_state
 
 from nbprof._errors import ShapeError, StateError
 from nbprof.nd._array import NDArray, require_array
@@ -26,7 +25,7 @@ from nbprof.nd._operands import (
 )
 from nbprof.nd._regions import Region, element
 from nbprof.nd._reports import call_on
-from nbprof.nd._state import ArrayState, placed_like
+from nbprof.nd._state import ArrayState, get_opaque_trace_state, placed_like
 
 # Threads that write to different parts of one array take turns with its buffer.
 _lock = threading.RLock()

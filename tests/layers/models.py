@@ -86,7 +86,8 @@ def with_nnx(sizes, *, remat=False, scan=False):
                 keys = jax.random.split(rngs.params(), sizes.blocks)
                 self.blocks = nnx.vmap(lambda key: Block(nnx.Rngs(key)))(keys)
             else:
-                self.blocks = nnx.List([Block(rngs) for _ in range(sizes.blocks)])
+                listed = getattr(nnx, "List", list)  # Flax 0.11 takes a plain list.
+                self.blocks = listed([Block(rngs) for _ in range(sizes.blocks)])
             self.head = nnx.Linear(sizes.width, sizes.words, rngs=rngs)
 
         def __call__(self, x):

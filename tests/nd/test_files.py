@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from nbprof import nd
+from nbprof._jax.jaxprs import enable_x64
 from tests.nd.helpers import real_order, refused
 
 DTYPES = [
@@ -83,7 +84,7 @@ def test_64_bit_values_are_never_narrowed(path):
     nd.save(path, [np.array([0.1])])
     with refused(TypeError, "holds float64.*jax_enable_x64"):
         nd.load(path)
-    with jax.enable_x64():
+    with enable_x64(True):
         assert nd.load(path)[0].item() == 0.1
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from nbprof import nd, sym
+from nbprof._jax.jaxprs import enable_x64
 from nbprof.nd._catalog import BINARY, FUNCTIONS, UNARY
 from tests.helpers import counting_compiles, run_script
 from tests.nd.helpers import real_order, refused, same
@@ -139,7 +140,7 @@ def test_default_dtypes_are_jaxs_and_never_weak():
     same(nd.linspace(0, 1, 3), [0, 0.5, 1])
     for x in (nd.full(2, 2.0), nd.array(jnp.full(2, 2.0)), nd.arange(2) * 1.5, nd.add(1.0, 2.0)):
         assert (x * nd.ones(2, "float16")).dtype == np.float32
-    with jax.enable_x64():
+    with enable_x64(True):
         assert nd.zeros(1).dtype == (nd.array([0.1]) + 1).dtype == np.float64
         assert nd.array([2**40]).item() == 2**40
 

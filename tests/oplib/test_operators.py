@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from nbprof import nd, oplib, sym
+from nbprof._jax.jaxprs import enable_x64
 from tests.helpers import counting_compiles
 from tests.nd.helpers import refused, same
 from tests.oplib.conftest import EXAMPLES
@@ -66,7 +67,7 @@ def test_it_works_under_vmap_in_every_combination_with_grad(gemm):
 
 
 def test_doubles_empty_matrices_and_disabled_jit(gemm):
-    with jax.enable_x64():
+    with enable_x64(True):
         same(gemm(A.astype("d"), B.astype("d"), alpha=0.1), 0.1 * A.astype("d") @ B, 1e-12)
     same(gemm(A[:, :0], B[:0]), np.zeros((3, 2)))
     assert gemm(A[:0], B).shape == (0, 2)

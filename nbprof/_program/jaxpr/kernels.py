@@ -9,9 +9,10 @@ from nbprof._program.jaxpr.graph import LOOPS, Jaxpr, Op
 from nbprof._program.module import Module
 from nbprof._program.opcodes import CONTROL
 from nbprof._program.shares import Source
+from nbprof._program.signatures import signature
 from nbprof._program.sources import leaves
 from nbprof._program.stacks import SourceStack
-from nbprof._program.traced import can_become, signature
+from nbprof._program.traced import can_become
 
 _MAX_SPREAD = 8  # Where both are more, kernels and the ops that they may be are paired off.
 

@@ -13,6 +13,7 @@ from jax import lax
 from nbprof._analysis.findings.compiled import device, rates
 from nbprof._analysis.findings.compiled.program import Part, Time
 from nbprof._analysis.findings.compiled.slow_ops.speed import Speed
+from nbprof._jax.jaxprs import enable_x64
 from tests.findings.compiled.helpers import array, diagnoses, program_of, words
 
 LAST = ("NHWC", "HWIO", "NHWC")
@@ -148,7 +149,7 @@ def test_types_are_named_with_the_operand_that_brought_them():
             x.astype("float64") + wide,
         )
 
-    with jax.enable_x64():
+    with enable_x64(True):
         found = check_marks(program, array(32, 32), array(32, 32, dtype="float64"), marks=4)
     assert all(math.isnan(one.saving) for one in found)
 

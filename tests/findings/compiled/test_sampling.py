@@ -62,7 +62,7 @@ def test_samplers_that_loop_or_factorise_go_by_the_name_that_was_called():
     def program(key, x):
         yield random.dirichlet(key, x)  # random.dirichlet`
         yield jax.grad(lambda x: random.gamma(key, x).sum())(x)  # random.gamma`
-        yield random.t(key, x)  # random.t`
+        yield random.t(key, x, x.shape)  # random.t`
         yield random.poisson(key, x)  # random.poisson`
         yield random.binomial(key, 5, x)  # random.binomial`
         yield random.multivariate_normal(key, x, jnp.diag(x), method="eigh")  # method="cholesky"
