@@ -62,7 +62,8 @@ def compiled_for(name: str) -> list[list[Any]]:
     devices: defaultdict[int, list[Any]] = defaultdict(list)
     for reference, _, arguments, *_ in find("pxla", "_cached_compilation", "cache_keys")():
         if functions.bare_program_name(arguments[0]) == name:
-            devices[id(reference())].append(arguments[6])
+            kinds = [type(argument).__name__ for argument in arguments]  # JAX 0.7 has more.
+            devices[id(reference())].append(arguments[kinds.index("DeviceList")])
     return list(devices.values())
 
 

@@ -4,7 +4,7 @@ import functools
 import os
 from typing import Any
 
-from nbprof._jax.names import MissingName, find, is_imported, jax, private
+from nbprof._jax.names import MissingName, find, is_before, is_imported, jax, private
 
 
 def is_tracing() -> bool:
@@ -42,7 +42,12 @@ def settings() -> tuple[object, ...]:
 
 
 def setting_names() -> tuple[str, ...]:
-    return tuple(find("config", "trace_context_names")())
+    if not is_before(0, 8):
+        return tuple(find("config", "trace_context_names")())
+    # JAX 0.7 has no list of them, only a function that reads each in turn.
+    states = vars(find("config"))
+    read = find("config", "trace_context").__code__.co_names
+    return tuple(getattr(states[n], "_name", n) for n in read if hasattr(states.get(n), "value"))
 
 
 def allowing_key_reuse() -> Any:

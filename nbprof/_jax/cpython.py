@@ -8,7 +8,8 @@ from typing import Any
 from nbprof._interrupts import atomic_entry, atomic_property, results_of
 
 _WORD = ctypes.sizeof(ctypes.c_void_p)
-_TP_AS_BUFFER, _TP_FLAGS = 20 * _WORD, 21 * _WORD
+_HEADER = object.__basicsize__  # It is longer in a free-threaded build.
+_TP_AS_BUFFER, _TP_FLAGS = _HEADER + 18 * _WORD, _HEADER + 19 * _WORD
 _HAVE_VECTORCALL = 1 << 11
 _SLOT_BF_GETBUFFER, _SLOT_TP_FINALIZE = 1, 80
 _BASETYPE = 1 << 10

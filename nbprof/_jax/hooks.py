@@ -93,6 +93,8 @@ def _apply(target: Target, listeners: tuple[Listener, ...]) -> None:
             raise
         with ignoring(Exception):
             target.patch.remove()
+        if names.is_before(*target.since):
+            return
         for listener in listeners:
             if target.topic is None or target.topic in listener.handlers:
                 listener.on_gap(target.topic, f"{target.loss}: {names.explain(error)}.")

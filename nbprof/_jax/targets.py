@@ -12,6 +12,7 @@ class Target(NamedTuple):
     patch: patches.Patch
     loss: str  # What goes missing if this JAX does not allow it.
     needs: tuple[str, ...] = ()  # The other private names that its listeners rely on.
+    since: tuple[int, ...] = ()  # An older JAX has no such function, so nothing goes missing.
 
 
 def _wrapped(
@@ -21,12 +22,13 @@ def _wrapped(
     label: str = "",
     describe: Callable[[Call], bool] | None = None,
     wrap: patches.Wrap = wrappers.wrap,
+    since: tuple[int, ...] = (),
 ) -> list[Target]:
     """Each of `names` is an entry of `names.NAMES` and one of its attributes."""
     targets = []
     for owner, attribute in (name.split(".") for name in names):
         patch = patches.Attribute(owner, attribute, Route(topic, label, describe), wrap)
-        targets.append(Target(topic, patch, loss))
+        targets.append(Target(topic, patch, loss, since=since))
     return targets
 
 
@@ -134,10 +136,11 @@ TARGETS = [
     *_kept_clear(Topic.LEAVE_JOB, _JOB, "distributed_state.shutdown"),
     # For `memory=True`.
     *_wrapped(Topic.VIEW, _MEMORY, "Array.__init__", label="init"),
+    *_wrapped(Topic.VIEW, _MEMORY, "Array._rewrap_with_aval_and_sharding", since=(0, 10)),
     *_wrapped(
         Topic.VIEW,
         _MEMORY,
-        *("Array._arrays", "Array._fully_replicated_shard", "Array._rewrap_with_aval_and_sharding"),
+        *("Array._arrays", "Array._fully_replicated_shard"),
         *("Array.clone", "Array.delete", "ResultHandler.__call__", "xla_client.reorder_shards"),
     ),
     *_wrapped(
