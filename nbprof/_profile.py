@@ -235,6 +235,11 @@ class Profile:
         self._show(bundles.append)
         return bundles[0]
 
+    def _repr_html_(self) -> str:
+        # marimo runs scripts only from here, in a frame that would else be in quirks mode.
+        # IPython does not call this, since the bundle already has HTML.
+        return "<!doctype html>" + self._repr_mimebundle_()["text/html"]
+
     def _show(self, publish: Callable[[dict[str, str]], object]) -> None:
         from nbprof._views import output
 

@@ -1,15 +1,18 @@
-"""A private JupyterLab on loopback, and a Chromium that reaches nothing else."""
+"""A private Jupyter on loopback, and a Chromium that reaches nothing else."""
 
 import ast
 import contextlib
+import importlib.util
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import nbformat
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import require_program
@@ -23,9 +26,21 @@ PANEL = "window.jupyterapp?.shell.currentWidget"
 KERNEL_STATUS = f"{PANEL}?.sessionContext?.session?.kernel?.status"
 
 
+def require_package(name):
+    """A package's absence skips the test, except in CI."""
+    if importlib.util.find_spec(name) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {name} installed.")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 @contextlib.contextmanager
-def serve(folder):
-    """Serve `folder`, and yield the server's address and token."""
+def serve(folder, app="jupyterlab"):
+    """Serve `folder` with "jupyterlab" or "notebook", and yield the server's address and token."""
     private = Path(folder, ".private")
     for plugin, values in SETTINGS.items():
         file = private / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
@@ -41,13 +56,13 @@ def serve(folder):
         f"JUPYTER_{name}_DIR": str(private) for name in ("CONFIG", "DATA", "RUNTIME")
     }
     with (private / "log").open("w") as log:
-        command = [sys.executable, "-m", "jupyterlab", *options]
+        command = [sys.executable, "-m", app, *options]
         server = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 60
         while not any(private.glob("jpserver-*-open.html")):
             assert server.poll() is None, (private / "log").read_text()
-            assert time.monotonic() < deadline, "JupyterLab did not start"
+            assert time.monotonic() < deadline, f"{app} did not start"
             time.sleep(0.1)
         info = json.loads(next(private.glob("jpserver-*.json")).read_text())
         yield info["url"], info["token"]
@@ -90,12 +105,13 @@ def write_notebook(path, cells):
 
 
 class Notebook:
-    """A notebook that is open in JupyterLab."""
+    """A notebook that is open in JupyterLab, or in the app that serves `route`."""
 
-    def __init__(self, page, server, name):
+    def __init__(self, page, server, name, route=None):
         url, token = server
         self.page = page
-        page.goto(f"{url}lab/workspaces/{Path(name).stem}/tree/{name}?token={token}")
+        route = route or f"lab/workspaces/{Path(name).stem}/tree"
+        page.goto(f"{url}{route}/{name}?token={token}")
         self.wait_until_idle()
 
     def wait_until_idle(self):

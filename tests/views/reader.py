@@ -22,7 +22,7 @@ class Reader:
         expect(self.root).to_be_visible()
 
     def settle(self):
-        self.page.evaluate(_NEXT_PAINT)
+        self.root.evaluate(f"() => {_NEXT_PAINT}")  # It may be in a frame.
 
     def view_ms(self):
         """Return the times at the two edges of the timeline."""

@@ -86,8 +86,8 @@ def _row(row: Row, largest: float) -> list[Html]:
         *(cell(tag("div", text, style="min-width:84px")) for text in row.details),
         cell(row.name, left=True),
         cell(
-            row.code,
-            *remark,
+            # In a narrow notebook the table scrolls, rather than break the code at every word.
+            tag("div", row.code, *remark, style="min-width:180px" if row.code else ""),
             left=True,
             style=f"{MONO};white-space:normal;word-break:break-word;width:100%",
         ),

@@ -35,13 +35,14 @@ export function chips(store) {
 /**
  * @param {Store} store
  * @param {boolean} withNotes
+ * @param {boolean} isPage A saved page has as much as any report can show.
  */
-export function footer(store, withNotes) {
+export function footer(store, withNotes, isPage) {
   const status = el("div", { class: "left-out", role: "status" });
   let shown = "";
   const update = () => {
     const state = `${store.detail} ${store.kernel?.isLinked}`;
-    if (state !== shown) fill(status, ...leftOut(store));
+    if (state !== shown) fill(status, ...leftOut(store, isPage));
     shown = state;
   };
   store.listeners.add(update);
@@ -50,14 +51,21 @@ export function footer(store, withNotes) {
   return el("footer", "", ...notes.map((note) => el("div", "", ...prose(note))), status);
 }
 
-/** @param {Store} store */
-function leftOut(store) {
+/**
+ * @param {Store} store
+ * @param {boolean} isPage
+ */
+function leftOut(store, isPage) {
   const { leftOut } = store.profile.data;
   if (!leftOut.length) return [];
   const what = `This shows less than was recorded: ${leftOut.join("; ")}. `;
   if (store.detail === "waiting" && store.kernel?.isLinked)
     return [what, "The rest will come when the kernel is free."];
-  if (store.detail === "done" || !store.kernel) return [what];
+  if (store.detail === "done" || isPage) return [what];
+  if (!store.kernel) {
+    const ways = '`nbprof.widgets.Report(p)` or `p.save("report.html")`';
+    return [what, ...prose(`This output cannot reach the kernel. For all of it, use ${ways}.`)];
+  }
   if (!store.detail && store.kernel.isLinked) {
     const fetch = () => void store.askForDetail();
     return [what, button("Load the rest", "Zooming in does this too", fetch, "link")];

@@ -25,7 +25,7 @@ async function takeOver(output) {
   const { view = "", link = "" } = output.dataset;
   const host = el("div");
   try {
-    const kernel = new Kernel(() => globalThis.nbprofLinks?.get(link));
+    const kernel = link ? new Kernel(() => globalThis.nbprofLinks?.get(link)) : undefined;
     const store = new Store(await unpack(fromBase64(data.textContent ?? "")), kernel);
     output.append(host);
     mount(host, store, view);

@@ -7,9 +7,11 @@ import { consume, el } from "./dom.js";
 import { efficiency } from "./efficiency.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
+import { fitFrame } from "./frames.js";
 import { findings, headline, split } from "./header.js";
 import { InspectedKernels, InspectedSource } from "./inside/inspection.js";
 import { INSIDE, STYLES } from "./inside/views.js";
+import { takeKeysFirst } from "./keys.js";
 import { panels } from "./panels.js";
 import { SourceView } from "./source.js";
 import style from "./style.css";
@@ -43,7 +45,10 @@ export function mount(host, store, layout) {
     class: `report ${layout === "page" ? layout : ""}`,
     onkeydown: (event) => onKey(event, store),
   });
-  host.attachShadow({ mode: "open" }).append(el("style", "", style, ...STYLES), root);
+  fitFrame(host);
+  const shadow = host.attachShadow({ mode: "open" });
+  shadow.append(el("style", "", style, ...STYLES), root);
+  takeKeysFirst(shadow);
   const [theme, tooltip] = [new Theme(root), new Tooltip()];
   const { data } = store.profile;
   const isWhole = LAYOUTS[layout] === EVERYTHING;
@@ -86,7 +91,7 @@ export function mount(host, store, layout) {
     root.append(element);
   }
   if (isWhole) root.append(efficiency(store));
-  root.append(footer(store, isWhole), tooltip.element);
+  root.append(footer(store, isWhole, layout === "page"), tooltip.element);
 }
 
 /**

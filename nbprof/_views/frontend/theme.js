@@ -2,6 +2,8 @@
 
 import { el } from "./dom.js";
 
+const PIXEL = el("canvas", { width: 1, height: 1 });
+
 export class Theme {
   ink = "#000";
   font = "sans-serif";
@@ -25,24 +27,46 @@ export class Theme {
     const root = this.#root;
     if (!root.isConnected) return;
     const { color, fontFamily } = getComputedStyle(root);
-    const isDark = brightness(channels(color)) > 0.5;
+    const isDark = brightness(painted(color)) > 0.5;
     this.ink = color;
     this.font = fontFamily;
     root.classList.toggle("dark", isDark);
-    root.style.setProperty("--paper", paperBehind(root) ?? (isDark ? "#111" : "#fff"));
+    const usual = `var(--colab-primary-surface-color, ${isDark ? "#111" : "#fff"})`;
+    root.style.setProperty("--paper", paperBehind(root) ?? usual);
     for (const listener of this.listeners) listener();
   }
 }
 
 /** @param {Element} root */
 function paperBehind(root) {
-  /** @type {Element | null} */
-  let at = /** @type {ShadowRoot} */ (root.getRootNode()).host;
-  for (; at; at = at.parentElement) {
-    const colour = getComputedStyle(at).backgroundColor;
-    if (colour.startsWith("rgb(")) return colour;
+  for (let at = around(root); at; at = around(at)) {
+    const [red, green, blue, opacity] = painted(getComputedStyle(at).backgroundColor);
+    if (opacity === 255) return `rgb(${red}, ${green}, ${blue})`;
   }
   return undefined;
+}
+
+/**
+ * Returns the parent, also across a shadow root or a frame of the same origin.
+ * @param {Element} element
+ */
+function around(element) {
+  const { host } = /** @type {ShadowRoot} */ (element.getRootNode());
+  return element.parentElement ?? host ?? element.ownerDocument.defaultView?.frameElement;
+}
+
+/**
+ * Returns the red, green, blue and opacity of a colour in any notation, such as `oklch(…)`.
+ * @param {string} colour
+ */
+function painted(colour) {
+  const pen = /** @type {CanvasRenderingContext2D} */ (
+    PIXEL.getContext("2d", { willReadFrequently: true })
+  );
+  pen.clearRect(0, 0, 1, 1);
+  pen.fillStyle = colour;
+  pen.fillRect(0, 0, 1, 1);
+  return [...pen.getImageData(0, 0, 1, 1).data];
 }
 
 /**

@@ -189,3 +189,14 @@ interface Model {
 
 /** The hidden widgets of this page, by name. */
 declare var nbprofLinks: Map<string, Model> | undefined;
+
+/** What Colab gives the frame of a cell's outputs. */
+declare var google: { colab?: { output?: ColabOutput } } | undefined;
+
+interface ColabOutput {
+  setIframeHeight(
+    height: number,
+    autoResize: boolean,
+    options: { interactive: boolean; maxHeight: number },
+  ): void;
+}
