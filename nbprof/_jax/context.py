@@ -22,12 +22,17 @@ def is_staging() -> bool:
 
 def is_evaluating() -> bool:
     """Tell whether a call that begins now runs a program, with no transformation in between."""
-    return type(private.trace_context.trace) is private.core.EvalTrace
+    return type(private.trace_context.trace) is private.EvalTrace
 
 
 def source_info() -> Any:
     """Return the present named scopes and forward stack. It is a new object for each scope."""
     return private.source_context.context
+
+
+def has_scopes() -> bool:
+    """Return True, or raise MissingName if the two functions beside this one cannot work."""
+    return find("source_context", "context", "name_stack", "stack") is not None
 
 
 def named_scopes() -> list[str]:

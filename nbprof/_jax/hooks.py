@@ -86,7 +86,7 @@ def _connect(listeners: tuple[Listener, ...]) -> None:
 def _apply(target: Target, listeners: tuple[Listener, ...]) -> None:
     try:
         for name in target.needs:
-            names.find(name)
+            names.find(*name.split("."))
         target.patch.apply()
     except Exception as error:
         if is_interrupt(error):

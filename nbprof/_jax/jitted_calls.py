@@ -35,6 +35,7 @@ _SLOTS = tuple(
 def wrap(original: Function, route: Route) -> Function:
     array_type, plain_types, clock = find("Array"), arguments.plain_types(), perf_counter_ns
     try:
+        find("source_context", "context")
         source = find("source_context")
     except MissingName:
         source = SimpleNamespace(context=object())

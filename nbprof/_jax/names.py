@@ -14,6 +14,7 @@ NAMES = {
     "Array": "jax._src.array:ArrayImpl",
     "Client": "jax._src.lib:_jax.Client",
     "Compiled": "jax.stages:Compiled",
+    "EvalTrace": "jax._src.core:EvalTrace",
     "ExecuteReplicated": "jax._src.interpreters.pxla:ExecuteReplicated",
     "IndexUpdateRef": "jax._src.numpy.array_methods:_IndexUpdateRef",
     "PjitFunction": "jax._src.lib:_jax.PjitFunction",

@@ -227,14 +227,32 @@ class SourceExclusion(Patch):
     """Keeps the wrappers' frames out of the source lines of traced ops."""
 
     def apply(self) -> None:
+        self._cache_clears()  # Without them, it could not be undone.
         if OWN_DIRECTORY not in find("source_info", "_exclude_paths"):
             find("source_info", "register_exclusion")(OWN_DIRECTORY)
 
     def remove(self) -> None:
         paths = find("source_info", "_exclude_paths")
         paths[:] = [path for path in paths if path != OWN_DIRECTORY]
-        find("source_info", "_exclude_path_regex").cache_clear()
-        find("source_info", "is_user_filename").cache_clear()
+        for clear in self._cache_clears():
+            clear()
+
+    @staticmethod
+    def _cache_clears() -> list[Callable[[], None]]:
+        return [
+            find("source_info", "_exclude_path_regex", "cache_clear"),
+            find("source_info", "is_user_filename", "cache_clear"),
+        ]
+
+
+class Nothing(Patch):
+    """For a feature that changes nothing in JAX, and only needs its names."""
+
+    def apply(self) -> None:
+        pass
+
+    def remove(self) -> None:
+        pass
 
 
 class CollectorGuard(Patch):

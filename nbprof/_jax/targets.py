@@ -54,6 +54,11 @@ def _kept_clear(topic: Topic, loss: str, name: str) -> list[Target]:
     return _wrapped(topic, loss, name, wrap=wrappers.wrap_despite_guard)
 
 
+def _relied_on(topic: Topic, loss: str, *names: str) -> Target:
+    """For names that are not wrapped, and whose users do without them quietly."""
+    return Target(topic, patches.Nothing(), loss, names)
+
+
 _SYNCS = "Some host syncs are not recorded; their time shows as python"
 _NANS = "Some values are not checked for NaN or infinity"
 _MEMORY = "Some arrays may lack their line"
@@ -132,6 +137,18 @@ TARGETS = [
     *_annotations("TraceAnnotation.__exit__", annotations.wrap_annotation_exit),
     *_kept_clear(Topic.LIVE_ARRAYS, "jax.live_arrays() may list some twice", "Client.live_arrays"),
     *_kept_clear(Topic.OPEN_TRACER, "Kernels are not recorded", "profiler.ProfilerSession"),
+    _relied_on(Topic.OPEN_TRACER, "Kernels are not recorded", "backends"),
+    _relied_on(
+        Topic.OPEN_TRACER,
+        "Kernels' lines rest on the compiled programs alone, and some findings are not looked for",
+        *("pxla._cached_lowering_to_hlo", "pxla._cached_compilation", "jaxlib.LoadedExecutable"),
+        *("mlir.ir.Module", "mlir._code_to_filename", "Traceback.code_addr2location"),
+    ),
+    _relied_on(
+        Topic.LIVE_ARRAYS,
+        "The time of a call whose result is dropped or donated may go to the next call",
+        *("xla_client.CompileOptions", "xla_client.DeviceAssignment.create"),
+    ),
     *_kept_clear(Topic.JOIN_JOB, _JOB, "distributed_state.initialize"),
     *_kept_clear(Topic.LEAVE_JOB, _JOB, "distributed_state.shutdown"),
     # For `memory=True`.

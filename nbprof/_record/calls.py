@@ -217,7 +217,7 @@ class Calls(Collector):
 
     def _offer_shortcut(self, log: ThreadLog, call: Call, site: Site) -> None:
         shortcuts = log.shortcuts
-        if self._session.wants_shapes or jax.config.jax_disable_jit:
+        if self._session.wants_shapes or not self._session.has_scopes or jax.config.jax_disable_jit:
             return
         if not hooks.offer_shortcuts(call, shortcuts):
             return

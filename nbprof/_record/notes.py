@@ -1,6 +1,7 @@
 """What a session could not see."""
 
 from nbprof._interrupts import is_interrupt
+from nbprof._jax.names import MissingName, explain
 
 _MAX_FAULTS = 20
 
@@ -21,5 +22,7 @@ class Notes:
         """Keep a fault of nbprof's own from the profiled code. An interrupt is raised again."""
         if is_interrupt(error):
             raise error
-        if len(self.gaps) < _MAX_FAULTS:
+        if isinstance(error, MissingName):
+            self.add_gap(f"Some events are missing: {explain(error)}.")
+        elif len(self.gaps) < _MAX_FAULTS:
             self.add_gap(f"Some events are missing because nbprof itself failed: {error!r}.")

@@ -51,7 +51,7 @@ class Session:
         self._listener: Listener | None = None
         self._holds: dict[object, None] = {_STOPPED: None}  # The reasons for not recording.
         self._told_recording = False
-        self._has_scopes = False
+        self.has_scopes = False
         self.looks_into_compiles = is_timing  # For the lines that were traced, and their ops.
         self.sees_every_result = False  # If so, not even a tiny op is recorded without a look.
 
@@ -118,7 +118,7 @@ class Session:
         return self.sites.get(call.kind or Kind.OP, call.name, call.stack, self.scope(log), shape)
 
     def scope(self, log: ThreadLog) -> str:
-        return "/".join([*log.spans, *context.named_scopes()] if self._has_scopes else log.spans)
+        return "/".join([*log.spans, *context.named_scopes()] if self.has_scopes else log.spans)
 
     def tick(self, log: ThreadLog, now_ns: int) -> None:
         """Do what is due on the calling thread, which has just ended an event."""
@@ -193,7 +193,7 @@ class Session:
 
     def _on_jax(self) -> None:
         try:
-            self._has_scopes = is_imported() and context.named_scopes() is not None
+            self.has_scopes = is_imported() and context.has_scopes()
         except MissingName as error:
             self.notes.add_gap(f"Eager ops have no named scopes: {explain(error)}.")
         self._each(lambda collector: collector.on_jax())

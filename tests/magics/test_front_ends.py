@@ -3,6 +3,7 @@
 import re
 import sys
 
+import IPython
 import nbformat
 import pexpect
 import pytest
@@ -56,7 +57,9 @@ def test_a_traceback_points_at_the_cells_own_line(kernel, first):
 
     assert [kind for kind, _ in outputs] == ["display_data", "error"]
     shown = plain("\n".join(reply["traceback"]))
-    assert f"Cell In[{reply['execution_count']}], line 3" in shown
+    assert "----> 3 jnp.ones(2) + jnp.ones(3)" in shown
+    if IPython.version_info >= (8,):  # Before that, no traceback names a cell.
+        assert f"Cell In[{reply['execution_count']}], line 3" in shown
     assert "nbprof/" not in shown
 
 

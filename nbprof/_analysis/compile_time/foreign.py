@@ -9,9 +9,9 @@ import numpy as np
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 
-# Only JAX's Python tracer shows the first.
+# Only JAX's Python tracer shows the first, which has the second of its names in JAX 0.7.
 _EVENTS = {
-    "trace": re.compile(r"^\$pjit\.py:\d+ _trace_for_jit$"),
+    "trace": re.compile(r"^\$pjit\.py:\d+ (_trace_for_jit|_infer_params_impl)$"),
     "lower": re.compile(r"^lower_sharding_computation$"),
     "compile": re.compile(r"^backend_compile"),
 }
