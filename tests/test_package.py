@@ -4,9 +4,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
+from packaging.requirements import Requirement
 
 import nbprof
 from tests.helpers import ROOT, run_script
@@ -18,6 +20,15 @@ def test_every_public_name_loads_and_has_a_docstring():
     assert all(getattr(nbprof, name).__doc__ for name in nbprof.__all__)
     with pytest.raises(AttributeError):
         nbprof.no_such_name  # noqa: B018
+
+
+def test_installing_beside_colabs_versions_upgrades_none_of_them():
+    pins = dict(re.findall(r"(.+)==(.+)", (ROOT / ".ci/oldest.txt").read_text()))
+    colabs = {"ipython": "7.34.0", "ipywidgets": "7.7.1", "traitlets": "5.7.1", "jax": "0.7.2"}
+    assert colabs.items() <= pins.items()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        assert pins[needed.name] in needed.specifier, needed
 
 
 def test_only_the_package_for_it_names_a_private_part_of_jax():

@@ -11,7 +11,7 @@ from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
-from tests.helpers import calls, events, here, row
+from tests.helpers import calls, events, here, jax_is_before, row
 
 
 def x4():
@@ -79,6 +79,8 @@ def launches_seen_by_xla(folder):
     (file,) = folder.rglob("*.xplane.pb")
     plane = jax.profiler.ProfileData.from_file(str(file)).find_plane_with_name("/host:CPU")
     starts = ("CommonPjRtLoadedExecutable::Execute (", "CommonPjRtLoadedExecutable::ExecuteHelper")
+    if jax_is_before("0.8"):
+        starts = ("PjRtCpuExecutable::ExecuteHelper",)
     return sum(event.name.startswith(starts) for line in plane.lines for event in line.events)
 
 

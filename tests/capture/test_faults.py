@@ -153,7 +153,8 @@ def test_a_capture_can_be_stopped_from_another_thread_after_its_own_has_ended():
 def traced_kernels(folder):
     (file,) = folder.rglob("*.xplane.pb")
     plane = jax.profiler.ProfileData.from_file(str(file)).find_plane_with_name("/host:CPU")
-    return [event for line in plane.lines for event in line.events if "fusion" in event.name]
+    events = [event for line in plane.lines for event in line.events]
+    return [event for event in events if "fusion" in event.name or event.name.startswith("dot")]
 
 
 def test_the_users_own_trace_works_inside_and_kernels_come_back_after_it(tmp_path):

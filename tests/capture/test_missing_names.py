@@ -6,7 +6,6 @@ JAX itself still needs them, so a name is hidden only from the one function that
 import ast
 import contextlib
 import itertools
-import time
 
 import jax
 import jax.numpy as jnp
@@ -106,14 +105,13 @@ def cell(x):
         for _ in range(4):
             y = jnp.sin(x)
     z = double(jax.device_put(np.ones(next(sizes), np.float32)))
-    time.sleep(0.002)
     return np.asarray(y).tolist(), np.asarray(z).mean()
 
 
 def parts(p):
     ops = p.ops()
     has = {
-        "lines": row(p, "time.sleep").cost_s > 0,
+        "lines": row(p, "z = double").total_s > 0,
         "calls": dict(zip(ops.name, ops.calls, strict=True)) == {"sin": 4, "double": 1},
         "compiles": "double" in set(p.compiles().name),
         "kernels": "jit_double" in set(p.kernels().program),

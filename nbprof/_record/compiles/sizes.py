@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from nbprof._frames import RawFrames
-from nbprof._jax.stacks import raw_frames
+from nbprof._jax.jaxprs import traced_frames
 from nbprof._model import Frame, Path
 from nbprof._record.compiles.paths import InnerPaths, inside, shortened
 from nbprof._record.compiles.unrolling import Body
@@ -27,7 +27,7 @@ def by_stack(program: Body, paths: InnerPaths, caller: RawFrames) -> Written:
     @functools.cache
     def relative(traceback: Any) -> tuple[Path, bool]:
         """Most stacks begin at the function being traced. Tell whether this one does."""
-        frames = raw_frames(traceback) if traceback is not None else ()
+        frames = traced_frames(traceback)
         return paths.of(own := inside(frames, caller)), len(own) == len(frames)
 
     def beneath(outer: Path, traceback: Any, skipped: tuple[Any, ...]) -> Path:
