@@ -28,6 +28,7 @@ MAX_KERNELS = 4096
 
 _ABOUT_SHAPES = re.compile(r"shape|dimension|broadcast|\brank|\bsize|ndim|\baxes|\baxis", re.I)
 _ABOUT_AXES = re.compile(r"axis .* out of (bounds|range)")
+_PACKED = re.compile(r"(u?int|float)[1246](?!\d)")
 # JAX 0.10 has only the class, which 0.12 deprecates.
 _sharding_on = functools.cache(
     getattr(jax.sharding, "make_single_device_sharding", None) or jax.sharding.SingleDeviceSharding
@@ -80,6 +81,8 @@ def jitted(
 
     def run(*operands: Any) -> Any:
         result = jnp.asarray(compute(*operands))
+        if placement and placement.column_major_ndim:
+            _require_column_major(result.dtype)
         # A weakly typed array would take the dtype of whatever it next meets.
         result = jax.lax.convert_element_type(result, result.dtype)
         # With jit turned off, a function can return its operand.
@@ -91,6 +94,15 @@ def jitted(
     # Unused operands stay, since they tell the device. Inlined, an op inside the user's jit gets
     # the line of each call, not that of the first.
     return jax.jit(run, keep_unused=True, inline=True, **placed, **donated)
+
+
+def _require_column_major(dtype: Any) -> None:
+    """JAX 0.7 scrambles such an array if its elements are smaller than a byte, or aborts."""
+    if jax.__version_info__ < (0, 10) and _PACKED.match(dtype.name):
+        raise DTypeError(
+            f"JAX {jax.__version__} cannot hold {dtype} in column-major order. "
+            'Use order="C", or JAX 0.10 or later.'
+        )
 
 
 def moved(value: Any, sharding: Any) -> Any:

@@ -253,6 +253,11 @@ def test_a_damaged_graph_costs_neither_the_tables_nor_the_report():
         assert "instructions are left out" not in repr(p)
 
 
+def model_in_a_loop(x, w):
+    """It has a loop, a scope and a fusion in every XLA."""
+    return jax.lax.fori_loop(0, 3, lambda _, x: programs.model(x, w), x)
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -264,7 +269,7 @@ def test_a_damaged_graph_costs_neither_the_tables_nor_the_report():
     ],
 )
 def test_a_graph_whose_parts_do_not_fit_is_like_none(damage):
-    p = programs.edited(profiled(looped), damage)
+    p = programs.edited(profiled(model_in_a_loop), damage)
 
     assert [len(table) for table in (p.instructions(), p.loops(), p.scopes())] == [0, 0, 0]
     assert "left out" not in repr(p)

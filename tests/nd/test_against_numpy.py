@@ -59,6 +59,11 @@ def random_view(rng, shape):
     return rng.choice(choices)
 
 
+def numpys_view(name, array, options):
+    """NumPy 2.0 has another name for the shape of a `reshape`."""
+    return getattr(np, name)(array, *options.values())
+
+
 def step(rng, pool):
     """Do one random thing to a random pair of twins. Return the new pair, if there is one."""
     ours, theirs = rng.choice(pool)
@@ -67,7 +72,7 @@ def step(rng, pool):
     action = rng.choice(["view", "view", "get", "get", "set", "set", "update", "new", "assign"])
     if action == "view":
         name, options = random_view(rng, theirs.shape)
-        return getattr(nd, name)(ours, **options), getattr(np, name)(theirs, **options)
+        return getattr(nd, name)(ours, **options), numpys_view(name, theirs, options)
     if action in ("get", "set"):
         index = random_index(rng, theirs.shape, advanced=rng.random() < 0.3)
         try:
@@ -125,7 +130,7 @@ def test_views_have_numpys_elements_and_copy_only_where_it_does():
             name, options = random_view(rng, theirs[index].shape)
             items = tuple(item for item in parse(index, theirs.shape) if item is not ...)
             window = _MOVES[name](window.select(items), **options)
-            theirs = getattr(np, name)(theirs[index], **options)
+            theirs = numpys_view(name, theirs[index], options)
             if not theirs.size:
                 break
             assert (window is not None) == np.shares_memory(theirs, base)

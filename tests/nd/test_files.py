@@ -10,6 +10,7 @@ import pytest
 
 from nbprof import nd
 from nbprof._jax.jaxprs import enable_x64
+from tests.helpers import jax_is_before
 from tests.nd.helpers import real_order, refused
 
 DTYPES = [
@@ -55,7 +56,8 @@ def test_random_lists_and_dicts_come_back_bit_for_bit(path, seed):
     for dtype in DTYPES:
         shape = [rng.choice([0, 1, 2, 3, 3, 5, 5]) for _ in range(rng.randint(0, 4))]
         values = np.random.default_rng(seed).uniform(0, 7, shape).astype(jnp.dtype(dtype))
-        arrays.append(nd.array(values, order=rng.choice("CF")))
+        order = "C" if dtype == "int4" and jax_is_before("0.10") else rng.choice("CF")
+        arrays.append(nd.array(values, order=order))
     named = dict(zip(KEYS, rng.sample(arrays, len(KEYS)), strict=True))
 
     nd.save(path, arrays)
@@ -66,6 +68,19 @@ def test_random_lists_and_dicts_come_back_bit_for_bit(path, seed):
         (k, facts(x)) for k, x in named.items()
     ]
     assert all(x.device == nd.cpu(1) and real_order(x) == x.order for x in loaded.values())
+
+
+def test_elements_smaller_than_a_byte_keep_their_places_or_are_refused():
+    values = np.arange(6).reshape(2, 3).astype(jnp.int4)
+    for make in (
+        lambda: nd.array(values, order="F"),
+        lambda: nd.array(values.astype(np.int8), order="F").astype(jnp.int4),
+    ):
+        if jax_is_before("0.10"):
+            with refused(TypeError, "cannot hold int4 in column-major order"):
+                make()
+        else:
+            assert np.asarray(make()).tolist() == values.tolist()
 
 
 def test_views_and_other_arrays_and_empty_containers_are_saved(path):
