@@ -119,7 +119,9 @@ struct Runtime {
       metadata->api_version = {XLA_FFI_Api_Version_STRUCT_SIZE, nullptr, XLA_FFI_API_MAJOR,
                                XLA_FFI_API_MINOR};
       metadata->traits = 0;
+#if XLA_FFI_API_MAJOR > 0 || XLA_FFI_API_MINOR > 2  // JAX 0.7 has no such field.
       metadata->state_type_id = XLA_FFI_TypeId{0};
+#endif
       return nullptr;
     }
     std::string name = "The op";
