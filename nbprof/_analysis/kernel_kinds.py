@@ -17,7 +17,8 @@ _COLLECTIVES = {
     "all-reduce": ("allreduce", "psum", "psuminvariant", "pmax", "pmin"),
     "all-gather": ("allgather", "allgatherinvariant"),
     "all-to-all": ("alltoall", "raggedalltoall"),
-    "collective-permute": ("collectivepermute", "ppermute", "sendrecv"),
+    "collective-permute": ("collectivepermute", "ppermute"),
+    "send-recv": ("sendrecv",),  # NCCL runs both a collective-permute and an all-to-all as this.
     "collective-broadcast": ("collectivebroadcast", "pbroadcast"),
 }
 _OF_SPELLING = {word: name for name, words in _COLLECTIVES.items() for word in words}

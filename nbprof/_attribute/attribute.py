@@ -245,7 +245,7 @@ class _Attribution:
         site, thread, *edges = np.concatenate(self._waits, axis=1)
         where = {"site": self._row_of[site], "track": self._track(thread)}
         builder.set_table(Waits.of(len(site), **where, **times(*edges)))
-        windows = self._joined.measured.windows
+        windows = self._joined.watched
         builder.set_table(Windows.of(len(windows), **times(*windows.T)))
         ends, resumes = recording.active[:-1, 1], recording.active[1:, 0]
         builder.set_table(Pauses.of(len(ends), **times(ends, resumes)))
@@ -260,8 +260,10 @@ class _Attribution:
         """Where a site's program could be one of several, its kernels may tell which."""
         site, sizes = self._recording.sites[workspace.site], {n for _, n in workspace.candidates}
         if len(sizes) > 1:
-            ran = {run.program_id for run, _ in self._joined.runs.get(site.id, ())}
-            sizes = {nbytes for program, nbytes in workspace.candidates if program in ran}
+            joined = self._joined
+            ran = {(run.program, run.program_id) for run, _ in joined.runs.get(site.id, ())}
+            found = [joined.programs[joined.modules[key]] for key in ran & joined.modules.keys()]
+            sizes &= {program.memory.temp_bytes for program in found}
         nbytes, stack = sizes.pop() if len(sizes) == 1 else -1, self._builder.stack(site.path)
         return self._builder.row(program=site.name, stack=stack, bytes=nbytes)
 

@@ -68,6 +68,9 @@ class Program(NamedTuple):
     memory: MemoryFigures = MemoryFigures()
     sites: tuple[int, ...] = ()  # Known to have launched it. Its kernels may tell of more.
     has_failed: bool = False  # It asks for the memory that was refused.
+    # An accelerator's plugin gives each copy of a module another id. These two tell its runs.
+    ids: tuple[int, ...] = ()  # As the tracer has them, if it was asked.
+    first_runs: tuple[tuple[int, int], ...] = ()  # A site, and a time in its call that ran this.
 
 
 class LineTime(NamedTuple):

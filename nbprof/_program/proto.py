@@ -121,5 +121,11 @@ def source_files(data: bytes) -> list[str]:
     return list(parse(data).index.files)
 
 
+def without_id(data: bytes) -> bytes:
+    module = parse(data)
+    module.id = -1
+    return bytes(module.SerializeToString())
+
+
 def module_id(data: bytes) -> int:
     return int(parse(data).id)

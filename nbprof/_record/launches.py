@@ -8,7 +8,7 @@ import time
 import weakref
 from array import array
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from time import perf_counter_ns
 from typing import Any
 
@@ -226,22 +226,50 @@ class Launches(Collector):
 
     def drain(self) -> None:
         """Wait for all launched work, as a wait of the call that launched the last of it."""
+        self._as_a_wait(self._wait_for_all)
+
+    def drain_patiently(self, is_idle: Callable[[], bool], sleep: Callable[[], bool]) -> None:
+        """Like `drain`, until `sleep` returns False. `is_idle` tells if nothing runs."""
+
+        def poll() -> None:
+            while not self.have_finished(is_idle) and sleep():
+                pass
+
+        self._as_a_wait(poll)
+
+    def have_finished(self, is_idle: Callable[[], bool]) -> bool:
+        self.ask(waited=True)
+        if not self.pending and self._lost and is_idle():
+            self._finish_lost()
+        return not (self.pending or self._lost)
+
+    def unfinished_leaves(self) -> int:
+        return sum(one.site.leaves * (1 + len(one.repeats)) for one in [*self._lost, *self.pending])
+
+    def _as_a_wait(self, wait: Callable[[], None]) -> None:
         self.ask()
         if not (launches := [*self._lost, *self.pending]):
             return
         log = self._session.logs.of(local.thread)
         event = log.new_event(launches[-1].site, log.thread.call, perf_counter_ns())
         try:
-            self._wait_for_each(list(self.pending), then=None)
-            self._wait_for_steps(until=None)
-            if last := self._lost[-1] if self._lost else None:
-                with ignoring(Exception):
-                    arrays.wait_for_device(first_device(last))
-                self._note_running([last], is_seen=True)
-                self._finish(self._take_lost(keep=0))
+            wait()
         finally:
             own_ns = log.end(event, end_ns := perf_counter_ns())
             log.write(event.site, Role.WAIT, event.begin_ns, end_ns, own_ns)
+
+    def _wait_for_all(self) -> None:
+        self._wait_for_each(list(self.pending), then=None)
+        self._wait_for_steps(until=None)
+        if last := self._lost[-1] if self._lost else None:
+            with ignoring(Exception):
+                arrays.wait_for_device(first_device(last))
+            self._finish_lost()
+
+    def _finish_lost(self) -> None:
+        if lost := self._take_lost(keep=0):
+            self._note_running(lost[-1:], is_seen=True)
+            self._finish(lost)
 
     def tick(self, log: ThreadLog) -> None:
         self._unasked = 0

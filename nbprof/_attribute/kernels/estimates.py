@@ -178,10 +178,10 @@ def _from_parts_of_runs(
     missed = unseen.find(seen.keys, joined, has_callbacks=bool(kernels.ns))
     if missed.share > _LITTLE and not is_counted.all():
         # Nothing tells when a loop that was seen gave way to the work that was not.
-        busy_ns -= _long_tail_ns(host.busy, joined.measured.windows)
+        busy_ns -= _long_tail_ns(host.busy, joined.watched)
     busy_ns = max(busy_ns, seen_ns.sum())
     in_loop = np.array([bool(place.loops) and not place.holds_kernels for place in places])
-    shares = seen.shares(host.busy, joined.measured.windows, in_loop)
+    shares = seen.shares(host.busy, joined.watched, in_loop)
     # Within a pass of one loop the counts are known, which tells more than the looks do.
     numbers: dict[tuple[object, ...], int] = {}
     regions = [(*key[:2], place.region) for key, place in zip(seen.keys, places, strict=True)]

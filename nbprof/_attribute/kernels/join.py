@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nbprof._attribute.host_time import Measured
+from nbprof._attribute.kernels.coverage import watched
 from nbprof._attribute.kernels.matching import match
-from nbprof._attribute.kernels.programs import Programs
+from nbprof._attribute.kernels.programs import Found, Programs
 from nbprof._attribute.kernels.runs import Call, KernelKey, Run, Seen, read_runs
 from nbprof._attribute.kernels.tracer_cost import remove_tracer_cost
 from nbprof._attribute.recording import Program, Recording, Window
@@ -35,6 +36,8 @@ class Joined:
     # Those whose kernels were seen, and those that are known to have been launched.
     programs: dict[Module, Program] = field(default_factory=dict)
     measured: Measured = field(default_factory=Measured)
+    # The parts of the windows in which nothing can have run unseen.
+    watched: Column = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     # Site, begin and end of each run, from the first kernel that was seen to the last.
     evidence: Column = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     notes: list[str] = field(default_factory=list)
@@ -60,26 +63,38 @@ def join(recording: Recording) -> Joined:
 def _join(recording: Recording, programs: Programs) -> Joined:
     seen = read_runs(recording.windows)
     windows = np.array([(window.open_ns, window.close_ns) for window in recording.windows])
-    pairs = match(seen.runs.values(), _calls_near(recording, windows))
-    joined = Joined(keys=list(seen.keys), lanes=list(seen.lanes), notes=seen.notes)
+    calls = list(_calls_near(recording, windows))
+    pairs = match(seen.runs.values(), calls)
+    found = programs.of_runs(recording, seen, pairs)
+    if any(kernel.in_graph for kernel in seen.samples.values()):
+        # The ops inside graphs follow from the programs, which follow from the calls.
+        modules = {key: programs.module(one) for key, one in found.items() if one}
+        seen = read_runs(recording.windows, modules)
+        pairs = match(seen.runs.values(), calls)
+    stretches = watched(recording, seen, pairs)
+    notes = list(dict.fromkeys(seen.notes))
+    joined = Joined(keys=list(seen.keys), lanes=list(seen.lanes), notes=notes, watched=stretches)
     for run, call in pairs:
-        run.is_whole = _is_whole(run, call, recording.windows)
+        run.is_whole = _is_whole(run, call, recording.windows, seen)
         joined.runs.setdefault(call.site.id, []).append((run, call))
     spans = [(call.site.id, run.start_ns, run.end_ns) for run, call in pairs]
     joined.evidence = np.array(spans, np.int64).reshape(-1, 3)
     joined.launch_begins = _launch_begins(recording, joined)
-    _describe(programs, [run for run, _ in pairs], seen, joined)
+    _describe(programs, found, seen, joined)
     if seen.pieces:
         remove_tracer_cost(seen, joined.descriptions)
     joined.measured = _inside_calls(pairs, seen, windows)
     return joined
 
 
-def _is_whole(run: Run, call: Call, windows: list[Window]) -> bool:
+def _is_whole(run: Run, call: Call, windows: list[Window], seen: Seen) -> bool:
     piece, *more = run.pieces
     window = windows[piece.window]
     missed_start = piece.first_on_device and call.begin_ns < window.open_ns - _OPENING_NS
+    missed_start &= run.launch_ns < window.open_ns
     missed_end = piece.last_on_device and call.finished_ns > window.close_ns
+    if (lost_ns := seen.lost_since_ns.get(piece.window)) is not None:
+        missed_end |= piece.last_on_device or run.end_ns >= lost_ns
     return not (more or missed_start or missed_end)
 
 
@@ -128,24 +143,20 @@ def _calls_near(recording: Recording, windows: Column) -> Iterator[Call]:
             yield Call(begin_ns, finished_ns, watched_ns, recording.sites[site], is_inline)
 
 
-def _describe(programs: Programs, runs: list[Run], seen: Seen, joined: Joined) -> None:
-    kernels = defaultdict(set)
-    for run in runs:
-        for piece in run.pieces:
-            kernels[run.program, run.program_id].update(piece.names)
-    gone = set()
-    for (name, program_id), names in kernels.items():
-        samples = {op: seen.samples[name, program_id, op] for op in names}
-        platform = next(iter(samples.values())).lane.platform
-        if found := programs.find(name, program_id, names, platform):
-            module = joined.modules[name, program_id] = programs.module(found)
-            joined.programs[module] = found
-        else:
-            gone.add(name)
-        for op, kernel in samples.items():
-            joined.descriptions[name, program_id, op] = describe(
-                kernel, joined.modules.get((name, program_id))
-            )
+def _describe(programs: Programs, found: Found, seen: Seen, joined: Joined) -> None:
+    for key, program in found.items():
+        if program:
+            module = joined.modules[key] = programs.module(program)
+            joined.programs[module] = program
+    for kernel_key, kernel in seen.samples.items():
+        if kernel_key[:2] in found:
+            joined.descriptions[kernel_key] = describe(kernel, joined.modules.get(kernel_key[:2]))
+    gone = {name for (name, _), program in found.items() if not program} - programs.in_doubt
+    if programs.in_doubt:
+        joined.notes.append(
+            f"Several programs are named {', '.join(sorted(programs.in_doubt))}, and nothing tells "
+            "which one ran, so its kernels are on the line of the call."
+        )
     if gone:
         joined.notes.append(
             f"{', '.join(sorted(gone))} had been freed by the end, so its kernels are on the "

@@ -1,19 +1,24 @@
 """Puts the kernels of all windows on our clock, and groups them into runs of programs."""
 
+import functools
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from nbprof._attribute.recording import CLOCK_MARK, MARKS, Site, Window
-from nbprof._formats.xplane import accelerators, cpu
+from nbprof._formats.xplane import accelerators, cpu, graphs, losses
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
-from nbprof._formats.xplane.space import parse
+from nbprof._formats.xplane.space import Space, parse
 from nbprof._model.table import Column
+from nbprof._program.module import Module
 
 BARRIER = "nbprof_barrier"  # Our own program, which marks the end of a launch.
+
+_CLOCK_SKEW_NS = 300_000  # Between a GPU and the host.
 
 KernelKey = tuple[str, int, str]
 """A program's name and id, and the name of one of its instructions."""
@@ -81,6 +86,11 @@ class Seen:
     pieces: list[Piece] = field(default_factory=list)
     empty_events: list[Column] = field(default_factory=list)  # By window, begin and end of some.
     notes: list[str] = field(default_factory=list)
+    # The rest is about accelerators. The keys are the numbers of windows.
+    first_on_accelerator_ns: dict[int, int] = field(default_factory=dict)
+    lost_since_ns: dict[int, int] = field(default_factory=dict)
+    without_devices: list[int] = field(default_factory=list)
+    strays: list[tuple[int, int]] = field(default_factory=list)  # Kernels of no call's program.
 
     def column(self, name: str) -> Column:
         """Return a column of all pieces together."""
@@ -93,8 +103,11 @@ class Seen:
                 setattr(piece, name, part)
 
 
-def read_runs(windows: list[Window]) -> Seen:
-    seen = Seen()
+def read_runs(
+    windows: list[Window], modules: Mapping[tuple[str, int], Module] | None = None
+) -> Seen:
+    """With `modules`, by name and id, the kernels inside CUDA graphs get their ops."""
+    seen, on_accelerators = Seen(), list[Kernel]()
     for index, window in enumerate(windows):
         space = parse(window.xspace)
         seen.notes += space.notes
@@ -103,21 +116,55 @@ def read_runs(windows: list[Window]) -> Seen:
         marks = np.sort([start for start, _ in events[CLOCK_MARK]])
         if len(marks) != len(window.marks_ns):
             continue  # Another session took over, and this one recorded nothing.
+        clock = functools.partial(_on_our_clock, marks=marks, window=window)
         if empty := sorted(events[cpu.END]):
-            seen.empty_events.append(_on_our_clock(np.array(empty), marks, window))
+            seen.empty_events.append(clock(np.array(empty)))
         sent = np.array(events["DevicePut"], np.int64).reshape(-1, 2)
-        seen.puts += map(tuple, _on_our_clock(sent, marks, window).tolist())
+        seen.puts += map(tuple, clock(sent).tolist())
         launches: dict[int, int] = {}
         if any(map(accelerators.device_of, space.planes)):
-            host = Host(plane)
-            # What belongs to no program is a copy, whose time the transfer has.
-            kernels += [kernel for kernel in accelerators.read(space, host) if kernel.program]
-            middles = _on_our_clock((host.start_ns + host.end_ns) // 2, marks, window)
-            launches = {k.launch: int(middles[k.launch]) for k in kernels if k.launch >= 0}
+            more, launches = _read_accelerators(seen, index, space, clock)
+            if modules is not None:
+                more = graphs.resolved(more, lambda k: modules.get((k.program, k.program_id)))
+                on_accelerators += more
+            kernels += more
+        else:
+            seen.without_devices.append(index)
         if kernels := [kernel for kernel in kernels if kernel.program != BARRIER]:
-            times = np.array([(kernel.start_ns, kernel.end_ns) for kernel in kernels])
-            _add_pieces(seen, index, kernels, _on_our_clock(times, marks, window), launches)
+            _add_pieces(seen, index, kernels, clock(_times(kernels)), launches)
+    seen.notes += graphs.note(on_accelerators)
     return seen
+
+
+def _read_accelerators(
+    seen: Seen, window: int, space: Space, clock: Callable[[Column], Column]
+) -> tuple[list[Kernel], dict[int, int]]:
+    """Return the kernels that calls have launched, and on our clock a time inside each launch."""
+    host = Host(space.plane(HOST_PLANE))
+    kernels = accelerators.read(space, host)
+    if loss := losses.find(kernels, host):
+        seen.lost_since_ns[window] = int(clock(np.array(loss.since_ns)))
+        seen.notes.append(loss.note)
+    # A copy that belongs to no program has its time in the transfer.
+    kernels = [k for k in kernels if k.program != BARRIER and (k.program or k.stated.bytes < 0)]
+    executions = {call: host.execution(call) for call in {k.launch for k in kernels} - {-1}}
+    rows = np.array(list(executions.values()), np.int64)
+    middles = clock((host.start_ns[rows] + host.end_ns[rows]) // 2)
+    earliest_ns = dict(
+        zip(executions, (host.start_ns[rows] - _CLOCK_SKEW_NS).tolist(), strict=True)
+    )
+    own, strays = list[Kernel](), list[Kernel]()
+    for one in kernels:
+        is_tuning = one.lane.platform == "gpu" and one.start_ns < earliest_ns.get(one.launch, 0)
+        (own if one.program and not is_tuning else strays).append(one)
+    seen.strays += map(tuple, clock(_times(strays)).tolist())
+    if own:
+        seen.first_on_accelerator_ns[window] = int(clock(_times(own)).min())
+    return own, dict(zip(executions, middles.tolist(), strict=True))
+
+
+def _times(kernels: list[Kernel]) -> Column:
+    return np.array([(k.start_ns, k.end_ns) for k in kernels], np.int64).reshape(-1, 2)
 
 
 def _on_our_clock(times: Column, marks: Column, window: Window) -> Column:

@@ -3,12 +3,13 @@
 import math
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nbprof._analysis.kernel_kinds import collective_of
 from nbprof._formats.xplane.host import Host, flow_into
-from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Lane, Stated, function_of
+from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Lane, Stated, sanitized
 from nbprof._formats.xplane.space import Plane, Space, Stats, decoded, identifier, number
 from nbprof._program.stacks import SourceStack
 
@@ -16,6 +17,8 @@ DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
 STREAM = re.compile(r"Stream #?(\d+)")
 TPU_OPS, _TPU_ASYNC, TPU_PROGRAMS = "XLA Ops", "Async XLA Ops", "XLA Modules"
 _PROGRAM = re.compile(r"(.*)\((\d{1,20})\)", re.DOTALL)
+# Up to JAX 0.7 a graph is a call in the program.
+_GRAPH = re.compile(r"command_buffer.*|call(\.\d+)*|")
 _COPIED = re.compile(r"\b(?:size|num_bytes):(\d{1,15})\b")
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 _OPCODE = re.compile(r"[\]})] ([a-z][\w-]*)\(")
@@ -66,9 +69,11 @@ def _gpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
         for event, name, start_ns, end_ns in sorted(plane.events(line), key=lambda row: row[2]):
             stats = plane.stats(event)
             program, op = plane.text(stats.get("hlo_module")), plane.text(stats.get("hlo_op"))
-            if not op or op.startswith("command_buffer"):
-                op = name.removesuffix(".kd")  # XLA names the kernel of a fusion after it.
-            call = launch = host.by_correlation.get(number(stats.get("correlation_id")), -1)
+            in_graph = bool(program and _GRAPH.fullmatch(op))
+            if in_graph or not op:
+                op = name.removesuffix(".kd")
+            correlation = number(stats.get("correlation_id"))
+            call = launch = host.by_correlation.get(correlation, -1)
             # ROCm numbers threads in its own way, so that its calls lie in nothing of JAX's.
             if launch >= 0 and (call := host.call_behind(launch)) < 0:
                 call = host.call_before(program, int(host.start_ns[launch]))
@@ -82,9 +87,12 @@ def _gpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
             run = program, identifier(stats.get("program_id")), call
             launch = call if call >= 0 else launch
             # A library may launch several kernels for one op. A fusion that comes again is a loop.
-            continues = before == (op, run) and function_of(op) not in function_of(name)
+            continues = before == (op, run) and sanitized(op) != name.removesuffix(".kd")
             before = op, run
-            yield Kernel(name, op, *run, lane, start_ns, end_ns, False, launch, stated, continues)
+            kernel = Kernel(
+                name, op, *run, lane, start_ns, end_ns, False, launch, stated, continues
+            )
+            yield kernel._replace(in_graph=in_graph, correlation=correlation)
 
 
 class _ProgramRun(NamedTuple):
@@ -109,7 +117,7 @@ def _tpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
             # A TPU counts its runs by itself, so the call is what the devices have in common.
             run_id = call if call >= 0 else -2 - number(stats.get("run_id"))
             runs.append(_ProgramRun(start_ns, end_ns, *split_program(name), run_id, call))
-    runs.sort()
+    runs = _by_order(sorted(runs), host)
     starts, known = [run.start_ns for run in runs], dict[int, tuple[str, Stated]]()
     for line_name, line in lines:
         if line_name not in (TPU_OPS, _TPU_ASYNC):
@@ -129,6 +137,22 @@ def _tpu_kernels(plane: Plane, device: Lane, host: Host) -> Iterator[Kernel]:
             at = bisect_right(starts, start_ns) - 1
             run = runs[at] if at >= 0 and start_ns <= runs[at].end_ns else _NO_RUN
             yield Kernel(name, name, *run[2:5], lane, start_ns, end_ns, False, run.call, stated)
+
+
+def _by_order(runs: list[_ProgramRun], host: Host) -> list[_ProgramRun]:
+    """Where no events lead to the calls of a program, pair them in order if they are as many.
+
+    Their times can't do that: a TPU's clock may be so far behind that a run precedes its call.
+    """
+    rows_of = defaultdict(list)
+    for row, run in enumerate(runs):
+        rows_of[run.program].append(row)
+    for program, rows in rows_of.items():
+        calls = host.calls_of(program)
+        if len(calls) == len(rows) and all(runs[row].call < 0 for row in rows):
+            for row, call in zip(rows, calls, strict=True):
+                runs[row] = runs[row]._replace(run_id=call, call=call)
+    return runs
 
 
 def is_tpu_collective(device: Lane, line: Any, text: str) -> bool:

@@ -46,18 +46,16 @@ class Description(NamedTuple):
         }
 
 
-def _instruction(op: str, module: Module | None) -> str:
-    """Return the instruction of `module` that `op` names, or "". A GPU's kernels have no dots."""
-    known = module.graph.instructions if module else {}
-    if (name := op.removesuffix(IN_FLIGHT)) not in known:
-        name = re.sub(r"_(\d+)$", r".\1", op)
-    return name if name in known else ""
+def _instruction(kernel: Kernel, module: Module | None) -> str:
+    """Return the instruction of `module` that a kernel is of, or ""."""
+    name = kernel.op.removesuffix(IN_FLIGHT)
+    return name if module and not kernel.in_graph and module.has({name}) else ""
 
 
 def describe(kernel: Kernel, module: Module | None) -> Description:
     stated = kernel.stated
     op_name = stated.op_name if "/" in stated.op_name else ""
-    name = _instruction(kernel.op, module)
+    name = _instruction(kernel, module)
     source = stated, module if name else None, name
     if kernel.name.endswith(IN_FLIGHT):
         source = Stated(flops=0, accessed_bytes=0), None, ""  # Its work is that of its start.

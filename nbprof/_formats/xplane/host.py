@@ -72,6 +72,24 @@ class Host:
             event = cause if cause != event else int(self.parent[event])
         return -1
 
+    def execution(self, call: int) -> int:
+        """Return the event in which a call launched its program, or else the call.
+
+        A call that compiles spends most of its time before that, and its autotuner runs kernels.
+        """
+        return self._executions.get(call, call)
+
+    @cached_property
+    def _executions(self) -> dict[int, int]:
+        is_call, executes = np.zeros(len(self.name), bool), self.matching(_EXECUTE)
+        is_call[list(self.calls)] = True
+        events = np.flatnonzero(executes)
+        events = events[nearest(self.parent, executes, self.parent[events]) < 0]
+        events = events[np.argsort(self.start_ns[events], kind="stable")]
+        return dict(
+            zip(nearest(self.parent, is_call, events).tolist(), events.tolist(), strict=True)
+        )
+
     def calls_of(self, program: str) -> list[int]:
         """Return in order the calls that may have launched `program`."""
         named = self._by_function

@@ -46,6 +46,13 @@ class Kernel(NamedTuple):
     stated: Stated = Stated()
     continues: bool = False  # Its op has launched the kernel before it too.
     has_end: bool = True  # If not, the trace may have stopped before it did.
+    in_graph: bool = False  # It ran in a CUDA graph, and its op is not known. See `graphs.py`.
+    correlation: int = 0  # A GPU's number for the call of its driver that launched it.
+
+
+def sanitized(op: str) -> str:
+    """Return the name that XLA gives the kernel of an op on a GPU."""
+    return re.sub(r"[^A-Za-z0-9_$]", "_", op)
 
 
 def function_of(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nbprof._formats.xplane.accelerators import split_program
@@ -13,6 +14,8 @@ from nbprof._program.graph import UNREADABLE
 from nbprof._program.memory import assignment
 from nbprof._program.module import Module
 from nbprof._protos import message_class
+
+METADATA_PLANE = "/host:metadata"
 
 _Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes"), "assignment": (3, "bytes")}})
 
@@ -28,20 +31,36 @@ def key_of(kernel: Kernel) -> KernelKey:
     return KernelKey(kernel.program, kernel.program_id, kernel.op, kernel.name)
 
 
+def hlo_protos(space: Space) -> Iterator[tuple[str, int, bytes]]:
+    """Yield the name, the id and the HloProto of each program. A plugin may add a plane of them."""
+    for plane in space.planes:
+        for key, metadata in plane.metadata.items() if plane.name == METADATA_PLANE else ():
+            if (stat := plane.stats(metadata).get("Hlo Proto")) is not None:
+                yield *split_program(plane.event_names[key]), stat.bytes_value
+
+
+def module_in(hlo_proto: bytes) -> bytes:
+    return bytes(_Hlo.FromString(hlo_proto).module)
+
+
 class Programs:
     def __init__(self, space: Space) -> None:
-        plane = space.plane("/host:metadata")
         self.damaged: set[str] = set()
         self._data: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
         self._modules: dict[tuple[str, int], Module | None] = {}
-        for key, metadata in plane.metadata.items():
-            if (stat := plane.stats(metadata).get("Hlo Proto")) is not None:
-                name, program_id = split_program(plane.event_names[key])
-                self._data[name][program_id] = stat.bytes_value
+        for name, program_id, data in hlo_protos(space):
+            self._data[name][program_id] = data
+
+    def module_of(self, kernel: Kernel) -> Module | None:
+        try:
+            return self._module(kernel.program, kernel.program_id)
+        except UNREADABLE:
+            self.damaged.add(kernel.program)
+            return None
 
     def describe(self, kernel: Kernel) -> Description:
         try:
-            return describe(kernel, self._module(kernel.program, kernel.program_id))
+            return describe(kernel, self.module_of(kernel))
         except UNREADABLE:
             self.damaged.add(kernel.program)
             return describe(kernel, None)

@@ -10,7 +10,7 @@ import numpy as np
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
 from nbprof._formats.foreign import ForeignBuilder, library_of
-from nbprof._formats.xplane import accelerators, cpu, launches
+from nbprof._formats.xplane import accelerators, cpu, graphs, launches, losses
 from nbprof._formats.xplane.host import HOST_PLANE, Host
 from nbprof._formats.xplane.kernel import Kernel, Lane
 from nbprof._formats.xplane.program_rows import ProgramRows
@@ -24,7 +24,7 @@ from nbprof._model import Frame, Kind, Path, Trace
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.processes import Processes
 from nbprof._model.table import Column
-from nbprof._model.trace import Peaks
+from nbprof._model.trace import Peaks, Windows
 from nbprof._program.stacks import SourceStack
 from nbprof._units import counted
 
@@ -63,13 +63,16 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     unix_ns = _unix_ns(space, min([*firsts, *np.sort(host.start_ns)[:1].tolist()]))
     builder = LocalBuilder("an XLA profile", space.host, unix_ns)
     builder.notes += space.notes
-    elsewhere = accelerators.read(space, host)
+    programs = Programs(space)
+    elsewhere = graphs.resolved(accelerators.read(space, host), programs.module_of)
+    loss = losses.find(elsewhere, host) if elsewhere else None
+    builder.notes += graphs.note(elsewhere) + ([loss.note] if loss else [])
     kernels = launches.link(cpu.read(host.plane)[0], host) + elsewhere
     events = add_threads(builder, host)
     shares: list[_Shared] = []
     saved = ProgramRows(builder)
     if kernels:
-        shares = _add_kernels(builder, kernels, Programs(space), events, saved)
+        shares = _add_kernels(builder, kernels, programs, events, saved)
     else:
         builder.notes.append(
             "The file holds no kernels, and so no source lines. Either none ran, or the device's "
@@ -82,6 +85,11 @@ def _read(space: Space, path: str, rank: int, size: int) -> Trace:
     builder.set_table(_peaks(builder, space))
     process = builder.row(rank=rank, size=size, host=space.host, finished=True, unix_ns=unix_ns)
     trace = builder.finish()
+    if loss:
+        # The trace counts from its first event, so one kernel tells where that is.
+        first_ns = trace.slices.start_ns[trace.sites.kind[trace.slices.site] == Kind.KERNEL].min()
+        end_ns = loss.since_ns - min(kernel.start_ns for kernel in kernels) + int(first_ns)
+        trace = replace(trace, windows=Windows.of(1, end_ns=end_ns))
     # The labels hold the work of one run.
     totals = {name: getattr(trace.sites, name) * trace.sites.count for name in _WORK}
     sites = replace(trace.sites, **totals)

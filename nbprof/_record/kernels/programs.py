@@ -4,6 +4,7 @@ import functools
 import re
 from collections import defaultdict
 from itertools import chain
+from time import perf_counter_ns
 from typing import Any
 
 from nbprof._attribute.recording import Program, Recording
@@ -17,6 +18,7 @@ from nbprof._program.memory import assignment
 from nbprof._program.traced import HEAVY_OPCODES, with_traced_ops
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
+from nbprof._record.kernels.program_ids import ids_of
 from nbprof._record.memory.failure import Exhaustion
 from nbprof._record.memory.programs import Live, LivePrograms, assignment_of, figures_of
 from nbprof._record.memory.tracker import Tracker
@@ -50,7 +52,7 @@ class Programs(Collector):
         """Unless programs are wanted, they are looked for only once memory has run out."""
         self._tracker, self._exhaustion, self._is_wanted = tracker, exhaustion, is_wanted
         self._kept: dict[int, Program] = {}  # By the hash of the bare module.
-        self._launched: dict[tuple[Site, int], None] = {}
+        self._launched: dict[tuple[Site, int], int] = {}  # With the time of the first run.
         # What tells the program of a site, unless that has been seen on its way to the device.
         self._first_calls: dict[Site, ProgramCall | None] = {}
         self._bytes = 0
@@ -69,7 +71,9 @@ class Programs(Collector):
 
         launched, found = self._launched.copy(), self._kept.copy()
         sites = defaultdict[int, set[int]](set)
-        for site, key in launched:
+        first_runs = defaultdict[int, list[tuple[int, int]]](list)
+        for (site, key), time_ns in launched.items():
+            first_runs[key].append((site.id, time_ns))
             if _is_worth_saving(site, found[key].memory.total_bytes):
                 sites[key].add(site.id)
         calls, failed = self._calls(), set[int]()
@@ -78,7 +82,7 @@ class Programs(Collector):
 
             def key_of(executable: Any, module: Any) -> int:
                 if id(executable) not in keys:
-                    key = keys[id(executable)] = hash((bare := _copy(executable, module)).module)
+                    key = keys[id(executable)] = hash((bare := _loaded(executable, module)).module)
                     if key not in found:
                         found[key] = _with_jaxpr(bare, jaxprs().get(id(executable)))
                 return keys[id(executable)]
@@ -95,7 +99,12 @@ class Programs(Collector):
                     refused = filter(self._was_refused, live.named(call))
                     failed.update(key_of(*one[:2]) for one in refused)
         recording.programs = [
-            one._replace(sites=tuple(sorted(sites[key])), has_failed=key in failed)
+            one._replace(
+                sites=tuple(sorted(sites[key])),
+                has_failed=key in failed,
+                ids=ids_of(one.name, one.module),
+                first_runs=tuple(first_runs[key]),
+            )
             for key, one in found.items()
             if sites[key] or key in failed or was_seen(one.name)
         ]
@@ -126,11 +135,11 @@ class Programs(Collector):
         if executable is not None and self._is_wanted and self._bytes < MAX_BYTES:
             with ignoring(RuntimeError):  # Protobuf refuses a module of over 2 GB.
                 if (module := tracer.module_of(executable)) is not None:
-                    program = bare = _copy(executable, module)
+                    program = bare = _loaded(executable, module)
                     if holds_users_code(site.name, eager=site.eager) or _may_be_slow(bare):
                         program = _with_jaxpr(bare, _jaxprs().get(id(executable)))
                     self._kept[key := hash(bare.module)] = program
-                    self._launched[site, key] = None
+                    self._launched.setdefault((site, key), perf_counter_ns())
                     self._first_calls.setdefault(site, None)
                     self._bytes += len(program.module) + len(program.text)
 
@@ -148,6 +157,14 @@ def _copy(executable: Any, module: Any) -> Program:
     data = proto.reduced(module.as_serialized_hlo_module_proto())
     data = assignment.attached(data, assignment_of(executable))
     return Program(module.name, data, module.to_string(), figures_of(executable))
+
+
+def _loaded(executable: Any, module: Any) -> Program:
+    """Return a copy that is the same each time. A plugin's id is not, and means nothing."""
+    program = _copy(executable, module)
+    if tracer.platform_of(executable.client) == "cpu":
+        return program
+    return program._replace(module=proto.without_id(program.module))
 
 
 # Another JAX may keep its jaxprs in another way. Lines then rest on the compiled program alone,

@@ -5,8 +5,7 @@ allows. How it closes depends on the device:
 
 - On the CPU a background thread closes it, since the tracer can slow a compiled loop 30 times
   while the launching thread stands inside one call. That thread reads only numbers.
-- On an accelerator the launching thread closes it, after the device has drained. Stopping CUPTI
-  under running kernels can kill the CUDA context (https://github.com/jax-ml/jax/issues/40260).
+- On an accelerator a launching thread closes it, after the devices have drained (`draining.py`).
 """
 
 from collections import Counter
@@ -16,13 +15,15 @@ from typing import Any
 
 from nbprof._attribute.recording import CLOCK_MARK, MARKS, Recording, Window
 from nbprof._interrupts import Claim, is_interrupt
-from nbprof._jax import context, names
+from nbprof._jax import context, names, tracer
 from nbprof._jax.calls import Call, Handler, Topic
 from nbprof._jax.threads import local
-from nbprof._jax.tracer import Tracer
+from nbprof._jax.tracer import StartFailure, Tracer
 from nbprof._record.calls import Calls
 from nbprof._record.collector import Collector
+from nbprof._record.kernels import draining, program_ids
 from nbprof._record.kernels.budget import FIRST_BYTES, MAX_BYTES, SPLIT_BYTES, Budget
+from nbprof._record.kernels.draining import Drain, LeftOpen, Patience
 from nbprof._record.kernels.follow_ups import ENOUGH_BYTES, GLANCES_S, FollowUps
 from nbprof._record.kernels.gauge import RECHECK_S, Gauge
 from nbprof._record.launches import ALWAYS, Launches
@@ -48,12 +49,17 @@ IDLE_S = 0.05
 # How long to wait for the background thread, which may be closing a window.
 HOOK_PATIENCE_S = 2.0
 READ_PATIENCE_S = 120.0
+# How long to wait for an accelerator: for its next launch to finish, and in all at the end.
+LAUNCH_PATIENCE_S = 2.0
+STOP_PATIENCE_S = 5.0
+_RETRY_GAP_NS = 10_000_000_000
 
 _USERS_TRACE = "XLA has one tracer, so no kernels were seen while your own jax.profiler trace ran."
-_CUDA_GRAPHS = (
-    "Kernels that run inside CUDA graphs may lack their lines. "
-    "XLA_FLAGS=--xla_gpu_enable_command_buffer= turns the graphs off."
+_LEFT_OPEN = (
+    "The device's tracer can be stopped only by a thread that launches, once the device is idle. "
+    "That was not so at the end, so the last kernels are missing. It stops at a later call."
 )
+_STILL_OPEN = "No kernels were seen while the device was busy with the work of an earlier profile."
 
 
 class Windows(Collector):
@@ -72,6 +78,9 @@ class Windows(Collector):
         )
         self._windows: list[Window] = []
         self._tracer: Tracer | None = None
+        self._drain: Drain | None = None  # Only for an accelerator.
+        self._question: program_ids.Question | None = None  # Put to the open window.
+        self._retry_ns, self._retry_gap_ns = 0, _RETRY_GAP_NS
         self._claim = Claim()  # On the tracer, the gauge and the budget.
         self._ticker = Ticker("nbprof-tracer", self._watch, self._give_up)
         self._is_usable, self._is_enabled, self._is_stopped = True, False, False
@@ -105,12 +114,8 @@ class Windows(Collector):
             return
         if not self._budget.has_accelerator:
             self._steer_on_cpu(log)
-        elif self._is_open and (not self._is_enabled or self._counted_bytes() > self._allowance()):
-            self._close_here(HOOK_PATIENCE_S)
-        elif not self._is_open and self._may_reopen():
-            begin_ns = perf_counter_ns()
-            self._do(self._open)
-            self._session.excuse(log, begin_ns)
+        elif self._is_launching():
+            self._steer_on_accelerator(log)
 
     def reset(self) -> None:
         self._close_here(READ_PATIENCE_S)
@@ -118,15 +123,19 @@ class Windows(Collector):
         self._budget.reset()
 
     def read(self, recording: Recording, *, in_background: bool) -> None:
-        is_launching = local.thread is self._session.logs.profiled.thread
-        if is_launching or not self._budget.has_accelerator:
+        if not (in_background and self._budget.has_accelerator):
             self._close_here(READ_PATIENCE_S)
         recording.windows, recording.is_traced = self._windows[:], self._is_usable
 
     def stop(self) -> None:
+        # This is repeated after an interrupt, which asks not to wait any longer.
+        patience_s = draining.MARKER_PATIENCE_S if self._is_stopped else STOP_PATIENCE_S
         self._is_enabled, self._is_stopped = False, True
         self._ticker.stop(patience_s=0)
-        self._close_here(READ_PATIENCE_S)
+        if self._drain is None:
+            self._close_here(READ_PATIENCE_S)
+        else:
+            self._close_for_good(patience_s)
         self._ticker.stop()
 
     def abandon(self) -> None:
@@ -136,6 +145,26 @@ class Windows(Collector):
     @property
     def _is_open(self) -> bool:
         return self._tracer is not None and self._tracer.is_open
+
+    def _is_launching(self) -> bool:
+        logs = [log for log in self._logs() if log.calls] + [self._session.logs.profiled]
+        return any(log.thread is local.thread for log in logs)
+
+    def _steer_on_accelerator(self, log: ThreadLog) -> None:
+        if not self._is_open:
+            if self._may_reopen():
+                begin_ns = perf_counter_ns()
+                self._do(self._open)
+                self._session.excuse(log, begin_ns)
+            return
+        is_due = not self._is_enabled or self._counted_bytes() > self._allowance()
+        if is_due and perf_counter_ns() >= self._retry_ns:
+            self._close_here(0)
+            if self._is_open:  # The device may be waiting for this thread, which would stall again.
+                self._retry_ns = perf_counter_ns() + self._retry_gap_ns
+                self._retry_gap_ns *= 2
+            else:
+                self._retry_gap_ns = _RETRY_GAP_NS
 
     def _steer_on_cpu(self, log: ThreadLog) -> None:
         """Among tiny ops the background thread gets the GIL too late, so they close it here."""
@@ -158,7 +187,10 @@ class Windows(Collector):
             self._first_runs[site.name if len(self._first_runs) < 10_000 else ""] += 1
             if self._first_runs[site.name] > MAX_FIRST_RUNS and self._budget.credit() <= 0:
                 return
-        if self._is_usable and self._is_enabled and self._budget.credit() > -MAX_DEBT_BYTES:
+        # Starting an accelerator's tracer once can use up the credit of minutes.
+        is_owed = executable is not None and self._drain is not None and not self._budget.unlimited
+        is_affordable = is_owed or self._budget.credit() > -MAX_DEBT_BYTES
+        if self._is_usable and self._is_enabled and is_affordable:
             # First, so that the background thread does not close a window that is open just now.
             self._launches.first_runs.add(site.id)
             self._first_run_from, self._first_run_bytes = self._gauge.bytes, FIRST_RUN_BYTES
@@ -176,8 +208,11 @@ class Windows(Collector):
         """A trace of the user's own that starts inside ours raises, and breaks later ones too."""
         self._users_openings += 1
         try:
-            if self._tracer is not None:
+            if self._drain is not None:
+                self._close_when_idle(Patience(draining.USERS_TRACE_PATIENCE_S))
+            else:
                 self._close_here(READ_PATIENCE_S)
+            if self._tracer is not None:
                 self._session.notes.add(_USERS_TRACE)
             yield
         finally:
@@ -191,50 +226,111 @@ class Windows(Collector):
             return False
         finally:
             if self._is_stopped and self._is_open:  # A signal handler has stopped the session.
-                self._claim.run(self._close)
+                if self._drain is None:
+                    self._claim.run(self._close)
+                else:
+                    self._close_for_good(STOP_PATIENCE_S)
 
     def _give_up(self, error: Exception) -> None:
         if is_interrupt(error):
             raise error
         self._is_usable = False
-        self._session.notes.add(f"Kernels are not recorded: {names.explain(error)}.")
+        reason = names.explain(error)
+        if isinstance(error, StartFailure):
+            reason = f"the device's tracer failed to start, with {str(error)[:500]!r}"
+        self._session.notes.add(f"Kernels are not recorded: {reason}.")
 
     def _close_here(self, patience_s: float) -> None:
-        if self._is_open and self._budget.has_accelerator:
-            self._launches.drain()
-        begin_ns = perf_counter_ns()
-        self._do(self._close, patience_s)
-        if local.thread is (log := self._session.logs.profiled).thread and local.thread.busy == 1:
-            self._session.excuse(log, begin_ns)
+        if self._drain is None:
+            begin_ns = perf_counter_ns()
+            self._do(self._close, patience_s)
+            self._excuse(begin_ns)
+        elif self._is_launching():
+            patience = Patience(LAUNCH_PATIENCE_S, lambda: self._launches.finished_leaves)
+            self._close_when_idle(patience, may_queue=patience_s > 0)
+
+    def _close_when_idle(self, patience: Patience, *, may_queue: bool = True) -> None:
+        """With `may_queue`, wait for another thread that is closing the window already."""
+        if not self._is_open or (drain := self._drain) is None:
+            return
+
+        def is_idle() -> bool:
+            return self._launches.have_finished(drain.is_idle) and drain.is_idle()
+
+        def close() -> None:
+            self._launches.drain_patiently(drain.is_idle, patience.sleep)
+            begin_ns = perf_counter_ns()
+            if self._is_open and patience.wait_for(is_idle):
+                try:
+                    self._claim.run(self._close, patience_s=HOOK_PATIENCE_S)
+                except Exception as error:
+                    self._give_up(error)
+            self._excuse(begin_ns)
+
+        drain.alone(close, patience.seconds if may_queue else 0)
+
+    def _close_for_good(self, patience_s: float) -> None:
+        if self._is_launching():
+            self._close_when_idle(Patience(patience_s))
+        if self._drain is not None and (window := self._tracer) is not None and window.is_open:
+            self._session.notes.add(_LEFT_OPEN)
+            LeftOpen(window, self._drain).start()
+            self._tracer = None
+
+    def _excuse(self, begin_ns: int) -> None:
+        if local.thread is (log := self._session.logs.profiled).thread:
+            if local.thread.busy == 1:
+                self._session.excuse(log, begin_ns)
+        else:
+            self._excuse_elsewhere(begin_ns)
+
+    def _excuse_elsewhere(self, begin_ns: int) -> None:
+        """An accelerator's tracer holds up the profiled thread, whichever thread steers it."""
+        active, profiled = self._session.active, self._session.logs.profiled.thread
+        is_held_up = local.thread is not profiled and self._drain is not None
+        if is_held_up and active.is_recording and begin_ns >= active.latest_edge_ns:
+            try:
+                active.switch(False, begin_ns)
+            finally:
+                active.switch(self._is_enabled)
 
     def _open(self) -> None:
+        begin_ns = perf_counter_ns()
+        if not self._is_enabled:
+            return
         if self._tracer is None:
-            if not (platforms := {client.platform for client in context.started_backends()}):
+            if not (platforms := set(map(tracer.platform_of, context.started_backends()))):
                 return
             self._budget.has_accelerator = platforms != {"cpu"}
-            if platforms & {"gpu", "cuda", "rocm"}:
-                self._session.notes.add(_CUDA_GRAPHS)
+            self._drain = Drain() if self._budget.has_accelerator else None
             self._tracer = Tracer()
-        if self._tracer.is_open or self._users_openings or not self._is_enabled:
+        if self._tracer.is_open or self._users_openings:
             return
+        if self._drain is not None and not self._windows:
+            question = program_ids.Question()
+            self._question = question if question.is_worth_asking else None
         opening_ns, self._marks_ns = perf_counter_ns(), []
-        if not self._tracer.open():
-            self._session.notes.add(_USERS_TRACE)
+        if not self._tracer.open(with_programs=self._question is not None):
+            self._session.notes.add(_STILL_OPEN if draining.left_open else _USERS_TRACE)
             return
         self._launches.traced_until_ns, self._opened_ns = ALWAYS, perf_counter_ns()
         self._marks_ns = self._mark_clock(self._tracer)
         self._budget.pay_for_tracer(perf_counter_ns() - opening_ns, opening=True)
         self._gauge, self._first_run_from = Gauge(self._bytes_per_ns), 0
         self._leaves_at_open, self._tiny_ops_at_open = self._leaves(), self._tiny_ops()
+        self._excuse_elsewhere(begin_ns)
 
     def _close(self) -> int:
         """Return the size of the window, or 0 if there was none."""
-        if self._tracer is None or not self._tracer.is_open:
+        if (open_one := self._tracer) is None or not open_one.is_open:
             return 0
         leaves = self._leaves() - self._leaves_at_open
         tiny_leaves = LEAVES_PER_TINY_OP * (self._tiny_ops() - self._tiny_ops_at_open)
         self._launches.traced_until_ns = closing_ns = perf_counter_ns()
-        window = Window(self._marks_ns + self._mark_clock(self._tracer), self._tracer.close())
+        window = Window(self._marks_ns + self._mark_clock(open_one), open_one.close())
+        if (question := self._question) is not None:
+            self._question, closing_ns = None, perf_counter_ns()  # The budget is not to pay for it.
+            window = window._replace(xspace=question.take_answer(window.xspace))
         if len(window.marks_ns) != 2 * MARKS:
             return 0  # An interrupt has cut its opening short.
         self._windows.append(window)
@@ -249,9 +345,9 @@ class Windows(Collector):
         return size
 
     @staticmethod
-    def _mark_clock(tracer: Tracer) -> list[tuple[int, int]]:
+    def _mark_clock(open_one: Tracer) -> list[tuple[int, int]]:
         # Several, since this thread may lose its core around any one of them.
-        return [tracer.mark(CLOCK_MARK) for _ in range(MARKS)]
+        return [open_one.mark(CLOCK_MARK) for _ in range(MARKS)]
 
     def _may_reopen(self) -> bool:
         return self._is_usable and self._is_enabled and self._budget.allows_reopening()
@@ -260,8 +356,12 @@ class Windows(Collector):
         return sum(log.short_rows + len(log.shortcuts.records) // 3 for log in self._logs())
 
     def _leaves(self) -> int:
-        """Return the arrays of the launches that have finished, a measure of their events."""
-        return self._launches.finished_leaves + LEAVES_PER_TINY_OP * self._tiny_ops()
+        """Return the arrays of the launches that have finished, a measure of their events.
+
+        An accelerator's window holds the launches that are made in it, however deep its queue is.
+        """
+        queued = self._launches.unfinished_leaves() if self._drain else 0
+        return self._launches.finished_leaves + queued + LEAVES_PER_TINY_OP * self._tiny_ops()
 
     def _logs(self) -> list[ThreadLog]:
         return self._session.logs.all[:]
