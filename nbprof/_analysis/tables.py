@@ -15,6 +15,7 @@ from nbprof._analysis.instructions.naming import descriptions
 from nbprof._analysis.instructions.ranking import weights
 from nbprof._analysis.merging.per_process import per_process as per_process
 from nbprof._analysis.step_times import step_times
+from nbprof._analysis.time_bound import bounds_ns, has_bound, line_bounds_ns
 from nbprof._analysis.work import Count, Work, inspected_lines, work_of
 from nbprof._model import CAUSES, Kind, Trace
 from nbprof._model.intervals import covering
@@ -36,7 +37,7 @@ def _table(trace: Trace, columns: dict[str, Any]) -> pd.DataFrame:
 
 def lines(trace: Trace) -> pd.DataFrame:
     rows = _inspected_lines(trace) if trace.is_inspection else by_line.lines(trace)
-    return _table(
+    table = _table(
         trace,
         {
             "file": texts([row.location.file for row in rows]),
@@ -52,6 +53,10 @@ def lines(trace: Trace) -> pd.DataFrame:
             **(_work_columns(trace, rows) if trace.is_inspection else {}),
         },
     )
+    if has_bound(trace):
+        bounds = line_bounds_ns(trace)
+        table["lower_bound_s"] = _seconds([bounds.get(row.frame, 0) for row in rows])
+    return table
 
 
 def _inspected_lines(trace: Trace) -> list[by_line.Line]:
@@ -101,7 +106,7 @@ def kernels(trace: Trace) -> pd.DataFrame:
         shares = trace.derived(weights)
         rows.sort(key=lambda kernel: -shares[kernel.sites].sum())
     between = traffic(trace, [kernel.sites for kernel in rows])
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "name": texts([kernel.name for kernel in rows]),
             "program": texts([kernel.program for kernel in rows]),
@@ -121,6 +126,9 @@ def kernels(trace: Trace) -> pd.DataFrame:
             "description": texts(descriptions(trace, [kernel.sites[0] for kernel in rows])),
         }
     )
+    if has_bound(trace):
+        table["lower_bound_s"] = _seconds([bounds_ns(trace)[one.sites].sum() for one in rows])
+    return table
 
 
 def devices(trace: Trace) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -25,17 +26,16 @@ from nbprof._program.stacks import SourceStack
 # Releases that know no inspections show this beside their times of 0.
 NOT_RUN = "This program was compiled and never run, so its times are unknown."
 _OF_COMPILING = ("compiles", "unrolled", "builds", "tracing_times", "written_ops")
+_OF_TARGETS = ("targets", "peaks", "exhaustions", "traced_values")
 # These compare a compile with the user's own, which one of an inspection is no repeat of.
 _OF_HISTORY = (*CHANGE_COLUMNS, "earlier", "discarded")
 
 
 @uncollected
-def inspection(
-    recording: Recording, program: Program, name: str, caller: Path, devices: list[Lane]
-) -> Trace:
+def inspection(recording: Recording, name: str, caller: Path, devices: list[Lane]) -> Trace:
     """Return the profile of one call of the function `name`, had it been made from `caller`.
 
-    `recording` is that of its compile. Each kernel has a site, with its work on all the devices.
+    `recording` is that of its compile. It has the program, unless that was too large to compile.
     """
     builder = TraceBuilder(recording.source)
     builder.notes += [NOT_RUN, *recording.notes]
@@ -45,6 +45,25 @@ def inspection(
         builder.track(lane.name, device=lane.device)
     call = builder.site(caller, kind=Kind.OP, name=name, count=1, device_ns=math.nan)
     shown = functools.partial(shown_frames, Classifier(recording.roots))
+    for program in recording.programs:
+        _add_program(builder, program, shown, name, caller, call, devices)
+    for table in _OF_TARGETS:
+        if columns := recording.tables.get(table):
+            add_table(builder, table, columns)
+    _add_compiling(builder, recording, name, caller, call)
+    return replace(builder.build(0, has_kernels=True), is_inspection=True)
+
+
+def _add_program(
+    builder: TraceBuilder,
+    program: Program,
+    shown: Callable[[SourceStack], Path],
+    name: str,
+    caller: Path,
+    call: int,
+    devices: list[Lane],
+) -> None:
+    """Give each kernel a site, with its work on all the devices."""
 
     @functools.cache
     def path_of(stack: SourceStack, has_callers: bool) -> Path:
@@ -90,8 +109,6 @@ def inspection(
     builder.set_table(Launches.from_rows([{"site": call, "program": row, "runs": 1}]))
     builder.set_table(KernelOps.from_rows(kernels))
     builder.set_table(KernelLines.from_rows(lines))
-    _add_compiling(builder, recording, name, caller, call)
-    return replace(builder.build(0, has_kernels=True), is_inspection=True)
 
 
 def _add_compiling(

@@ -37,7 +37,11 @@ def error_of(array: Any) -> RuntimeError | None:
 
 def largest_values_being_compiled(count: int) -> list[TracedValue]:
     """Call this from inside the compile. It gives one value for each place and type."""
-    if (jaxpr := _jaxpr_being_compiled()) is None:
+    return largest_values(_jaxpr_being_compiled(), count)
+
+
+def largest_values(jaxpr: Any, count: int) -> list[TracedValue]:
+    if jaxpr is None:
         return []
     # The last op of several alike is the one that the others were done for.
     values = {(equation.source_info.traceback, aval): equation for equation, aval in _values(jaxpr)}

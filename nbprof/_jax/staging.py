@@ -1,4 +1,4 @@
-"""Compiles a function for some arguments, and runs nothing."""
+"""Lowers or compiles a function for some arguments, and runs nothing."""
 
 import functools
 import traceback
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbprof._errors import TracingError
+from nbprof._errors import Error, TracingError
 from nbprof._frames import Classifier
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import functions
@@ -18,7 +18,7 @@ Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
 class Staged(NamedTuple):
-    compiled: Any  # A `jax.stages.Compiled`.
+    stage: Any  # A `jax.stages.Lowered` or `Compiled`.
     name: str = ""  # Of the function, where that is known.
     keeps_options: bool = True  # Those of the function's own `jit`, such as what it donates.
     owner: object = None  # JAX's caches hold the program's jaxpr only while this lives.
@@ -29,21 +29,32 @@ def is_stage(value: object) -> bool:
     return _stage_in(value) is not None
 
 
+def is_traced(value: object) -> bool:
+    return isinstance(_stage_in(value), jax.stages.Traced)
+
+
 def _finished(stage: Any) -> Staged:
     stage = _stage_in(stage)
     if isinstance(stage, jax.stages.Traced):
         stage = stage.lower()
-    return Staged(stage.compile() if isinstance(stage, jax.stages.Lowered) else stage, owner=stage)
+    return Staged(stage, owner=stage)
 
 
 def compiled_for(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Staged:
-    """`function` may also be a stage, whose arguments are settled."""
+    staged = lowered_for(function, args, kwargs)
+    if isinstance(staged.stage, jax.stages.Lowered):
+        return staged._replace(stage=staged.stage.compile())
+    return staged
+
+
+def lowered_for(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Staged:
+    """`function` may also be a stage, whose arguments are settled. A compiled one stays so."""
     if is_stage(function):
         return _finished(function)
-    return _compiled(*_without_partials(function, args, kwargs))._replace(name=name_of(function))
+    return _lowered(*without_partials(function, args, kwargs))._replace(name=name_of(function))
 
 
-def _compiled(function: Any, arguments: Arguments) -> Staged:
+def _lowered(function: Any, arguments: Arguments) -> Staged:
     if isinstance(function, find("PjitFunction")):
         copy = _copy_of_jitted(function)
         return _finished(copy.lower(*arguments[0], **arguments[1]))._replace(owner=copy)
@@ -54,13 +65,13 @@ def _compiled(function: Any, arguments: Arguments) -> Staged:
     try:
         return _finished(function.lower(*args, **kwargs))
     except Exception as error:
-        if is_interrupt(error) or not _has_abstract((args, kwargs)):
+        if is_interrupt(error) or isinstance(error, Error) or not _has_abstract((args, kwargs)):
             raise
     return _of_plain(function, arguments)._replace(keeps_options=False)
 
 
 def name_of(function: Any) -> str:
-    function = _without_partials(function, (), {})[0]
+    function = without_partials(function, (), {})[0]
     return str(getattr(function, "__name__", type(function).__name__))
 
 
@@ -72,7 +83,7 @@ def _stage_in(value: object) -> Any:
     return next((one for one in (value, *inner) if isinstance(one, kinds)), None)
 
 
-def _without_partials(
+def without_partials(
     function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, Arguments]:
     """What a partial or a method has bound becomes arguments, so its arrays are no constants."""

@@ -10,6 +10,7 @@ import numpy as np
 from nbprof._model import memory
 from nbprof._model.calls import CallFacts, Settings
 from nbprof._model.compiles import Builds, Compiles, TracingTimes, Unrolled, WrittenOps
+from nbprof._model.gpus import Targets
 from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.location import UNKNOWN_LOCATION, Location
 from nbprof._model.processes import Processes, Tickets
@@ -266,6 +267,7 @@ class Trace:
     tickets: Tickets = Tickets.of(0)
     call_facts: CallFacts = CallFacts.of(0)
     settings: Settings = Settings.of(0)
+    targets: Targets = Targets.of(0)
     parts: tuple[Part, ...] = ()  # What a merged trace was made from.
 
     @property

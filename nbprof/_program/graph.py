@@ -1,5 +1,6 @@
 """A compiled program as a graph of instructions. Only this reads their protobuf messages."""
 
+import re
 import sys
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ _HEAVY = ("convolution", "dot", "sort", "scatter", "gather", "reduce-window", "r
 _WRAPPERS = ("async-start", "call", "fusion")
 _CALL_NOTHING = ARITHMETIC | FREE | MOVES
 _CALL_SOMETHING = CONTROL | {"fusion"}
+# XLA names collectives that it has combined `shared/(first:second)`.
+_COMBINED = re.compile(r"(.*?/|)\(([^:]*):.*\)")
 _LOCAL_ID = 0xFFFF_FFFF
 
 
@@ -78,7 +81,9 @@ class Instruction:
     @property
     def op_name(self) -> str:
         """JAX's name for it, such as `jit(f)/jvp(head)/mul`."""
-        return self.full_op_name.partition(";")[0]
+        name = self.full_op_name.partition(";")[0]
+        combined = name.endswith(")") and _COMBINED.fullmatch(name)
+        return combined[1] + combined[2] if combined else name
 
     @property
     def source(self) -> tuple[str, int]:

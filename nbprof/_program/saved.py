@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from nbprof._errors import TraceFormatError
+from nbprof._errors import StateError, TraceFormatError
 from nbprof._model import Frame, Path, Trace, TraceBuilder
 from nbprof._model.programs import ProgramFrames, Programs
 from nbprof._model.table import in_rows
@@ -173,5 +173,9 @@ def _reads(program: SavedProgram) -> bool:
 
 def require_program(trace: Trace) -> None:
     """What an inspection says about memory and work is all read from its graph."""
+    if len(trace.targets) and not len(trace.programs):
+        raise StateError(
+            "XLA could not compile this program. Its `out-of-memory` finding says why."
+        )
     if not programs(trace):
         raise TraceFormatError("This profile's program is damaged. Inspect the function again.")

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.buffers import wording
+from nbprof._analysis.buffers.fit import fit
 from nbprof._analysis.findings import AT_STAKE, Coverage, Finding, Review, nan, rules
 from nbprof._analysis.findings.wording import code
 from nbprof._analysis.merging.identity import identity
 from nbprof._model import Kind, Trace
-from nbprof._units import duration, percent
+from nbprof._units import duration, percent, size
 
 # A part that was not judged is named if a reader would miss it: by its share, or by its length.
 _NAMED_SHARE, _NAMED_NS = 0.05, 1e9
@@ -66,7 +68,13 @@ def _statements(trace: Trace, review: Review) -> Iterator[Verdict]:
             what = f"failed in its check for {_joined(review.failed)}"
         text = f"nbprof {what}, so there may be waste that is not listed. The notes say why."
         yield Verdict("Incomplete:", text)
-    if trace.is_inspection:
+    if (known := fit(trace)) and known.fits and not known.recomputed:
+        left = size(known.limit_bytes - known.needed_bytes)
+        text = f"{wording.room(known)} That leaves {left} for all other arrays."
+        yield Verdict("It fits.", text)
+    if known and known.peak is None:
+        yield Verdict("Not checked:", "all else needs a compiled program.")
+    elif trace.is_inspection:
         outcome = "" if review.findings else ", and found none"
         text = f"for {_joined(review.checked)}{outcome}. The other checks need a run."
         yield Verdict("Checked", text)

@@ -2,11 +2,12 @@
 
 import math
 
+from nbprof._analysis.buffers.fit import Fit
 from nbprof._analysis.buffers.peaks import Peak
 from nbprof._analysis.work import device_count
 from nbprof._model import Trace
 from nbprof._program.memory.plan import Role
-from nbprof._units import size
+from nbprof._units import percent, size
 
 _WORTH_NAMING = 0.02  # Of the peak.
 _PARTS = {
@@ -21,6 +22,15 @@ def need(trace: Trace, peak: Peak) -> str:
     """Say how much a program needs, as in `48 MB on each device`."""
     about = "" if peak.figures.total_bytes >= 0 else "about "
     return about + size(peak.total_bytes) + " on each device" * (device_count(trace) > 1)
+
+
+def room(fit: Fit) -> str:
+    """Say how much of a target's memory a program may use."""
+    share = percent(fit.limit_bytes, fit.memory_bytes)
+    text = f"JAX takes {size(fit.limit_bytes)} of a device's {size(fit.memory_bytes)} ({share})."
+    if fit.constant_bytes >= _WORTH_NAMING * fit.memory_bytes:
+        text += f" The program's constants take {size(fit.constant_bytes)} besides."
+    return text
 
 
 def parts(peak: Peak) -> str:

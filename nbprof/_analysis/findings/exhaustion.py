@@ -33,7 +33,7 @@ _GENERAL = (
 )
 
 
-class _Account(NamedTuple):
+class Account(NamedTuple):
     title: str = "Memory ran out."
     cause: str = ""
     fix: str = _GENERAL
@@ -49,11 +49,11 @@ def findings(ledger: Ledger) -> Iterator[Finding]:
         held.sort(key=lambda line: -line.peak_bytes)
         peak = None
         if len(trace.traced_values):
-            account = _of_compile(trace)
+            account = of_compile(trace)
         elif peak := _failed_program(trace, text, frame):
-            account = _of_program(trace, peak)
+            account = of_program(trace, peak)
         else:
-            account = _Account(cause=_hungriest(trace, held))
+            account = Account(cause=_hungriest(trace, held))
         location, arrays = trace.location(frame), _arrays(held) if trace.has_memory else ""
         finding = Finding(
             kind="out-of-memory",
@@ -65,10 +65,12 @@ def findings(ledger: Ledger) -> Iterator[Finding]:
             cause=" ".join(filter(None, [code(text), account.cause, arrays])),
             fix=account.fix,
         )
-        yield from _with_remedies(ledger, peak, finding) if peak else [finding]
+        yield from with_remedies(ledger, peak, finding) if peak else [finding]
 
 
-def _with_remedies(ledger: Ledger, peak: Peak, finding: Finding) -> Iterator[Finding]:
+def with_remedies(
+    ledger: Ledger, peak: Peak, finding: Finding, other_fix: str = ""
+) -> Iterator[Finding]:
     setbacks, least = Setbacks(), program_memory.MIN_BYTES
     try:
         remedies = program_memory.remedies(ledger, peak, least, is_short=True, setbacks=setbacks)
@@ -82,7 +84,7 @@ def _with_remedies(ledger: Ledger, peak: Peak, finding: Finding) -> Iterator[Fin
             related=related(finding.location, best.location, *finding.related),
             fix=f"{best.action} That saves about {size(best.saved_bytes)}: see the next finding.",
         )
-    yield finding
+    yield replace(finding, fix=f"{finding.fix} {other_fix}".strip())
     yield from (program_memory.finding(ledger, peak, remedy) for remedy in remedies)
     setbacks.raise_first()
 
@@ -109,7 +111,7 @@ def _asks_for(peak: Peak, wanted: range) -> bool:
     return any(wanted.start <= one < wanted.stop for one in sizes)
 
 
-def _of_program(trace: Trace, peak: Peak) -> _Account:
+def of_program(trace: Trace, peak: Peak) -> Account:
     least = _WORTH_NAMING * peak.total_bytes
     groups = [group for group in by_line(peak.buffers) if total(group) >= least]
     cause = f"At its peak it holds {wording.parts(peak)}."
@@ -119,7 +121,7 @@ def _of_program(trace: Trace, peak: Peak) -> _Account:
         cause = " ".join([cause, *wording.caveats(peak)[:1]])
     places = [trace.location(group[0].frame) for group in groups] + [trace.location(peak.call)]
     title = f"Memory ran out: {code(peak.function)} needs {wording.need(trace, peak)}."
-    return _Account(title, cause, _fix(peak), tuple(places))
+    return Account(title, cause, _fix(peak), tuple(places))
 
 
 def _described(trace: Trace, group: list[Held]) -> str:
@@ -157,7 +159,7 @@ def _donatable_bytes(peak: Peak) -> float:
     return alike - max(peak.figures.aliased_bytes, 0)
 
 
-def _of_compile(trace: Trace) -> _Account:
+def of_compile(trace: Trace) -> Account:
     table, strings = trace.traced_values, trace.strings
     lines: dict[tuple[str, int], tuple[Location, str]] = {}
     for op, kind, stack, nbytes in in_rows(table.op, table.type, table.stack, table.bytes):
@@ -165,7 +167,7 @@ def _of_compile(trace: Trace) -> _Account:
             place = trace.location(trace.line_of(stack))
             text = f"{size(nbytes)} {_made(place)} ({strings[op]} {code(strings[kind])})"
             lines.setdefault((place.file, place.line), (place, text))
-    return _Account(
+    return Account(
         f"Memory ran out while {code(strings[table.function[0]])} was being compiled.",
         "There is no compiled program to read. These are the largest values as written, of which "
         f"XLA may shard some or fuse them away: {listed(text for _, text in lines.values())}.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbprof._analysis.findings import copy, reshard, slow_compile
+from nbprof._analysis.findings import copy, reshard, slow_compile, target_memory
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import USUAL_SHARE, Ledger
 from nbprof._analysis.findings.program_memory import review as program_memory
@@ -48,7 +48,7 @@ def _heaviest(ledger: Ledger, is_chosen: Column, sizes: Column) -> Column:
 
 
 RULES = [
-    Rule(program_memory.KIND, "avoidable memory", program_memory.find),
+    Rule(program_memory.KIND, "avoidable memory", target_memory.find),
     Rule("slow-compile", "unrolled loops", slow_compile.find, lambda t: len(t.compiles) > 0),
     Rule("copy", "copied arguments", _copies),
     Rule("reshard", "resharding", _reshards, lambda t: int(np.count_nonzero(t.tracks.device)) > 1),

@@ -1,4 +1,4 @@
-"""XLA's own record of where it puts each buffer. The CPU gives it, and so do trace files."""
+"""XLA's own record of where it puts each buffer. The CPU gives it, as do dumps and trace files."""
 
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ _Module = message_class(
         "Slot": {"value": (1, "int64"), "offset": (2, "int64"), "bytes": (3, "int64")},
     },
 )
+_Dump = message_class("Dump", {"Dump": {"module": (1, "bytes"), "assignment": (3, "bytes")}})
+_HOST_SPACE = 5
 
 
 class Slot(NamedTuple):
@@ -43,6 +45,18 @@ def attached(module: bytes, assignment: bytes) -> bytes:
     extra.assignment.ParseFromString(assignment)
     extra.DiscardUnknownFields()
     return module + bytes(extra.SerializeToString())
+
+
+def dumped_for_gpu(data: bytes) -> tuple[bytes, bytes]:
+    """Return the module and the assignment in an HloProto, which XLA's dumps have."""
+    dump, extra = _Dump.FromString(data), _Module()
+    extra.assignment.ParseFromString(dump.assignment)
+    for one in extra.assignment.allocations:
+        if (
+            one.space != _HOST_SPACE
+        ):  # A GPU's other spaces, such as for collectives, are in its own.
+            one.space = 0
+    return bytes(dump.module), bytes(extra.assignment.SerializeToString())
 
 
 class Assignment:

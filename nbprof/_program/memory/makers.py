@@ -18,6 +18,7 @@ _PASSES_ON = {
     "dynamic-update-slice": 1,
 }
 _ONLY_LAY_OUT = ("bitcast", "copy", "copy-start", "reshape")
+_COMBINED = ("all-gather", "all-reduce", "reduce-scatter")
 _LIGHT = MOVES | FREE
 _LATER = ("backward", "recomputed")
 _NOWHERE = Source((), "", "")
@@ -90,7 +91,13 @@ class Makers:
         return not any(self._phase(op) in _LATER for op in original.readers)
 
     def _source(self, buffer: Buffer) -> Source:
-        own = self._own(self._maker(buffer)[0])
+        maker, (writer, index) = self._maker(buffer)[0], _writer(buffer)
+        if maker.opcode.startswith(_COMBINED) and index and len(writer.operands) > 1:
+            # XLA has joined the collectives of many lines, and each result follows one operand.
+            given = self._lifetimes.values[writer.operands[index[-1] % len(writer.operands)]]
+            if isinstance(given, Buffer) and given.first < buffer.first and not given.is_argument:
+                return self._source(given)
+        own = self._own(maker)
         return (own or self._module.sources.borrowed(_writer(buffer)[0]) or [_NOWHERE])[0]
 
     def _phase(self, kernel: Instruction) -> str:
@@ -119,6 +126,8 @@ class Makers:
         for _ in range(_MAX_STEPS):
             if op.opcode == "fusion":
                 op = op.called[0].root
+            elif op.opcode == "async-start" and index[:1] == (1,):
+                op, index = op.called[0].root, index[1:]
             elif op.opcode == "tuple" and index:
                 op, index = op.operands[index[0]], index[1:]
             elif op.opcode == "get-tuple-element":

@@ -31,7 +31,10 @@ def as_assigned(
     lifetimes: Lifetimes, slots: dict[tuple[str, tuple[int, ...]], Slot]
 ) -> Placement | None:
     """Follow XLA's record, and correct the buffers by it. Return None if it lacks any of them."""
-    found = [slots.get((buffer.op.name, buffer.index)) for buffer in lifetimes.buffers]
+    found = [
+        slots.get((buffer.op.name, buffer.index)) or slots.get(_inside(buffer))
+        for buffer in lifetimes.buffers
+    ]
     if None in found:
         return None
     placement, together = Placement(), defaultdict[tuple[int, int, bool], list[Buffer]](list)
@@ -46,6 +49,16 @@ def as_assigned(
         else:
             placement.temporaries += buffers
     return placement
+
+
+def _inside(buffer: Buffer) -> tuple[str, tuple[int, ...]]:
+    """XLA records the result of an asynchronous call under the op that makes it inside."""
+    op, index = buffer.op, buffer.index
+    if op.opcode == "async-start" and index[:1] == (1,):
+        op, index = op.called[0].root, index[1:]
+        while op.opcode == "bitcast" or (op.opcode == "tuple" and index):
+            op, index = (op.operands[index[0]], index[1:]) if index else (op.operands[0], index)
+    return op.name, index
 
 
 def estimated(lifetimes: Lifetimes, graph: Graph) -> Placement:

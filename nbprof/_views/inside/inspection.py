@@ -1,12 +1,14 @@
 """The report's part on a program that never ran: its memory and work, in all and by line."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from nbprof._analysis.buffers.fit import Fit, fit
 from nbprof._analysis.compile_time.builds import builds
 from nbprof._analysis.instructions.ranking import ranked
+from nbprof._analysis.time_bound import bounds_ns, has_bound, line_bounds_ns
 from nbprof._analysis.work import Count, Work, device_count, inspected_lines, work_of
 from nbprof._model import Kind, Trace
 from nbprof._program.saved import require_program
@@ -25,6 +27,12 @@ _MEANINGS = {
     "share": "Its largest share of the program's FLOPs, moved bytes or peak",
     "of": "",
 }
+_BOUND_MEANING = {"time bound": "A lower bound: the kernels listed on this line take longer"}
+_BOUND = (
+    "The lower bound is no estimate. It counts products and memory traffic at the GPU's published "
+    "peaks, and nothing for launches, collectives, the L2 cache's share of the bytes, or loops and "
+    "branches that the data decide."
+)
 
 
 def headline(trace: Trace, notes: list[str]) -> tuple[str, list[str]]:
@@ -32,18 +40,35 @@ def headline(trace: Trace, notes: list[str]) -> tuple[str, list[str]]:
 
     The marks on them are explained in `notes`.
     """
-    whole, devices, sites = _whole(trace), device_count(trace), trace.sites
+    sites, known = trace.sites, fit(trace)
+    name = clip(trace.strings[sites.name[sites.kind == Kind.OP][0]])
+    if known and known.peak is None:
+        return f"Too large for {known.label}", [f"XLA could not compile {name}"]
+    whole, devices = _whole(trace), device_count(trace)
     memory = "unknown" if math.isnan(whole.peak_bytes) else f"{size(whole.peak_bytes)} of"
     flops = shown(whole.flops, "FLOP") or "no FLOPs"
     memory, flops = f"{memory} memory", "unknown FLOPs" if flops == "unknown" else flops
     notes += legend([whole.flops, whole.moved])
     if devices > 1:
         memory, flops = f"{memory} on each of {devices:,} devices", f"{flops} in all"
-    name = clip(trace.strings[sites.name[sites.kind == Kind.OP][0]])
+    title = f"{memory}, {flops}"
     counts = [f"one call of {name}, not run", counted(len(ranked(trace)), "kernel")]
+    if known:
+        title, counts = _fitting(known, devices), [flops, *counts]
+    if has_bound(trace):
+        notes.append(_BOUND)
+        if ns := bounds_ns(trace).sum():
+            counts.insert(1, f"at least {duration(ns)} (a lower bound)")
     if ns := sum(build.total_ns for build in builds(trace)):
         counts.append(f"compiled in {duration(ns)}")
-    return f"{memory}, {flops}", counts
+    return title, counts
+
+
+def _fitting(known: Fit, devices: int) -> str:
+    answer = "Fits" if known.fits else "Does not fit"
+    need = f"{size(known.needed_bytes)} of {size(known.limit_bytes)}"
+    each = " on each" if devices > 1 else ""
+    return f"{answer} {known.label}: it needs {need}{each}"
 
 
 def shown(count: Count, unit: str) -> str:
@@ -66,39 +91,45 @@ def panel(trace: Trace) -> Panel | None:
     if not trace.is_inspection or not (lines := inspected_lines(trace)):
         return None
     whole, rest, rows = _whole(trace), Work(), list[Row]()
+    bounds = _bounds(trace)
     for frame, work in lines.items():
         share, of = _largest_share(work, whole)
         if len(rows) < MAX_LINES and share >= SMALLEST_SHARE:
-            rows.append(Row([*_amounts(work), percent(share, 1)], of, trace.location(frame)))
+            rows.append(
+                Row([*_amounts(work), *bounds(frame), percent(share, 1)], of, trace.location(frame))
+            )
         else:
             rest.add(work)
     if others := len(lines) - len(rows):
-        rows.append(Row([*_amounts(rest), ""], counted(others, "other line"), None))
+        rows.append(Row([*_amounts(rest), *bounds(None), ""], counted(others, "other line"), None))
     moved = shown(whole.moved, "B")
     text = f"one call moves {moved} from and to memory." if whole.moved.known else "in one call."
-    return Panel("Lines", text, [], False, _MEANINGS, rows, [])
+    return Panel("Lines", text, [], False, _meanings(trace), rows, [])
 
 
 def document(trace: Trace, page: Page) -> object:
     if not trace.is_inspection:
         return None
-    whole, sites = _whole(trace), trace.sites
+    is_refused = (known := fit(trace)) and known.peak is None
+    whole, sites, bounds = Work() if is_refused else _whole(trace), trace.sites, _bounds(trace)
     kernels = ranked(trace)[: _KERNELS * page.rows if not page.is_full else None]
     if len(kernels) < len(ranked(trace)):
         page.left_out.append(f"the work of {len(kernels):,} kernels is listed")
     lines = [
-        {"place": page.place(frame), "amounts": _amounts(work), "share": share, "of": of}
+        {"place": page.place(frame), "amounts": [*_amounts(work), *bounds(frame)]}
+        | {"share": share, "of": of}
         for frame, work in list(inspected_lines(trace).items())[: page.rows]
         for share, of in [_largest_share(work, whole)]
     ]
     return {
-        "meanings": _MEANINGS,
+        "meanings": _meanings(trace),
         "lines": lines,
         "kernels": {
             "site": kernels,
             "flops": sites.flops[kernels],
             "moved": sites.moved_bytes[kernels],
             "runs": np.asarray(sites.count[kernels]),
+            "bound": bounds_ns(trace)[kernels] if has_bound(trace) else np.zeros(len(kernels)),
         },
     }
 
@@ -111,6 +142,21 @@ def line_shares(trace: Trace) -> dict[int, float]:
 def _whole(trace: Trace) -> Work:
     require_program(trace)
     return work_of(trace)[0].whole.on(device_count(trace))
+
+
+def _meanings(trace: Trace) -> dict[str, str]:
+    items = list(_MEANINGS.items())
+    return dict(items[:3]) | (_BOUND_MEANING if has_bound(trace) else {}) | dict(items[3:])
+
+
+def _bounds(trace: Trace) -> Callable[[int | None], list[str]]:
+    """Return what gives a line's cell for its bound, or no cell if there is no target."""
+    if not has_bound(trace):
+        return lambda frame: []
+    texts: dict[int | None, str] = {
+        frame: f"≥{duration(ns)}" for frame, ns in line_bounds_ns(trace).items() if ns >= 1
+    }
+    return lambda frame: [texts.get(frame, "")]
 
 
 def _amounts(work: Work) -> list[str]:

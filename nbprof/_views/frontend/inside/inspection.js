@@ -5,19 +5,20 @@ import { Grid } from "../grid.js";
 import { meter } from "../meter.js";
 import { groupBy } from "../profile.js";
 import { fileRow, withHeaders } from "../source.js";
-import { amount, grouped, percent, size } from "../units.js";
+import { amount, duration, grouped, percent, size } from "../units.js";
 import { OpenedLines } from "./opened_lines.js";
 
 /** @import {Store, Change} from "../store.js" */
 /** @import {Profile} from "../profile.js" */
 /** @import {GridRow, Heading} from "../grid.js" */
 
-/** @typedef {{flops: number, moved: number, runs: number}} KernelWork */
+/** @typedef {{flops: number, moved: number, runs: number, bound: number}} KernelWork */
 /** @typedef {{file: string, row: SourceRow, work?: InspectedLine}} Line */
 
 const ROWS_IN_VIEW = 15;
 const COSTLY_SHARE = 0.01;
 const SMALLEST_SHARE = 0.005;
+const BOUND = "time bound";
 /** @type {Record<string, string>} */
 const TONES = { FLOPs: "device", moved: "dispatch", memory: "transfer" };
 
@@ -68,10 +69,12 @@ export class InspectedSource {
       shareOf(line) >= COSTLY_SHARE ||
       this.#isMarked(line, sitesOf(line));
     const kernels = kernelWork(profile);
+    const hasBound = BOUND in meanings;
     const rowsOf = (/** @type {Line} */ line) => [
       this.#row(line, sitesOf(line), shareOf(ranked[0] ?? line), isRanked),
       ...this.#opened.rows(placeOf(line), sitesOf(line), (sites, text) => [
         ...partsOf(kernels, profile, sites),
+        ...(hasBound ? [""] : []),
         "",
         "",
         "",
@@ -91,6 +94,7 @@ export class InspectedSource {
       { title: "FLOPs", style: "number wide", meaning: meanings.FLOPs },
       { title: "moved", style: "number optional", meaning: meanings.moved },
       { title: "at peak", style: "number", meaning: meanings["at peak"] },
+      ...(hasBound ? [{ title: BOUND, style: "number wide optional", meaning: meanings[BOUND] }] : []),
       { title: "largest share", style: "largest optional", meaning: meanings.share },
       { title: "", style: "bar optional" },
       { title: "line", style: isRanked ? "place" : "line" },
@@ -136,7 +140,7 @@ export class InspectedSource {
       marked: this.#isMarked(line, sites),
       choose: () => store.toggle({ place: placeOf(line) }, this),
       cells: () => [
-        ...(work?.amounts ?? ["", "", ""]),
+        ...(work?.amounts ?? Array(BOUND in inspectionOf(store.profile).meanings ? 4 : 3).fill("")),
         work && work.share >= SMALLEST_SHARE && `${percent(work.share, 1)} of ${work.of}`,
         work && bar(work),
         withFile ? place?.label : `${row.line || ""}`,
@@ -180,6 +184,8 @@ export class InspectedKernels {
       const kernel = { work, sites, place, label, name, scope, phase, line };
       return words.every((word) => all.includes(word)) ? [kernel] : [];
     });
+    const { meanings } = inspectionOf(profile);
+    const hasBound = BOUND in meanings;
     const by = this.#sort;
     if (by) kernels.sort((a, b) => (b.work[by] || 0) - (a.work[by] || 0));
     const rows = kernels.map(({ work, sites, place, label, name, scope, phase, line }) => ({
@@ -187,6 +193,7 @@ export class InspectedKernels {
       choose: () => store.toggle({ name, place }, this),
       cells: () => [
         ...Object.values(texts(work)),
+        ...(hasBound ? [work.bound >= 1 ? `≥${duration(work.bound)}` : ""] : []),
         el(
           "span",
           { title: `${label} ${name}` },
@@ -196,12 +203,13 @@ export class InspectedKernels {
         ...[scope, phase, line].map((text) => el("span", { title: text }, text)),
       ],
     }));
-    const { meanings } = inspectionOf(profile);
+    const least = "A lower bound: all its runs in one call take longer";
     /** @type {Heading[]} */
     const headings = [
       this.#heading("flops", "FLOPs", "number wide", meanings.FLOPs),
       this.#heading("moved", "moved", "number", "The bytes that it reads and writes in one call"),
       this.#heading("runs", "runs", "number short optional", "In one call, on all devices"),
+      ...(hasBound ? [this.#heading("bound", BOUND, "number wide optional", least)] : []),
       { title: "name", style: "code described" },
       { title: "scope", style: "code minor optional" },
       { title: "phase", style: "code minor optional phase" },
@@ -249,11 +257,12 @@ function placeOf({ file, row }) {
  * @returns {Map<number, KernelWork>}
  */
 function kernelWork(profile) {
-  const { site, flops, moved, runs } = inspectionOf(profile).kernels;
+  const { site, flops, moved, runs, bound } = inspectionOf(profile).kernels;
   const workOf = (/** @type {number} */ at) => ({
     flops: flops[at],
     moved: moved[at],
     runs: runs[at] < 0 ? NaN : runs[at],
+    bound: bound[at],
   });
   return new Map(Array.from(site, (whole, at) => [whole, workOf(at)]));
 }
@@ -265,7 +274,7 @@ function kernelWork(profile) {
  * @param {number[]} sites
  */
 function partsOf(kernels, profile, sites) {
-  const sum = { flops: 0, moved: 0, runs: 0 };
+  const sum = { flops: 0, moved: 0, runs: 0, bound: 0 };
   for (const site of sites) {
     const { flops = NaN, moved = NaN } = kernels.get(profile.kernels.kernelOf(site)) ?? {};
     sum.flops += flops * profile.sites.part[site];

@@ -2,7 +2,7 @@
 
 interface InspectedLine {
   place: number;
-  /** Its FLOPs, its moved bytes and its bytes at the peak. */
+  /** Its FLOPs, its moved bytes, its bytes at the peak, and with a target the bound on its time. */
   amounts: string[];
   /** Its largest share, and what that is `of`. */
   share: number;
@@ -12,7 +12,7 @@ interface InspectedLine {
 interface Inspection {
   meanings: Record<string, string>;
   lines: InspectedLine[];
-  kernels: Columns<"site" | "flops" | "moved" | "runs">;
+  kernels: Columns<"site" | "flops" | "moved" | "runs" | "bound">;
 }
 
 interface Data {
