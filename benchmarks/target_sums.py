@@ -54,9 +54,8 @@ def main():
             sums = f"{shares[-1]:.1%} | {estimated_bytes(peak) / whole:.1%}"
             print(f"| {name} | {target} | {whole / 1e6:,.0f} MB | {sums} |", flush=True)
     worst = max(abs(share - 1) for share in shares)
-    print(
-        f"At most {worst:.1%} off. The goal of {GOAL:.0%} is {'met' if worst <= GOAL else 'missed'}."
-    )
+    verdict = "met" if worst <= GOAL else "missed"
+    print(f"At most {worst:.1%} off. The goal of {GOAL:.0%} is {verdict}.")
 
 
 if __name__ == "__main__":

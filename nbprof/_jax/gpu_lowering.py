@@ -74,9 +74,8 @@ def mesh_for(target: Target, function: Any, arguments: Any) -> AbstractContextMa
         return contextlib.nullcontext()
     devices = np.array(_devices(target, abstract.size)).reshape(abstract.axis_sizes)
     mesh = jax.sharding.Mesh(devices, abstract.axis_names, axis_types=abstract.axis_types)
-    vars(mesh)["abstract_mesh"] = (
-        abstract  # Or it would not equal the mesh of the user's shardings.
-    )
+    # Otherwise it would not equal the mesh of the user's shardings.
+    vars(mesh)["abstract_mesh"] = abstract
     manager: AbstractContextManager[Any] = jax.set_mesh(mesh)
     return manager
 

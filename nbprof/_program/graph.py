@@ -154,6 +154,11 @@ class Instruction:
         return list(self._message.dot.contracting)
 
     @property
+    def precision(self) -> tuple[list[int], int]:
+        """XLA's numbers for the precision of each factor of a product, and for its algorithm."""
+        return list(self._message.precision.operands), self._message.precision.algorithm
+
+    @property
     def fft(self) -> tuple[int, list[int]]:
         """XLA's number for the kind of transform, and its lengths."""
         return self._message.fft_type, list(self._message.fft_length)

@@ -5,6 +5,9 @@ from nbprof._program.graph import Instruction
 
 # XLA's names for the ways to multiply, by the type whose units they use.
 _ALGORITHMS = {"ANY_F8": "f8", "BF16": "bf16", "F16": "f16", "TF32": "tf32", "F32": "f32"}
+# Their numbers, from `xla_data.proto`.
+_NUMBERED = {"f8": (1, 2), "f16": (3, 4), "bf16": (5, 6, 7, 8, 13), "tf32": (9, 10), "f32": (11,)}
+_HIGHEST = 2
 _GPU_PRODUCTS = ("__cublas$gemm", "__cublas$lt$", "__cudnn$conv")
 
 
@@ -17,11 +20,7 @@ def of_product(op: Instruction) -> str:
     dtype = op.operands[0].shape.dtype
     if dtype not in ("f32", "c64") or not _may_use_tensor_cores(op):
         return dtype
-    operands, algorithm = _requested(op)
-    for prefix, precision in _ALGORITHMS.items():
-        if algorithm.startswith(f"ALG_DOT_{prefix}_"):
-            return precision
-    return dtype if "HIGHEST" in operands else "tf32"
+    return _in_backend_config(op, dtype) or _on_instruction(op, dtype) or "tf32"
 
 
 def _may_use_tensor_cores(op: Instruction) -> bool:
@@ -34,7 +33,19 @@ def _may_use_tensor_cores(op: Instruction) -> bool:
     return False
 
 
-def _requested(op: Instruction) -> tuple[list[str], str]:
-    """Return the `precision` that the user gave: one for each operand, or an algorithm."""
+def _in_backend_config(op: Instruction, dtype: str) -> str:
+    """Return what the user asked of a call of cuBLAS, or ""."""
     asked = setting(op, "precision_config") or {}
-    return asked.get("operand_precision", []), asked.get("algorithm", "")
+    for prefix, precision in _ALGORITHMS.items():
+        if asked.get("algorithm", "").startswith(f"ALG_DOT_{prefix}_"):
+            return precision
+    return dtype if "HIGHEST" in asked.get("operand_precision", []) else ""
+
+
+def _on_instruction(op: Instruction, dtype: str) -> str:
+    """Return what the user asked of a fused product or a convolution, or ""."""
+    operands, algorithm = op.precision
+    for precision, numbers in _NUMBERED.items():
+        if algorithm in numbers:
+            return precision
+    return dtype if _HIGHEST in operands else ""

@@ -42,6 +42,7 @@ _HloModule = message_class(
             "called_ids": (38, "int64*"),
             "config": (43, "bytes"),
             "groups": (50, "int64"),
+            "precision": (51, "Precision"),
             "direction": (63, "string"),
             "attributes": (68, "bytes"),
             "aliases": (74, "Alias*"),
@@ -73,6 +74,7 @@ _HloModule = message_class(
             "output_spatial": (12, "int64*"),
         },
         "DotAxes": {"contracting": (1, "int64*")},
+        "Precision": {"operands": (1, "int64*"), "algorithm": (2, "int64")},
         "Metadata": {
             "op_name": (2, "string"),
             "source_file": (3, "string"),

@@ -121,7 +121,7 @@ class Accelerator:
         monkeypatch.setattr(context, "default_devices", lambda: [(0, self.platform, 0)])
         monkeypatch.setattr(tracer, "_outlines", {})
         monkeypatch.setattr(program_ids, "_asked", set())
-        monkeypatch.setattr(program_ids, "_signatures", {})
+        monkeypatch.setattr(program_ids, "_hashes", {})
 
     def _rewritten(self, xspace):
         host = Host(plane := parse(xspace).plane("/host:CPU"))

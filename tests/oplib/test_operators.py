@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+import nbprof
 from nbprof import nd, oplib, sym
 from nbprof._jax.jaxprs import enable_x64
 from tests.helpers import counting_compiles
@@ -172,6 +173,19 @@ def test_the_cuda_variant_compiles_lowers_and_still_serves_the_cpu(cuda_gemm):
     traced = jax.jit(lambda a, b: gradients(cuda_gemm, a, b)).trace(A, B)
     assert traced.lower(lowering_platforms=("cuda",)).as_text().count("@nbprof_gemm_") == 2
     check_gemm(cuda_gemm, nd.cpu())
+
+
+@pytest.mark.parametrize(
+    ("flags", "given"), [([], "-arch=native"), (["-arch=sm_80"], "-arch=sm_80")]
+)
+def test_nvcc_is_given_one_architecture(monkeypatch, tmp_path, flags, given):
+    nvcc = tmp_path / "nvcc"
+    nvcc.write_text('#!/bin/sh\necho "$@" >&2\nexit 1\n')
+    nvcc.chmod(0o755)
+    monkeypatch.setenv("NVCC", str(nvcc))
+    with pytest.raises(nbprof.Error) as failure:
+        oplib.build(EXAMPLES / "gemm.cu", flags=flags)
+    assert {word for word in str(failure.value).split() if word.startswith("-arch")} == {given}
 
 
 def test_the_cuda_variant_runs_on_a_gpu(request):

@@ -11,6 +11,7 @@ from jax import lax
 from matplotlib.figure import Figure
 
 import nbprof
+from nbprof._analysis.findings.compiled import rates
 from nbprof._analysis.roofline import advice, points
 from nbprof._model import Frame, Kind, TraceBuilder
 from nbprof._model.trace import Peaks, Slices
@@ -287,6 +288,13 @@ def test_published_peaks_are_marked_also_in_a_file_and_give_way_to_measured_ones
         on_a_gpu("NVIDIA L4", "bf16", measured)
     )
     assert "published peak compute 242 TFLOP/s f8" in repr(on_a_gpu("NVIDIA L4", "f8", measured))
+
+
+def test_only_a_measured_peak_prices_a_fix():
+    measured = peaks.Calibration("NVIDIA L4", {"f32": 20e12}, 250e9)
+    for reference in (rates.compute, rates.memory):
+        assert reference(on_a_gpu("NVIDIA L4", "f32")._trace, "gpu").origin != rates.PEAK
+        assert reference(on_a_gpu("NVIDIA L4", "f32", measured)._trace, "gpu").origin == rates.PEAK
 
 
 @pytest.mark.parametrize("kind", ["NVIDIA A100-SXM4-40GB MIG 1g.5gb", "NVIDIA L40", "cpu"])

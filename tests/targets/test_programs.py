@@ -157,6 +157,23 @@ def test_the_bound_leaves_out_what_may_take_no_time():
     assert 0 < line(p, "convolved").lower_bound_s < textbook_s / 4
 
 
+def test_float32_is_held_to_tf32_unless_more_precision_is_asked_for():
+    def products(x, image, kernel):
+        return (
+            (x + 1) @ x,  # rounded
+            jnp.dot(x + 2, x, precision="highest"),  # exact
+            jnp.dot(x + 3, x, precision="BF16_BF16_F32"),  # narrowed
+            jax.lax.conv(image, kernel, (1, 1), "SAME", precision="highest"),  # convolved
+        )
+
+    inspected = nbprof.inspect(products, target="a100-40gb")
+    p = inspected(like(SIDE, SIDE), like(8, 4096, 32, 32), like(4096, 4096, 1, 2))
+    rates = {"rounded": TF32_PER_S, "exact": 19.5e12, "narrowed": BF16_PER_S, "convolved": 39e12}
+    for mark, rate in rates.items():
+        product = kernels_on(p, mark).nlargest(1, "flops").iloc[0]
+        assert product.flops / product.lower_bound_s == pytest.approx(rate, rel=0.01), mark
+
+
 def test_the_bound_is_marked_and_is_never_a_time():
     p = mixed()
     headline = str(p).partition("\n")[0]

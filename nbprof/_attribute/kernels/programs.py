@@ -11,7 +11,7 @@ from nbprof._attribute.recording import Program, Recording
 from nbprof._frames import Classifier
 from nbprof._model import Frame, Path
 from nbprof._program.module import Module
-from nbprof._program.signature import signature
+from nbprof._program.module_hash import module_hash
 from nbprof._program.stacks import SourceStack
 
 Found = dict[tuple[str, int], Program | None]
@@ -78,7 +78,7 @@ class Programs:
             [one for one in fitting if clues.sites.intersection(one.sites)],
             [one for one in fitting if not one.ids],
         ):
-            if len(candidates) == 1 or len({signature(one.module) for one in candidates}) == 1:
+            if len(candidates) == 1 or len({module_hash(one.module) for one in candidates}) == 1:
                 return candidates[0]
         if fitting:
             self.in_doubt.add(name)

@@ -52,9 +52,8 @@ def dumped_for_gpu(data: bytes) -> tuple[bytes, bytes]:
     dump, extra = _Dump.FromString(data), _Module()
     extra.assignment.ParseFromString(dump.assignment)
     for one in extra.assignment.allocations:
-        if (
-            one.space != _HOST_SPACE
-        ):  # A GPU's other spaces, such as for collectives, are in its own.
+        # A GPU's other spaces, such as that of collectives, lie in its own memory.
+        if one.space != _HOST_SPACE:
             one.space = 0
     return bytes(dump.module), bytes(extra.assignment.SerializeToString())
 

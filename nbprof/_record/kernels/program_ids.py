@@ -11,11 +11,11 @@ from nbprof._formats.xplane.space import XSpace, parse
 from nbprof._interrupts import ignoring
 from nbprof._jax import tracer
 from nbprof._program.graph import UNREADABLE
-from nbprof._program.signature import signature
+from nbprof._program.module_hash import module_hash
 
 MAX_BYTES = 256_000_000  # Of all live programs, with their constants.
 
-_signatures: dict[tuple[str, int], int] = {}  # By name and id.
+_hashes: dict[tuple[str, int], int] = {}  # By name and id.
 _asked: set[object] = set()
 
 
@@ -37,13 +37,13 @@ class Question:
         """Learn from a window that holds the programs, and return it without them."""
         told = {}
         for name, program_id, data in hlo_protos(parse(xspace)):
-            if (key := (name, program_id)) in _signatures:
-                told[key] = _signatures[key]
+            if (key := (name, program_id)) in _hashes:
+                told[key] = _hashes[key]
             elif name in self._names:
                 with ignoring(*UNREADABLE):
-                    told[key] = signature(module_in(data))
-        _signatures.clear()
-        _signatures.update(told)
+                    told[key] = module_hash(module_in(data))
+        _hashes.clear()
+        _hashes.update(told)
         _asked.clear()
         _asked.update(self._live)
         space = XSpace.FromString(xspace)
@@ -55,6 +55,6 @@ class Question:
 
 def ids_of(name: str, module: bytes) -> tuple[int, ...]:
     """Return the ids of the programs that are the same as this one, down to their lines."""
-    named = {key[1]: value for key, value in _signatures.copy().items() if key[0] == name}
-    own = signature(module) if named else None
+    named = {key[1]: value for key, value in _hashes.copy().items() if key[0] == name}
+    own = module_hash(module) if named else None
     return tuple(program_id for program_id, value in named.items() if value == own)

@@ -77,9 +77,12 @@ def _floors(platform: str) -> tuple[float, float]:
 
 
 def _peak(trace: Trace, platform: str, rates: Column) -> float:
-    """Return 0 if there is none. Of merged hosts, the fastest counts."""
+    """Return 0 if none was measured: no kernel reaches a published peak, so it prices no fix.
+
+    Of merged hosts, the fastest counts.
+    """
     peaks = trace.peaks
-    applies = _is_among(trace, peaks.platform, (platform,)) & np.isfinite(rates)
+    applies = _is_among(trace, peaks.platform, (platform,)) & np.isfinite(rates) & ~peaks.published
     return float(rates[applies & _is_among(trace, peaks.precision, ("f32", ""))].max(initial=0))
 
 

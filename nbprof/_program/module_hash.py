@@ -3,7 +3,7 @@
 from nbprof._program import proto
 
 
-def signature(data: bytes) -> int:
+def module_hash(data: bytes) -> int:
     """Return a hash of a module's ops, shapes and lines. It holds only within one process."""
     module = proto.parse(data)
     index = module.index
