@@ -80,10 +80,10 @@ class Classifier:
                 library = library if self.is_user(raw[at + 1][0]) else None
             if library is not None:
                 frames.append(Frame(filename, _line_at(code, offset), code.co_qualname, library))
-            elif code.co_name in CELL_RUNNERS and filename.startswith(OWN_DIRECTORY):
+            elif runs_magic(code):
                 inside_cell = len(frames)
                 break
-            elif code.co_name == "run_code" and filename.endswith("interactiveshell.py"):
+            elif runs_cell(code):
                 inside_cell = len(frames)  # Whatever drives the shell is not part of the cell.
         frames = frames[:inside_cell][::-1]
         users = [i for i, frame in enumerate(frames) if not frame.library]
@@ -112,6 +112,14 @@ class Classifier:
         if filename.startswith("<timed ") and function == "<module>":
             return None
         return ""
+
+
+def runs_magic(code: CodeType) -> bool:
+    return code.co_name in CELL_RUNNERS and code.co_filename.startswith(OWN_DIRECTORY)
+
+
+def runs_cell(code: CodeType) -> bool:
+    return code.co_name == "run_code" and code.co_filename.endswith("interactiveshell.py")
 
 
 @functools.lru_cache(maxsize=4096)

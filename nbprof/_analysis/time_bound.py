@@ -53,7 +53,7 @@ def _bounds_ns(trace: Trace) -> Column:
 
 
 def _flops_per_s(trace: Trace, precision: str) -> float:
-    """A type that the GPU has no peak for may be converted to one that it has."""
+    """XLA or cuBLAS may convert a type, or put exact float32 together from narrower products."""
     own = {"f32": "tf32", "c64": "tf32", "bf16": "f16"}.get(precision, precision)
     roof = roof_for(trace, "gpu", own)
     is_known = roof is not None and (roof.precision != "f32" or own == "tf32")

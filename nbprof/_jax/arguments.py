@@ -10,7 +10,7 @@ import numpy as np
 
 from nbprof._frames import foreign_frames
 from nbprof._jax import arrays, functions
-from nbprof._jax.names import jax, private
+from nbprof._jax.names import is_before, jax, private
 
 MAX_SHAPES = 8
 MIXED_ORDER = " in mixed order"  # Ends the shapes of operands that differ in layout.
@@ -38,7 +38,9 @@ def on_host(args: tuple[Any, ...], kwargs: dict[str, Any], function: Any = None)
     leaves = _tree_leaves((args, kwargs))
     if plain.issuperset(map(type, leaves)):
         return []
-    return [leaf for leaf in leaves if isinstance(leaf, np.ndarray) and leaf.ndim]
+    # JAX 0.7 wraps what `jnp.array` is given.
+    bare = (leaf.val if type(leaf).__name__ == "LiteralArray" else leaf for leaf in leaves)
+    return [leaf for leaf in bare if isinstance(leaf, np.ndarray) and leaf.ndim]
 
 
 def last_array(result: Any) -> Any:
@@ -83,6 +85,13 @@ def path_of(leaf: object, arguments: dict[str, Any]) -> str:
             if other is leaf:
                 return name + jax.tree_util.keystr(keys)
     return ""
+
+
+def free_waits(args: tuple[Any, ...], kwargs: dict[str, Any], output: Any) -> bool:
+    """Tell whether a call took an argument by donation on the CPU of JAX 0.7."""
+    if not is_before(0, 8) or next(iter(output.sharding.device_set)).platform != "cpu":
+        return False
+    return any(type(x) is private.Array and x.is_deleted() for x in _tree_leaves((args, kwargs)))
 
 
 def given_to_constructor(sent: Any) -> Any:

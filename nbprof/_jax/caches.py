@@ -32,7 +32,7 @@ class Placed(NamedTuple):
 
 def compiled_count(function: Any) -> int:
     """Count the kinds of calls that have run. Like wrappers of one function share the count."""
-    return int(function._cache_size())
+    return int(function._cache_size if functions.is_old_pmap(function) else function._cache_size())
 
 
 def traced_for(function: Any) -> Iterator[Traced]:

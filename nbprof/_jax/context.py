@@ -9,7 +9,11 @@ from nbprof._jax.names import MissingName, find, is_before, is_imported, jax, pr
 
 def is_tracing() -> bool:
     """Tell whether any transformation is under way, an eager `grad` or `vmap` too."""
-    return not private.trace_state_clean()
+    if private.trace_state_clean():
+        return False
+    # JAX 0.7 runs the calls under a `vmap` in an environment of axes that is new, but empty.
+    is_old = is_before(0, 8)
+    return not (is_old and is_evaluating() and not private.trace_context.axis_env.axis_sizes)
 
 
 def is_staging() -> bool:

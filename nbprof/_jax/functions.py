@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbprof._jax.context import directory
+from nbprof._jax.names import jax
 
 _ARRAY_APIS = ("numpy", "nn", "random", "scipy", "ops", "image")
 
@@ -28,6 +29,8 @@ def jitted(function: Any) -> Any:
 
 def pmapped_name(function: Any) -> str:
     """Return the name of the function that `pmap` made `function` of, or "" if it did not."""
+    if is_old_pmap(function):
+        return str(getattr(function, "__name__", "pmap"))
     if getattr(function, "__module__", "") != "jax._src.pmap":
         return ""
     inner = inspect.unwrap(function)
@@ -36,6 +39,17 @@ def pmapped_name(function: Any) -> str:
     if hasattr(mapped, "call_wrapped"):  # Before JAX 0.12.2.
         mapped = getattr(mapped, "f", None)
     return str(getattr(getattr(mapped, "func", mapped), "__name__", "pmap"))
+
+
+def is_old_pmap(function: Any) -> bool:
+    """In JAX 0.7, what `pmap` returns is no `PjitFunction`, and has none of its insides."""
+    return type(function).__name__ == "PmapFunction"
+
+
+def runs_as_python(function: Any) -> bool:
+    """Tell whether `jax_disable_jit` applies to it. JAX 0.7 keeps that set inside a primitive."""
+    is_off = jax.config.jax_disable_jit
+    return bool(is_off and not getattr(jitted(function), "_apply_primitive", False))
 
 
 def is_pmap_file(filename: str) -> bool:

@@ -84,6 +84,8 @@ def _connect(listeners: tuple[Listener, ...]) -> None:
 
 
 def _apply(target: Target, listeners: tuple[Listener, ...]) -> None:
+    if target.before and not names.is_before(*target.before):
+        return
     try:
         for name in target.needs:
             names.find(*name.split("."))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nbprof._frames import RawFrames
-from nbprof._jax.functions import is_jaxpr, jitted
-from nbprof._jax.names import find, jax
+from nbprof._jax.functions import is_jaxpr, is_old_pmap, jitted
+from nbprof._jax.names import find, is_before, jax
 from nbprof._jax.stacks import raw_frames
 
 _READ_ONLY_WITH_STRIDES = 0x11C  # PyBUF_FULL_RO
@@ -56,9 +56,15 @@ def traced_call(function: Any, args: Any, kwargs: Any) -> tuple[Any, list[Any]]:
 
 
 def donated_parameters(function: Any) -> tuple[tuple[int, ...], tuple[str, ...]]:
-    """Return the positions and the names of the arguments that a `PjitFunction` donates."""
+    """Return the positions and the names of the arguments that a function may donate."""
+    if is_old_pmap(function):
+        return function._donate_tuple, ()
     if (info := getattr(function, "_jit_info", None)) is not None:
-        return info.donate_argnums, info.donate_argnames
+        numbers = info.donate_argnums
+        if is_before(0, 10):  # JAX 0.7 counts only the arguments that are not static.
+            static = info.static_argnums
+            numbers = tuple({at + shift for at in numbers for shift in range(len(static) + 1)})
+        return numbers, info.donate_argnames
     donated = _closed_over(function, "donated_invars")
     return tuple(at for at, is_donated in enumerate(donated) if is_donated), ()
 

@@ -19,6 +19,7 @@ NAMES = {
     "IndexUpdateRef": "jax._src.numpy.array_methods:_IndexUpdateRef",
     "PjitFunction": "jax._src.lib:_jax.PjitFunction",
     "PjitFunctionCache": "jax._src.lib:_jax.PjitFunctionCache",
+    "PmapFunction": "jax._src.lib:_jax.PmapFunction",  # JAX 0.7
     "ResultHandler": "jax._src.lib:_jax.ResultHandler",
     "TraceAnnotation": "jax.profiler:TraceAnnotation",
     "Traceback": "jax._src.lib:_jax.Traceback",

@@ -90,6 +90,8 @@ class StandIns:
         """Return what to call in the place of a `PjitFunction`, or None for one with no loops."""
         if (target := functions.jitted(function)) is not None and _is_plain_op(target):
             return None
+        if functions.is_old_pmap(function):
+            return None
         state = function.__getstate__()
         slow_path = state["cache_miss"]
 

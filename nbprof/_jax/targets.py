@@ -13,6 +13,7 @@ class Target(NamedTuple):
     loss: str  # What goes missing if this JAX does not allow it.
     needs: tuple[str, ...] = ()  # The other private names that its listeners rely on.
     since: tuple[int, ...] = ()  # An older JAX has no such function, so nothing goes missing.
+    before: tuple[int, ...] = ()  # Only an older JAX needs it.
 
 
 def _wrapped(
@@ -23,12 +24,13 @@ def _wrapped(
     describe: Callable[[Call], bool] | None = None,
     wrap: patches.Wrap = wrappers.wrap,
     since: tuple[int, ...] = (),
+    before: tuple[int, ...] = (),
 ) -> list[Target]:
     """Each of `names` is an entry of `names.NAMES` and one of its attributes."""
     targets = []
     for owner, attribute in (name.split(".") for name in names):
         patch = patches.Attribute(owner, attribute, Route(topic, label, describe), wrap)
-        targets.append(Target(topic, patch, loss, since=since))
+        targets.append(Target(topic, patch, loss, since=since, before=before))
     return targets
 
 
@@ -74,6 +76,18 @@ TARGETS = [
         patches.CallSlot("PjitFunction", "__call__", wrappers.JITTED_CALLS, jitted_calls.wrap),
         "Ops and compiled calls are not recorded; their time shows as python",
         needs=("Array", "trace_state_clean"),
+    ),
+    Target(
+        Topic.CALL,
+        patches.CallSlot(
+            "PmapFunction",
+            "__call__",
+            Route(Topic.CALL, describe=events.jitted_call),
+            wrappers.wrap,
+        ),
+        "Calls of pmap are not recorded; their time shows as python",
+        needs=("Array", "trace_state_clean"),
+        before=(0, 8),  # From there on, `pmap` is made of `jit`.
     ),
     *_wrapped(
         Topic.EXECUTE,
@@ -177,6 +191,7 @@ TARGETS = [
     *_wrapped(Topic.COMPILED_CALL, _NANS, "Compiled.__call__"),
     *_wrapped(Topic.LOWER_SHARDED, _NANS, "pxla.lower_sharding_computation"),
     *_wrapped(Topic.BACKWARD_PASS, _NANS, "ad.backward_pass3"),
+    *_wrapped(Topic.BACKWARD_PASS, _NANS, "ad.backward_pass", before=(0, 10)),
     *_wrapped(Topic.SHOW, _NANS, *(f"Array.{method}" for method in _SHOWN_BY)),
 ]
 

@@ -4,10 +4,9 @@ import threading
 from collections.abc import Iterator
 from typing import Protocol
 
-import jax
 import numpy as np
 
-from nbprof._jax import calls, context, jaxprs, stacks
+from nbprof._jax import calls, context, functions, jaxprs, stacks
 from nbprof._jax.calls import NO_RESULT
 from nbprof._nans import programs
 from nbprof._nans.callbacks import Answer
@@ -102,5 +101,5 @@ class Hooks:
             and context.is_evaluating()
             and self._listener.is_on()
             and not call.thread.callbacks
-            and not jax.config.jax_disable_jit  # Then the ops inside it are calls of their own.
+            and not functions.runs_as_python(call.args[0])  # Then its ops are calls of their own.
         )

@@ -141,7 +141,7 @@ def _with_definitions(references: list[Reference]) -> list[Reference]:
 
 def _rest_of_cell(code: CodeType) -> CodeType | None:
     """A cell is compiled in pieces, so its later statements are not in the running code."""
-    if code.co_name != "<module>" or not cell_label(code.co_filename):
+    if code.co_qualname != "<module>" or not cell_label(code.co_filename):
         return None
     return _compile_from("".join(linecache.getlines(code.co_filename)), bytecode.end_of(code))
 

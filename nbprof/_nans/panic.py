@@ -1,6 +1,6 @@
 """When `panic=True` raises: at once, unless the code that is running may yet drop the value."""
 
-from nbprof._frames import CELL_RUNNERS, OWN_DIRECTORY, Classifier, foreign_frames
+from nbprof._frames import Classifier, foreign_frames, runs_cell, runs_magic
 from nbprof._jax import context
 from nbprof._nans import lookahead
 from nbprof._nans.lineage import Call
@@ -35,11 +35,7 @@ def may_be_dropped(call: Call, flaws: int, classifier: Classifier) -> bool:
         if is_user or is_inside:
             frames.append(frame)
         caller = frame.f_back and frame.f_back.f_code
-        if (
-            caller
-            and caller.co_name in CELL_RUNNERS
-            and caller.co_filename.startswith(OWN_DIRECTORY)
-        ):
+        if caller and (runs_magic(caller) or runs_cell(caller)):
             break
     names = _DROP_ANY if flaws & NAN else _DROP_ANY | _DROP_INFINITIES
     return lookahead.may_call(frames, names, classifier)

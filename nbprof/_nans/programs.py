@@ -34,6 +34,8 @@ class Programs:
     def of(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
         if isinstance(function, jax.stages.Compiled):
             jaxpr, arguments = self._search(function), jax.tree.leaves((args, kwargs))
+        elif functions.is_old_pmap(function):
+            raise Unreplayable("this JAX keeps no traced program of a `pmap`")
         else:
             try:
                 with jax.no_tracing(True):

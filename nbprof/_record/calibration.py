@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 
 from nbprof._errors import DeviceError, OptionError
+from nbprof._jax import jaxprs
 from nbprof._record import peaks
 from nbprof._record.run_queue import RunQueue
 
@@ -77,7 +78,7 @@ def _device(given: Any) -> Any:
 def _measure(device: Any) -> peaks.Calibration:
     # The user's settings must neither slow these programs nor forbid them.
     with (
-        jax.set_mesh(None),
+        jaxprs.without_mesh(),
         jax.default_device(device),
         jax.disable_jit(False),
         jax.debug_nans(False),
@@ -99,7 +100,7 @@ def _rates(platform: str) -> dict[str, float]:
             with contextlib.suppress(jax.errors.JaxRuntimeError):
                 # A device that is slower in a narrow type can work in a wider one.
                 rates[name] = best = max(_compute(*types), best)
-    with contextlib.suppress(jax.errors.JaxRuntimeError), jax.enable_x64(True):
+    with contextlib.suppress(jax.errors.JaxRuntimeError), jaxprs.enable_x64(True):
         rates["f64"] = _compute(jnp.float64)
     return rates
 

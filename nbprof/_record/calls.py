@@ -34,6 +34,11 @@ _INLINE_STREAK = 6
 _PROMPT_NS = 100_000  # In which hardly any work fits besides the dispatch.
 _MAX_KNOWN = 20_000
 _MAX_SCOPES = 500
+_FREEING_WAITS = (
+    "On the CPU, this JAX waits for a call's work when an array that was donated to it is freed. "
+    "That wait shows as Python time on the line that drops the array, though the device is busy. "
+    "JAX 0.10 does not wait."
+)
 
 
 class Calls(Collector):
@@ -140,7 +145,7 @@ class Calls(Collector):
     def _finish(self, log: ThreadLog, call: Call, event: Event, sent: list[Any]) -> None:
         site, outer, children, end_ns = event.site, event.outer, event.children, call.end_ns
         executed = next((child for child in reversed(children) if child.role is Role.LAUNCH), None)
-        if not executed and jax.config.jax_disable_jit:
+        if not executed and functions.runs_as_python(call.args[0]):
             log.open = outer
             return  # The function ran as plain Python.
         own_ns, begin_ns = log.end(event, end_ns), event.begin_ns
@@ -192,6 +197,8 @@ class Calls(Collector):
         site.scalars = _count_scalars(call)
         if output is not None:
             site.devices = tuple(sorted(device.id for device in output.sharding.device_set))
+            if site.may_donate and arguments.free_waits(call.args[1:], call.kwargs, output):
+                self._session.notes.add(_FREEING_WAITS)
         site.is_fresh = False
         if not self._session.active.counts():
             self._unrecorded.add(site)

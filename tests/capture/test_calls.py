@@ -11,7 +11,7 @@ from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
-from tests.helpers import calls, events, here, jax_is_before, row
+from tests.helpers import MEASURES_TIME, calls, events, here, jax_is_before, row
 
 
 def x4():
@@ -80,7 +80,10 @@ def launches_seen_by_xla(folder):
     plane = jax.profiler.ProfileData.from_file(str(file)).find_plane_with_name("/host:CPU")
     starts = ("CommonPjRtLoadedExecutable::Execute (", "CommonPjRtLoadedExecutable::ExecuteHelper")
     if jax_is_before("0.8"):
-        starts = ("PjRtCpuExecutable::ExecuteHelper",)
+        names = [event.name for line in plane.lines for event in line.events]
+        # A launch has a helper for each of its devices. Only `Execute` can be for several.
+        several = names.count("PjRtCpuExecutable::Execute")
+        return several or names.count("PjRtCpuExecutable::ExecuteHelper")
     return sum(event.name.startswith(starts) for line in plane.lines for event in line.events)
 
 
@@ -230,6 +233,14 @@ def test_transfers_have_their_bytes_and_lines():
     assert len(transfers) == 4
 
 
+def test_a_note_says_so_where_freeing_a_donated_array_waits():
+    step = jax.jit(lambda x: x + 1, donate_argnums=0)
+    with nbprof.profile(kernels="off") as p:
+        step(x4())
+    assert any("donated to it is freed" in note for note in p.notes) == jax_is_before("0.8")
+
+
+@MEASURES_TIME
 @pytest.mark.parametrize("kernels", ["auto", "off"])
 def test_sending_a_large_numpy_argument_is_transfer_time(kernels):
     table = np.ones((20_000, 64))

@@ -10,9 +10,10 @@ import pytest
 
 import nbprof
 from nbprof._record import logs
-from tests.helpers import MEASURES_TIME
+from tests.helpers import MEASURES_TIME, needs_jax
 
 USUAL, SLOW = 4, 120
+FREES_AT_ONCE = needs_jax("0.8", "older ones wait when a donated array is freed")
 
 
 def work(x, passes, batch=None):
@@ -40,8 +41,8 @@ def loop(step, count, slow_at=-1, *, batch=None, read_every=0, **options):
     ("step", "count", "options"),
     [
         pytest.param(plain, 20, {}, id="shorter than the queue"),
-        pytest.param(donating, 60, {}, id="donated"),
-        pytest.param(donating, 30, {"read_every": 10}, id="read now and then"),
+        pytest.param(donating, 60, {}, id="donated", marks=FREES_AT_ONCE),
+        pytest.param(donating, 30, {"read_every": 10}, id="read now and then", marks=FREES_AT_ONCE),
         pytest.param(plain, 60, {"batch": np.zeros(9, np.float32)}, id="with NumPy batches"),
     ],
 )

@@ -8,7 +8,8 @@ from tests.helpers import run_script
 # As in the manual. The cell files must have one name on all engines before any is compiled.
 PREPARE = """%load_ext nbprof
 import jax, zlib
-jax.config.update("jax_enable_preemption_service", False)
+if "jax_enable_preemption_service" in jax.config.values:
+    jax.config.update("jax_enable_preemption_service", False)
 get_ipython().compile.get_code_name = lambda raw, *_: f"<cell-{zlib.crc32(raw.encode())}>"
 """
 SETUP = "import time, jax.numpy as jnp, numpy as np" + MODEL + "join()\nw, x = model()"

@@ -8,7 +8,7 @@ import pytest
 
 import nbprof
 from tests.cluster.job import SKEW_NS, clock_error_ns, ranks, run_job
-from tests.helpers import MEASURES_TIME, row
+from tests.helpers import MEASURES_TIME, needs_jax, row
 
 STEPS = 10
 
@@ -165,6 +165,7 @@ finally:
 """
 
 
+@needs_jax("0.10", "older ones exit and do not abort")
 def test_the_others_save_their_profiles_before_jax_aborts_them_for_a_dead_coordinator(tmp_path):
     script = KILLED.format(victim=0, wait="", leave="time.sleep(200)")
     statuses, logs = run_job(tmp_path, 2, script)

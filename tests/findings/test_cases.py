@@ -10,6 +10,7 @@ import nbprof
 from nbprof._model import Kind
 from tests.findings.cases import CASES, HEALTHY, WASTE
 from tests.findings.cases.registry import forget_compiles
+from tests.helpers import jax_is_before
 from tests.recordings import archive
 from tests.recordings.plugin import path_of, recording_of
 
@@ -81,4 +82,7 @@ def facts(recording):
 @pytest.mark.parametrize("name", CASES)
 def test_a_live_run_records_the_facts_that_were_saved(name):
     live = recording_of(functools.partial(profile_case, name))
-    assert facts(live) == facts(archive.load(path_of(name)))
+    found, saved = facts(live), facts(archive.load(path_of(name)))
+    if jax_is_before("0.8"):  # It sends an array of 64-bit numbers by another way, and uncast.
+        found["sends"], saved["sends"] = bool(found["sends"]), bool(saved["sends"])
+    assert found == saved

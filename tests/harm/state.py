@@ -11,7 +11,10 @@ from nbprof._record import ticker
 
 def state_of_process():
     find, thread = names.find, threads.local.thread
-    owners = [find(name) for name in names.NAMES if name not in ("backends", "source_context")]
+    skipped = {"backends", "source_context"} | (
+        set() if names.is_before(0, 8) else {"PmapFunction"}
+    )
+    owners = [find(name) for name in names.NAMES if name not in skipped]
     monitoring = importlib.import_module("jax._src.monitoring")
     tools = [sys.monitoring.get_tool(n) for n in range(6)] if sys.version_info >= (3, 12) else []
     return {

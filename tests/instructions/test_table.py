@@ -269,9 +269,11 @@ def model_in_a_loop(x, w):
     ],
 )
 def test_a_graph_whose_parts_do_not_fit_is_like_none(damage):
-    p = programs.edited(profiled(model_in_a_loop), damage)
+    p = programs.edited(whole := profiled(model_in_a_loop), damage)
 
-    assert [len(table) for table in (p.instructions(), p.loops(), p.scopes())] == [0, 0, 0]
+    assert p.instructions().empty
+    assert p.loops().empty
+    assert p.scopes().equals(programs.edited(whole, lambda module: module.Clear()).scopes())
     assert "left out" not in repr(p)
 
 

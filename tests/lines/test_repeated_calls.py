@@ -12,6 +12,7 @@ from jax.experimental.ode import odeint
 
 from nbprof._program.module import Module
 from nbprof._program.traced import has_callers_metadata
+from tests.helpers import jax_is_before, needs_jax
 from tests.lines.programs import mark, origins, serialized, shares
 
 KEY = jax.random.PRNGKey(0)
@@ -59,19 +60,22 @@ def test_each_op_of_a_random_program_has_the_stack_that_wrote_it(seed, tmp_path)
     function = runpy.run_path(str(path))["f2"]
     differentiated = jax.value_and_grad(lambda key, x: function(key, x)[1].sum(), 1)
     module = Module(serialized(differentiated if seed % 2 else function, KEY, (40,)))
-    checked = 0
+    checked = inferred = 0
     for op in module.graph.instructions.values():
         written = list(dict.fromkeys(map(int, re.findall(r"L(\d+)", op.full_op_name))))
         is_whole = op.full_op_name.startswith("jit(") and ";" not in op.full_op_name
         if written and is_whole and op.opcode != "constant" and not has_callers_metadata(op):
             [source] = module.sources.own(op)
+            if source.is_inferred and jax_is_before("0.8"):  # Its stacks may be of another call.
+                inferred += 1
+                continue
             lines = [line for file, line, _ in source.stack if file == str(path)]
             # JAX's own stacks lack a call that differentiation has taken an op out of.
             expected = [line for line in written if line in lines or not seed % 2]
             assert list(dict.fromkeys(lines)) == expected, op.full_op_name
             assert (lines[-1], source.is_inferred) == (written[-1], False)
             checked += 1
-    assert checked > 50
+    assert checked > max(50, 3 * inferred)
 
 
 def twice(key, w):
@@ -84,7 +88,10 @@ def twice(key, w):
     return lax.scan(body, (key, w + once[0]), None, 50)[0]
 
 
-@pytest.mark.parametrize("has_jaxpr", [True, False])
+@pytest.mark.parametrize(
+    "has_jaxpr",
+    [True, pytest.param(False, marks=needs_jax("0.8", "older ones write only the first call"))],
+)
 def test_a_call_in_a_loop_does_not_go_to_the_first_call(has_jaxpr):
     jax.clear_caches()
     module = Module(serialized(twice, KEY, (64, 64), has_jaxpr=has_jaxpr))

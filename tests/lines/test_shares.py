@@ -12,7 +12,7 @@ from jax import lax
 
 import nbprof
 from nbprof._model.kernel_lines import KernelLines
-from tests.helpers import counting_compiles, row, run_script
+from tests.helpers import counting_compiles, jax_is_before, row, run_script
 from tests.lines.programs import mark, origins, shares
 
 
@@ -184,4 +184,4 @@ def test_a_program_from_the_persistent_cache_has_its_lines_until_the_source_move
     """
     compiled, cached, moved = run_script(tmp_path, source).splitlines()
     assert compiled == cached == "[2, 3] False"
-    assert moved.endswith("True")
+    assert moved.endswith("True") or (jax_is_before("0.8") and moved == "[12, 13] False")

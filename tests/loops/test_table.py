@@ -10,7 +10,7 @@ from jax import lax
 
 import nbprof
 from nbprof._analysis.loops.runs import loop_runs
-from tests.helpers import ROOT
+from tests.helpers import ROOT, needs_jax
 from tests.instructions import programs
 from tests.loops.programs import decode, doubling, one, recurrence
 
@@ -147,6 +147,7 @@ def test_a_loop_that_xla_made_of_an_op_is_named_after_it():
     assert (row.kind, row.function) == ("xla", "triangular_solve")
 
 
+@needs_jax("0.8", "older ones copy both")
 def test_a_cache_is_copied_only_if_its_old_value_is_read():
     copying, in_place = (
         profiled(jax.jit(functools.partial(decode, reads_old=reads)), CACHE, QUERY)[0]

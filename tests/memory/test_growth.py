@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import nbprof
+from tests.helpers import needs_jax
 
 SHAPE = (256, 256)
 
@@ -174,7 +175,10 @@ def growth(cell):
     "cell",
     [
         *(kept_in_a_list, kept_by_eager_ops, every_state_is_kept, every_fifth_state_is_kept),
-        *(kept_by_closures, stacked_and_freed, batches_stay_on_the_device, one_growing_array),
+        *(kept_by_closures, batches_stay_on_the_device, one_growing_array),
+        pytest.param(
+            stacked_and_freed, marks=needs_jax("0.8", "an older `stack` copies each part")
+        ),
     ],
 )
 def test_the_line_whose_results_pile_up_comes_first(cell):

@@ -3,6 +3,7 @@ import inspect
 import pytest
 
 import nbprof
+from tests.helpers import jax_is_before
 from tests.nans.cases import BAD, HARMLESS
 
 
@@ -20,6 +21,9 @@ def test_finding_comes_first_and_names_the_birth(name):
     case = BAD[name]
     first, *others = check(case).findings
     assert (first.kind, first.seconds) == ("nan", None)
+    if name == "pmap" and jax_is_before("0.8"):
+        assert "keeps no traced program of a `pmap`" in first.cause
+        return
     assert first.location.code.endswith("# born")
     for words in case.says:
         assert words in str(first)

@@ -13,6 +13,7 @@ from jax._src import lib
 from jax._src.interpreters import mlir
 
 from nbprof._program.module import Module
+from tests.helpers import needs_jax
 
 NHWC = ("NHWC", "HWIO", "NHWC")
 
@@ -105,6 +106,7 @@ def test_a_convolution_and_each_of_its_gradients_have_the_textbook_count(size, k
     assert ("depthwise-convolution" in operations) == (weights[2] == 1)
 
 
+@needs_jax("0.10", "older ones lack the option")
 def test_calls_of_onednn_have_the_same_counts():
     flags = {"xla_cpu_experimental_onednn_custom_call": True}
 

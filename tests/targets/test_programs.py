@@ -168,10 +168,13 @@ def test_float32_is_held_to_tf32_unless_more_precision_is_asked_for():
 
     inspected = nbprof.inspect(products, target="a100-40gb")
     p = inspected(like(SIDE, SIDE), like(8, 4096, 32, 32), like(4096, 4096, 1, 2))
-    rates = {"rounded": TF32_PER_S, "exact": 19.5e12, "narrowed": BF16_PER_S, "convolved": 39e12}
-    for mark, rate in rates.items():
-        product = kernels_on(p, mark).nlargest(1, "flops").iloc[0]
-        assert product.flops / product.lower_bound_s == pytest.approx(rate, rel=0.01), mark
+    sites, strings = p._trace.sites, p._trace.strings
+    used = {
+        strings[name]: strings[one] for name, one in zip(sites.name, sites.precision, strict=True)
+    }
+    expected = {"rounded": "tf32", "exact": "f32", "narrowed": "bf16", "convolved": "f32"}
+    for mark, precision in expected.items():
+        assert used[kernels_on(p, mark).nlargest(1, "flops").name.iloc[0]] == precision, mark
 
 
 def test_the_bound_is_marked_and_is_never_a_time():

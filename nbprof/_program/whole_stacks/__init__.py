@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from nbprof._program.graph import Graph, Instruction
 from nbprof._program.whole_stacks.labels import Chain, Labelled
-from nbprof._program.whole_stacks.matching import Matching
+from nbprof._program.whole_stacks.matching import RANDOM, Matching
 
 
 def give_traced_frames(graph: Graph, chain_of: Callable[[int], Chain]) -> set[Instruction]:
@@ -20,7 +20,8 @@ def give_traced_frames(graph: Graph, chain_of: Callable[[int], Chain]) -> set[In
         return set()
     traced = Labelled(graph, chain_of)
     located = [op for op in graph.instructions.values() if op.frame]
-    if not any(traced.written_at(op.frame) for op in located):
+    own = [op for op in located if not RANDOM.search(op.op_name)]
+    if own and not any(traced.written_at(op.frame) for op in own):
         return set()  # It came from the persistent cache, and its source has moved.
     matching, guessed = Matching(graph, traced), set()
     for op in located:

@@ -21,7 +21,7 @@ _ROUTE = re.compile(r"jit\([^()]*\)|while/(?:body|cond)|branch_\d+_fun")
 # JAX puts these before an op that needs them, under that op's name.
 _PREPARING = ("bitcast", "broadcast", "convert", "copy", "reshape", "transpose")
 # These are lowered once for all their calls, so they have the stack of any one.
-_RANDOM = re.compile(r"threefry_(split|fold_in|seed)")
+RANDOM = re.compile(r"threefry_(split|fold_in|seed)")
 _CUMULATIVE = "cum"
 
 
@@ -41,6 +41,8 @@ class Matching:
             labels, has_name = by_name(op.frame, op.op_name)
             if not has_name:
                 self._parts.add(op)
+                if RANDOM.search(op.op_name) and not self._is_one_place(labels):
+                    self.by_name_alone.add(op)
             elif not traced.written_at(op.frame):
                 self.by_name_alone.add(op)
             if has_name and len(labels) > 1 and op.opcode not in CONTROL:
@@ -55,12 +57,15 @@ class Matching:
         primitive, scope, phase = op_name.rpartition("/")[2], scope_of(op_name), phase_of(op_name)
         of_primitive, found = self._traced.of_primitive, self._traced.written_at(frame)
         route = "".join(f"{step}/" for step in _ROUTE.findall(op_name)[1:])
-        if random := _RANDOM.search(op_name):
-            return _alike(of_primitive[f"random_{random[1]}"], scope, phase, route), False
+        if random := RANDOM.search(op_name):
+            own = op_name[: random.end()] + ")/"  # The rest names the function of the first call.
+            alike = _alike(of_primitive[f"random_{random[1]}"], scope_of(own), phase, route)
+            inside = "".join(f"{step}/" for step in _ROUTE.findall(own)[1:-1])
+            return frozenset(x for x in alike if x.route == inside) or alike, False
         names = ("while", "scan") if primitive == "while" else (primitive,)
         named = frozenset(
             label
-            for label in found or of_primitive[primitive]
+            for label in found or [one for name in names for one in of_primitive[name]]
             if label.primitive in names and (label.scope, label.phase) == (scope, phase)
         )
         if named or not found:
@@ -69,6 +74,10 @@ class Matching:
         unnamed = {label for label in found if label.primitive not in self._named}
         for name in {x.primitive for x in unnamed if x.primitive.startswith(_CUMULATIVE)}:
             unnamed |= of_primitive[name]
+        if not op_name.startswith("jit(") and (
+            bare := {x for x in unnamed if x.primitive != "jit"}
+        ):
+            return frozenset(bare), False  # Such a name tells no route, scope or phase.
         return _alike(unnamed or found, scope, phase, route), False
 
     def _settle(self, computation: Computation) -> None:

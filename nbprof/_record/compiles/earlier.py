@@ -20,6 +20,8 @@ def difference(
     """
     if caches.compiled_count(function) <= 1:
         return None  # It may have been traced, as a part of another function.
+    if functions.is_old_pmap(function):
+        return Difference("unknown")
     if program is None:
         found = _other_devices(function, new)
     elif len(lowerings := list(signatures.lowerings(program.jaxpr()))) > 1:
@@ -31,6 +33,8 @@ def difference(
 
 def is_gone(function: Any) -> bool:
     """Tell whether JAX remembers nothing of `function` but the call that has just compiled."""
+    if functions.is_old_pmap(function):
+        return False
     return caches.compiled_count(function) == 1 and len(list(caches.traced_for(function))) == 1
 
 

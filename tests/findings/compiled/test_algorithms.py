@@ -11,6 +11,7 @@ from jax.numpy import linalg
 
 from nbprof._analysis.findings.compiled import algorithms
 from tests.findings.compiled.helpers import MAX_FIX_CHARACTERS, array, program_of, words
+from tests.helpers import jax_is_before
 
 N = 64
 SQUARE, VECTOR, SIGNAL = array(N, N), array(N), array(2048)
@@ -85,6 +86,8 @@ def test_a_factorisation_is_reported_if_the_matrix_does_not_need_it():
     def for_each(a, x):
         return jax.vmap(linalg.solve)(jnp.tile(a, (8, 1, 1)), x)
 
+    # In older ones `arange(1, N)` is a constant, whose values a profile does not keep.
+    of_band = HEALTHY if jax_is_before("0.8") else PRICED
     check(
         (PRICED, "lower=False", lambda a, v: linalg.solve(linalg.cholesky(a).T, v), SQUARE, VECTOR),
         (
@@ -93,7 +96,7 @@ def test_a_factorisation_is_reported_if_the_matrix_does_not_need_it():
             lambda v: jsp.stats.multivariate_normal.logpdf(v, v, jnp.diag(v)),
             VECTOR,
         ),
-        (PRICED, "tridiagonal_solve", lambda v: linalg.solve(banded(v), v), VECTOR),
+        (of_band, "tridiagonal_solve", lambda v: linalg.solve(banded(v), v), VECTOR),
         (HEALTHY, "periodic", lambda v: linalg.solve(banded(v).at[0, -1].set(1), v), VECTOR),
         (PRICED, "factorised 8 times", for_each, SQUARE, array(8, N)),
         (PRICED, "twice", lambda a: (linalg.cholesky(a), linalg.slogdet(a)[1]), SQUARE),

@@ -9,6 +9,7 @@ import pytest
 from jax import lax
 
 from tests.findings.compiled.helpers import array, diagnoses, words
+from tests.helpers import jax_is_before
 
 TABLE, ROW = array(512, 32), array(32)
 
@@ -163,5 +164,6 @@ def test_updates_in_place_and_carries_that_change_whole_are_left_alone():
     def clips(i, table, x):
         return jnp.where(table > i, x, table), x
 
-    steps = reads_new, recurs, chooses_the_row, diffuses, clips
+    steps = [reads_new, diffuses, clips]
+    steps += [] if jax_is_before("0.8") else [recurs, chooses_the_row]  # Older ones do copy.
     assert copies(lambda table, x: [looped(step)(table, x) for step in steps]) == []

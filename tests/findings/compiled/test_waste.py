@@ -9,6 +9,7 @@ from jax import lax, vmap
 
 from nbprof._analysis.findings.compiled import waste
 from tests.findings.compiled.helpers import MAX_FIX_CHARACTERS, array, program_of, words
+from tests.helpers import jax_is_before
 
 
 def check(function, *arguments, expected):
@@ -61,7 +62,13 @@ def test_a_product_of_which_a_small_part_is_used():
             (jnp.sin(a[0]) @ b).sum(),
         )
 
-    expected = ["only the diagonal", "only the trace", *["only the diagonal"] * 2, "a[:, -1] @ b"]
+    last = "index" if jax_is_before("0.8") else -1  # Older ones compute a negative index.
+    expected = [
+        "only the diagonal",
+        "only the trace",
+        *["only the diagonal"] * 2,
+        f"a[:, {last}] @ b",
+    ]
     expected += ["Gather first", "mean before", "?sum before"]
     check(parts, array(4, 256, 256), array(256, 256), indices(256), expected=expected)
 
