@@ -79,7 +79,7 @@ def _split(trace: Trace) -> Split:
 def _is_estimate(trace: Trace, site: Column, stack: Column, inferred: Column) -> Column:
     """Stacks that differ only inside a library leave no doubt about the user's line."""
     frames = np.array([trace.line_of(one) for one in stack.tolist()], np.int64)
-    files, numbers = (np.append(x, -1)[frames] for x in (trace.frames.file, trace.frames.line))
+    files, numbers = (np.append(x, [-1])[frames] for x in (trace.frames.file, trace.frames.line))
     lines = np.unique(np.stack([site, files, numbers]), axis=1)
     several = np.bincount(lines[0], minlength=len(trace.sites)) > 1
     return np.asarray(several | (np.bincount(site, inferred, len(trace.sites)) > 0))

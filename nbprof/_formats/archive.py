@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import traceback
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,6 +17,19 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError),
     *(AttributeError, RuntimeError, OSError, OverflowError),
 )
+
+
+@contextlib.contextmanager
+def writing(file: BinaryIO, compression: int = zipfile.ZIP_STORED) -> Iterator[zipfile.ZipFile]:
+    """Unlike ZipFile's own block, this lets an interrupt pass that leaves a member half open."""
+    archive = zipfile.ZipFile(file, "w", compression, compresslevel=1)
+    try:
+        yield archive
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # That frees the member, which closes it.
+        archive.fp = None  # The file is thrown away, so nothing more is written to it.
+        raise
+    archive.close()
 
 
 class Format(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from nbprof._analysis.merging.merge import merge
 from nbprof._errors import TraceFormatError
 from nbprof._formats import limits
-from nbprof._formats.archive import MANIFEST, Format
+from nbprof._formats.archive import MANIFEST, Format, writing
 from nbprof._model import Kind, Trace
 from nbprof._model.table import Column
 from nbprof._model.trace import TABLES
@@ -28,7 +28,7 @@ _FIELDS = [field for field in dataclasses.fields(Trace) if field.name not in (*T
 
 
 def write(trace: Trace, file: BinaryIO) -> None:
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with writing(file, zipfile.ZIP_DEFLATED) as archive:
         manifest: dict[str, Any] = {"format": _FORMAT.name, "version": FORMAT_VERSION}
         if trace.parts:  # They are merged again when they are read.
             parts = [

@@ -47,5 +47,5 @@ def site_tones(trace: Trace) -> Column:
 
 def bar_tones(of_sites: Column, bars: Bars) -> Column:
     by_role = np.array([_INDEX[_OF_ROLE.get(role, "python")] for role in Role], np.int8)
-    by_site = np.append(of_sites, 0).astype(np.int8)[bars.site]
+    by_site = np.append(of_sites, [0]).astype(np.int8)[bars.site]
     return np.where(bars.role == Role.EVENT, by_site, by_role[bars.role])

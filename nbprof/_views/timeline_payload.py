@@ -37,7 +37,7 @@ def timeline(
     shown, left_out = first_rows(shown, max_rows), []
     if (rows := sum(band.rows for band in shown)) < all_rows:
         left_out.append(f"the timeline has {rows:,} of its {all_rows:,} rows")
-    row_of = np.append(row_of, -1).astype(np.int32)
+    row_of = np.append(row_of, [-1]).astype(np.int32)
     shown = [band._replace(bars=replace(band.bars, site=row_of[band.bars.site])) for band in shown]
     shown = fit_bars(shown, max_bars)
     bars = Bars.concatenate([band.bars for band in shown])

@@ -52,7 +52,7 @@ def order_given(value: Any) -> str:
     if isinstance(value, NDArray):
         return value.order
     if isinstance(value, np.ndarray):
-        return "F" if np.isfortran(value) else "C"
+        return "F" if value.flags.fnc else "C"
     return order_of(value) if isinstance(value, jax.Array) else "C"
 
 

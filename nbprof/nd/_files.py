@@ -13,7 +13,7 @@ import numpy as np
 
 from nbprof._errors import ArrayFormatError, DTypeError, FileError
 from nbprof._formats import atomic
-from nbprof._formats.archive import MANIFEST, Format
+from nbprof._formats.archive import MANIFEST, Format, writing
 from nbprof._options import absolute_path, existing_file
 from nbprof.nd._array import NDArray
 from nbprof.nd._checks import ENABLE_X64, DType, Shape, device_dtype
@@ -63,7 +63,7 @@ def save(path: str | os.PathLike[str], arrays: Any) -> None:
         "container": "dict" if is_dict else "list",
         "arrays": [entry._asdict() | {"dtype": entry.dtype.name} for entry in entries],
     }
-    with atomic.replacing(absolute_path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic.replacing(absolute_path(path)) as file, writing(file) as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest))
         for number, (entry, (_, value)) in enumerate(zip(entries, items, strict=True)):
             host = np.asarray(value, entry.dtype.newbyteorder("<"))

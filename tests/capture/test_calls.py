@@ -7,7 +7,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
@@ -46,6 +45,11 @@ def linen(wrap):
     return functools.partial(wrap(Net().apply), Net().init(jax.random.key(0), x4())), x4()
 
 
+def through_nnx():
+    nnx = pytest.importorskip("flax.nnx", exc_type=ImportError)  # It fails on JAX 0.12.2.
+    return functools.partial(nnx.jit(lambda m, x: m(x)), nnx.Linear(4, 2, rngs=nnx.Rngs(0))), x4()
+
+
 WORK = {
     "jnp": lambda: (jnp.sin, x4()),
     "operators": lambda: (lambda x: (x + 1) * x - x, x4()),
@@ -67,10 +71,7 @@ WORK = {
     "pmap": lambda: (jax.pmap(lambda x: x * 2), x4()),
     "linen": lambda: linen(lambda apply: apply),
     "linen jit": lambda: linen(jax.jit),
-    "nnx": lambda: (
-        functools.partial(nnx.jit(lambda m, x: m(x)), nnx.Linear(4, 2, rngs=nnx.Rngs(0))),
-        x4(),
-    ),
+    "nnx": through_nnx,
     "equinox": lambda: (eqx.filter_jit(eqx.nn.MLP(4, 2, 8, 1, key=jax.random.key(0))), x4()),
 }
 
