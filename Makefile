@@ -50,6 +50,7 @@ bench: $(VENV)/.bench
 	-"$(BIN)/python" -m benchmarks.loop_shares
 	-"$(BIN)/python" -m benchmarks.layer_shares
 	-MALLOC_MMAP_THRESHOLD_=131072 "$(BIN)/python" -m benchmarks.buffer_sums
+	-"$(BIN)/python" -m benchmarks.target_sums
 	-"$(BIN)/python" -m benchmarks.memory_savings
 	-"$(BIN)/python" benchmarks/program_cost.py
 	-"$(BIN)/python" benchmarks/compile_stages.py

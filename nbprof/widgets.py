@@ -29,6 +29,7 @@ class _View(Connected):
     _shows = traitlets.Unicode().tag(sync=True)
     # The capped data is a trait, so that the widget draws even while the kernel is busy.
     _data = traitlets.Bytes().tag(sync=True)
+    _ipython_display_ = None  # That of ipywidgets 7 would show it without the forms below.
 
     def __init__(self, profile: Profile, **traits: Any) -> None:
         if not isinstance(profile, Profile):

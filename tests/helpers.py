@@ -27,6 +27,11 @@ def needs_jax(version, reason):
     return pytest.mark.skipif(jax_is_before(version), reason=f"Needs JAX {version}: {reason}")
 
 
+COPIES_WHAT_WAS_READ = pytest.mark.skipif(
+    not jax_is_before("0.12.2"), reason="This XLA orders the read before the write, with no copy."
+)
+
+
 def row(profile, code):
     """Return the one row of `lines()` whose source holds `code`."""
     lines = profile.lines()

@@ -254,6 +254,7 @@ def _steps_at(trace: Trace, times_ns: Column) -> Column:
     if not len(table):
         return np.full(len(times_ns), np.nan)
     if trace.origin:  # Its steps may have gaps between them.
-        return np.append(table.number, np.nan)[covering(table.start_ns, table.end_ns, times_ns)]
+        rows = covering(table.start_ns, table.end_ns, times_ns)
+        return np.asarray(np.append(table.number, np.nan)[rows])
     numbers = np.append(table.number, np.nan if trace.unlisted_steps else table.number[-1] + 1)
     return np.asarray(numbers[np.searchsorted(table.end_ns, times_ns, side="right")])

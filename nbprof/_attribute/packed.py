@@ -20,7 +20,7 @@ class Packed(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return len(self.rest) * self.rest.strides[0]
+        return len(self.rest) * int(self.rest.strides[0])
 
     def unpack(self) -> Column:
         if not self.nbytes:

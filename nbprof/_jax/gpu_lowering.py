@@ -38,7 +38,8 @@ def lowering_for(target: Target) -> Iterator[None]:
             # For a callback, this checks the backend against those that have started.
             context = find("mlir", "ModuleContext")
             stack.enter_context(_replaced(context, "get_backend", lambda self, **_: self.backend))
-            return lower(traced, **options | {"lowering_platforms": ("cuda",)})
+            options["lowering_platforms"] = ("cuda",)
+            return lower(traced, **options)
 
     with contextlib.ExitStack() as stack:
         stack.enter_context(_replaced(jax.stages.Traced, "lower", lower_for_target))

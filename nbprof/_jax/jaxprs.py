@@ -154,7 +154,7 @@ def split_scan_operands(parameters: dict[str, Any], operands: list[Any]) -> list
 def manual_axes(parameters: dict[str, Any]) -> dict[Any, int]:
     """Return the sizes of the axes that a `shard_map` maps over."""
     sizes = parameters["mesh"].shape.items()
-    manual = parameters.get("newly_manual_axes", parameters.get("manual_axes"))  # JAX 0.7
+    manual = parameters.get("newly_manual_axes", parameters.get("manual_axes", ()))  # JAX 0.7
     return {axis: size for axis, size in sizes if axis in manual}
 
 

@@ -157,7 +157,8 @@ def _compile(recipe: Recipe) -> Any:
     options[_OPTION] = ",".join(filter(None, [theirs, _PASS]))
     create = private.pxla.create_compile_options
     known = given | {"computation": recipe.module, "compiler_options": options}
-    known["np_dev"] = np.array(list(devices))
+    known["device_assignment"] = devices
+    known["np_dev"] = np.array(list(devices))  # Before JAX 0.12.2.
     settings = create(*(known[name] for name in inspect.signature(create).parameters))
     return private.compiler.backend_compile_and_load(
         given["backend"], recipe.module, devices, settings, given["host_callbacks"]

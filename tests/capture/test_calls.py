@@ -10,6 +10,7 @@ import pytest
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
+from nbprof._jax import arrays
 from tests.helpers import MEASURES_TIME, calls, events, here, jax_is_before, row
 
 
@@ -76,7 +77,8 @@ WORK = {
 }
 
 
-def launches_seen_by_xla(folder):
+def launches_seen_by_xla(folder, markers):
+    """Leave out the empty programs that nbprof queues on one device, to learn when work ends."""
     (file,) = folder.rglob("*.xplane.pb")
     plane = jax.profiler.ProfileData.from_file(str(file)).find_plane_with_name("/host:CPU")
     starts = ("CommonPjRtLoadedExecutable::Execute (", "CommonPjRtLoadedExecutable::ExecuteHelper")
@@ -84,12 +86,14 @@ def launches_seen_by_xla(folder):
         names = [event.name for line in plane.lines for event in line.events]
         # A launch has a helper for each of its devices. Only `Execute` can be for several.
         several = names.count("PjRtCpuExecutable::Execute")
-        return several or names.count("PjRtCpuExecutable::ExecuteHelper")
-    return sum(event.name.startswith(starts) for line in plane.lines for event in line.events)
+        return several or names.count("PjRtCpuExecutable::ExecuteHelper") - markers
+    return sum(e.name.startswith(starts) for line in plane.lines for e in line.events) - markers
 
 
 @pytest.mark.parametrize("name", WORK)
-def test_counts_equal_those_of_xla_cold_and_warm(name, tmp_path):
+def test_counts_equal_those_of_xla_cold_and_warm(name, tmp_path, monkeypatch):
+    markers, marker = [], arrays.marker
+    monkeypatch.setattr(arrays, "marker", lambda device: markers.append(1) or marker(device))
     function, argument = WORK[name]()
     options = jax.profiler.ProfileOptions()
     options.python_tracer_level = 0
@@ -97,7 +101,8 @@ def test_counts_equal_those_of_xla_cold_and_warm(name, tmp_path):
         for _ in range(3):
             line, _ = here(), function(argument)
 
-    assert p.ops().calls.sum() == len(events(p, "op")) == launches_seen_by_xla(tmp_path) > 0
+    launches = launches_seen_by_xla(tmp_path, len(markers))
+    assert p.ops().calls.sum() == len(events(p, "op")) == launches > 0
     called_from = {branch[0].line for branch in p.branches()._counts}
     assert called_from == {line}
 

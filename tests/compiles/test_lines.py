@@ -279,8 +279,8 @@ def test_an_interrupt_anywhere_in_tracing_leaves_the_profile_whole(tmp_path):
             with nbprof.profile(kernels="off") as p:
                 signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.001, 0.01))
                 trace()
-        except BaseException as error:  # JAX 0.7 may raise an error of its own in its place.
-            assert KeyboardInterrupt in (type(error), type(error.__context__))
+        except BaseException as error:  # JAX may raise an error of its own in its place.
+            assert "KeyboardInterrupt" in f"{error!r} {error.__context__!r}"
             jax._src.core.reset_trace_state()  # JAX itself may have been left tracing.
         assert not [note for note in p.notes if "failed" in note], p.notes
         assert abs(p.lines().cost_s.sum() - p.wall_s) < 1e-6

@@ -93,7 +93,8 @@ def test_the_report_of_a_cell_opens_with_the_finding_at_the_editors_line(shell, 
 def test_the_note_says_when_a_second_run_would_compile_again(shell):
     run(shell, "def work(x):\n    return jax.jit(lambda x: jnp.sin(x).sum())(x)\nx = jnp.ones(3)")
     run(shell, "%opprof -q -o first work(x)")
-    assert shell.user_ns["first"].findings == []
+    # The garbage of all the other tests may be collected meanwhile.
+    assert {finding.kind for finding in shell.user_ns["first"].findings} <= {"python"}
     assert any("second run compiles it again" in note for note in shell.user_ns["first"].notes)
 
 

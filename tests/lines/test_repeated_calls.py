@@ -150,3 +150,26 @@ def test_code_that_one_of_jaxs_own_jitted_functions_calls_keeps_its_lines():
 
     found = origins(lambda y: odeint(slope, y, jnp.arange(3.0)), (5000,))
     assert "slope" in {line for one in found for line in shares(one)}
+
+
+@pytest.mark.parametrize("has_jaxpr", [True, False])
+def test_a_program_for_several_devices_has_the_lines_of_one_for_a_single_device(has_jaxpr):
+    def layer(x, w):
+        return jnp.sort(x @ w)  # layer
+
+    def model(x, w):
+        x = jnp.tanh(x)  # squashes
+        x = layer(x, w)  # first
+        x = lax.top_k(x, 32)[0]  # chooses
+        return layer(x, w[:32]).sum(0)  # second
+
+    def lines(sharding):
+        x = jax.ShapeDtypeStruct((64, 64), jnp.float32, sharding=sharding)
+        module = Module(serialized(model, x, (64, 64), has_jaxpr=has_jaxpr))
+        heavy = [op for op in module.graph.instructions.values() if op.opcode in ("dot", "tanh")]
+        stacks = [module.sources.own(op)[0].stack for op in heavy]
+        return sorted((mark(stack), mark(stack[:-1]) if has_jaxpr else "") for stack in stacks)
+
+    rows = jax.NamedSharding(jax.sharding.Mesh(jax.devices(), "d"), jax.P("d"))
+    assert lines(rows) == lines(None)
+    assert [inner for inner, _ in lines(rows)] == ["layer", "layer", "squashes"]

@@ -10,7 +10,7 @@ from jax import lax
 
 import nbprof
 from nbprof._analysis.loops.runs import loop_runs
-from tests.helpers import ROOT, needs_jax
+from tests.helpers import COPIES_WHAT_WAS_READ, ROOT, jax_is_before, needs_jax
 from tests.instructions import programs
 from tests.loops.programs import decode, doubling, one, recurrence
 
@@ -148,6 +148,7 @@ def test_a_loop_that_xla_made_of_an_op_is_named_after_it():
 
 
 @needs_jax("0.8", "older ones copy both")
+@COPIES_WHAT_WAS_READ
 def test_a_cache_is_copied_only_if_its_old_value_is_read():
     copying, in_place = (
         profiled(jax.jit(functools.partial(decode, reads_old=reads)), CACHE, QUERY)[0]
@@ -194,7 +195,7 @@ def test_a_trace_file_has_loops(tmp_path):
     assert (row.passes, row.calls, row.kind) == (24, 2, "user")
     assert row.file.endswith("programs.py")
     assert row.pass_s > 0
-    assert row.copied_bytes >= CACHE.nbytes
+    assert (row.copied_bytes >= CACHE.nbytes) == jax_is_before("0.12.2")
 
 
 def test_the_loops_of_a_sampler_are_the_librarys_and_match_its_count():

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import ipywidgets
 import nbformat
 import pytest
 from playwright.sync_api import expect
@@ -128,6 +129,7 @@ def test_the_notebook_keeps_its_scroll_and_its_keys(notebook):
     page.wait_for_function(f"{cells} === 42")
 
 
+@pytest.mark.skipif(ipywidgets.__version__ < "8", reason="JupyterLab 4 cannot draw its HBox.")
 def test_a_selection_goes_both_ways_and_links_widgets(notebook):
     notebook.set_cells(
         "p, seen = training(), []\n"

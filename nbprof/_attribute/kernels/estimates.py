@@ -97,7 +97,10 @@ def _launches_by_program(seen: Sightings, count: int, begins: Column | None) -> 
         at = np.searchsorted(begins, [call.begin_ns for _, call in pairs])
         firsts = np.flatnonzero(np.diff(at, prepend=-2) > 1)
         gaps = (at[firsts[1:]] - at[firsts[1:] - 1] - 1) / 2
-        before, after = np.append(at[0], gaps), np.append(gaps, max(len(begins) - 1 - at[-1], 0))
+        before, after = (
+            np.append(at[0], gaps),
+            np.append(gaps, max(len(begins) - 1 - int(at[-1]), 0)),
+        )
         weights += mirrored(weights, firsts, before, after)
     launches: defaultdict[tuple[str, int], float] = defaultdict(float)
     for (run, _), weight in zip(pairs, (weights * count / weights.sum()).tolist(), strict=True):

@@ -18,6 +18,7 @@ from nbprof._formats.xplane.kernel import Lane
 from nbprof._frames import Classifier
 from nbprof._model import Kind, Path, TraceBuilder
 from nbprof._model.kernel_lines import KernelLines
+from nbprof._model.table import Column
 from nbprof._model.trace import Slices
 from nbprof._program.callers import frames_inside, frames_that_built, holds_users_code
 from nbprof._program.module import Origin
@@ -171,7 +172,8 @@ class KernelRows:
         known, origin_ns = sites >= 0, self._recording.origin_ns
         ids, lane_of = np.unique(lanes[known], return_inverse=True)
         tracks = np.array([self._track(self._joined.lanes[lane]) for lane in ids.tolist()])
-        described, sizes = self._joined.descriptions, np.array(-1)
+        described = self._joined.descriptions
+        sizes: Column = np.array(-1)
         if any(described[key].collective for key in rows):
             sizes = np.array([described[key].bytes for key in keys])[known]
         self._builder.slices.append(

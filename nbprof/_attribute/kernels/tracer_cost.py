@@ -74,7 +74,7 @@ def _empty_event_near(times: Column, by_window: list[Column]) -> Column:
         for events in np.array_split(of_window, len(of_window) // _EMPTY_EVENTS_PER_STRETCH or 1)
     ]
     begins = [events[0, 0] for events in stretches]
-    usual_ns = np.array([np.median(np.diff(events)) for events in stretches] or [0.0])
+    usual_ns = np.array([float(np.median(np.diff(events))) for events in stretches] or [0.0])
     return np.asarray(usual_ns[np.searchsorted(begins[1:], times, side="right")])
 
 

@@ -13,6 +13,7 @@ from nbprof._formats.foreign import library_of
 from nbprof._formats.xplane import accelerators, host, threads
 from nbprof._formats.xplane.accelerators import DEVICE, STREAM, TPU_OPS, TPU_PROGRAMS
 from nbprof._formats.xplane.kernel import function_of, function_of_program
+from nbprof._formats.xplane.metadata import split_program
 from nbprof._model import Frame, Kind
 from nbprof._model.intervals import covering
 from nbprof._model.table import Column
@@ -81,7 +82,7 @@ class Jax(Dialect):
             distinct, at = np.unique(pairs, return_inverse=True)
             numbers[ops] = len(forms) + at
             for op, run in (divmod(pair, 1 << 32) for pair in distinct.tolist()):
-                program, _ = accelerators.split_program(forms[run].name)
+                program, _ = split_program(forms[run].name)
                 details = forms[op].details | {"hlo_module": program}
                 forms.append(forms[op]._replace(details=details))
         return numbers

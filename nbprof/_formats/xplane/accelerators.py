@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from nbprof._analysis.kernel_kinds import collective_of
 from nbprof._formats.xplane.host import Host, flow_into
 from nbprof._formats.xplane.kernel import IN_FLIGHT, Kernel, Lane, Stated, sanitized
+from nbprof._formats.xplane.metadata import split_program
 from nbprof._formats.xplane.space import Plane, Space, Stats, decoded, identifier, number
 from nbprof._program.stacks import SourceStack
 
 DEVICE = re.compile(r"/device:(GPU|TPU):(\d{1,6})")
 STREAM = re.compile(r"Stream #?(\d+)")
 TPU_OPS, _TPU_ASYNC, TPU_PROGRAMS = "XLA Ops", "Async XLA Ops", "XLA Modules"
-_PROGRAM = re.compile(r"(.*)\((\d{1,20})\)", re.DOTALL)
 # Up to JAX 0.7 a graph is a call in the program.
 _GRAPH = re.compile(r"command_buffer.*|call(\.\d+)*|")
 _COPIED = re.compile(r"\b(?:size|num_bytes):(\d{1,15})\b")
@@ -42,12 +42,6 @@ def holds_kernels(device: Lane, line: Any) -> bool:
 def short_name(name: str) -> str:
     """A TPU names an op with all of its HLO text."""
     return name.removeprefix("%").partition(" = ")[0]
-
-
-def split_program(name: str) -> tuple[str, int]:
-    """Split `jit_step(7)` into the program's name and id."""
-    match = _PROGRAM.fullmatch(name)
-    return (match[1], int(match[2])) if match else (name, 0)
 
 
 def read(space: Space, host: Host) -> list[Kernel]:

@@ -2,22 +2,16 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nbprof._formats.xplane.accelerators import split_program
 from nbprof._formats.xplane.descriptions import Description, describe
 from nbprof._formats.xplane.kernel import Kernel
+from nbprof._formats.xplane.metadata import Hlo, hlo_protos
 from nbprof._formats.xplane.space import Space
 from nbprof._program import proto
 from nbprof._program.graph import UNREADABLE
 from nbprof._program.memory import assignment
 from nbprof._program.module import Module
-from nbprof._protos import message_class
-
-METADATA_PLANE = "/host:metadata"
-
-_Hlo = message_class("Hlo", {"Hlo": {"module": (1, "bytes"), "assignment": (3, "bytes")}})
 
 
 class KernelKey(NamedTuple):
@@ -29,18 +23,6 @@ class KernelKey(NamedTuple):
 
 def key_of(kernel: Kernel) -> KernelKey:
     return KernelKey(kernel.program, kernel.program_id, kernel.op, kernel.name)
-
-
-def hlo_protos(space: Space) -> Iterator[tuple[str, int, bytes]]:
-    """Yield the name, the id and the HloProto of each program. A plugin may add a plane of them."""
-    for plane in space.planes:
-        for key, metadata in plane.metadata.items() if plane.name == METADATA_PLANE else ():
-            if (stat := plane.stats(metadata).get("Hlo Proto")) is not None:
-                yield *split_program(plane.event_names[key]), stat.bytes_value
-
-
-def module_in(hlo_proto: bytes) -> bytes:
-    return bytes(_Hlo.FromString(hlo_proto).module)
 
 
 class Programs:
@@ -72,7 +54,7 @@ class Programs:
             # A program from the persistent cache runs under another id.
             data = next(iter(named.values())) if len(named) == 1 else named.get(program_id)
             if data:
-                hlo = _Hlo.FromString(data)
+                hlo = Hlo.FromString(data)
                 module = Module(assignment.attached(proto.reduced(hlo.module), hlo.assignment))
                 module.stacks.lines()  # Damage there must show now, and not when it is saved.
                 self._modules[name, program_id] = module

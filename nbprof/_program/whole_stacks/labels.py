@@ -54,11 +54,25 @@ class Labelled:
             self._by_end[chain_of(frame)[-1:]].append((chain_of(frame), written[frame]))
         self._files = {at: one.file for at, one in enumerate(graph.proto.index.locations, 1)}
         self._written_files = {self._files[at] for frame in written for at in chain_of(frame)}
+        files, places = graph.proto.index.files, graph.proto.index.locations
+        self._by_line = defaultdict[tuple[str, int], set[Label]](set)
+        for frame in written.keys() - {0}:
+            place = places[chain_of(frame)[-1] - 1]
+            self._by_line[files[place.file - 1], place.line] |= written[frame]
+        self._lines: list[tuple[str, int]] = []
+        self.frame_for = cache(self._frame_for)
         self.written_at, self.reached = cache(self._written_at), cache(self._reached)
         self.common_caller = cache(self._common_caller)
 
+    def _frame_for(self, file: str, line: int) -> int:
+        """Return a negative number that stands for any stack that ends at this line."""
+        self._lines.append((file, line))
+        return -len(self._lines)
+
     def _written_at(self, frame: int) -> Labels:
         """Return the ops that may be meant by a frame of the compiled program."""
+        if frame < 0:
+            return frozenset(self._by_line.get(self._lines[-1 - frame], ()))
         # The traced ops lack nbprof's own frames, which a program may have among its ten.
         chain = tuple(at for at in self.chain_of(frame) if self._files[at] in self._written_files)
         ending = self._by_end.get(chain[-1:], ())

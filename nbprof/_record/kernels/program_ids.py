@@ -6,7 +6,7 @@ writing out every live program, which is why a process asks only when it has new
 
 from collections import Counter
 
-from nbprof._formats.xplane.programs import METADATA_PLANE, hlo_protos, module_in
+from nbprof._formats.xplane.metadata import METADATA_PLANE, hlo_protos, module_in
 from nbprof._formats.xplane.space import XSpace, parse
 from nbprof._interrupts import ignoring
 from nbprof._jax import tracer

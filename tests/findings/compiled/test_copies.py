@@ -9,7 +9,7 @@ import pytest
 from jax import lax
 
 from tests.findings.compiled.helpers import array, diagnoses, words
-from tests.helpers import jax_is_before
+from tests.helpers import COPIES_WHAT_WAS_READ, needs_jax
 
 TABLE, ROW = array(512, 32), array(32)
 
@@ -80,8 +80,10 @@ def scans_layers(i, cache, x):
 @pytest.mark.parametrize(
     ("step", "table", "says"),
     [
-        (evicts, TABLE, "`table = table.at[i].set(x)`"),
-        (attends_to_old, TABLE, "read only the updated array"),
+        pytest.param(evicts, TABLE, "`table = table.at[i].set(x)`", marks=COPIES_WHAT_WAS_READ),
+        pytest.param(
+            attends_to_old, TABLE, "read only the updated array", marks=COPIES_WHAT_WAS_READ
+        ),
         (swaps_rows, TABLE, "in one update"),
         (rolls, TABLE, "`table = table.at[t % n]"),
         (appends, TABLE, "ring buffer"),
@@ -100,6 +102,7 @@ def test_a_copied_carry_gets_its_reason_and_its_fix(step, table, says):
     assert found.saving > 0
 
 
+@COPIES_WHAT_WAS_READ
 def test_the_finding_is_on_the_write_and_names_the_read():
     [found] = copies(looped(evicts))
     assert code(found.location) == "return table.at[i].set(x), old"
@@ -147,6 +150,7 @@ def test_rotated_carries_are_copied_until_the_loop_is_unrolled(unroll, count):
     assert ["`unroll=3`" in one.fix for one in found] == [True] * count
 
 
+@needs_jax("0.8", "older ones do copy some of these")
 def test_updates_in_place_and_carries_that_change_whole_are_left_alone():
     def reads_new(i, table, x):
         table = table.at[i].set(x)
@@ -164,6 +168,5 @@ def test_updates_in_place_and_carries_that_change_whole_are_left_alone():
     def clips(i, table, x):
         return jnp.where(table > i, x, table), x
 
-    steps = [reads_new, diffuses, clips]
-    steps += [] if jax_is_before("0.8") else [recurs, chooses_the_row]  # Older ones do copy.
+    steps = reads_new, recurs, chooses_the_row, diffuses, clips
     assert copies(lambda table, x: [looped(step)(table, x) for step in steps]) == []

@@ -94,7 +94,9 @@ export class InspectedSource {
       { title: "FLOPs", style: "number wide", meaning: meanings.FLOPs },
       { title: "moved", style: "number optional", meaning: meanings.moved },
       { title: "at peak", style: "number", meaning: meanings["at peak"] },
-      ...(hasBound ? [{ title: BOUND, style: "number wide optional", meaning: meanings[BOUND] }] : []),
+      ...(hasBound
+        ? [{ title: BOUND, style: "number wide optional", meaning: meanings[BOUND] }]
+        : []),
       { title: "largest share", style: "largest optional", meaning: meanings.share },
       { title: "", style: "bar optional" },
       { title: "line", style: isRanked ? "place" : "line" },

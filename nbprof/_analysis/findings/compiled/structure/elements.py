@@ -6,6 +6,7 @@ on the data is NaN.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ Positions = Sequence[NDArray[np.int64]]  # One array for each axis, all of one l
 _MAX_OPS = 200
 _MAX_SCATTERED = 20_000
 _SAME = ("copy", "copy_p", "stop_gradient", "name", "sharding_constraint", "reduce_precision")
-_FUNCTIONS: dict[str, np.ufunc] = (
+_FUNCTIONS: dict[str, Any] = (
     {"add": np.add, "sub": np.subtract, "neg": np.negative, "abs": np.abs, "rem": np.fmod}
     | {"max": np.maximum, "min": np.minimum, "floor": np.floor, "ceil": np.ceil, "sign": np.sign}
     | {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal, "exp": np.exp}
@@ -72,10 +73,10 @@ class _Evaluation:
         given = [first, *map(of, op.operands[1:])]
         is_whole = "int" in op.result.dtype
         if op.primitive == "mul":
-            return np.where((first == 0) | (given[1] == 0), 0, first * given[1])
+            return np.asarray(np.where((first == 0) | (given[1] == 0), 0, first * given[1]))
         if op.primitive == "div":
             quotient = np.where(first == 0, 0, first / given[1])
-            return np.trunc(quotient) if is_whole else quotient
+            return np.asarray(np.trunc(quotient) if is_whole else quotient)
         if op.primitive == "convert_element_type":
             return np.trunc(first) if is_whole else first
         if op.primitive in ("integer_pow", "square"):
@@ -85,7 +86,7 @@ class _Evaluation:
         if op.primitive not in _FUNCTIONS:
             return np.full(count, math.nan)
         made = _FUNCTIONS[op.primitive](*given).astype(float)
-        return np.where(np.isnan(given).any(axis=0), math.nan, made)
+        return np.asarray(np.where(np.isnan(np.stack(given)).any(axis=0), math.nan, made))
 
     def _joined(self, op: Op, where: Positions, count: int) -> Numbers:
         found, axis, start = np.full(count, math.nan), op.params["dimension"], 0
