@@ -82,7 +82,12 @@ def made_for(module: Module, loop: Loop) -> str:
         return primitive
     stack = module.stacks.of(loop.op).stack
     # JAX's own frames are in no stack, so all ops of its loops have the stack of its caller.
-    has_body = any(len(inside) > len(stack) for inside in _stacks_in(module, loop))
+    # On several devices JAX 0.7 keeps only an op's own line, and no function's name.
+    is_bare = len(stack) == 1 and not stack[0][2]
+    has_body = any(
+        len(inside) > len(stack) or (is_bare and inside not in ((), stack))
+        for inside in _stacks_in(module, loop)
+    )
     # Without the traced ops, random bits also have the stack of their first call in any program.
     is_threefry = loop.trips == _THREEFRY_PASSES and _carries_only_bits(loop)
     if is_threefry and not (has_body and module.stacks.are_traced):
@@ -105,7 +110,7 @@ def is_made_by_xla(loop: Loop) -> bool:
 
 def _stacks_in(module: Module, loop: Loop) -> Iterator[SourceStack]:
     for op in loop.work:
-        yield from (module.stacks.of(part).stack for part in op.parts[1:] if part.frame)
+        yield from (module.stacks.of(part).stack for part in op.parts[1:] if part.is_located)
     yield from (module.stacks.of(inner.op).stack for inner in loop.inner)
 
 

@@ -10,7 +10,7 @@ import pytest
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 import nbprof
-from tests.helpers import MEASURES_TIME, events, heavy, here, matrix, row, run_script
+from tests.helpers import MEASURES_TIME, events, heavy, here, matrix, needs_jax, row, run_script
 
 BOTH = pytest.mark.parametrize("kernels", ["auto", "off"])
 
@@ -105,6 +105,7 @@ def test_the_profile_waits_for_a_dropped_result_but_not_for_earlier_work():
 
 
 @MEASURES_TIME
+@needs_jax("0.8", "older ones wait when a donated array is freed")
 def test_donating_steps_are_waited_for_and_blamed():
     step = jax.jit(lambda m: jnp.tanh(m @ m), donate_argnums=0)
     m = step(jnp.eye(500)).block_until_ready()
