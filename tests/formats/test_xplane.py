@@ -31,6 +31,12 @@ def test_a_parallel_kernel_ends_where_those_that_waited_for_it_begin():
     assert kernels_of([("sin", 0, 300, 1)], waiting)["sin"] == (0, 900)
 
 
+def test_it_does_so_too_if_its_mark_comes_long_after_the_run_has_ended():
+    caller = [("sin", 0, 300, 1), ("ThunkExecutor::Execute (wait for completion)", 303, 7030, 9)]
+    waiting = [("dot", 400, 7000, 2), ("end: sin", 8200, 8201, 1)]
+    assert kernels_of(caller, waiting) == {"sin": (0, 400), "dot": (400, 7000)}
+
+
 def test_it_ends_at_its_mark_if_the_thread_went_back_to_work_on_it():
     independent = [("dot", 100, 500, 2), ("end: sin", 900, 901, 1)]
     assert kernels_of([("sin", 0, 300, 1)], independent)["sin"] == (0, 900)

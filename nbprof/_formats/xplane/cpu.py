@@ -11,7 +11,9 @@ from nbprof._formats.xplane.space import Plane, identifier, number
 
 END = "end: "
 _EXECUTE = "ThunkExecutor::Execute"  # Around the kernels that a thread runs in one go.
+_WAIT = f"{_EXECUTE} (wait for completion)"  # Follows the kernels of the thread that began a run.
 _AT_ONCE_NS = 50_000
+_AT_ONCE_SHARE = 0.01  # Of the kernels before an end mark. Long ones leave the caches cold.
 _FIRST_ENDS, _ENDS_STRIDE = 1000, 7
 _INSTRUCTION = re.compile(r"[\w.-]+")
 _IN_PLACE = ("sort", "dynamic-update-slice", "dynamic_update_slice")
@@ -31,12 +33,13 @@ def read(
     names = {
         key: name
         for key, name in plane.event_names.items()
-        if name in host or name == _EXECUTE or _INSTRUCTION.fullmatch(name.removeprefix(END))
+        if name in (*host, _EXECUTE, _WAIT) or _INSTRUCTION.fullmatch(name.removeprefix(END))
     }
     consumer, numbered = ids.get("_c", -1), [ids.get(stat, -1) for stat in _NUMBERS]
     by_flow: dict[int, int] = {}
     unended, ends = set[int](), host.get(END, [])
-    late_ends: list[tuple[int, int, list[Kernel]]] = []
+    late_ends: list[tuple[int, int, list[Kernel], int]] = []
+    run_ends: dict[tuple[int, Lane], int] = {}
     for line in plane.lines:
         origin_ns, latest_name, latest_end_ns = line.timestamp_ns, "", 0
         # The first kernel of each outermost event, since this thread last did something else.
@@ -51,8 +54,7 @@ def read(
                 # An asynchronous kernel returns early, and ends here, maybe on another thread.
                 if start_ns > latest_end_ns or name[len(END) :] != latest_name:
                     flows = [number(stat) for stat in event.stats if stat.metadata_id == consumer]
-                    before = chain if start_ns - reach_ns < _AT_ONCE_NS else []
-                    late_ends += [(flow, start_ns, before) for flow in flows]
+                    late_ends += [(flow, start_ns, chain, reach_ns) for flow in flows]
                 else:
                     unended.discard(len(kernels) - 1)
                     if len(ends) < _FIRST_ENDS or len(kernels) % _ENDS_STRIDE == 0:
@@ -61,6 +63,10 @@ def read(
             end_ns = origin_ns + (offset_ps + event.duration_ps) // 1000
             if name in host:
                 host[name].append((start_ns, end_ns))
+                continue
+            if name == _WAIT:
+                if latest_name:
+                    run_ends[kernels[-1].run_id, kernels[-1].lane] = end_ns
                 continue
             if start_ns >= reach_ns:
                 chain, is_first = chain if start_ns - reach_ns < _AT_ONCE_NS else [], True
@@ -81,7 +87,7 @@ def read(
             if is_first:
                 chain.append(kernels[-1])
             latest_name, latest_end_ns, is_first = name, end_ns, False
-    for flow, end_ns, before in late_ends:
+    for flow, end_ns, before, reach_ns in late_ends:
         if (row := by_flow.get(flow)) is None:
             continue
         kernel = kernels[row]
@@ -89,7 +95,12 @@ def read(
         # The thread that finishes a kernel runs those that waited for it, and marks its end last.
         at = bisect_right(before, kernel.start_ns, key=lambda one: one.start_ns)
         if at < len(before) and before[at].run_id == kernel.run_id:
-            end_ns = min(end_ns, before[at].start_ns)
+            # It may lose its core to the caller that it wakes, and then mark the end far too late.
+            run_end_ns = run_ends.get((kernel.run_id, kernel.lane), end_ns)
+            done_ns = min(end_ns, run_end_ns) if run_end_ns >= reach_ns else end_ns
+            slack_ns = max(_AT_ONCE_NS, _AT_ONCE_SHARE * (reach_ns - before[at].start_ns))
+            if done_ns - reach_ns < slack_ns:
+                end_ns = min(end_ns, before[at].start_ns)
         if end_ns > kernel.end_ns:
             kernels[row] = kernel._replace(end_ns=end_ns, ended_late=True)
     for row in unended:
