@@ -24,6 +24,8 @@ def wall_ns(trace: Trace) -> Column:
     table = trace.compiles
     if not len(table):
         return np.zeros(0)
+    if trace.is_inspection:
+        return _inspected_ns(trace)
     starts = recorded_ns(trace, table.start_ns)
     ends = recorded_ns(trace, table.start_ns + table.duration_ns)
     shares = exclusive_ns(starts, ends, np.zeros(len(table), bool))
@@ -32,6 +34,15 @@ def wall_ns(trace: Trace) -> Column:
     spent_ns = np.where(sites.kind == Kind.COMPILE, sites.host_ns, 0)
     total_ns = np.maximum(spent_ns, sites.compile_ns).sum()
     return np.asarray(shares * min(total_ns / max(shares.sum(), 1), 1))
+
+
+def _inspected_ns(trace: Trace) -> Column:
+    """An inspection has no wall time to fit into, and its compile's own call is only XLA's part."""
+    table, builds = trace.compiles, trace.builds
+    is_known = builds.compile >= 0
+    stages_ns = builds.trace_ns + builds.lower_ns + builds.compile_ns
+    whole_ns = np.bincount(builds.compile[is_known], stages_ns[is_known], len(table))
+    return np.where(whole_ns > 0, whole_ns, table.duration_ns)
 
 
 def change_at(trace: Trace, row: int) -> Change:

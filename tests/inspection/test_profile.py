@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 import nbprof
 from nbprof._analysis.fold_sites import fold_sites
-from nbprof._units import amount, size
+from nbprof._units import amount, duration, size
 from tests.helpers import row, run_script
 from tests.inspection.models import HIDDEN_BYTES, LAYERS, PRODUCT, plain, run, stated_bytes
 
@@ -129,9 +129,13 @@ def test_an_unrolled_loop_is_found():
             x = jnp.sin(x) + at  # repeated
         return x
 
-    [finding] = nbprof.inspect(unrolled)(np.ones(3)).findings
+    p = nbprof.inspect(unrolled)(np.ones(3))
+    [finding] = p.findings
     assert finding.kind == "slow-compile"
     assert "# repeated" in finding.location.code
+    whole_s = p.compiles()[["trace_s", "lower_s", "compile_s"]].to_numpy().sum()
+    assert f"took {duration(whole_s * 1e9)} to compile" in finding.title
+    assert whole_s / 2 < finding.seconds < whole_s
 
 
 def test_resharding_is_found_with_its_bytes():

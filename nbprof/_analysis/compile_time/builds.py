@@ -97,8 +97,7 @@ def _recorded(trace: Trace) -> list[Build]:
 
 def _of_older_file(trace: Trace) -> list[Build]:
     table = trace.compiles
-    totals_ns = table.duration_ns if trace.is_inspection else wall_ns(trace)
-    columns = table.name, table.stack, table.start_ns, table.duration_ns, totals_ns
+    columns = table.name, table.stack, table.start_ns, table.duration_ns, wall_ns(trace)
     return [
         Build(trace.strings[name], stack, start_ns, start_ns + ns, total_ns, compile=row)._replace(
             eager=bool(table.eager[row]), operations=int(table.operations[row]) or math.nan

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbprof._analysis.compiles import wall_ns
 from nbprof._analysis.findings import copy, reshard, slow_compile, target_memory
 from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.ledger import USUAL_SHARE, Ledger
@@ -20,7 +21,7 @@ SMALLEST_BYTES = 1e6
 
 def ledger_of(trace: Trace) -> Ledger:
     """Return a ledger of the compile, which is all that took time."""
-    ns = (trace.sites.host_ns * (trace.sites.kind == Kind.COMPILE)).astype(np.float64)
+    ns = np.where(trace.sites.kind == Kind.COMPILE, wall_ns(trace).sum(), 0.0)  # It has one site.
     sites = replace(trace.sites, compile_ns=ns, cost_ns=ns)
     return Ledger(replace(trace, sites=sites, wall_ns=round(ns.sum())))
 
