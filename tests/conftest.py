@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -49,6 +50,15 @@ def nothing_is_left_running():
         assert sys.getswitchinterval() == pytest.approx(switch_interval, abs=2e-6)
     else:
         pytest.fail("The test left a capture running.")
+
+
+@pytest.fixture
+def no_collections():
+    """A collection between two looks at the live arrays would make them differ."""
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture

@@ -136,6 +136,7 @@ def test_a_wrapper_of_the_users_own_is_left_in_place_and_each_call_counts_once(m
     assert differences(before) == []
 
 
+@pytest.mark.usefixtures("no_collections")
 def test_live_arrays_are_the_same_while_work_is_queued():
     m = matrix(500)
     before = len(jax.live_arrays())

@@ -1,6 +1,5 @@
 """The tracker's totals against JAX's own list of arrays, with each buffer counted once."""
 
-import gc
 import random
 import threading
 from collections import Counter
@@ -110,15 +109,6 @@ def play(rng, kept, ways):
 
 def arrays_of(tree):
     return [x for x in jax.tree.leaves(tree) if hasattr(x, "clone")]
-
-
-@pytest.fixture
-def no_collections():
-    """A collection between two looks would make them differ."""
-    gc.collect()
-    gc.disable()
-    yield
-    gc.enable()
 
 
 @pytest.mark.usefixtures("no_collections")
