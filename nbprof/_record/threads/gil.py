@@ -41,13 +41,18 @@ class Alarm:
         return Delay(late_ns, late_ns > _WAKING_NS, late_ns >= _switch_ns() and sleeps > 2)
 
 
-def holders(others: list[Followed], profiled: Followed, delay: Delay) -> list[Followed]:
-    """Return the other threads that the sample may have waited for, the likeliest first."""
+def holders(
+    others: list[Followed], profiled: Followed, delay: Delay, wakes: float = 1
+) -> list[Followed]:
+    """Return the other threads that the sample may have waited for, the likeliest first.
+
+    The profiled thread ran in `wakes` stretches, and only one of them can have delayed the sample.
+    """
     if not delay.has_waited or not delay.ns:
         return []
     # Around JAX's calls the GIL is let go at once, so only a short wait is theirs.
     lets_go = profiled.is_in_jax or profiled.position.state
-    if profiled.ran_ns >= delay.ns / 2 and (delay.ns < _BRIEF_NS or not lets_go):
+    if profiled.ran_ns / wakes >= delay.ns / 2 and (delay.ns < _BRIEF_NS or not lets_go):
         return []
     least_ns = delay.ns / 2 if delay.has_forced else min(delay.ns / 2, _LONG_NS)
     suspects = [one for one in others if one.ran_ns >= least_ns]
@@ -66,12 +71,13 @@ class Starving:
 
     def __init__(self, log: ThreadLog) -> None:
         self._log, self._progress, self._schedule = log, 0, system.Schedule()
+        self.wakes = 1.0  # Of the profiled thread, before the latest sample.
 
     def sample(self, profiled: Followed, delay: Delay, interval_ns: int) -> float:
         before, self._schedule = self._schedule, system.schedule(profiled.task)
         calls, self._progress = self._log.progress - self._progress, self._log.progress
         queued_ns, turns = self._schedule.since(before)
-        wakes = max(turns / _TURNS_PER_WAIT, 1)
+        self.wakes = wakes = max(turns / _TURNS_PER_WAIT, 1)
         # Without a core, it may have been holding the GIL itself.
         if queued_ns / wakes >= delay.ns / 2 or not may_starve(profiled, delay, interval_ns):
             return 0

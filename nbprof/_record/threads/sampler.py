@@ -120,10 +120,9 @@ class ThreadSampler:
                 self._heard.events.rearm_from_any_thread()
         if self._alarm and any(one.ran_ns for one in others):
             ns, position = self._starving.sample(profiled, delay, interval_ns), profiled.position
-            if ns and holders and position.path and not position.state:
-                self.totals.starved.add(
-                    (position.path, holders[0].who, holders[0].position.path), ns
-                )
+            blamed = gil.holders(others, profiled, delay, self._starving.wakes)
+            if ns and blamed and position.path and not position.state:
+                self.totals.starved.add((position.path, blamed[0].who, blamed[0].position.path), ns)
         waiters: dict[Followed, Waiter] = {one: one.who for one in others}
         self._wakers.sample(self.totals, waiters | {profiled: waiting_at}, ended, interval_ns)
         for key, one in followed.items():
