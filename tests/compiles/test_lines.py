@@ -280,7 +280,9 @@ def test_an_interrupt_anywhere_in_tracing_leaves_the_profile_whole(tmp_path):
                 signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.001, 0.01))
                 trace()
         except BaseException as error:  # JAX may raise an error of its own in its place.
-            assert "KeyboardInterrupt" in f"{error!r} {error.__context__!r}"
+            told = f"{error!r} {error.__context__!r}"
+            # A bare `except` in JAX 0.7's `Primitive.bind_with_trace` drops the interrupt.
+            assert "KeyboardInterrupt" in told or "couldn't apply typeof" in told
             jax._src.core.reset_trace_state()  # JAX itself may have been left tracing.
         assert not [note for note in p.notes if "failed" in note], p.notes
         assert abs(p.lines().cost_s.sum() - p.wall_s) < 1e-6
