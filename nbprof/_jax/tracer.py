@@ -1,6 +1,5 @@
 """XLA's tracer, of which a process has one, and the compiled programs that it names."""
 
-import builtins
 import sys
 from collections.abc import Iterator
 from functools import cached_property
@@ -76,12 +75,12 @@ def _extend(items: list[Any], more: Iterator[Any]) -> None:
     items += more  # Atomic.
 
 
-def _import(name: str, *args: Any) -> Any:
-    return None if name == _TENSORFLOW else builtins.__import__(name, *args)
-
-
-# C code imports through the `__import__` of the frame that called it.
-_extend_with_own_import = FunctionType(_extend.__code__, {"__builtins__": {"__import__": _import}})
+# C code calls the `__import__` of its caller's frame, and then takes the module from `sys.modules`.
+# This one ignores its arguments. It is not written in Python, where a signal handler could run:
+# XLA drops any error of that import, Ctrl-C too.
+_extend_without_imports = FunctionType(
+    _extend.__code__, {"__builtins__": {"__import__": "".format}}
+)
 
 
 def _extend_without_tensorflow(items: list[Any], more: Iterator[Any]) -> None:
@@ -92,7 +91,7 @@ def _extend_without_tensorflow(items: list[Any], more: Iterator[Any]) -> None:
     placeholder = ModuleType(_TENSORFLOW)
     try:
         sys.modules.setdefault(_TENSORFLOW, placeholder)
-        _extend_with_own_import(items, more)
+        _extend_without_imports(items, more)
     finally:
         if _TENSORFLOW in sys.modules and sys.modules[_TENSORFLOW] is placeholder:  # Atomic.
             del sys.modules[_TENSORFLOW]

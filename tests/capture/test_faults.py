@@ -112,9 +112,12 @@ def spin_in_numpy_reads(m):
         np.asarray(heavy(m))
 
 
+@pytest.mark.usefixtures("no_collections")
 @pytest.mark.parametrize("spin", [lambda m: spin_in_python(), spin_in_ops, spin_in_numpy_reads])
 def test_an_interrupt_arrives_and_leaves_a_partial_profile(spin):
     m = matrix(500 if spin is spin_in_numpy_reads else 2)
+    # JAX itself drops some interrupts while it compiles, and in its callback of the collector.
+    np.asarray(heavy(m + m))
     for delay in (0.05, 0.061, 0.073):
         timer = threading.Timer(delay, _thread.interrupt_main)
         with pytest.raises(KeyboardInterrupt), nbprof.profile() as p:  # noqa: PT012

@@ -17,6 +17,7 @@ import pytest
 import nbprof
 from nbprof._frames import OWN_DIRECTORY
 from nbprof._interrupts import atomic_entry
+from nbprof._jax.tracer import Tracer
 from nbprof._record.active_time import ActiveTime
 from nbprof._record.kernels import budget
 from tests.harm.state import differences, state_of_process
@@ -208,6 +209,25 @@ def test_a_pending_signal_does_not_strike_before_the_first_statement_of_an_atomi
     with pytest.raises(KeyboardInterrupt):
         call_with_signal_pending(catches)
     assert call_with_signal_pending(atomic_entry(catches)) == "caught"
+
+
+def test_an_interrupt_while_the_tracer_starts_or_stops_arrives():
+    jnp.ones(3)
+    tracer = Tracer()
+    extend = tracer._extend
+
+    def extend_with_signal_pending(items, more):
+        nothing = filter(None, map(operator.call, [_thread.interrupt_main]))
+        extend(items, itertools.chain(nothing, more))
+        time.sleep(0)
+
+    tracer._extend, were_open = extend_with_signal_pending, []
+    for step in (tracer.open, tracer.close):
+        with pytest.raises(KeyboardInterrupt):
+            step()
+        were_open.append(tracer.is_open)
+
+    assert were_open == [True, False]
 
 
 def test_an_interrupt_in_a_line_event_does_not_skip_the_exit_of_a_with(monkeypatch):
