@@ -32,7 +32,8 @@ def found():
     shapes = (N, N), (384, 8), (24, 24), (40_000, 2, 2)
     labels = jax.device_put(np.arange(N))
     a, x, small, tiny = (jax.device_put(np.ones(shape, np.float32)) for shape in shapes)
-    with nbprof.profile() as p:
+    # By default a small op whose kernel no window saw is saved without its program.
+    with nbprof.profile(kernels="all") as p:
         jax.block_until_ready(lines(a, x, labels, small, tiny))
     programs = list(review.programs(Ledger(p._trace)))
     rules = waste.diagnose, algorithms.diagnose, device.diagnose
