@@ -254,7 +254,8 @@ def test_a_dense_loop_is_sampled_and_its_body_still_gets_the_time():
 
 
 def test_all_kernels_are_traced_on_request_and_a_loop_counts_once():
-    m = jax.random.normal(jax.random.key(0), (16, 16))
+    # A sort of a few microseconds would be near the tracer's own cost, and so an estimate.
+    m = jax.random.normal(jax.random.key(0), (48, 48))
     dense_loop(m, 1).block_until_ready()
     with nbprof.profile(kernels="all") as p:
         dense_loop(m, 3000).block_until_ready()
