@@ -15,7 +15,7 @@ import pytest
 
 import nbprof
 from tests.harm.state import differences, state_of_process
-from tests.helpers import calls, counting_compiles, heavy, matrix, row, run_script
+from tests.helpers import MEASURES_TIME, calls, counting_compiles, heavy, matrix, row, run_script
 
 
 @pytest.fixture
@@ -184,6 +184,7 @@ def test_the_users_own_trace_works_around(tmp_path):
     assert p.ops().device_s.isna().all()
 
 
+@MEASURES_TIME
 @pytest.mark.parametrize(
     ("owner", "name", "loss"),
     [
