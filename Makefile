@@ -56,6 +56,7 @@ bench: $(VENV)/.bench
 	-"$(BIN)/python" benchmarks/compile_stages.py
 	-"$(BIN)/python" -m benchmarks.thread_lines
 	-"$(BIN)/python" benchmarks/diff_noise.py
+	-"$(BIN)/python" benchmarks/compare_trials.py
 
 $(VENV)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

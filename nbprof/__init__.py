@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from nbprof._api import resume as resume
     from nbprof._api import start as start
     from nbprof._api import stop as stop
+    from nbprof._compare.api import Comparison as Comparison
+    from nbprof._compare.api import compare as compare
     from nbprof._diff import Diff as Diff
     from nbprof._diff import diff as diff
     from nbprof._errors import Error as Error
@@ -47,6 +49,7 @@ _EXPORTS = {
     "_observe.atrace": ["atrace"],
     "_observe.expect": ["expect"],
     "_observe.subscription": ["Event", "subscribe"],
+    "_compare.api": ["Comparison", "compare"],
     "_diff": ["Diff", "diff"],
     "_errors": ["Error"],
     "_inspect": ["inspect"],

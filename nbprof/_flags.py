@@ -17,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
         raise OptionError(f"{message}. See %opprof? for help.")
 
 
-def _variable(name: str) -> str:
+def variable_name(name: str) -> str:
     if not name.isidentifier() or keyword.iskeyword(name):
         raise argparse.ArgumentTypeError(f"{name!r} is not a name that a variable can have")
     return name
@@ -37,7 +37,13 @@ def _window(text: str) -> tuple[int, int]:
 
 def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     add = parser.add_argument
-    add("-o", "--output", metavar="NAME", type=_variable, help="Keep the Profile in this variable.")
+    add(
+        "-o",
+        "--output",
+        metavar="NAME",
+        type=variable_name,
+        help="Keep the Profile in this variable.",
+    )
     add("-q", "--quiet", action="store_true", help="Show no report. nbprof.last() has it.")
     add(
         "--warmup",

@@ -1,10 +1,12 @@
 """Memory over time, with the temporaries of each program on top of the arrays while it runs."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from nbprof._model import Kind, Trace
+from nbprof._model.memory import EARLIER
 from nbprof._model.table import Column, in_rows
 
 _MAX_SIZES = 32  # Programs with less temporary memory than so many others are left out.
@@ -37,6 +39,18 @@ class _Runs(NamedTuple):
 
 def usage(trace: Trace) -> Usage:
     return trace.derived(_usage)
+
+
+def rise_bytes(trace: Trace) -> float:
+    """Return how far all arrays and temporaries rose above the start, or NaN if unknown."""
+    if not trace.has_memory:
+        return math.nan
+    holders = trace.holders
+    is_earlier = np.array([trace.strings[at] == EARLIER for at in holders.origin.tolist()], bool)
+    table, at_start = trace.holdings, np.zeros(len(holders), np.int64)
+    np.maximum.at(at_start, table.holder, table.live_bytes)  # What was there before only shrinks.
+    peak = max(int(usage(trace).totals.sum(axis=0).max()), int(holders.peak_bytes.sum()))
+    return max(peak - int(at_start[is_earlier].sum()), 0)
 
 
 def _usage(trace: Trace) -> Usage:

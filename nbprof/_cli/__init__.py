@@ -5,7 +5,7 @@ import os
 import sys
 
 import nbprof
-from nbprof._cli import files, lab, run
+from nbprof._cli import compare, files, lab, run
 from nbprof._errors import Error, OptionError
 
 _READER_LEFT = 141  # As if by SIGPIPE.
@@ -20,7 +20,13 @@ def main() -> int:
     )
     parser.add_argument("--version", action="version", version=f"nbprof {nbprof.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    handlers = {"run": run.command, "report": files.report, "diff": files.diff, "lab": lab.command}
+    handlers = {
+        "run": run.command,
+        "report": files.report,
+        "diff": files.diff,
+        "compare": compare.command,
+        "lab": lab.command,
+    }
     for name, handler in handlers.items():
         commands.add_parser(name, help=handler.__doc__)
     # A command reads its own words, since those of a script or of Jupyter are not ours to judge.

@@ -43,13 +43,23 @@ def report(words: list[str]) -> int:
 
 def diff(words: list[str]) -> int:
     """compare two saved profiles"""
+    from nbprof._diff import check_result_target
+
     parser = argparse.ArgumentParser(
         prog="nbprof diff", description="Tell what changed from one saved profile to another."
     )
     parser.add_argument("before", metavar="BEFORE")
     parser.add_argument("after", metavar="AFTER")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="Also write it as a .html page, or as .json."
+    )
     given = parser.parse_args(words)
-    show(nbprof.diff(given.before, given.after), sys.stdout)
+    if given.output is not None:
+        _check_is_no_input(check_result_target(given.output), given.before, given.after)
+    compared = nbprof.diff(given.before, given.after)
+    if given.output is not None:
+        compared.save(given.output)
+    show(compared, sys.stdout)
     return 0
 
 
@@ -58,10 +68,15 @@ def _check_output(source: str, output: str, format: str | None) -> None:
     from nbprof._formats import atomic, files
     from nbprof._options import absolute_path
 
-    source, output = absolute_path(source), absolute_path(output)
+    output = absolute_path(output)
     (files.check_target if format is None else atomic.check_writable)(output)
-    if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
-        raise OptionError(f"{output} is the input, which would be lost. Give OUT another name.")
+    _check_is_no_input(output, source)
+
+
+def _check_is_no_input(output: str, *inputs: str) -> None:
+    for source in map(os.path.expanduser, inputs):
+        if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+            raise OptionError(f"{output} is the input, which would be lost. Give OUT another name.")
 
 
 def show(result: object, stream: TextIO) -> None:

@@ -16,11 +16,13 @@ from nbprof._errors import Error
 def command(words: list[str]) -> int:
     """profile a script or a module"""
     from nbprof import _api
+    from nbprof._diff import pages_among
 
     options, program = _parse(words)
     quiet, warmup, versus = (options.pop(name) for name in ("quiet", "warmup", "vs"))
     capture = _api.profile(**options)
     earlier = None if versus is None else nbprof.load(versus)
+    pages = pages_among([options["save"]])
     program.enter_folder()
     try:
         program.load()
@@ -52,7 +54,9 @@ def command(words: list[str]) -> int:
         status = status or 1
     if os.getpid() == pid and not script.was_not_found(error):
         if earlier is not None and not status:  # A part of a run proves nothing.
-            reports.append(nbprof.diff(earlier, profile))
+            reports.append(compared := nbprof.diff(earlier, profile))
+            for path in pages:
+                compared._save_above_report(path)
         _print(reports, stderr)
     return _leave(error, status)
 

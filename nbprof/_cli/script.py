@@ -1,5 +1,6 @@
 """Runs a script or a module in this process, as the `python` command would."""
 
+import ast
 import builtins
 import os
 import pkgutil
@@ -16,6 +17,8 @@ from nbprof._frames import OWN_DIRECTORY
 # The `python` command calls these private names of the standard library itself.
 _runpy: Any = runpy
 _threading: Any = threading
+
+_RESULT = "__nbprof_result__"
 
 
 class Script:
@@ -39,8 +42,11 @@ class Script:
         elif self._module == "__main__":
             sys.path.insert(0, self._folder)
 
-    def load(self) -> None:
-        """Compile a file, so that its faults show before a profile starts."""
+    def load(self, *, keeps_result: bool = False) -> None:
+        """Compile a file, so that its faults show before a profile starts.
+
+        With `keeps_result`, a run returns the value of the file's last expression.
+        """
         if self._module is None:
             try:
                 with open(self._path, "rb") as file:
@@ -49,9 +55,10 @@ class Script:
                 raise OptionError(
                     f"Cannot open {self._path}: {error.strerror}. Give a script, or -m MODULE."
                 ) from None
-            self._code = compile(source, self._path, "exec", dont_inherit=True)
+            code = _keeping_result(ast.parse(source, self._path)) if keeps_result else source
+            self._code = compile(code, self._path, "exec", dont_inherit=True)
 
-    def run_body(self) -> None:
+    def run_body(self) -> object:
         """Stacks are cut at this method, by name."""
         # A real module, which stays: pickle and multiprocessing look for it, even at exit.
         main = sys.modules["__main__"] = ModuleType("__main__")
@@ -63,6 +70,25 @@ class Script:
             loader = SourceFileLoader("__main__", self._path)
             vars(main).update(__file__=self._path, __cached__=None, __loader__=loader)
             exec(self._code, vars(main))
+        return vars(main).get(_RESULT)
+
+    def run_as_import(self) -> dict[str, Any]:
+        """Run a file without its `if __name__ == "__main__"` part, and return its variables."""
+        assert self._code is not None
+        module = ModuleType(name := os.path.splitext(os.path.basename(self._path))[0])
+        module.__file__, sys.argv = self._path, list(self._argv)
+        sys.modules.setdefault(name, module)
+        exec(self._code, vars(module))
+        return vars(module)
+
+
+def _keeping_result(tree: ast.Module) -> ast.Module:
+    if len(tree.body) > (ast.get_docstring(tree) is not None) and isinstance(
+        last := tree.body[-1], ast.Expr
+    ):
+        target = ast.copy_location(ast.Name(_RESULT, ast.Store()), last)
+        tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
+    return tree
 
 
 def was_not_found(error: BaseException | None) -> bool:

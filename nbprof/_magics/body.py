@@ -47,6 +47,12 @@ def compile_statement(shell: Any, statement: str) -> Body:
     return _compile(shell, source, number)
 
 
+def compile_part(shell: Any, code: str, line: int) -> Body:
+    """Compile a part of the running cell, which begins at `line` of it."""
+    header = "\n" * (line - 1 + _leading_blank_lines(code))
+    return _compile(shell, header + shell.transform_cell(code), calling_cell(shell)[0])
+
+
 def _compile(shell: Any, source: str, number: int) -> Body:
     # The source differs from the outer cell's, so it gets an entry of its own in linecache.
     name = cache_cell(shell, source, number)

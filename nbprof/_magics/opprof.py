@@ -18,6 +18,7 @@ from IPython.display import display
 
 from nbprof import _api, _flags
 from nbprof._capture import check_none_runs
+from nbprof._diff import pages_among
 from nbprof._errors import BadValueError, Error
 from nbprof._interrupts import atomic_entry
 from nbprof._magics import versus
@@ -71,6 +72,7 @@ class _Run:
             check_none_runs()
             self._earlier = versus.find(options.pop("vs"), *self._namespaces)
             self._capture = _api.profile(**options)
+            self._pages = pages_among([options["save"]])
         except Error as error:
             raise UsageError(str(error)) from None
 
@@ -127,7 +129,7 @@ class _Run:
         if self._output:
             self._shell.user_ns[self._output] = self._profile
         if self._earlier is not None:
-            versus.show(self._earlier, self._profile, finished=finished)
+            versus.show(self._earlier, self._profile, self._pages, finished=finished)
         if not self._quiet:
             try:
                 self._profile._show(functools.partial(display, raw=True))

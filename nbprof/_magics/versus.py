@@ -29,12 +29,14 @@ def find(name: str | None, global_ns: dict[str, Any], local_ns: dict[str, Any]) 
     )
 
 
-def show(before: Profile, after: Profile, *, finished: bool) -> None:
+def show(before: Profile, after: Profile, pages: list[str], *, finished: bool) -> None:
     if not finished:  # It would look faster.
         print("The cell did not finish, so nbprof has not compared it.", file=sys.stderr)
         return
     try:
         compared = diff(before, after)
         display({"text/plain": repr(compared), "text/html": compared._repr_html_()}, raw=True)
+        for path in pages:
+            compared._save_above_report(path)
     except Exception as error:
         print(f"nbprof could not compare the profiles: {error!r}", file=sys.stderr)

@@ -9,14 +9,10 @@ from typing import BinaryIO
 from nbprof._model import Trace
 from nbprof._views import html
 from nbprof._views.markup import Html, tag
+from nbprof._views.page import page
 from nbprof._views.payload import full_payload
 from nbprof._views.summary import summarise
 
-_PAGE_STYLE = """\
-:root { color-scheme: light dark }
-body { margin: 16px; font-family: system-ui, sans-serif; color: CanvasText; background: Canvas }"""
-# Even a fault of ours cannot make the saved page reach the network.
-_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 # Every output holds the script, which takes half the room when it is packed. The page's policy
 # forbids `eval`, so it runs as an element of its own. A shadow root has no `currentScript`.
 _LOADER = """(async () => {{
@@ -56,17 +52,8 @@ def embed(static: str, data: bytes, *, view: str = "report", link: str = "") -> 
     )
 
 
-def write_page(trace: Trace, file: BinaryIO) -> None:
-    """Write a page that needs neither a kernel nor a network."""
+def write_page(trace: Trace, file: BinaryIO, above: str = "") -> None:
+    """Write a page that needs neither a kernel nor a network. `above` is HTML."""
     summary = summarise(trace)
     report = embed(html.render(summary), full_payload(trace, summary).data, view="page")
-    head = [
-        '<meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        '<link rel="icon" href="data:,">',
-        tag("title", f"nbprof: {summary.title}"),
-        tag("style", Html(_PAGE_STYLE)),
-    ]
-    page = tag("html", tag("head", *map(Html, head)), tag("body", Html(report)), lang="en")
-    file.write(f"<!doctype html>\n{page}\n".encode())
+    file.write(page(f"nbprof: {summary.title}", above, report))

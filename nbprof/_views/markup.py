@@ -20,6 +20,12 @@ COLOURS = {
     "host": "#B5A27E",  # A thread's time in a foreign trace, whose cause is unknown.
 }
 VERMILION = "#D55E00"
+INKS = {-1: COLOURS["transfer"], 0: "#858585", 1: VERMILION}  # For better, the same and worse.
+SMALL = f"font-size:12px;{MUTED}"
+_BOX = (
+    f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5;"
+    "overflow-wrap:break-word"
+)
 
 
 class Html(str):
@@ -37,6 +43,16 @@ def tag(name: str, *children: str, style: str = "", **attributes: str) -> Html:
 
 def _as_text(text: str) -> str:
     return escape(text.encode(errors="replace").decode())
+
+
+def box(name: str, *children: str) -> str:
+    """Return the frame of an output. It keeps MathJax from reading dollar signs as formulas."""
+    return str(tag("div", *children, style=_BOX, class_=f"{name} tex2jax_ignore mathjax_ignore"))
+
+
+def title(text: str, direction: int) -> Html:
+    ink = f";color:{INKS[direction]}" if direction else ""
+    return tag("div", tag("b", text, style=f"font-size:16px{ink}"))
 
 
 def prose(text: str) -> Html:

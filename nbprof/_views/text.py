@@ -24,7 +24,7 @@ def render(summary: Summary) -> str:
     ]
     tables = [*summary.rankings, *summary.device_tables]
     blocks = [
-        _printable(f"nbprof: {', '.join([summary.title, *summary.counts])}"),
+        printable(f"nbprof: {', '.join([summary.title, *summary.counts])}"),
         *_findings(summary),
         "   ".join(split),
         *map(_panel, summary.panels),
@@ -128,15 +128,15 @@ def table(rows: list[list[str]], numbers: int) -> str:
             cell.rjust(width) if index < numbers else cell.ljust(width)
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
-        line = _printable("  ".join(cells).rstrip())
+        line = printable("  ".join(cells).rstrip())
         lines.append(line if len(line) <= WIDTH + 30 else line[: WIDTH + 27] + "...")
     return "\n".join(lines)
 
 
 def wrap(text: str, indent: str) -> str:
-    return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Keep names and source from steering the terminal."""
     return "".join(char if char.isprintable() else " " for char in text)

@@ -1,7 +1,7 @@
 """The causes, lines, ops and branches of two profiles, side by side."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +10,7 @@ import numpy as np
 
 from nbprof._analysis import branches
 from nbprof._analysis.diff.matching import Matching
-from nbprof._analysis.diff.noise import DRIFT, Noise
+from nbprof._analysis.diff.noise import JITTER_NS, MORE_WORK, Noise
 from nbprof._analysis.diff.programs import Pair, pairs
 from nbprof._analysis.diff.sources import essence
 from nbprof._analysis.event_times import event_times
@@ -30,6 +30,7 @@ COUNTED = {
     Kind.SYNC: "sync",
     Kind.TRANSFER: "transfer",
 }
+_NOTICEABLE = 0.01  # Of a run. A line that took less may be missing from its profile by chance.
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Side:
     count: int = 0
     places: tuple[Location, ...] = ()  # A line, or the lines of a branch.
     inferred_ns: float = 0  # The part of `ns` that is estimated.
+    has_run: bool = True
 
     @property
     def estimated(self) -> bool:
@@ -76,26 +78,50 @@ class Change(NamedTuple):
             return "same" if old == new else "edited"
         return "added" if new else "removed"
 
+    @property
+    def ran_on_one_side(self) -> bool:
+        return self.before.has_run != self.after.has_run
 
-class Comparison:
+
+class Changes:
     def __init__(self, before: Trace, after: Trace) -> None:
         self.traces = before, after
         self.is_timed = not (before.is_inspection or after.is_inspection)
-        self.noise = Noise(before, after, is_same_work=self._is_same_work())
+        self.has_finished = not (before.ended_by or after.ended_by)
+        # Each kind of file has its own way to share the time among lines and ops.
+        self.is_one_kind = before.origin == after.origin
+        self.noise = Noise(before, after, is_same_code=self._is_same_code())
 
-    def _is_same_work(self) -> bool:
+    def _is_same_code(self) -> bool:
         less, more = sorted(float(np.nansum(trace.sites.flops)) for trace in self.traces)
         has_same_counts = all(before == after for before, after in self.counts.values())
-        return has_same_counts and more <= (1 + DRIFT) * less and not self.matching.is_edited
+        return has_same_counts and more <= (1 + MORE_WORK) * less and not self.matching.is_edited
 
     @property
     def verdict(self) -> str:
-        before, after = (run.steady_ns for run in self.noise.runs)
-        if not self.is_timed:
+        """Of the steady time."""
+        return self._verdict(self.noise.moves_whole, *(run.steady_ns for run in self.noise.runs))
+
+    @property
+    def wall_verdict(self) -> str:
+        return self._verdict(self.noise.moves_wall, *(trace.wall_ns for trace in self.traces))
+
+    def _verdict(self, has_moved: bool, before_ns: float, after_ns: float) -> str:
+        if not (self.is_timed and self.has_finished):
             return "unknown"
-        if not self.noise.moves_whole:
+        if not has_moved:
             return "same"
-        return "faster" if after < before else "slower"
+        return "faster" if after_ns < before_ns else "slower"
+
+    @property
+    def break_even(self) -> int | None:
+        if self.verdict not in ("faster", "slower"):
+            return None
+        walls, steadies = zip(
+            *((run.steady_ns + run.compile_ns, run.steady_ns) for run in self.noise.runs),
+            strict=True,
+        )
+        return break_even(walls, steadies)
 
     @property
     def unequal_steps(self) -> tuple[int, int] | None:
@@ -142,8 +168,8 @@ class Comparison:
         for side, idle in enumerate(self.matching.idle):
             for frame, twin in idle.items():
                 if (key := self.line_id(side, frame)) in sides[side]:
-                    sides[1 - side][key] = Side(places=(twin,))
-        return self._join(*sides)
+                    sides[1 - side][key] = Side(places=(twin,), has_run=False)
+        return self.join(*sides)
 
     @cached_property
     def ops(self) -> list[Change]:
@@ -151,10 +177,10 @@ class Comparison:
             return Side(op.cost_ns, 0, op.calls, inferred_ns=op.inferred_ns)
 
         sides = [{op.name: side(op) for op in ops(trace)} for trace in self.traces]
-        return list(self._join(*sides).values())
+        return list(self.join(*sides).values())
 
     def branches(self, kind: str) -> list[Change]:
-        return list(self._join(self._branches(0, kind), self._branches(1, kind)).values())
+        return list(self.join(self._branches(0, kind), self._branches(1, kind)).values())
 
     def line_id(self, side: int, frame: int) -> LineId:
         return self._line_ids[side][frame]
@@ -199,11 +225,11 @@ class Comparison:
                 each.ns = math.nan
         return found
 
-    def _join(self, before: dict[Key, Side], after: dict[Key, Side]) -> dict[Key, Change]:
+    def join(self, before: dict[Key, Side], after: dict[Key, Side]) -> dict[Key, Change]:
         """Return the rows of both sides, the largest difference first."""
         rows = {}
         for key in before | after:
-            nothing = Side(0 * (before.get(key) or after[key]).ns)  # Unknown stays unknown.
+            nothing = Side(0 * (before.get(key) or after[key]).ns, has_run=False)  # NaN stays NaN.
             name = key if isinstance(key, str) else ""
             rows[key] = self._change(name, before.get(key, nothing), after.get(key, nothing))
         return dict(sorted(rows.items(), key=_size, reverse=True))
@@ -215,10 +241,31 @@ class Comparison:
                 for side, trace in zip((before, after), self.traces, strict=True)
             )
             return Change(name, before, after, False, False)
-        differs = before.count != after.count or _codes(before) != _codes(after)
+        if not (self.has_finished and self.is_one_kind):
+            return Change(name, before, after, False, False)
+        differs = before.count != after.count
         steady = self.noise.moves_part(before.steady_ns, after.steady_ns, has_reason=differs)
         compiled = self.noise.moves_compile(before.compile_ns, after.compile_ns)
-        return Change(name, before, after, steady, compiled)
+        change = Change(name, before, after, steady, compiled)
+        return change._replace(steady_changed=steady or self._came_or_went(change))
+
+    def _came_or_went(self, change: Change) -> bool:
+        """No noise stops a line from running. But a sample can miss one that is still there."""
+        if not change.ran_on_one_side:
+            return False
+        side = change.before if change.before.has_run else change.after
+        if side.count:
+            return True
+        longest_ns = max(run.parts_ns for run in self.noise.runs)
+        is_sure = not side.estimated or (change.status != "same" and self.matching.is_edited)
+        least_ns = min(max(_NOTICEABLE * longest_ns, JITTER_NS / 4), JITTER_NS)
+        return is_sure and side.steady_ns > least_ns
+
+
+def break_even(first_ns: Sequence[float], later_ns: Sequence[float]) -> int | None:
+    """Return after how many runs the side with the longer first run has caught up, if it does."""
+    ahead_ns, gain_ns = first_ns[1] - first_ns[0], later_ns[0] - later_ns[1]
+    return math.ceil(ahead_ns / gain_ns) + 1 if ahead_ns * gain_ns > 0 else None
 
 
 def _codes(side: Side) -> list[str]:

@@ -75,6 +75,16 @@ def ops(rows: list[Change]) -> pd.DataFrame:
     )
 
 
+def kernels(rows: list[Change]) -> pd.DataFrame:
+    names = texts([row.name for row in rows])
+    calls = _both(rows, "calls", "count", 1)
+    return pd.DataFrame(
+        {"name": names, **_place(rows), **_times(rows)}
+        | {title: np.where(counts < 0, np.nan, counts) for title, counts in calls.items()}
+        | _estimated(rows)
+    )
+
+
 def branches(rows: list[Change]) -> pd.DataFrame:
     paths = texts([" > ".join(map(str, row.places)) for row in rows])
     return pd.DataFrame(
@@ -88,7 +98,7 @@ def _estimated(rows: list[Change]) -> dict[str, Any]:
 
 
 def _place(rows: list[Change]) -> dict[str, Any]:
-    return _located([row.places[-1] for row in rows])
+    return _located([row.places[-1] if row.places else UNKNOWN_LOCATION for row in rows])
 
 
 def _located(places: list[Location]) -> dict[str, Any]:

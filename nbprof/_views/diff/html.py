@@ -3,42 +3,38 @@
 from nbprof._views.diff.rows import Row, Table
 from nbprof._views.diff.summary import Outcome, Summary
 from nbprof._views.markup import (
-    COLOURS,
+    INKS,
     MONO,
     MUTED,
-    RULE,
-    VERMILION,
+    SMALL,
     Html,
+    box,
     cell,
     heading,
     prose,
     table,
     tag,
+    title,
 )
 
-_BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
-_INKS = {-1: COLOURS["transfer"], 0: "#858585", 1: VERMILION}
-_SMALL = f"font-size:12px;{MUTED}"
 _FOLDED = {"op": "Ops", "branch": "Branches"}
 
 
 def render(summary: Summary) -> str:
-    ink = f";color:{_INKS[summary.direction]}" * bool(summary.direction)
-    parts = [
-        tag("div", tag("b", summary.title, style=f"font-size:16px{ink}")),
-        tag("div", summary.times),
+    return box(
+        "nbprof-diff",
+        title(summary.title, summary.direction),
+        *(tag("div", prose(text)) for text in summary.times),
         tag("div", " · ".join(summary.counts), style=MUTED),
         *(tag("div", text) for text in summary.programs),
         *map(_outcome, summary.findings),
         *map(_section, summary.tables),
-        *(tag("div", prose(note), style=f"margin-top:4px;{_SMALL}") for note in summary.notes),
-    ]
-    # The classes keep MathJax from reading dollar signs in source code as formulas.
-    return str(tag("div", *parts, style=_BOX, class_="nbprof-diff tex2jax_ignore mathjax_ignore"))
+        *(tag("div", prose(note), style=f"margin-top:4px;{SMALL}") for note in summary.notes),
+    )
 
 
 def _outcome(outcome: Outcome) -> Html:
-    ink = _INKS[outcome.direction]
+    ink = INKS[outcome.direction]
     word = tag("b", f"{outcome.word}: ", style=f"color:{ink}")
     return tag(
         "div",
@@ -67,12 +63,12 @@ def _section(shown: Table) -> Html:
     body = table(header, [_row(row, largest) for row in rows])
     if name not in _FOLDED:
         return tag("div", body, style="margin:8px 0;overflow-x:auto")
-    title = tag("summary", _FOLDED[name], style="cursor:pointer;font-size:12px")
-    return tag("details", title, body, style="overflow-x:auto")
+    label = tag("summary", _FOLDED[name], style="cursor:pointer;font-size:12px")
+    return tag("details", label, body, style="overflow-x:auto")
 
 
 def _row(row: Row, largest: float) -> list[Html]:
-    ink = _INKS[row.direction]
+    ink = INKS[row.direction]
     bars = [
         tag("div", style=f"height:5px;margin:1px 0;width:{px:.0f}px;background-color:{colour}")
         for value, colour in [(row.before, "rgba(128,128,128,0.4)"), (row.after, ink)]

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nbprof._analysis.diff import programs
-from nbprof._analysis.diff.changes import Comparison
+from nbprof._analysis.diff.arrays import held_by_line
+from nbprof._analysis.diff.changes import Changes
 from nbprof._analysis.diff.programs import Pair, WorkChange
+from nbprof._analysis.memory_peak import rise_bytes
 from nbprof._analysis.work import Count, Work
 from nbprof._units import percent, size
 from nbprof._views.clipping import clip
@@ -30,19 +32,19 @@ class Memory(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def memory(comparison: Comparison) -> Memory:
+def memory(changes: Changes) -> Memory:
     """Describe the program whose memory has changed most. Beside times, it takes a real change."""
-    chosen = [p for p in comparison.programs if not comparison.is_timed or _has_changed(p)]
+    chosen = [p for p in changes.programs if not changes.is_timed or _has_changed(p)]
     if not chosen:
         return Memory()
-    pair, most = chosen[0], MAX_ROWS_BESIDE_TIMES if comparison.is_timed else MAX_ROWS
+    pair, most = chosen[0], MAX_ROWS_BESIDE_TIMES if changes.is_timed else MAX_ROWS
     whole = programs.whole(pair)
     title = _ratio(pair.before.total_bytes, pair.after.total_bytes, "memory", "less")
-    if comparison.is_timed and len(comparison.programs) > 1:
+    if changes.is_timed and len(changes.programs) > 1:
         title += f" in {clip(pair.after.program.name)}"
-    elif not comparison.is_timed:
+    elif not changes.is_timed:
         title += f", {_of_flops(whole.before.flops, whole.after.flops)}"
-    lines = _largest(programs.by_line(pair, comparison.line_id).values(), whole)
+    lines = _largest(programs.by_line(pair, changes.line_id).values(), whole)
     layers = _largest(_folded(programs.by_scope(pair)), whole)
     tables = (
         _table("line", lines[:most], whole),
@@ -60,9 +62,42 @@ def memory(comparison: Comparison) -> Memory:
     )
 
 
+def arrays(changes: Changes) -> Memory:
+    """Describe the peak of all arrays and temporaries, if both profiles have followed them."""
+    if not (changes.has_finished and all(trace.has_memory for trace in changes.traces)):
+        return Memory()
+    before, after = map(rise_bytes, changes.traces)
+    total = f"Peak memory, above the start: {_sizes(before, after) or 0}"
+    if not _differ(before, after):
+        return Memory(totals=(total,))
+    rows = [
+        Row(
+            *one.sizes,
+            texts=list(map(_size, one.sizes)),
+            change=_signed(delta := one.sizes[1] - one.sizes[0]),
+            direction=_sign(delta),
+            details=[],
+            name=clip(str(one.place)),
+            code=clip(one.place.code),
+        )
+        for one in held_by_line(changes)[:MAX_ROWS_BESIDE_TIMES]
+        if abs(one.sizes[1] - one.sizes[0]) >= _SMALLEST_SHARE * max(before, after)
+    ]
+    table = Table("line", rows, [], "Its arrays that were alive at their peak", "arrays at peak")
+    title = _ratio(before, after, "peak memory", "less")
+    return Memory(title, _sign(after - before), (total,), (table,) if rows else ())
+
+
 def _has_changed(pair: Pair) -> bool:
-    smaller = min(side.total_bytes for side in pair)
-    return abs(pair.delta_bytes) >= max(SMALLEST_BYTES, SMALLEST_CHANGE * smaller)
+    return _differ(pair.before.total_bytes, pair.after.total_bytes)
+
+
+def _differ(before: float, after: float) -> bool:
+    return abs(after - before) >= max(SMALLEST_BYTES, SMALLEST_CHANGE * min(before, after))
+
+
+def _signed(nbytes: float) -> str:
+    return f"{'+' if nbytes > 0 else '-'}{size(abs(nbytes))}" if nbytes else ""
 
 
 def _is_alike(before: float, after: float) -> bool:
@@ -135,10 +170,10 @@ def _largest(rows: Iterable[WorkChange], whole: WorkChange) -> list[WorkChange]:
     return sorted((row for row in rows if share(row) >= _SMALLEST_SHARE), key=share, reverse=True)
 
 
-def _table(name: str, changes: list[WorkChange], whole: WorkChange) -> Table:
+def _table(name: str, work: list[WorkChange], whole: WorkChange) -> Table:
     has_kept = bool(whole.before.kept_bytes or whole.after.kept_bytes)
     rows = []
-    for change in changes:
+    for change in work:
         before, after, place = change.before, change.after, change.place
         sizes, sign = (before.peak_bytes, after.peak_bytes), _sign(change.delta_bytes)
         kept = [_sizes(before.kept_bytes, after.kept_bytes)] if has_kept else []
@@ -146,7 +181,7 @@ def _table(name: str, changes: list[WorkChange], whole: WorkChange) -> Table:
             Row(
                 *sizes,
                 texts=[_size(nbytes) for nbytes in sizes],
-                change=f"{'+' if sign > 0 else '-'}{size(abs(change.delta_bytes))}" if sign else "",
+                change=_signed(change.delta_bytes),
                 direction=sign,
                 details=[*kept, _counts(before.flops, after.flops, "FLOP")],
                 name=clip(str(place) if place else change.scope),

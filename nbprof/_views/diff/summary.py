@@ -4,18 +4,27 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nbprof._analysis.diff.changes import Change, Comparison
+from nbprof._analysis.diff.changes import COUNTED, Change, Changes
+from nbprof._analysis.diff.kernels import kernels
 from nbprof._analysis.diff.outcomes import Outcomes
 from nbprof._analysis.findings import Finding
-from nbprof._units import counted, duration
+from nbprof._model import Kind
+from nbprof._units import duration
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
-from nbprof._views.diff.memory import memory
+from nbprof._views.diff.headline import Measured, arrow, headline, in_words
+from nbprof._views.diff.memory import arrays, memory
 from nbprof._views.diff.rows import Row, Table
 
 MAX_FINDINGS = 5  # Of each outcome.
-MAX_ROWS = {"line": 10, "op": 6, "branch": 6}
+MAX_ROWS = {"line": 10, "kernel": 6, "op": 6, "branch": 6}
 _SMALLEST_SHARE = 0.02  # Of the longer run, for a row that has not changed.
 _BRANCH_DEPTH = 4
+_MAX_KERNEL_CHARACTERS = 100
+_HEADINGS = {
+    "cause": ([""], ""),
+    "kernel": (["runs"], "Time on the device. ~ is estimated."),
+    **dict.fromkeys(("line", "op", "branch"), (["calls"], "Without compile time. ~ is estimated.")),
+}
 
 
 class Outcome(NamedTuple):
@@ -30,7 +39,7 @@ class Outcome(NamedTuple):
 class Summary(NamedTuple):
     title: str
     direction: int
-    times: str
+    times: list[str]
     counts: list[str]
     programs: tuple[str, ...]
     findings: list[Outcome]
@@ -38,64 +47,77 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-def summarise(comparison: Comparison, outcomes: Outcomes) -> Summary:
-    held = memory(comparison)
-    if comparison.is_timed:
-        summary = _of_times(comparison, outcomes)
-        title = (", and " if summary.direction else ", but ").join(
-            filter(None, [summary.title, held.title])
-        )
+def summarise(changes: Changes, outcomes: Outcomes, measured: Measured | None) -> Summary:
+    planned, held = memory(changes), arrays(changes)
+    if changes.is_timed:
+        summary = _of_times(changes, outcomes, measured)
+        title = summary.title
+        if changes.has_finished and (main := held if held.title else planned).title:
+            is_alike = main.direction == summary.direction
+            title += f", {'and' if is_alike or ', but' in title else 'but'} {main.title}"
     else:
-        summary = Summary("", held.direction, "", [], (), _findings(outcomes), [], outcomes.notes)
-        title = held.title[:1].upper() + held.title[1:] or "Nothing to compare"
-    tables, notes = [*summary.tables, *held.tables], [*summary.notes, *held.notes]
-    return summary._replace(title=title, programs=held.totals, tables=tables, notes=notes)
+        summary = Summary(
+            "", planned.direction, [], [], (), _findings(outcomes), [], outcomes.notes
+        )
+        title = planned.title[:1].upper() + planned.title[1:] or "Nothing to compare"
+    return summary._replace(
+        title=title,
+        programs=held.totals + planned.totals,
+        tables=[*summary.tables, *held.tables, *planned.tables],
+        notes=[*summary.notes, *planned.notes],
+    )
 
 
-def _of_times(comparison: Comparison, outcomes: Outcomes) -> Summary:
-    before, after = comparison.noise.runs
-    verdict, compiles = comparison.verdict, comparison.causes[1]
-    direction = {"faster": -1, "same": 0, "slower": 1}[verdict]
-    is_cold = bool(before.compile_ns or after.compile_ns)
-    title = _words(before.steady_ns, after.steady_ns) if direction else "No change beyond noise"
-    title += ", apart from compiling" * is_cold
-    times = [f"steady {_arrow(before.steady_ns, after.steady_ns)}"] * is_cold
-    times += [f"compile {_arrow(before.compile_ns, after.compile_ns)}"] * is_cold
-    times += [f"wall {_arrow(*(trace.wall_ns for trace in comparison.traces))}"]
-    times += [f"noise up to {duration(comparison.noise.whole_ns)}"] * (not direction)
-    if compiles.changed:
-        less = after.compile_ns < before.compile_ns
-        title += f", which takes {duration(abs(after.compile_ns - before.compile_ns))} "
-        title += "less" if less else "more"
-    if steps := comparison.unequal_steps:
-        title += f", but over {counted(steps[1], 'step')} instead of {steps[0]:,}"
-    smallest_ns = _SMALLEST_SHARE * max(before.parts_ns, after.parts_ns)
-    tables = {
-        "cause": [
-            _row(row, row.name) for row in comparison.causes if row.before.ns + row.after.ns > 0
-        ],
-        "line": _lines(comparison.lines.values(), smallest_ns),
-        "op": [_row(op, op.name) for op in comparison.ops if _is_worth_a_row(op, smallest_ns)],
-        "branch": [_branch(row) for row in comparison.branches("op") if _adds_to_lines(row)],
-    }
+def _of_times(changes: Changes, outcomes: Outcomes, measured: Measured | None) -> Summary:
+    kernel_changes = kernels(changes)
+    title, direction, times = headline(changes, kernel_changes, measured)
     notes, findings = list(outcomes.notes), _findings(outcomes)
-    for name, limit in MAX_ROWS.items():
-        tables[name].sort(key=lambda row: not row.direction)
-        if hidden := sum(bool(row.direction) for row in tables[name][limit:]):
-            method = f"{name}{'es' if name == 'branch' else 's'}"
-            notes.append(f"`Diff.{method}()` has {hidden:,} more that changed.")
-        del tables[name][limit:]
+    tables = _tables(changes, kernel_changes) if changes.has_finished else {}
+    for name, rows in tables.items():
+        if limit := MAX_ROWS.get(name):
+            rows.sort(key=lambda row: not row.direction)
+            if hidden := sum(bool(row.direction) for row in rows[limit:]):
+                method = f"{name}{'es' if name == 'branch' else 's'}"
+                notes.append(f"`Diff.{method}()` has {hidden:,} more that changed.")
+            del rows[limit:]
     if max(len(outcomes.fixed), len(outcomes.appeared)) > MAX_FINDINGS:
         notes.append("`Diff.fixed` and `Diff.appeared` have more findings than these.")
-    counts = [f"{noun}s {_counts(*pair)}" for noun, pair in comparison.counts.items() if any(pair)]
-    shown = [
-        Table(name, rows, [""], "")
-        if name == "cause"
-        else Table(name, rows, ["calls"], "Without compile time. ~ is estimated.")
-        for name, rows in tables.items()
-        if rows
+    shown = [Table(name, rows, *_HEADINGS[name]) for name, rows in tables.items() if rows]
+    return Summary(title, direction, times, _counted(changes), (), findings, shown, notes)
+
+
+def _counted(changes: Changes) -> list[str]:
+    if not changes.is_one_kind:
+        return []
+    is_foreign = bool(changes.traces[0].origin)
+    return [
+        f"{'op' if is_foreign and noun == COUNTED[Kind.OP] else noun}s {_counts(*pair)}"
+        for noun, pair in changes.counts.items()
+        if any(pair)
     ]
-    return Summary(title, direction, ", ".join(times), counts, (), findings, shown, notes)
+
+
+def _tables(changes: Changes, kernel_changes: list[Change]) -> dict[str, list[Row]]:
+    if not changes.is_one_kind:
+        return {"kernel": [_kernel(row) for row in kernel_changes if row.changed]}
+    smallest_ns = _SMALLEST_SHARE * max(run.parts_ns for run in changes.noise.runs)
+    # Beside lines, a kernel that has not changed only says the same again.
+    all_kernels_ns = sum(max(row.before.ns, row.after.ns) for row in kernel_changes)
+    least_ns = _SMALLEST_SHARE * all_kernels_ns if changes.traces[0].origin else math.inf
+    return {
+        "cause": [
+            _row(row, row.name) for row in changes.causes if row.before.ns + row.after.ns > 0
+        ],
+        "line": _lines(changes.lines.values(), smallest_ns),
+        "kernel": [_kernel(row) for row in kernel_changes if _is_worth_a_row(row, least_ns)],
+        "op": [_row(op, op.name) for op in changes.ops if _is_worth_a_row(op, smallest_ns)],
+        "branch": [_branch(row) for row in changes.branches("op") if _adds_to_lines(row)],
+    }
+
+
+def _kernel(change: Change) -> Row:
+    where = str(change.places[0]) if change.places else ""
+    return _row(change, where, clip(change.name, _MAX_KERNEL_CHARACTERS))
 
 
 def _findings(outcomes: Outcomes) -> list[Outcome]:
@@ -106,7 +128,7 @@ def _findings(outcomes: Outcomes) -> list[Outcome]:
     def worth(old: Finding, new: Finding) -> str:
         if old.seconds is None or new.seconds is None:
             return ""
-        return _arrow(old.seconds * 1e9, new.seconds * 1e9)
+        return arrow(old.seconds * 1e9, new.seconds * 1e9)
 
     return [
         *(outcome("Gone", -1, finding) for finding in outcomes.fixed[:MAX_FINDINGS]),
@@ -152,11 +174,11 @@ def _row(change: Change, name: str, code: str = "", remark: str = "") -> Row:
     if change.name == "compile" and before.ns + after.ns == before.compile_ns + after.compile_ns:
         times, moved = (before.ns, after.ns), change.compile_changed
     elif change.compile_changed:
-        compiled = f"compile {_arrow(before.compile_ns, after.compile_ns)}"
+        compiled = f"compile {arrow(before.compile_ns, after.compile_ns)}"
         remark = "; ".join(filter(None, [compiled, remark]))
     direction = int(math.copysign(1, times[1] - times[0])) if moved else 0
     counts = _counts(before.count, after.count) if before.count or after.count else ""
-    words = _words(*times) if moved else "≈"
+    words = in_words(*times) if moved or (change.ran_on_one_side and any(times)) else "≈"
     shown = [
         ("~" if side.estimated and ns else "") + duration(ns)
         for side, ns in zip((before, after), times, strict=True)
@@ -164,16 +186,6 @@ def _row(change: Change, name: str, code: str = "", remark: str = "") -> Row:
     return Row(*times, shown, words, direction, [counts], clip(name), clip(code), clip(remark))
 
 
-def _words(before_ns: float, after_ns: float) -> str:
-    if not (before_ns and after_ns):
-        return "gone" if before_ns else "new"
-    ratio = max(before_ns, after_ns) / min(before_ns, after_ns)
-    return f"{ratio:,.{int(ratio < 9.95)}f}× {'faster' if after_ns < before_ns else 'slower'}"
-
-
-def _arrow(before_ns: float, after_ns: float) -> str:
-    return f"{duration(before_ns)} → {duration(after_ns)}"
-
-
 def _counts(before: int, after: int) -> str:
-    return f"{before:,}" if before == after else f"{before:,} → {after:,}"
+    old, new = ("?" if count < 0 else f"{count:,}" for count in (before, after))
+    return old if old == new else f"{old} → {new}"

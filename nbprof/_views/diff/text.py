@@ -2,11 +2,12 @@
 
 from nbprof._views.diff.rows import Table
 from nbprof._views.diff.summary import Outcome, Summary
-from nbprof._views.text import table, wrap
+from nbprof._views.text import printable, table, wrap
 
 
 def render(summary: Summary) -> str:
-    headline = [f"nbprof diff: {summary.title}", summary.times, ", ".join(summary.counts)]
+    headline = [f"nbprof diff: {printable(summary.title)}"]
+    headline += (wrap(text, "  ") for text in (*summary.times, ", ".join(summary.counts)))
     headline += (wrap(text, "  ") for text in summary.programs)
     times = (time for each in summary.tables for row in each.rows for time in row.texts)
     legend = "≈ is within the noise." + (" ~ is estimated." if "~" in "".join(times) else "")
@@ -15,7 +16,7 @@ def render(summary: Summary) -> str:
         "\n".join(map(_outcome, summary.findings)),
         *map(_table, summary.tables),
         "\n".join(
-            [legend] * bool(summary.times and summary.tables)
+            ([legend] if summary.times and summary.tables else [])
             + [wrap(f"Note: {note}", "  ") for note in summary.notes]
         ),
     ]

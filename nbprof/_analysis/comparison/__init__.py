@@ -1,0 +1,1 @@
+"""What repeated timings of several variants show."""

@@ -1,0 +1,1 @@
+"""Times variants of some code against each other."""

@@ -1,0 +1,1 @@
+"""How a comparison of variants is shown."""
