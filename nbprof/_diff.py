@@ -49,10 +49,7 @@ class Diff:
     @property
     def steady_s(self) -> tuple[float, float]:
         """The wall time less the compile time, before and after."""
-        before, after = (
-            trace.wall_s if trace.origin else max(trace.wall_s - _compile_s(trace), 0)
-            for trace in self._changes.traces
-        )
+        before, after = map(_steady_s, self._changes.traces)
         return before, after
 
     @property
@@ -62,12 +59,16 @@ class Diff:
         "same" means that this pair cannot tell. It is "unknown" if either run did not finish, or
         is from `inspect`.
         """
-        return self._changes.verdict
+        return self._measured_verdict or self._changes.verdict
 
     @property
     def wall_verdict(self) -> str:
         """Like `verdict`, for the wall time with its compiles."""
-        return self._changes.wall_verdict
+        return self._measured_verdict or self._changes.wall_verdict
+
+    @property
+    def _measured_verdict(self) -> str:
+        return self._measured.verdict.replace("undecided", "same") if self._measured else ""
 
     @property
     def break_even(self) -> int | None:
@@ -236,8 +237,10 @@ def save_result(
         file.write(html() if target.lower().endswith(".html") else json_data.dumps(data()).encode())
 
 
-def _compile_s(trace: Trace) -> float:
-    return breakdown_ns(trace)["compile"] / 1e9
+def _steady_s(trace: Trace) -> float:
+    if trace.origin or trace.is_inspection:
+        return trace.wall_s
+    return max(trace.wall_ns - breakdown_ns(trace)["compile"], 0) / 1e9
 
 
 def _trace_of(given: object, name: str) -> Trace:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbprof
 from nbprof import _flags, nd, oplib, sym, widgets
+from nbprof._magics.opcompare import PARSER
 
 EMPTY = inspect.Parameter.empty
 TABLES = ("lines", "ops", "kernels", "events", "counters", "steps", "threads", "devices", "memory")
@@ -49,6 +50,9 @@ def surface():
             if inspect.isclass(value):
                 yield from members(full, value)
     yield from (f"%%opprof {flag}" for flag in sorted(_flags._ACTIONS))
+    yield from (f"%%opcompare {flag}" for flag in PARSER._option_string_actions)
+    compared = nbprof.compare({"a": int, "b": int}, seconds=0.001)
+    yield from (f"Comparison.table() {column}" for column in compared.table().columns)
     with nbprof.profile(memory=True) as p:
         pass
     for owner in (p, nbprof.diff(p, p)):

@@ -69,9 +69,11 @@ def test_1_three_findings_are_fixed_in_turn_and_the_loss_stays(tmp_path):
         assert "top_k" in third["algorithm"]
         assert "jnp.sort" not in str(last)
         assert "recompile" in t.value("[f.kind for f in nbprof.diff(first, last).fixed]")
-        assert t.value("first.wall_s > last.wall_s")
+        assert t.value("nbprof.diff(first, last).wall_verdict") == "faster"
+        proof = t.value("proof.table().set_index('name').loc['top_k'].to_dict()")
+        assert (proof["verdict"], proof["same_result"]) == ("faster", True)
 
-    assert sum('class="nbprof' in html for html in t.shown("text/html")) == 5
+    assert sum('class="nbprof' in html for html in t.shown("text/html")) == 6
     losses = [float(loss) for loss in re.findall(r"loss (\S+)", t.printed)]
     assert losses == pytest.approx([losses[0]] * 4, abs=0.01)
     assert losses[0] < 2  # Guessing has a loss of 2.3.

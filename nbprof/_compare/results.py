@@ -49,6 +49,8 @@ def _value(leaf: object) -> Array | str | None:
         values = np.array(np.asarray(leaf))
         is_numeric = values.dtype.kind not in "OSUTmM" and values.dtype.names is None
         return values if is_numeric else repr(values.tolist())
+    if callable(leaf) and (name := getattr(leaf, "__name__", None)):
+        return f"the function {name}"  # As the activation in an Equinox model.
     if isinstance(leaf, Set):
         return repr(sorted(map(repr, leaf)))
     # Text, an enumeration's member or a date prints all that it holds. Other objects need not.

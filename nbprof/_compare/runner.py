@@ -84,7 +84,7 @@ class Runner:
 
     def sample(self, calls: int) -> Sample:
         with explained(), self._noting_compiles(), _silenced():
-            ns = sum(self._timed_call(is_last=not left) for left in reversed(range(calls)))
+            ns = self._timed_calls(calls)
         return Sample(max(ns, 1) / calls, self._compiled)
 
     def profile(self) -> tuple[Trace, Leaves]:
@@ -100,6 +100,9 @@ class Runner:
     def run_body(self) -> object:
         """Stacks are cut at this method, by name."""
         return self._function()
+
+    def _timed_calls(self, calls: int) -> int:
+        return sum([self._timed_call(is_last=not left) for left in reversed(range(calls))])
 
     def _timed_call(self, *, is_last: bool) -> int:
         try:

@@ -42,10 +42,19 @@ def test_report_needs_neither_jax_nor_a_unicode_terminal(saved, tmp_path):
 def test_diff_needs_no_jax_and_run_can_compare_too(saved, tmp_path):
     (tmp_path / "empty.py").touch()
     ran = python(tmp_path, "-m", "nbprof", "run", "-qob.nbprof", "--vs", saved, "empty.py")
-    done = python(tmp_path, "-c", WITHOUT_JAX, "diff", saved, "b.nbprof")
+    done = python(tmp_path, "-c", WITHOUT_JAX, "diff", saved, "b.nbprof", "-o", "diff.html")
+    assert 'class="nbprof-diff' in (tmp_path / "diff.html").read_text()
 
     assert ran.returncode == done.returncode == 0
     assert ran.stderr == done.stdout == f"{nbprof.diff(saved, tmp_path / 'b.nbprof')}\n"
+
+
+def test_the_page_of_a_run_with_vs_has_the_diff_above_the_report(saved, tmp_path):
+    (tmp_path / "empty.py").touch()
+    python(tmp_path, "-m", "nbprof", "run", "--vs", saved, "-o", "page.html", "empty.py")
+    page = (tmp_path / "page.html").read_text()
+
+    assert page.index('class="nbprof-diff') < page.index("data-nbprof=")
 
 
 def test_a_reader_that_has_left_is_no_error_to_print(saved):

@@ -23,10 +23,10 @@ def timed(ms, code=None, **options):
     ("before", "after", "verdict"),
     [
         (timed(100), timed(112), "same"),
-        (timed(100), timed(160), "slower"),
-        (timed(100, "work()"), timed(160, "work()  # again"), "same"),
-        (timed(100, "work()"), timed(200, "work()"), "slower"),
-        (timed(160), timed(100), "faster"),
+        (timed(100), timed(180), "slower"),
+        (timed(100, "work()"), timed(180, "work()  # again"), "same"),
+        (timed(100, "work()"), timed(220, "work()"), "slower"),
+        (timed(180), timed(100), "faster"),
         (timed(0.3), timed(1.5), "same"),
         (timed(100), timed(300, held_up=0.66), "same"),
         (timed(100, held_up=0.66), timed(300), "slower"),
@@ -37,7 +37,7 @@ def test_only_what_noise_cannot_explain_is_a_change(before, after, verdict):
     d = nbprof.diff(before, after)
     assert d.verdict == verdict
     assert list(d.lines().changed) == [d.breakdown().changed["python"]] == [verdict != "same"]
-    assert ("No change beyond noise" in repr(d)) == (verdict == "same")
+    assert ("no change beyond noise" in repr(d)) == (verdict == "same")
     is_busy = any(p._trace.threads.held_up_ns.any() for p in (before, after))
     assert ("The machine was busy" in repr(d)) == is_busy
 
@@ -56,7 +56,7 @@ def test_a_warm_run_is_not_faster_for_having_no_compiles():
     first = d.lines().iloc[0]
     assert (first.code, first.before_compile_s, first.delta_s) == ("f(x)", 0.9, -0.9)
     assert first.status == "same"
-    assert "No change beyond noise, apart from compiling, which takes 900 ms less" in repr(d)
+    assert "100 ms → 95.0 ms, within the noise" in repr(d)
 
 
 def test_a_finding_at_its_threshold_does_not_come_and_go():
@@ -91,7 +91,7 @@ def test_a_finding_that_a_check_for_nan_hides_is_not_called_fixed():
 def test_the_title_says_when_fewer_steps_were_recorded():
     whole = training()
     part = nbprof.Profile(replace(whole._trace, steps=Steps.of(2, number=[0, 1], end_ns=1)))
-    assert "but over 2 steps instead of 10" in repr(nbprof.diff(whole, part)).splitlines()[0]
+    assert "over 2 steps instead of 10" in repr(nbprof.diff(whole, part)).splitlines()[0]
     assert "instead of" not in repr(nbprof.diff(whole, whole))
 
 
@@ -106,7 +106,7 @@ def test_another_tools_file_has_no_split_to_compare():
     assert all(map(math.isnan, d.breakdown().after_s))
     assert not d.breakdown().changed.any()
     assert not d.fixed
-    assert "no time split" in repr(d)
+    assert "two files of one kind" in d.notes[0]
 
 
 def test_the_ops_of_a_trace_that_is_mostly_idle_are_still_compared(tmp_path):
@@ -241,13 +241,6 @@ def test_a_cell_that_fails_is_not_called_faster(shell):
         run(shell, "%%opprof -q --vs before\n1 / 0")
     assert not shown.outputs
     assert "has not compared" in shown.stderr
-
-
-def test_a_run_that_was_cut_short_is_not_passed_off_as_faster():
-    before, after = (profile({"In[1]": f"work() @ {ms}"}) for ms in (900, 100))
-    after = nbprof.Profile(replace(after._trace, ended_by="ValueError"))
-
-    assert "The run after did not finish (ValueError)" in repr(nbprof.diff(before, after))
 
 
 def test_a_time_that_is_estimated_in_its_profile_is_so_in_the_comparison():

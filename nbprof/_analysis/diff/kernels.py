@@ -9,6 +9,7 @@ import numpy as np
 
 from nbprof._analysis.diff.changes import Change, Changes, Side
 from nbprof._analysis.diff.noise import has_accelerator
+from nbprof._analysis.event_times import event_times
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind
 
@@ -72,6 +73,9 @@ def _kernels(changes: Changes, side: int) -> dict[Hashable, _Kernel]:
     sites, slices, frames = trace.sites, trace.slices, site_frames(trace).tolist()
     lengths = slices.duration_ns.astype(np.float64)
     traced = [np.bincount(slices.site, one, len(sites)) for one in (None, lengths, lengths**2)]
+    # Device time is shared with what ran at once on other devices, so it moves with that too.
+    is_shared = bool(trace.origin) or has_accelerator(trace)
+    times_ns = np.nan_to_num(event_times(trace).total_ns if is_shared else sites.device_ns)
     found: dict[Hashable, _Kernel] = {}
     for row in np.flatnonzero((sites.kind == Kind.KERNEL) & sites.listed).tolist():
         name, frame = trace.strings[sites.name[row]], frames[row] if changes.is_one_kind else -1
@@ -81,7 +85,7 @@ def _kernels(changes: Changes, side: int) -> dict[Hashable, _Kernel]:
             key = name, changes.line_id(side, frame)
         places = (trace.location(frame),) if frame >= 0 else ()
         kernel = found.setdefault(key, _Kernel(name=name, places=places))
-        ns, count = float(np.nan_to_num(sites.device_ns[row])), int(sites.count[row])
+        ns, count = float(times_ns[row]), int(sites.count[row])
         kernel.ns += ns
         kernel.inferred_ns += ns if sites.scaled[row] else 0
         kernel.count = -1 if min(kernel.count, count) < 0 else kernel.count + count

@@ -6,8 +6,10 @@ These are planned by the compiler, so any difference is real.
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from nbprof._analysis.work import ProgramWork, Work, work_of
-from nbprof._model import Location, Trace
+from nbprof._model import Kind, Location, Trace
 
 GROUPINGS = ("line", "scope", "program")
 
@@ -46,7 +48,7 @@ class WorkChange(NamedTuple):
 def pairs(before: Trace, after: Trace) -> list[Pair]:
     """Pair the largest programs of each name. The largest difference in memory comes first.
 
-    The largest of all may have been renamed, and an inspection is always meant to be compared.
+    The main one may have been renamed, and an inspection is always meant to be compared.
     """
     olds, news = _largest_by_name(before), _largest_by_name(after)
     found = [Pair(olds[name], news[name]) for name in olds if name in news]
@@ -54,9 +56,18 @@ def pairs(before: Trace, after: Trace) -> list[Pair]:
     new = next((name for name in news if name not in olds), None)
     if old and new:
         are_largest = (old, new) == (next(iter(olds)), next(iter(news)))
-        if are_largest or before.is_inspection or after.is_inspection:
+        are_main = _is_main(olds[old]) and _is_main(news[new])
+        if (are_largest and are_main) or before.is_inspection or after.is_inspection:
             found.append(Pair(olds[old], news[new]))
     return sorted(found, key=lambda pair: -abs(pair.delta_bytes))
+
+
+def _is_main(one: ProgramWork) -> bool:
+    """The largest of many eager ops is no match for a function that does them all."""
+    sites = one.trace.sites
+    device_ns = np.nan_to_num(sites.device_ns) * (sites.kind == Kind.KERNEL)
+    is_own = [one.trace.strings[name] == one.program.name for name in sites.program.tolist()]
+    return bool(device_ns[is_own].sum() >= device_ns.sum() / 2)
 
 
 def _largest_by_name(trace: Trace) -> dict[str, ProgramWork]:

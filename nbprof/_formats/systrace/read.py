@@ -22,6 +22,8 @@ def read_into(builder: ForeignBuilder, text: Iterator[str]) -> int:
     """Add the events to `builder`, and return how many lines held one."""
     lines = Lines(text)
     _Reading(lines, builder).add_all()
+    if lines.is_own:
+        builder.origin = "an exported system trace"
     return lines.count
 
 

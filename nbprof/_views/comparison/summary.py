@@ -53,7 +53,7 @@ def summarise(timings: Timings) -> Summary:
         f"with no profiler. Intervals are {CONFIDENCE:.0%}."
     )
     return Summary(
-        title=_title(baseline, best, len(others)),
+        title=_title(baseline, best),
         direction=0 if best.agreement.is_same is False else _DIRECTIONS.get(best.verdict, 0),
         method=method if rounds else "",
         rows=rows,
@@ -90,7 +90,7 @@ def _rank(one: Timing) -> int:
     return order + 4 * (one.agreement.is_same is False)
 
 
-def _title(baseline: Timing, best: Timing, rivals: int) -> str:
+def _title(baseline: Timing, best: Timing) -> str:
     name, other = clip(best.name, 80), clip(baseline.name, 80)
     if best.verdict == "undecided" and (baseline.failure or best.failure):
         return f"No comparison: {other if baseline.failure else name} failed"
@@ -102,8 +102,8 @@ def _title(baseline: Timing, best: Timing, rivals: int) -> str:
         title = f"{name} is {_verdict(best)} than {other}"
     if best.agreement.is_same is False:
         return f"{title}, but its result differs"
-    title += ", with the same result" if best.agreement.is_same and best.verdict == "faster" else ""
-    return title + (f" (the best of {rivals})" if rivals > 1 and best.verdict == "faster" else "")
+    is_proven = best.agreement.is_same and best.verdict == "faster"
+    return f"{title}, with the same result" if is_proven else title
 
 
 def _times(factor: float) -> str:

@@ -71,7 +71,7 @@ def summarise(changes: Changes, outcomes: Outcomes, measured: Measured | None) -
 def _of_times(changes: Changes, outcomes: Outcomes, measured: Measured | None) -> Summary:
     kernel_changes = kernels(changes)
     title, direction, times = headline(changes, kernel_changes, measured)
-    notes, findings = list(outcomes.notes), _findings(outcomes)
+    notes, findings = list(outcomes.notes), _findings(outcomes, is_faster=direction < 0)
     tables = _tables(changes, kernel_changes) if changes.has_finished else {}
     for name, rows in tables.items():
         if limit := MAX_ROWS.get(name):
@@ -120,10 +120,15 @@ def _kernel(change: Change) -> Row:
     return _row(change, where, clip(change.name, _MAX_KERNEL_CHARACTERS))
 
 
-def _findings(outcomes: Outcomes) -> list[Outcome]:
+def _findings(outcomes: Outcomes, *, is_faster: bool = False) -> list[Outcome]:
     def outcome(word: str, direction: int, finding: Finding, remark: str = "") -> Outcome:
         title, place = clip(finding.title, MAX_TEXT_CHARACTERS), finding.location
         return Outcome(word, direction, title, clip(str(place)), clip(place.code), remark)
+
+    def appeared(finding: Finding) -> Outcome:
+        """After a fix, some line has to hold the largest share of what is left."""
+        is_next = is_faster and finding.kind == "hot-kernel"
+        return outcome("Next", 0, finding) if is_next else outcome("New", 1, finding)
 
     def worth(old: Finding, new: Finding) -> str:
         if old.seconds is None or new.seconds is None:
@@ -132,7 +137,7 @@ def _findings(outcomes: Outcomes) -> list[Outcome]:
 
     return [
         *(outcome("Gone", -1, finding) for finding in outcomes.fixed[:MAX_FINDINGS]),
-        *(outcome("New", 1, finding) for finding in outcomes.appeared[:MAX_FINDINGS]),
+        *map(appeared, outcomes.appeared[:MAX_FINDINGS]),
         *(
             outcome("Still", 0, new, worth(old, new))
             for old, new in outcomes.remaining[:MAX_FINDINGS]
