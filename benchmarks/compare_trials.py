@@ -4,8 +4,8 @@
 
 The workloads take turns, and each variant is a function of its own, compiled apart. The busy
 neighbour is a process that sorts in bursts of random length, with a thread for each core. The peer
-is what `%timeit` prints: one variant after the other, called different if the ranges of one standard
-deviation do not meet. Unlike `%timeit`, it is told to wait for the work.
+is what `%timeit` prints: one variant after the other, called different if the ranges of one
+standard deviation do not meet. Unlike `%timeit`, it is told to wait for the work.
 """
 
 import contextlib

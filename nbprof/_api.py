@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from nbprof._capture import Capture, process
+from nbprof._capture import Capture, check_target, process
 from nbprof._errors import StateError
-from nbprof._options import check_options
+from nbprof._options import check_options, target_path
 from nbprof._profile import Profile
 
 # With `annotations` loaded now, no profile is charged for the first use of `span`.
@@ -56,6 +56,14 @@ def profile(
             memory=memory, check=check, panic=panic, split=split, **unknown,
         )
     )  # fmt: skip
+
+
+def checked_targets(paths: list[str]) -> list[str]:
+    """Resolve the places to save to, and refuse now any that would be refused after the run."""
+    targets = list(map(target_path, paths))
+    for target in targets:
+        check_target(target)
+    return targets
 
 
 def start(**options: Any) -> Profile:

@@ -256,8 +256,7 @@ class Capture:
         self._next_exit: Callable[[], object] = lambda: None
         self._exit_watch: object = None
         if options.save:
-            is_folder = folder.is_meant(options.save) or os.path.isdir(options.save)
-            (folder if is_folder else files).check_target(options.save)
+            check_target(options.save)
 
     def __enter__(self) -> Profile:
         check_none_runs()
@@ -299,9 +298,20 @@ class Capture:
                 raise
             warnings.warn(str(failure), stacklevel=2)  # The user's own error comes first.
 
+    def discard(self) -> None:
+        """End the capture, and save nothing."""
+        run, self._run, self._exit_watch = self._run, None, None
+        if run is not None:
+            run.abort()
+
     def progress(self) -> Progress | None:
         """Return the counts so far, or None if nothing runs. Any thread may ask."""
         return None if (run := self._run) is None else run.progress()
+
+
+def check_target(path: str) -> None:
+    is_folder = folder.is_meant(path) or os.path.isdir(path)
+    (folder if is_folder else files).check_target(path)
 
 
 def check_none_runs() -> None:

@@ -214,9 +214,9 @@ def diff(before: Profile | str | os.PathLike[str], after: Profile | str | os.Pat
     return Diff(_trace_of(before, "before"), _trace_of(after, "after"))
 
 
-def pages_among(paths: Iterable[str | None]) -> list[str]:
-    """Return those that name a page, resolved now, as the code may change the working directory."""
-    return [absolute_path(path) for path in paths if path and path.lower().endswith(".html")]
+def pages_among(paths: Iterable[str]) -> list[str]:
+    """Return those that name a page."""
+    return [path for path in paths if path.lower().endswith(".html")]
 
 
 def check_result_target(path: object) -> str:

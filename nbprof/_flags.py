@@ -42,6 +42,8 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
         "--output",
         metavar="NAME",
         type=variable_name,
+        action="append",
+        default=[],
         help="Keep the Profile in this variable.",
     )
     add("-q", "--quiet", action="store_true", help="Show no report. nbprof.last() has it.")
@@ -103,6 +105,8 @@ def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     add(
         "--save",
         metavar="PATH",
+        action="append",
+        default=[],
         help="Write the profile to this .nbprof or .html file. FOLDER/ gets one for each process.",
     )
     return parser

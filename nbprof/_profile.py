@@ -70,6 +70,11 @@ class Profile:
         """What is worth fixing, the most valuable first."""
         return findings(self._trace)
 
+    @property
+    def selection(self) -> dict[str, Any]:
+        """What was last selected in its report in a notebook, with the keys of `nbprof.widgets`."""
+        return dict(self._selection)
+
     def breakdown(self) -> "pd.Series[float]":
         """Split the wall time into python, compile, dispatch, transfer and wait."""
         from nbprof._analysis import tables
@@ -223,6 +228,31 @@ class Profile:
         from nbprof._views import plots
 
         return plots.plot(self._trace, what, ax)
+
+    def _data(self) -> dict[str, Any]:
+        """Return what the report says, and the main tables, for JSON."""
+        from nbprof._views import json_data
+
+        summary = summarise(self._trace)
+        tables = (
+            self.lines,
+            self.ops,
+            self.kernels,
+            self.loops,
+            self.compiles,
+            self.steps,
+            self.devices,
+        )
+        return {
+            "subject": summary.subject,
+            "wall_s": self.wall_s,
+            "ended_by": self._trace.ended_by or None,
+            "checked": f"{summary.verdict.title} {summary.verdict.text}",
+            "findings": json_data.findings(self.findings),
+            "notes": self.notes,
+            "breakdown": self.breakdown().to_dict(),
+            **{table.__name__: json_data.records(table()) for table in tables},
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Profile, (self._trace,)  # A running capture travels as a snapshot.

@@ -2,7 +2,8 @@
 
 Each has a `selection`: a dict that can be observed and set. Its keys are all optional.
 `start_ns` and `end_ns` are a range of time, which filters the views. `file`, `line` and `name`
-are a line of code and an op or kernel, which the views highlight.
+are a line of code and an op or kernel, which the views highlight. `phase`, `scope`, `program` and
+`shape` narrow that.
 """
 
 from typing import Any

@@ -10,6 +10,7 @@ import tomllib
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 
 from tests.helpers import MEASURES_TIME, ROOT, require_program
 
@@ -31,6 +32,12 @@ class Tutorial:
         cells = self._client.nb.cells
         cells.append(nbformat.v4.new_code_cell(code))
         return self._client.execute_cell(cells[-1], len(cells) - 1).outputs
+
+    def run_again(self, words, old="", new=""):
+        """Run the cell that holds `words`, perhaps with an edit, and return what it printed."""
+        code = (cell.source for cell in self._client.nb.cells if cell.cell_type == "code")
+        outputs = self.run(next(text for text in code if words in text).replace(old, new))
+        return "".join(output.get("text", "") for output in outputs)
 
     def value(self, expression):
         return ast.literal_eval(self.run(f"print(repr({expression}))")[0].text)
@@ -65,6 +72,7 @@ def test_1_three_findings_are_fixed_in_turn_and_the_loss_stays(tmp_path):
         assert "recompile" not in second
         assert "argument `data`" in second["transfer"]
         assert "transfer" not in third
+        assert t.value("third.breakdown().idxmax()") == "wait"
         assert "jnp.sort" in third["algorithm"]
         assert "top_k" in third["algorithm"]
         assert "jnp.sort" not in str(last)
@@ -98,6 +106,9 @@ def test_2_each_trap_is_found_and_its_fix_gives_the_same_answer_sooner(tmp_path)
         assert "while_loop" in t.findings("polled")["host-sync"]
         assert t.value("gains['same answer'].tolist()") == [True] * len(lines)
         assert min(t.value("gains['times as fast'].tolist()")) > 1
+        assert "`signal`" in t.findings("ragged")["recompile"]
+        assert "up @ (down @ batch)" in t.findings("leftmost")["algorithm"]
+        assert "energy(recordings[0])" in t.run_again("nbprof.expect")
     assert "energy(recordings[0])" in t.printed
 
 
@@ -119,7 +130,7 @@ def test_4_the_sliders_rerun_a_window_whose_trace_is_saved(tmp_path):
         assert t.value("window.steps().step.tolist()") == list(range(50, 70))
         assert t.value("window.ops().name.tolist()") == ["forward"]
         shares = t.value("sizes['% of the iteration'].tolist()")
-        assert 0 < shares[0] < shares[-1] <= 100
+        assert 0 < shares[0] < min(shares[-1], 50) <= shares[-1] <= 100
         assert min(t.value("sizes['GFLOP/s'].tolist()")) > 0
 
         t.run("size.value = 16; device.index = 1; mode.value = 'imperative'")
@@ -128,6 +139,15 @@ def test_4_the_sliders_rerun_a_window_whose_trace_is_saved(tmp_path):
         assert t.value("nbprof.last().kernels().flops.tolist()") == [20 * 2 * 16**3]
         assert "cpu:1" in t.value("nbprof.last().events().device.dropna().tolist()")
         assert "forward" in t.value("str(panel.children[0]._repr_mimebundle_()[0]['text/plain'])")
+
+        t.run(
+            "shown, seen = panel.children, []\ndef benchmark(*_):\n    seen.append(status.value)\n"
+            "    raise KeyboardInterrupt\n"
+            "try:\n    size.value = 32\nexcept KeyboardInterrupt:\n    pass"
+        )
+        assert t.value("seen") == ["Running…"]
+        assert t.value("panel.children == shown and shown[0].comm is not None")
+        assert "Stopped by KeyboardInterrupt" in t.value("status.value")
 
     events = json.loads((tmp_path / "matmul.json").read_text())["traceEvents"]
     slices = [event["name"] for event in events if event["ph"] == "X"]
@@ -141,7 +161,17 @@ def test_5_the_three_products_agree_and_stand_on_the_roofline(tmp_path):
         score = t.value("score.to_dict()")
         assert score["flops"] == dict.fromkeys(["textbook", "by_rows", "xla"], 5 * 6 * 256**3)
         assert min(score["GFLOP/s"], key=score["GFLOP/s"].get) == "textbook"
+        assert max(score["GFLOP/s"], key=score["GFLOP/s"].get) == "xla"
         assert "of peak" in t.value("str(race)")
+
+        # The race has to meet an edit, here one that gives wrong results.
+        assert "lib is replaced" in t.run_again("%%oplib", "float sum = 0", "float sum = 1")
+        with pytest.raises(CellExecutionError, match="Not equal to tolerance"):
+            t.run_again("-o race")
+        with pytest.raises(CellExecutionError, match="is still the library"):
+            t.run_again("%%oplib", "float sum = 0", "float sum = ")
+        with pytest.raises(CellExecutionError, match="failed to build"):
+            t.run_again("The gradients agree")
     assert "The gradients agree." in t.printed
     assert len(t.shown("image/png")) == 1
 
@@ -155,6 +185,11 @@ def test_6_the_depthwise_convolution_is_found_and_its_rewrite_is_exact(tmp_path)
         assert "feature_group_count" in t.findings("before")["slow-op"]
         assert "shifted" in t.findings("before")["slow-op"]
         assert t.value("before.wall_s > 2 * after.wall_s")
+        depthwise = "before.instructions().query('code.str.contains(\"feature_group_count\")')"
+        share = t.value(f"float({depthwise}.flops.sum() / before.kernels().flops.sum())")
+        assert share == pytest.approx(0.07, abs=0.015)
+        assert "conv_general_dilated" in t.value("resnet_run.lines().code[0]")
+        assert "Not judged" in t.value("str(resnet_run)")
         assert t.value("float(scores.std())") > 5  # Equal scores are not just zeros.
         flops = t.value("[float(run.kernels().flops.sum()) for run in (resnet_run, before)]")
         assert flops[0] / flops[1] == pytest.approx(6, rel=0.15)
@@ -183,6 +218,7 @@ def test_7_the_growth_and_the_nan_are_traced_to_their_lines_and_fixed(tmp_path):
         assert "memory-growth" not in t.findings("lean")
         before_mb, after_mb = t.value("[float(mb) for mb in held]")
         assert before_mb > 10 * after_mb > 0
+        assert t.value("float(left.get_ylim()[1])") > before_mb * 1e6
         assert "lengths = jnp.sqrt(squares)" in t.findings("broken")["nan"]
         assert t.value("float(loss)") < 1e-3
     assert re.search(r"loss \d\.\d+; 40 of 40 coordinates are NaN", t.printed)
@@ -200,6 +236,7 @@ def test_8_a_log_folder_opens_and_the_resharding_and_the_slow_host_are_named(tmp
         assert re.search(r"process 1.*time\.sleep", t.findings("plain")["imbalance"])
         assert t.value("[len(job.steps()) for job in (plain, cached)]") == [24, 24]
         assert t.value("plain.wall_s > cached.wall_s")
+        assert "all-reduce" in t.value("str(placed)")
 
 
 @MEASURES_TIME
@@ -213,6 +250,7 @@ def test_9_ops_buffers_compiles_and_loops_each_lead_to_a_fix(tmp_path):
         assert "gelu" in t.value("plain.lines().sort_values('kept_bytes').code.iloc[-1]")
         assert t.value("memory.before_kept_bytes > 0.8 * memory.before_bytes > 200e9")
         assert "slow-compile" in t.findings("cold")
+        assert t.value("bool(cold.breakdown()['compile'] > 0.7 * cold.wall_s)")
         assert t.value("float(both.ops[0] / both.ops[1])") > 5
         copied = t.value("[float(p.loops().copied_bytes[0]) for p in (stacking, in_place)]")
         assert copied == pytest.approx([25e6, 0], abs=1e6)
@@ -226,6 +264,7 @@ def test_the_tutorials_have_no_outputs_and_each_leads_to_the_next():
     for path, following in zip(NOTEBOOKS, [*NOTEBOOKS[1:], None], strict=True):
         cells = nbformat.read(path, as_version=4).cells
         assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+        assert not re.search(r"`docs/", "".join(cell.source for cell in cells))  # Not copied along.
         assert not following or f"]({following.name})" in cells[-1].source
 
 

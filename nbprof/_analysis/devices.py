@@ -1,4 +1,4 @@
-"""What each device did: compute, communicate or nothing."""
+"""What each device did: compute, copy, communicate or nothing."""
 
 import math
 from typing import NamedTuple
@@ -37,9 +37,15 @@ class Device(NamedTuple):
     idle_ns: float
     unknown_ns: float
     compute_ns: float
+    copy_ns: float  # It can go on beside the kernels.
     collective_ns: float  # With the waiting for the other devices.
     overlap_ns: float  # Both at once.
     sent_bytes: float
+
+
+def has_accelerator(trace: Trace) -> bool:
+    names = (trace.strings[at] for at in set(trace.tracks.device.tolist()))
+    return any(name and not name.startswith("cpu") for name in names)
 
 
 def activities(trace: Trace) -> list[Activity]:
@@ -76,17 +82,19 @@ def times_of(trace: Trace, rows: Column) -> tuple[Column, Column]:
 def devices(trace: Trace) -> list[Device]:
     end_ns, found = span_ns(trace), []
     for device in activities(trace):
-        if not len(device.slices):
-            unseen = math.nan, math.nan, trace.wall_ns, *[math.nan] * 4
+        copying = united(*np.clip(times_of(trace, _copies(trace, device)), 0, end_ns))
+        if not len(device.slices) and not len(copying):
+            unseen = math.nan, math.nan, trace.wall_ns, *[math.nan] * 5
             found.append(Device(device.process, device.name, *unseen))
             continue
         starts, ends = np.clip(times_of(trace, device.slices), 0, end_ns)
         talks = device.communicates
         talking = united(starts[talks], ends[talks])
         working = united(*np.clip(np.concatenate([talking, device.computing]), 0, end_ns).T)
-        busy_ns, talking_ns, working_ns, computing_ns = (
+        busy = united(np.append(starts, copying[:, 0]), np.append(ends, copying[:, 1]))
+        busy_ns, copy_ns, talking_ns, working_ns, computing_ns = (
             _length(part) - float(overlap_ns(device.unknown, *part.T).sum())
-            for part in (united(starts, ends), talking, working, device.computing.clip(0, end_ns))
+            for part in (busy, copying, talking, working, device.computing.clip(0, end_ns))
         )
         seen_ns = end_ns - _length(device.unknown)
         sizes = trace.slices.bytes[device.slices[talks]]
@@ -98,12 +106,20 @@ def devices(trace: Trace) -> list[Device]:
                 idle_ns=seen_ns - busy_ns,
                 unknown_ns=max(trace.wall_ns - seen_ns, 0),
                 compute_ns=computing_ns,
+                copy_ns=copy_ns,
                 collective_ns=talking_ns,
                 overlap_ns=computing_ns + talking_ns - working_ns,
                 sent_bytes=math.nan if (sizes < 0).any() else float(sizes.sum()),
             )
         )
     return found
+
+
+def _copies(trace: Trace, device: Activity) -> Column:
+    tracks, slices = trace.tracks, trace.slices
+    is_named = np.array([trace.strings[name] == device.name for name in tracks.device], bool)
+    is_own = is_named & (tracks.process == device.process) & ~tracks.aside
+    return np.flatnonzero(is_own[slices.track] & (trace.sites.kind == Kind.TRANSFER)[slices.site])
 
 
 def _length(stretches: Column) -> float:

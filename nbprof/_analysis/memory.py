@@ -10,6 +10,7 @@ from nbprof._analysis.lines import line_frames
 from nbprof._analysis.memory_peak import usage
 from nbprof._errors import OptionError
 from nbprof._model import Location, Trace
+from nbprof._model.memory import EARLIER
 from nbprof._model.table import Column
 
 GROUPINGS = ("line", "device", "program", "buffer")
@@ -154,6 +155,24 @@ def held_over_time(trace: Trace, rows: Column) -> tuple[Column, Column, Column]:
         summed(table.live_bytes[own])[kept],
         summed(table.allocated_bytes[own])[kept],
     )
+
+
+def held_on_device(trace: Trace, line: MemoryLine, device: int) -> tuple[Column, Column]:
+    """Return the times and the live bytes of a line on one device.
+
+    A line's series is thinned more than the device's. So it misses dips, in which it cannot have
+    held more than the device did besides the arrays from before the profile.
+    """
+    holders, table = trace.holders, trace.memory_levels
+    own_ns, own, _ = held_over_time(trace, line.holders[holders.device[line.holders] == device])
+    if not len(own):
+        return own_ns, own
+    is_earlier = np.array([trace.strings[at] == EARLIER for at in holders.origin.tolist()], bool)
+    is_earlier[line.holders] = False
+    others = holders.live_bytes[is_earlier & (holders.device == device)].sum()
+    time_ns, totals = table.time_ns[table.device == device], table.bytes[table.device == device]
+    held = np.append(0, own)[np.searchsorted(own_ns, time_ns, "right")]
+    return time_ns, np.minimum(held, (totals - others).clip(0))
 
 
 def programs(trace: Trace) -> list[Program]:

@@ -95,8 +95,9 @@ def advice(trace: Trace, place: Location) -> str:
     point = point_at(trace, place)
     if point is None or not point.share < _FAR_BELOW:
         return ""
+    peak = "bandwidth" if point.bound == "memory" else point.bound
     return (
-        f"Its kernels reach only {percent(point.share, 1)} of the device's peak {point.bound}, so "
+        f"Its kernels reach only {percent(point.share, 1)} of the device's peak {peak}, so "
         "the same work could be faster: try one of JAX's own ops for it, another layout, or "
         "larger batches."
     )

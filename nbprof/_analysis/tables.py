@@ -141,6 +141,7 @@ def devices(trace: Trace) -> pd.DataFrame:
             "process": np.array([row.process for row in rows], np.int64),
             **{f"{t}_s": _seconds([getattr(row, f"{t}_ns") for row in rows]) for t in times},
             "sent_bytes": np.array([row.sent_bytes for row in rows], np.float64),
+            "copy_s": _seconds([row.copy_ns for row in rows]),
         },
     )
 

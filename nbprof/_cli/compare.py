@@ -5,7 +5,7 @@ import contextlib
 import math
 import sys
 
-from nbprof._cli.files import show
+from nbprof._cli.files import add_outputs, show, show_result
 
 SLOWER = 3  # The exit status.
 # Two processes that run equal code differ more than two functions of one do.
@@ -35,7 +35,7 @@ def command(words: list[str]) -> int:
     comparison = Comparison(timings)
     for path in outputs:
         comparison.save(path)
-    show(comparison, sys.stdout)
+    show_result(comparison, as_json=given.json)
     if timings.interruption:
         raise KeyboardInterrupt
     if any(one.failure for one in timings.variants):
@@ -84,12 +84,5 @@ def _make_parser() -> argparse.ArgumentParser:
         type=_percentage,
         help=f"Exit with the status {SLOWER} if a script is surely slower by more than this.",
     )
-    add(
-        "-o",
-        "--output",
-        metavar="OUT",
-        action="append",
-        default=[],
-        help="Also write it as a .html page, or as .json.",
-    )
+    add_outputs(parser, "as a .html page, or as .json")
     return parser

@@ -16,9 +16,7 @@ def report(words: list[str]) -> int:
         description="Print the report of a saved profile, or of any trace that nbprof.load opens.",
     )
     parser.add_argument("file", metavar="FILE", help="A file, or a log folder of jax.profiler.")
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", help="Also write it in the format that OUT ends with."
-    )
+    add_outputs(parser, "in the format that OUT ends with")
     parser.add_argument("--format", help="The format of OUT, where its name does not tell.")
     parser.add_argument("-q", "--quiet", action="store_true", help="Print no report.")
     parser.add_argument(
@@ -29,15 +27,15 @@ def report(words: list[str]) -> int:
         help="Count this package's lines as your own.",
     )
     given = parser.parse_args(words)
-    if given.output is not None:
-        _check_output(given.file, given.output, given.format)
-    elif given.format:
+    for output in given.output:
+        _check_output(given.file, output, given.format)
+    if given.format and not given.output:
         parser.error("--format needs -o OUT")
     profile = nbprof.load(given.file)._including(given.include)
-    if given.output is not None:  # First, so that a reader who leaves early does not stop it.
-        profile.save(given.output, given.format)
-    if not given.quiet:
-        show(profile, sys.stdout)
+    for output in given.output:  # First, so that a reader who leaves early does not stop it.
+        profile.save(output, given.format)
+    if given.json or not given.quiet:
+        show_result(profile, as_json=given.json)
     return 0
 
 
@@ -50,17 +48,29 @@ def diff(words: list[str]) -> int:
     )
     parser.add_argument("before", metavar="BEFORE")
     parser.add_argument("after", metavar="AFTER")
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", help="Also write it as a .html page, or as .json."
-    )
+    add_outputs(parser, "as a .html page, or as .json")
     given = parser.parse_args(words)
-    if given.output is not None:
-        _check_is_no_input(check_result_target(given.output), given.before, given.after)
+    for output in given.output:
+        _check_is_no_input(check_result_target(output), given.before, given.after)
     compared = nbprof.diff(given.before, given.after)
-    if given.output is not None:
-        compared.save(given.output)
-    show(compared, sys.stdout)
+    for output in given.output:
+        compared.save(output)
+    show_result(compared, as_json=given.json)
     return 0
+
+
+def add_outputs(parser: argparse.ArgumentParser, how: str) -> None:
+    said = f"Also write it {how}. It can be repeated."
+    parser.add_argument("-o", "--output", metavar="OUT", action="append", default=[], help=said)
+    parser.add_argument("--json", action="store_true", help="Print JSON in place of the text.")
+
+
+def show_result(
+    result: "nbprof.Profile | nbprof.Diff | nbprof.Comparison", *, as_json: bool
+) -> None:
+    from nbprof._views import json_data
+
+    show(json_data.dumps(result._data()) if as_json else result, sys.stdout)
 
 
 def _check_output(source: str, output: str, format: str | None) -> None:

@@ -20,9 +20,9 @@ def command(words: list[str]) -> int:
 
     options, program = _parse(words)
     quiet, warmup, versus = (options.pop(name) for name in ("quiet", "warmup", "vs"))
-    capture = _api.profile(**options)
+    targets = _api.checked_targets(options.pop("save"))
+    capture = _api.profile(**options, save=next(iter(targets), None))
     earlier = None if versus is None else nbprof.load(versus)
-    pages = pages_among([options["save"]])
     program.enter_folder()
     try:
         program.load()
@@ -37,6 +37,9 @@ def command(words: list[str]) -> int:
             return 0
     profile = capture.__enter__()
     error, status = _run(program), 0
+    if error is not None and script.never_began(error):
+        capture.discard()  # An empty profile must not replace an earlier one.
+        return script.announce(error)
     if error is not None:
         _api.pause()
         status = script.announce(error)
@@ -48,14 +51,16 @@ def command(words: list[str]) -> int:
     reports: list[object] = [] if quiet else [profile]
     try:
         capture.__exit__(None, error if status else None, None)
+        for target in targets[1:] if os.getpid() == pid else ():
+            profile.save(target)
     except Error as failure:
         # A failed save points to nbprof.last(), which ends with this process.
         reports.append(f"nbprof run: {failure.__cause__ or failure}")
         status = status or 1
-    if os.getpid() == pid and not script.was_not_found(error):
+    if os.getpid() == pid:
         if earlier is not None and not status:  # A part of a run proves nothing.
             reports.append(compared := nbprof.diff(earlier, profile))
-            for path in pages:
+            for path in pages_among(targets):
                 compared._save_above_report(path)
         _print(reports, stderr)
     return _leave(error, status)
@@ -102,7 +107,7 @@ def _make_parser() -> argparse.ArgumentParser:
     )
     add = _flags.add_options(parser).add_argument
     # Where the magic names a variable, a command names a file.
-    add("-o", "--output", dest="save", metavar="PATH", help="The same as --save.")
+    add("-o", "--output", dest="save", action="append", metavar="PATH", help="The same as --save.")
     add("-q", "--quiet", action="store_true", help="Print no report.")
     add("--vs", metavar="FILE", help="Compare with this saved profile. With -q, print only that.")
     add("-m", dest="module", metavar="MODULE", help="Run this module, as `python -m` does.")

@@ -8,6 +8,7 @@ import runpy
 import sys
 import threading
 from importlib.machinery import SourceFileLoader
+from traceback import walk_tb
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -91,7 +92,11 @@ def _keeping_result(tree: ast.Module) -> ast.Module:
     return tree
 
 
-def was_not_found(error: BaseException | None) -> bool:
+def never_began(error: BaseException) -> bool:
+    """Tell whether `error` says that a module was not found, or could not be compiled."""
+    if isinstance(error, SyntaxError):
+        files = (frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__))
+        return all(file.startswith((OWN_DIRECTORY, "<frozen ", runpy.__file__)) for file in files)
     return isinstance(error, SystemExit) and isinstance(error.__context__, _runpy._Error)
 
 

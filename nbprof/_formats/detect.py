@@ -10,7 +10,7 @@ from nbprof._formats.limits import PastLimit, Refusal
 from nbprof._formats.systrace import read as systrace
 from nbprof._formats.systrace.lines import LINE
 from nbprof._formats.systrace.page import Page, from_base64
-from nbprof._formats.unpacking import Content, peek
+from nbprof._formats.unpacking import HEAD_BYTES, Content, peek
 
 _JSON = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\[\]{,"]|\d+\s*[,\]]|\Z))')
 _FTRACE = re.compile(r"^(?:# tracer:|TRACE:)", re.MULTILINE)
@@ -44,10 +44,13 @@ _OTHERS = [
 def read_text(content: Content) -> ForeignBuilder | None:
     """Return the events, or None if the content is in none of the formats that are text."""
     builder = ForeignBuilder("")
-    head = content.head_text()
-    if _PAGE.match(head):
-        _read_page(builder, content.text())
-    elif not _read_any(builder, head, content.text()):
+    try:
+        head, text = peek(content.text(), "")
+        if _PAGE.match(head := head[:HEAD_BYTES]):
+            _read_page(builder, text)
+        elif not _read_any(builder, head, text):
+            return None
+    except UnicodeDecodeError:  # Bytes that only began like UTF-16 or UTF-32.
         return None
     return builder
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from nbprof._formats.foreign_sites import Events, sum_into_sites
 from nbprof._model import CAUSES, Frame, Kind, Path, Trace, TraceBuilder
+from nbprof._model.kernel_lines import KernelLines
 from nbprof._model.sites import Sites
 from nbprof._model.steps import Steps
 from nbprof._model.table import Column
@@ -39,6 +40,7 @@ class ForeignBuilder(TraceBuilder):
         self.count = 0  # Of the events.
         self._labels: dict[tuple[Any, ...], int] = {}
         self._calls: dict[int, Frame] = {}
+        self._inferred: list[int] = []  # The labels whose lines the file does not state.
         self._process_names: dict[int, str] = {}
         self._covered: list[int] = []
         self._events: list[Events] = []
@@ -62,18 +64,27 @@ class ForeignBuilder(TraceBuilder):
         self._covered += start_ns, end_ns
 
     def label(
-        self, name: str, kind: Kind, path: Path = (), call: Frame | None = None, **columns: Any
+        self,
+        name: str,
+        kind: Kind,
+        path: Path = (),
+        call: Frame | None = None,
+        *,
+        is_line_inferred: bool = False,
+        **columns: Any,
     ) -> int:
         """Return the number for events of this description. `columns` are those of Sites.
 
         Without a `path` or a scope, an event has those of the event around it, or of its launch.
         `call` marks the run of a Python function, which joins the stack of all that is inside.
         """
-        key = (name, kind, path, call, *columns.items())
+        key = (name, kind, path, call, is_line_inferred, *columns.items())
         if (label := self._labels.get(key)) is None:
             label = self._labels[key] = self.site(path, name=name, kind=kind, **columns)
             if call:
                 self._calls[label] = call
+            if is_line_inferred:
+                self._inferred.append(label)
         return label
 
     def add(
@@ -129,6 +140,10 @@ class ForeignBuilder(TraceBuilder):
             events, labels, tracks, self._calls, self, ops_nest=self.ops_nest
         )
         self._sites.clear()
+        if self._inferred:
+            rows = np.unique(site[np.isin(events.label, self._inferred)])
+            whole = {"share": 1, "inferred": True}
+            self.set_table(KernelLines.of(len(rows), site=rows, stack=sites.stack[rows], **whole))
         self.slices = [
             Slices.of(
                 len(events),

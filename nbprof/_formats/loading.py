@@ -1,6 +1,7 @@
 """Loads a file, or the traces in a folder, whatever their format."""
 
 import contextlib
+import dataclasses
 import glob
 import io
 import os
@@ -12,6 +13,7 @@ from nbprof._errors import FileError, MissingFileError, TraceFormatError
 from nbprof._formats import archive, detect, folder, limits, native, xplane
 from nbprof._formats.unpacking import Content
 from nbprof._model import Trace
+from nbprof._model.builder import readable
 from nbprof._units import counted
 
 _MAX_PROTOBUF_BYTES = 2 << 30
@@ -24,8 +26,13 @@ class Progress(Protocol):
 
 
 def load(path: str, progress: Progress) -> Trace:
-    if os.path.isdir(path):
-        return _load_folder(path, progress)
+    trace = (_load_folder if os.path.isdir(path) else _load_file)(path, progress)
+    if trace.origin and not trace.read_from:
+        return dataclasses.replace(trace, read_from=readable(os.path.basename(path)))
+    return trace
+
+
+def _load_file(path: str, progress: Progress) -> Trace:
     with _opened(path, progress) as (file, content):
         if content.head.startswith(archive.SIGNATURE):
             whole = io.BytesIO(b"".join(content)) if content.is_packed else file

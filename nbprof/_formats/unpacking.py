@@ -46,13 +46,11 @@ class Content:
         return self._pieces
 
     def text(self) -> Iterator[str]:
-        characters = codecs.getincrementaldecoder(json.detect_encoding(self.head))("replace")
-        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-        yield from map(decoder.decode, self)
-        yield decoder.decode(b"", final=True)
-
-    def head_text(self) -> str:
-        return self.head[:HEAD_BYTES].decode(json.detect_encoding(self.head), "replace")
+        """Bytes that are not UTF-8 stay apart, as they do in the names of files."""
+        decoder = codecs.getincrementaldecoder(json.detect_encoding(self.head))("surrogateescape")
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        yield from map(newlines.decode, map(decoder.decode, self))
+        yield newlines.decode("", final=True)
 
     def _read(self) -> Iterator[bytes]:
         while piece := self._file.read(PIECE_BYTES):
@@ -116,6 +114,7 @@ def whole_lines(pieces: Iterator[str]) -> Iterator[str]:
     for piece in pieces:
         lines, newline, rest = piece.rpartition("\n")
         if newline:
+            limits.check_value(size + piece.index("\n"))
             yield "".join([*held, lines, newline])
             held, size = [], 0
         held.append(rest)

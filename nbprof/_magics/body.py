@@ -6,7 +6,7 @@ import io
 import re
 import sys
 import tokenize
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,16 +18,27 @@ from nbprof._frames import cache_cell, cell_label
 _CALL = re.compile(
     r"(\s*(?:[\w, ]+= *)?)(get_ipython\(\)\.run_(cell|line)_magic\('opprof', .*\))\s*"
 )
+_TIME = re.compile(r"%%time\b *(.*)\n")
 
 
 @dataclass
 class Body:
     codes: list[CodeType]  # The last one gives the value.
     quiet: bool
+    time_options: str | None = None  # Those of a `%%time` on its first line.
 
     @property
     def is_async(self) -> bool:
         return any(code.co_flags & inspect.CO_COROUTINE for code in self.codes)
+
+
+def run_body(body: Body, variables: dict[str, Any]) -> Any:
+    """Stacks are cut at this function, by name."""
+    __tracebackhide__ = "__ipython_bottom__"
+    value = None
+    for code in body.codes:
+        value = eval(code, variables)
+    return value
 
 
 def compile_cell(shell: Any, line: str, cell: str) -> Body:
@@ -37,7 +48,14 @@ def compile_cell(shell: Any, line: str, cell: str) -> Body:
     blank = _leading_blank_lines(cell)
     header = "\n" * lines_above(shell, "%%opprof")
     header += f"# %%opprof {line}".rstrip() + "\n" * (1 + blank)
-    return _compile(shell, header + shell.transform_cell(cell), number)
+    if not (timed := _TIME.match(cell.lstrip())):
+        return _compile(shell, header + shell.transform_cell(cell), number)
+    # `%%time` would compile the code under a name of its own, which has no lines to show.
+    code = timed.string[timed.end() :]
+    header += f"# {timed[0].strip()}" + "\n" * (1 + _leading_blank_lines(code))
+    return replace(
+        _compile(shell, header + shell.transform_cell(code), number), time_options=timed[1]
+    )
 
 
 def compile_statement(shell: Any, statement: str) -> Body:
@@ -54,6 +72,24 @@ def compile_part(shell: Any, code: str, line: int) -> Body:
 
 
 def _compile(shell: Any, source: str, number: int) -> Body:
+    try:
+        return _compile_body(shell, source, number)
+    except SyntaxError as error:
+        _show_without_frames(shell, error)
+        raise
+
+
+def _show_without_frames(shell: Any, error: SyntaxError) -> None:
+    """IPython lists the frames of any syntax error that running code raises, and hides none."""
+
+    def show_once(filename: str | None = None, running_compiled_code: bool = False) -> None:
+        del shell.showsyntaxerror
+        shell.showsyntaxerror(filename, running_compiled_code and sys.exception() is not error)
+
+    shell.showsyntaxerror = show_once
+
+
+def _compile_body(shell: Any, source: str, number: int) -> Body:
     # The source differs from the outer cell's, so it gets an entry of its own in linecache.
     name = cache_cell(shell, source, number)
     nodes = shell.transform_ast(shell.compile.ast_parse(source, filename=name)).body

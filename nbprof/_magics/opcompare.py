@@ -14,7 +14,7 @@ from IPython.display import display
 
 from nbprof._errors import Error
 from nbprof._flags import variable_name
-from nbprof._magics.body import Body, compile_part, lines_above
+from nbprof._magics.body import Body, compile_part, lines_above, run_body
 
 _MARKER = re.compile(r"# ?-{3,}(.*?)-*\s*")
 _EXAMPLE = "Begin each with a line such as `# --- before` and `# --- after`."
@@ -44,6 +44,8 @@ PARSER.add_argument(
     "--output",
     metavar="NAME",
     type=variable_name,
+    action="append",
+    default=[],
     help="Keep the Comparison in this variable.",
 )
 PARSER.add_argument(
@@ -80,8 +82,7 @@ class OpCompareMagics(Magics):
         }
         reset = functools.partial(_restore, shell.user_ns, dict(shell.user_ns))
         comparison = api.run(functions, options.seconds, reset)
-        if options.output:
-            shell.user_ns[options.output] = comparison
+        shell.user_ns.update(dict.fromkeys(options.output, comparison))
         display(comparison)
         if comparison._timings.interruption:
             stop = KeyboardInterrupt()  # It stops Run All. The report has said where it struck.
@@ -89,15 +90,6 @@ class OpCompareMagics(Magics):
             raise stop
 
     opcompare.__doc__ = _HELP + PARSER.format_help()
-
-
-def run_body(body: Body, variables: dict[str, Any]) -> Any:
-    """Stacks are cut at this function, by name."""
-    __tracebackhide__ = "__ipython_bottom__"
-    value = None
-    for code in body.codes:
-        value = eval(code, variables)
-    return value
 
 
 def _restore(variables: dict[str, Any], start: dict[str, Any]) -> None:

@@ -13,6 +13,8 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from nbprof._errors import BuildError, LibraryError
 from nbprof._magics.body import calling_cell, lines_above
 
+_REPLACED = "{name} is replaced. Functions that were jitted with it still run the code of {label}."
+
 
 @magics_class
 class OpLibMagics(Magics):
@@ -24,15 +26,17 @@ class OpLibMagics(Magics):
         %%oplib NAME [--cuda] [COMPILER FLAGS]
 
         NAME then has the cell's ops as attributes. --cuda compiles with nvcc. Edit the cell and
-        run it again to replace the library; if it fails to compile, NAME keeps the old one.
+        run it again to replace the library; if it fails to compile, NAME keeps the old one,
+        whose ops then warn.
         """
         __tracebackhide__ = True
         name, cuda, flags = _parse(line)
         # These import JAX, which loading the extension must not.
         from nbprof.oplib._build import compile_library
-        from nbprof.oplib._library import load_as
+        from nbprof.oplib._library import Library, load_as
 
         shell: Any = self.shell
+        old = shell.user_ns.get(name)
         label = f"In[{calling_cell(shell)[0]}]"
         with tempfile.TemporaryDirectory() as scratch:
             source, built = (
@@ -44,10 +48,15 @@ class OpLibMagics(Magics):
             try:
                 warnings = compile_library(source, built, ["-I.", *flags], label)
                 print(warnings, end="", file=sys.stderr)
-                shell.user_ns[name] = load_as(built, label)
+                shell.user_ns[name] = new = load_as(built, label)
+                if isinstance(old, Library) and old._operators is not new._operators:
+                    print(_REPLACED.format(name=name, label=old._label))
             except (BuildError, LibraryError) as error:
                 # A traceback through IPython would only push the compiler's words out of sight.
                 shown = f"{type(error).__name__}: {error}".splitlines()
+                if isinstance(old, Library):
+                    old._failed_build = label
+                    shown.append(f"{name} is still the library of {old._label}.")
                 vars(error)["_render_traceback_"] = lambda: shown
                 raise
 

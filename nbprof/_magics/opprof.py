@@ -22,7 +22,7 @@ from nbprof._diff import pages_among
 from nbprof._errors import BadValueError, Error
 from nbprof._interrupts import atomic_entry
 from nbprof._magics import versus
-from nbprof._magics.body import Body, compile_cell, compile_statement
+from nbprof._magics.body import Body, compile_cell, compile_statement, run_body
 from nbprof._magics.status import LiveStatus
 
 _HELP = """Show which lines of a JAX cell the time goes to, and why.
@@ -66,13 +66,14 @@ class _Run:
 
     def __init__(self, shell: Any, options: dict[str, Any], local_ns: Any) -> None:
         self._shell, self._namespaces = shell, (shell.user_global_ns, local_ns)
-        self._output, self._quiet = options.pop("output"), options.pop("quiet")
+        self._outputs, self._quiet = options.pop("output"), options.pop("quiet")
         self._warmup = options.pop("warmup")
         try:
             check_none_runs()
             self._earlier = versus.find(options.pop("vs"), *self._namespaces)
-            self._capture = _api.profile(**options)
-            self._pages = pages_among([options["save"]])
+            targets = _api.checked_targets(options.pop("save"))
+            self._capture = _api.profile(**options, save=next(iter(targets), None))
+            self._further_targets, self._pages = targets[1:], pages_among(targets)
         except Error as error:
             raise UsageError(str(error)) from None
 
@@ -81,9 +82,17 @@ class _Run:
         value = None
         for run in range(self._warmup + 1):
             with self if run == self._warmup else contextlib.nullcontext():
-                for code in body.codes:
-                    value = eval(code, *self._namespaces)
+                if body.time_options is None:
+                    for code in body.codes:
+                        value = eval(code, *self._namespaces)
+                else:
+                    value = self._run_timed(body)
         return None if body.quiet else value
+
+    def _run_timed(self, body: Body) -> Any:
+        __tracebackhide__ = True
+        names = {"body": functools.partial(run_body, body, self._namespaces[0])}
+        return self._shell.find_cell_magic("time")(body.time_options, "body()", local_ns=names)
 
     async def run_body_async(self, body: Body) -> Any:
         __tracebackhide__ = "__ipython_bottom__"
@@ -117,6 +126,8 @@ class _Run:
     def __exit__(self, *error: Any) -> None:
         try:
             self._capture.__exit__(*error)
+            for target in self._further_targets:
+                self._profile.save(target)
         except BadValueError:
             raise
         except Error as failure:  # The cell has run; a file that can't be saved must not undo it.
@@ -126,8 +137,7 @@ class _Run:
             self._report(finished=error[0] is None)
 
     def _report(self, *, finished: bool) -> None:
-        if self._output:
-            self._shell.user_ns[self._output] = self._profile
+        self._shell.user_ns.update(dict.fromkeys(self._outputs, self._profile))
         if self._earlier is not None:
             versus.show(self._earlier, self._profile, self._pages, finished=finished)
         if not self._quiet:

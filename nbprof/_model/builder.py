@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from nbprof._model.location import Frame, Path
+from nbprof._model.location import Frame, Path, as_typed
 from nbprof._model.sites import Sites
 from nbprof._model.table import Table
 from nbprof._model.trace import TABLES, Files, Frames, Slices, Stacks, Trace, Tracks
@@ -89,15 +89,15 @@ class TraceBuilder:
             has_memory=self.has_memory,
             check=self.check,
             unlisted_steps=self.unlisted_steps,
-            notes=list(dict.fromkeys(self.notes)),
-            strings=list(self._strings),
+            notes=list(map(readable, dict.fromkeys(self.notes))),
+            strings=list(map(readable, self._strings)),
             **tables,
         )
 
     def frame(self, frame: Frame) -> int:
         if frame not in self._frames:
             file, lines = self._file(frame.filename, frame.library)
-            code = lines[frame.line - 1].strip() if 0 < frame.line <= len(lines) else ""
+            code = as_typed(lines[frame.line - 1]).strip() if 0 < frame.line <= len(lines) else ""
             self._frames[frame] = len(self._frame_rows)
             self._frame_rows.append(
                 {
@@ -122,3 +122,8 @@ class TraceBuilder:
                 }
             )
         return self._files[filename, library]
+
+
+def readable(text: str) -> str:
+    """Bytes that were not UTF-8 are lone surrogates, which no page, terminal or table can hold."""
+    return text.encode(errors="backslashreplace").decode()

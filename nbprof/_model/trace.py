@@ -215,6 +215,7 @@ class Trace:
     # The kind of file that a foreign trace was read from. It has no time split, and its sites'
     # `cost_ns` is their time on any track less that of the events inside, which `host_ns` keeps.
     origin: str = ""
+    read_from: str = ""  # The name of that file, without its folder.
     # The program was compiled and never run. It has a site for one call and for each kernel, whose
     # `device_ns` is NaN. The wall time and the costs are 0 here, and unknown in any table or view.
     is_inspection: bool = False

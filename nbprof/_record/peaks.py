@@ -33,7 +33,7 @@ class Calibration(NamedTuple):
 
     def __repr__(self) -> str:
         rates = (f"{_units.rate(v, 'FLOP')} in {name}" for name, v in self.flops_per_s.items())
-        text = f"{self.device}: {', '.join(rates)}; memory {_units.rate(self.bytes_per_s, 'B')}"
+        text = f"{self.device}: {', '.join(rates)}; bandwidth {_units.rate(self.bytes_per_s, 'B')}"
         doubt = "The machine was busy. When it is idle, run nbprof.calibrate(force=True)."
         return f"{text}\n{doubt}" if self.was_busy else text
 

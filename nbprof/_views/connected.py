@@ -15,7 +15,8 @@ from nbprof._views.interactive import script
 from nbprof._views.payload import full_payload
 from nbprof._views.summary import summarise
 
-_KEYS = ("start_ns", "end_ns", "file", "line", "name")
+_TEXT_KEYS = ("file", "name", "phase", "scope", "program", "shape")
+_KEYS = ("start_ns", "end_ns", "line", *_TEXT_KEYS)
 
 
 class _Selection(traitlets.TraitType):  # type: ignore[type-arg]  # Not generic in traitlets 5.7.
@@ -34,7 +35,7 @@ class _Selection(traitlets.TraitType):  # type: ignore[type-arg]  # Not generic 
 def _checked(key: object, value: object) -> Any:
     if key not in _KEYS:
         raise OptionError(f"A selection has no key {key!r}. {choices(str(key), _KEYS)}")
-    if key in ("file", "name"):
+    if key in _TEXT_KEYS:
         if isinstance(value, str):
             return str(value)
         raise OptionError(f"A selection's {key} must be a string, not {value!r}.")

@@ -12,6 +12,7 @@ from pygments.token import Token, is_token_subtype
 
 from nbprof._analysis import syntax
 from nbprof._model import Trace
+from nbprof._model.location import as_typed
 from nbprof._views.clipping import clip
 
 _WHOLE_LINES = 60  # A cell or a function up to this long is shown whole.
@@ -68,7 +69,9 @@ def excerpts(trace: Trace, frames: list[int], limit: int) -> list[Excerpt]:
         else:
             numbers = _around(source, place.line)
         shown += len(numbers - chosen.keys())
-        chosen.update((number, lines[number - 1]) for number in numbers if number <= len(lines))
+        chosen.update(
+            (number, as_typed(lines[number - 1])) for number in numbers if number <= len(lines)
+        )
     return [Excerpt(file, list(_highlighted(chosen))) for file, chosen in texts.items()]
 
 

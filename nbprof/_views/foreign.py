@@ -6,10 +6,10 @@ from nbprof._analysis.foreign import Named, by_name
 from nbprof._analysis.instructions.naming import descriptions
 from nbprof._model import Kind, Trace
 from nbprof._units import counted, duration
-from nbprof._views.device_tables import TextTable
+from nbprof._views.device_tables import ranking
+from nbprof._views.panels.panel import Panel, Row
 
 MAX_ROWS = 10
-_MAX_NAME_CHARACTERS = 100
 _TOTAL = {"total": "The sum of their lengths", "count": ""}
 _OF_KERNELS = {"own": "Kernels that run together share that time", **_TOTAL, "kernel": ""}
 _OF_EVENTS = {"own": "Less the time of the events inside", **_TOTAL, "kind": "", "event": ""}
@@ -34,19 +34,23 @@ def counts(trace: Trace) -> list[str]:
     return [counted(int(sites.count.sum()), "event"), *others]
 
 
-def rankings(trace: Trace) -> list[TextTable]:
+def rankings(trace: Trace) -> list[Panel]:
     sites, found = trace.sites, []
     is_kernel = sites.kind == Kind.KERNEL
     if kernels := by_name(trace, is_kernel):
         rows = [
-            [*_figures(kernel), _described(trace, kernel.name)] for kernel in kernels[:MAX_ROWS]
+            Row(_figures(kernel), _described(trace, kernel.name), None)
+            for kernel in kernels[:MAX_ROWS]
         ]
-        found.append(_ranking("Kernels", _OF_KERNELS, rows, len(kernels)))
+        found.append(ranking("Kernels", _OF_KERNELS, rows, len(kernels), "other name"))
     # What only restates other time is listed only where there is nothing else.
     costs = np.isin(sites.name, sites.name[sites.cost_ns > 0])
     if events := by_name(trace, ~is_kernel & (costs if costs.any() else True)):
-        rows = [[*_figures(each), each.kind.name.lower(), each.name] for each in events[:MAX_ROWS]]
-        found.append(_ranking("Events", _OF_EVENTS, rows, len(events)))
+        rows = [
+            Row([*_figures(each), each.kind.name.lower()], each.name, None)
+            for each in events[:MAX_ROWS]
+        ]
+        found.append(ranking("Events", _OF_EVENTS, rows, len(events), "other name"))
     return found
 
 
@@ -61,12 +65,3 @@ def _described(trace: Trace, name: str) -> str:
 def _figures(named: Named) -> list[str]:
     own = duration(named.own_ns) if named.own_ns else ""
     return [own, duration(named.total_ns), f"{named.count_of:,}"]
-
-
-def _ranking(title: str, headings: dict[str, str], rows: list[list[str]], count: int) -> TextTable:
-    for row in rows:
-        if len(row[-1]) > _MAX_NAME_CHARACTERS:
-            row[-1] = row[-1][: _MAX_NAME_CHARACTERS - 1] + "…"
-    if others := count - len(rows):
-        rows.append([""] * (len(headings) - 1) + [f"({counted(others, 'other name')})"])
-    return TextTable(title, headings, rows, [None] * len(rows))

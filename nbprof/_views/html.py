@@ -5,20 +5,20 @@ from nbprof._analysis.findings import Finding
 from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
 from nbprof._units import counted, duration, percent
-from nbprof._views import efficiency_html
 from nbprof._views.clipping import clip
-from nbprof._views.device_tables import TextTable
 from nbprof._views.inside.threads import Beneath
 from nbprof._views.manual import entry_for
 from nbprof._views.markup import (
     COLOURS,
     MONO,
     MUTED,
-    RULE,
+    SMALL,
     VERMILION,
     Html,
     bar,
+    box,
     cell,
+    code_cell,
     heading,
     prose,
     swatch,
@@ -29,40 +29,28 @@ from nbprof._views.panels import Panel, layout
 from nbprof._views.summary import MEANINGS, Summary, cost_parts, include_hint, main_cause
 from nbprof._views.verdict import is_waste, worth
 
-_BOX = f"max-width:1000px;padding:10px 12px;border:{RULE};font-size:13px;line-height:1.5"
-_CODE = f"{MONO};white-space:normal;word-break:break-word;width:100%"
-
 
 def render(summary: Summary) -> str:
     sections = [part(summary) for part in (_headline, _findings, _split, _panels, _lines, _ops)]
     sections += map(_closed_panel if summary.is_timed else layout.as_html, summary.inside)
-    sections.append(efficiency_html.render(summary.efficiency))
-    sections += (_text_table(each, open="open") for each in summary.rankings)
-    sections += map(_text_table, summary.device_tables)
-    sections += [tag("div", prose(note), style=f"font-size:12px;{MUTED}") for note in summary.notes]
-    return str(
-        tag(
-            "div",
-            *sections,
-            style=_BOX,
-            # Keeps MathJax from reading dollar signs in source code as formulas.
-            class_="nbprof tex2jax_ignore mathjax_ignore",
-        )
-    )
+    sections += map(layout.as_html, filter(None, [summary.efficiency, *summary.rankings]))
+    sections += map(_closed_panel, summary.device_tables)
+    sections += [tag("div", prose(note), style=SMALL) for note in summary.notes]
+    return box("nbprof", *sections)
 
 
 def _headline(summary: Summary) -> Html:
     return tag(
         "div",
         tag("b", summary.title, style="font-size:16px;margin-right:10px"),
-        tag("span", " · ".join(summary.counts), style=MUTED),
+        tag("span", " · ".join(filter(None, [*summary.counts, summary.subject])), style=MUTED),
     )
 
 
 def _findings(summary: Summary) -> Html:
     parts = [_finding(rank, each, summary.wall_ns) for rank, each in enumerate(summary.findings, 1)]
     if summary.other_findings:
-        parts.append(tag("div", prose(summary.other_findings), style=f"font-size:12px;{MUTED}"))
+        parts.append(tag("div", prose(summary.other_findings), style=SMALL))
     verdict = summary.verdict
     tick = tag("span", "✓ " if verdict.is_healthy else "", style=f"color:{COLOURS['transfer']}")
     title = tag("b", tick, verdict.title)
@@ -151,8 +139,8 @@ def _lines(summary: Summary) -> Html:
         heading(""),
     ]
     hint = include_hint(summary)
-    hint = hint and tag("div", prose(hint), style=f"font-size:12px;{MUTED}")
-    return tag("div", table(header, rows), hint, style="margin-bottom:8px;overflow-x:auto")
+    hint = hint and tag("div", prose(hint), style=SMALL)
+    return tag("div", table(header, rows), hint, style="margin-bottom:8px")
 
 
 def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
@@ -167,8 +155,8 @@ def _line_row(line: Line, wall_ns: float, largest_ns: float) -> list[Html]:
         cell(main_cause(line), left=True),
         cell("~" * line.total_estimated + duration(line.total_ns)),
         cell(f"{line.calls:,}" if line.calls else ""),
-        cell(*where, left=True, style="white-space:normal", title=clip(place.file)),
-        cell(clip(place.code), left=True, style=_CODE),
+        cell(*where, left=True, title=clip(place.file)),
+        code_cell(clip(place.code)),
     ]
 
 
@@ -185,7 +173,7 @@ def _function_row(function: Function, line: Line) -> list[Html]:
         cell("~" * line.total_estimated + duration(function.total_ns), style=MUTED),
         cell(),
         cell(clip(f"{function.library} {place}"), left=True, style=MUTED, title=clip(place.file)),
-        cell(name, left=True, style=_CODE),
+        code_cell(name),
     ]
 
 
@@ -197,7 +185,7 @@ def _awaited_row(awaited: Beneath) -> list[Html]:
         cell(f"~{duration(ns)}", style=MUTED),
         cell(),
         cell(clip(str(place or "")), left=True, style=MUTED),
-        cell(tag("span", f"└ {what}", style=MUTED), code, left=True, style=_CODE),
+        code_cell(tag("span", f"└ {what}", style=MUTED), code),
     ]
 
 
@@ -225,17 +213,4 @@ def _ops(summary: Summary) -> Html:
         tag("summary", f"Ops{more}", style="cursor:pointer;font-size:12px"),
         table(header, rows, "auto"),
         style="margin-bottom:6px",
-    )
-
-
-def _text_table(shown: TextTable, **state: str) -> Html:
-    *numbers, (name, _) = shown.meanings.items()
-    header = [*(heading(*each) for each in numbers), heading(name, left=True)]
-    rows = [[*map(cell, row[:-1]), cell(row[-1], left=True, style=MONO)] for row in shown.rows]
-    return tag(
-        "details",
-        tag("summary", shown.title, style="cursor:pointer;font-size:12px"),
-        table(header, rows, "auto"),
-        style="margin-bottom:6px",
-        **state,
     )

@@ -56,4 +56,4 @@ def write_page(trace: Trace, file: BinaryIO, above: str = "") -> None:
     """Write a page that needs neither a kernel nor a network. `above` is HTML."""
     summary = summarise(trace)
     report = embed(html.render(summary), full_payload(trace, summary).data, view="page")
-    file.write(page(f"nbprof: {summary.title}", above, report))
+    file.write(page(f"{summary.subject or 'nbprof'}: {summary.title}", above, report))

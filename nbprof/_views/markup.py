@@ -6,6 +6,8 @@ Text takes the page's colour, and lines are translucent grey, so both themes wor
 import re
 from html import escape
 
+from nbprof._model.builder import readable
+
 RULE = "1px solid rgba(128,128,128,0.3)"
 MUTED = "color:#858585"
 MONO = "font-family:Menlo,Consolas,monospace;font-size:12px"
@@ -35,14 +37,14 @@ class Html(str):
 def tag(name: str, *children: str, style: str = "", **attributes: str) -> Html:
     pairs = {"style": style, **attributes}.items()
     opening = name + "".join(
-        f' {key.rstrip("_")}="{escape(value)}"' for key, value in pairs if value
+        f' {key.rstrip("_")}="{_as_text(value)}"' for key, value in pairs if value
     )
     inner = "".join(child if isinstance(child, Html) else _as_text(child) for child in children)
     return Html(f"<{opening}>{inner}</{name}>")
 
 
 def _as_text(text: str) -> str:
-    return escape(text.encode(errors="replace").decode())
+    return escape(readable(text))
 
 
 def box(name: str, *children: str) -> str:
@@ -65,16 +67,25 @@ def prose(text: str) -> Html:
 
 def table(header: list[Html], rows: list[list[Html]], width: str = "100%") -> Html:
     plain = "background:transparent"
-    return tag(
+    whole = tag(
         "table",
         tag("thead", tag("tr", *header, style=plain), style=f"border-bottom:{RULE}"),
         tag("tbody", *(tag("tr", *row, style=plain) for row in rows)),
         style=f"border-collapse:collapse;table-layout:auto;width:{width};margin:0;font-size:12px",
     )
+    return tag("div", whole, style="overflow-x:auto")
 
 
 def cell(*children: str, left: bool = False, style: str = "", title: str = "") -> Html:
     return tag("td", *children, style=_cell_style(left) + style, title=title)
+
+
+def code_cell(*children: str) -> Html:
+    """In a narrow pane the table scrolls, rather than break the code at every letter."""
+    inner = tag("div", *children, style="min-width:230px")
+    return cell(
+        inner, left=True, style=f"{MONO};white-space:normal;word-break:break-word;width:100%"
+    )
 
 
 def heading(name: str, meaning: str = "", *, left: bool = False) -> Html:

@@ -4,7 +4,8 @@ from nbprof._views.markup import Html, tag
 
 _PAGE_STYLE = """\
 :root { color-scheme: light dark }
-body { margin: 16px; font-family: system-ui, sans-serif; color: CanvasText; background: Canvas }
+body { margin: min(16px, 1.5vw); font-family: system-ui, sans-serif }
+body { color: CanvasText; background: Canvas }
 body > * + * { margin-top: 12px }"""
 # Even a fault of ours cannot make the saved page reach the network.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"

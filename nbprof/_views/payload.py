@@ -16,12 +16,12 @@ from nbprof._analysis.wrappers import true_callers
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
 from nbprof._views import inside, palette
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
+from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip, clip_apart
 from nbprof._views.excerpts import excerpts
 from nbprof._views.inside.page import Page
 from nbprof._views.manual import entry_for
 from nbprof._views.packing import pack
-from nbprof._views.panels import layout
+from nbprof._views.panels import Panel, layout
 from nbprof._views.sites_payload import amounts
 from nbprof._views.summary import MEANINGS, Summary
 from nbprof._views.timeline_payload import timeline
@@ -85,7 +85,11 @@ def _payload(trace: Trace, summary: Summary, detail: Detail) -> Payload:
     if folded is not split.trace:
         left_out.append(f"{len(row_of):,} entries are summed into {len(folded.sites):,}")
     left_out += document.left_out
-    parts |= {"places": document.places(), "strings": list(document.strings), "leftOut": left_out}
+    parts |= {
+        "places": document.places(),
+        "strings": clip_apart(document.strings),
+        "leftOut": left_out,
+    }
     return Payload(pack(parts), not left_out)
 
 
@@ -104,7 +108,7 @@ class _Document:
         return {
             "wall": summary.wall_ns,
             "title": summary.title,
-            "counts": summary.counts,
+            "counts": list(filter(None, [*summary.counts, summary.subject])),
             "causes": [
                 {"name": cause, "time": ns, "meaning": MEANINGS[cause]}
                 for cause, ns in summary.causes_ns.items()
@@ -123,23 +127,10 @@ class _Document:
                 }
                 for finding in summary.findings
             ],
-            "efficiency": {
-                **summary.efficiency._asdict(),
-                "rows": [
-                    {
-                        name: clip(getattr(row, name))
-                        for name in ("device", "compute", "memory", "verdict")
-                    }
-                    | {"share": row.share if row.bound else -1, "place": _located(row.location)}
-                    for row in summary.efficiency.rows
-                ],
-            },
             "otherFindings": summary.other_findings,
-            "panels": [layout.as_data(panel, _located) for panel in summary.panels],
-            "deviceTables": [
-                each._asdict() | {"places": [at and _located(at) for at in each.places]}
-                for each in summary.device_tables
-            ],
+            "panels": _panels(summary.panels),
+            "efficiency": _panels(filter(None, [summary.efficiency])),
+            "deviceTables": _panels(summary.device_tables),
             "hasKernels": self._trace.has_kernels,
             "tracesAllKernels": self._trace.kernels_option == "all",
             "isForeign": bool(self._trace.origin),
@@ -241,7 +232,7 @@ class _Document:
         return self._places.setdefault(self._same_line[frame], len(self._places))
 
     def _text(self, text: str) -> int:
-        return self.strings.setdefault(clip(text), len(self.strings))
+        return self.strings.setdefault(text, len(self.strings))
 
     def _texts(self, indices: Column) -> Column:
         distinct, at = np.unique(indices, return_inverse=True)
@@ -250,6 +241,10 @@ class _Document:
 
 def _column(values: Iterable[int]) -> Column:
     return np.fromiter(values, np.int64)
+
+
+def _panels(panels: Iterable[Panel]) -> list[dict[str, Any]]:
+    return [layout.as_data(panel, _located) for panel in panels]
 
 
 def _located(place: Location) -> dict[str, Any]:

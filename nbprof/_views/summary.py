@@ -1,6 +1,8 @@
 """What the report says, whether as text or as HTML."""
 
 import math
+import os
+from collections import Counter
 from collections.abc import Sized
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,10 +14,11 @@ from nbprof._analysis.notes import notes as notes_of
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, include_call, libraries_of, unfold
 from nbprof._model import Kind, Trace
+from nbprof._model.table import in_rows
 from nbprof._views import foreign, inside
 from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
-from nbprof._views.device_tables import TextTable, device_tables
-from nbprof._views.efficiency import Efficiency, efficiency
+from nbprof._views.device_tables import device_tables
+from nbprof._views.efficiency import efficiency
 from nbprof._views.inside import threads
 from nbprof._views.panels import Panel, panels
 from nbprof._views.verdict import Verdict, ended_by, verdict
@@ -37,6 +40,7 @@ MEANINGS = {
 class Summary(NamedTuple):
     wall_ns: int
     title: str  # The wall time, or the memory and the FLOPs of a program that never ran.
+    subject: str  # The cell, script or file that it is of. It may be empty.
     is_timed: bool
     counts: list[str]
     findings: list[Finding]
@@ -49,12 +53,12 @@ class Summary(NamedTuple):
     other_ns: float
     ops: list[Op]
     other_ops: int
-    efficiency: Efficiency
+    efficiency: Panel | None
     panels: list[Panel]
     inside: list[Panel]  # Where scripts run, each has a view in its place.
-    device_tables: list[TextTable]
+    device_tables: list[Panel]
     notes: list[str]
-    rankings: list[TextTable]
+    rankings: list[Panel]
 
 
 def summarise(trace: Trace) -> Summary:
@@ -63,7 +67,7 @@ def summarise(trace: Trace) -> Summary:
     every_op = ops(trace) if is_timed and not trace.origin else []
     smallest_ns = SMALLEST_SHARE * trace.wall_ns
     if trace.origin:  # Its lines may hold any part of its time.
-        every_line = [line for line in every_line if line.frame >= 0 and line.total_ns]
+        every_line = _lines_of_foreign(every_line)
         smallest_ns = SMALLEST_SHARE * sum(line.cost_ns for line in every_line)
     shown = [line for line in every_line[:MAX_LINES] if line.cost_ns >= smallest_ns]
     rest = every_line[len(shown) :]
@@ -76,6 +80,7 @@ def summarise(trace: Trace) -> Summary:
     return Summary(
         wall_ns=trace.wall_ns,
         title=title,
+        subject=clip(_subject(trace)),
         is_timed=is_timed,
         counts=counts,
         findings=list(map(_clipped, found[:MAX_FINDINGS])),
@@ -88,13 +93,23 @@ def summarise(trace: Trace) -> Summary:
         other_ns=sum(line.cost_ns for line in rest),
         ops=every_op[:MAX_OPS],
         other_ops=len(every_op[MAX_OPS:]),
-        efficiency=efficiency(trace) if is_timed else Efficiency("", [], []),
+        efficiency=efficiency(trace) if is_timed else None,
         panels=panels(trace),
         inside=inside.panels(trace, notes),
         device_tables=device_tables(trace),
         notes=notes,
         rankings=foreign.rankings(trace) if trace.origin else [],
     )
+
+
+def _lines_of_foreign(every_line: list[Line]) -> list[Line]:
+    """Of what has no line, only kernels count. The rest is mostly the runtime's own threads."""
+    found = []
+    for line in every_line:
+        if line.frame < 0:
+            line = line._replace(cost_ns=line.kernel_cost_ns, total_ns=line.kernel_cost_ns, calls=0)
+        found += [line] if line.total_ns else []
+    return sorted(found, key=lambda line: -line.cost_ns)
 
 
 def cost_parts(line: Line) -> dict[str, float]:
@@ -129,6 +144,18 @@ def _clipped(finding: Finding) -> Finding:
 def _more(rest: Sized, noun: str, attribute: str) -> list[str]:
     text = f"`Profile.{attribute}` has {_units.counted(len(rest), noun)} besides these."
     return [text] * bool(rest)
+
+
+def _subject(trace: Trace) -> str:
+    """Return the file that it was read from, or the one in which most of its time began."""
+    if trace.read_from:
+        return trace.read_from
+    weights = Counter[int]()
+    for stack, cost_ns in in_rows(trace.sites.stack, trace.sites.cost_ns):
+        if (path := trace.user_path(stack)) and not trace.library(path[0]):
+            weights[int(trace.frames.file[path[0]])] += cost_ns + 1
+    labels = (trace.strings[trace.files.label[file]] for file, _ in weights.most_common(1))
+    return os.path.basename(next(labels, ""))
 
 
 def _headline(trace: Trace) -> tuple[str, list[str]]:

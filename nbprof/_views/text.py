@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from nbprof._analysis.lines import Line
 from nbprof._units import counted, duration, percent
 from nbprof._views.clipping import clip
-from nbprof._views.efficiency import HEADINGS, Efficiency
 from nbprof._views.manual import entry_for
 from nbprof._views.panels import Panel, layout
 from nbprof._views.summary import Summary, include_hint, main_cause
@@ -22,7 +21,6 @@ def render(summary: Summary) -> str:
         for cause, ns in summary.causes_ns.items()
         if ns
     ]
-    tables = [*summary.rankings, *summary.device_tables]
     blocks = [
         printable(f"nbprof: {', '.join([summary.title, *summary.counts])}"),
         *_findings(summary),
@@ -30,9 +28,9 @@ def render(summary: Summary) -> str:
         *map(_panel, summary.panels),
         _lines(summary),
         *map(_panel, summary.inside),
-        _efficiency(summary.efficiency),
+        _panel(summary.efficiency) if summary.efficiency else "",
         _ops(summary),
-        *(table([[*t.meanings], *t.rows], len(t.meanings) - 1) for t in tables),
+        *map(_panel, [*summary.rankings, *summary.device_tables]),
         "\n".join(wrap(f"Note: {note}", "  ") for note in summary.notes),
     ]
     return "\n\n".join(filter(None, blocks))
@@ -58,7 +56,8 @@ def _findings(summary: Summary) -> Iterator[str]:
 
 def _panel(panel: Panel) -> str:
     rows = table(layout.as_cells(panel), len(panel.meanings) - 1) if panel.rows else ""
-    parts = [wrap(f"{panel.title}: {panel.headline}", ""), layout.sparkline(panel), rows]
+    title = wrap(f"{panel.title}: {panel.headline}", "") if panel.headline else ""
+    parts = [title, layout.sparkline(panel), rows]
     return "\n".join(
         filter(None, [*parts, *(wrap(clip(text, 1000), "") for text in panel.remarks)])
     )
@@ -98,15 +97,6 @@ def _lines(summary: Summary) -> str:
 
 def _estimated(line: Line) -> tuple[bool, bool]:
     return line.estimated, line.total_estimated
-
-
-def _efficiency(efficiency: Efficiency) -> str:
-    rows = [
-        [row.device, row.compute, row.memory, row.verdict, str(row.location), row.location.code]
-        for row in efficiency.rows
-    ]
-    shown = [f"Roofline: {efficiency.peaks}", table([[*HEADINGS], *rows], numbers=3)] * bool(rows)
-    return "\n".join([*shown, *(wrap(remark, "") for remark in efficiency.remarks)])
 
 
 def _ops(summary: Summary) -> str:

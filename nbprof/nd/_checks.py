@@ -72,7 +72,7 @@ def is_inexact(dtype: DType) -> bool:
 
 @functools.cache
 def integer_range(dtype: DType) -> range:
-    limits = jnp.iinfo(dtype)  # type: ignore[no-untyped-call]
+    limits = jnp.iinfo(dtype)
     return range(int(limits.min), int(limits.max) + 1)
 
 

@@ -5,6 +5,7 @@ import inspect
 import keyword
 import os
 import threading
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -116,12 +117,19 @@ class Library:
 
     def __init__(self, label: str, operators: dict[str, Operator]) -> None:
         self._label, self._operators = label, operators
+        self._failed_build = ""  # The cell that was meant to replace it.
 
     def __getattr__(self, name: str) -> Operator:
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in self._operators:
             raise _NoSuchOp(f"{self._label} has no op {name}. {choices(name, self._operators)}")
+        if self._failed_build:
+            warnings.warn(
+                f"{self._failed_build} failed to build, so {name} is still that of {self._label}. "
+                "Fix that cell, and run it again.",
+                stacklevel=2,
+            )
         return self._operators[name]
 
     def __dir__(self) -> list[str]:

@@ -30,8 +30,8 @@ def test_a_function_is_timed_warm_and_a_script_that_dies_costs_only_itself(tmp_p
     (tmp_path / "whole.py").write_text(f"{source}f()")
     (tmp_path / "part.py").write_text(f"{source}if __name__ == '__main__':\n    1 / 0")
     (tmp_path / "dies.py").write_text("import os\nos._exit(7)")
-    done = compare(tmp_path, "whole.py", "part.py:f", "dies.py", "--seconds", "0.2", "-o", "c.json")
-    whole, part, dies = json.loads((tmp_path / "c.json").read_text())["variants"]
+    done = compare(tmp_path, "whole.py", "part.py:f", "dies.py", "--seconds", "0.2", "--json")
+    whole, part, dies = json.loads(done.stdout)["variants"]
     assert done.returncode == 1
     assert (whole["compiling_rounds"], part["compiling_rounds"]) == (whole["rounds"], 0)
     assert part["same_result"]

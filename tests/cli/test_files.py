@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -55,6 +56,41 @@ def test_the_page_of_a_run_with_vs_has_the_diff_above_the_report(saved, tmp_path
     page = (tmp_path / "page.html").read_text()
 
     assert page.index('class="nbprof-diff') < page.index("data-nbprof=")
+
+
+@pytest.mark.parametrize("module", ["no_such_module", "broken"])
+def test_a_module_that_never_begins_leaves_the_saved_profile_alone(module, tmp_path):
+    (tmp_path / "broken.py").write_text("1 +")
+    (tmp_path / "keep.nbprof").write_text("the baseline")
+    done = python(tmp_path, "-m", "nbprof", "run", "-o", "keep.nbprof", "-m", module)
+
+    assert (done.returncode, module in done.stderr) == (1, True)
+    assert (tmp_path / "keep.nbprof").read_text() == "the baseline"
+
+
+def test_every_output_is_written_and_a_script_may_have_any_name(tmp_path):
+    (tmp_path / (script := os.fsdecode(b"caf\xe9.py"))).write_text("sum(range(100_000))")
+    done = python(tmp_path, "-m", "nbprof", "run", "-o", "a.nbprof", "-o", "a.html", script)
+    assert done.returncode == 0, done.stderr
+    assert "<title>caf\\udce9.py: " in (tmp_path / "a.html").read_text()
+
+    saved, outputs = tmp_path / "a.nbprof", [tmp_path / name for name in ("b.html", "b.json")]
+    for words in (["report", saved], ["diff", saved, saved]):
+        assert command(*words, "-o", outputs[0], "-o", outputs[1]) == 0
+        for output in outputs:
+            output.unlink()
+
+
+def test_json_has_the_figures_and_nothing_else_is_printed(saved, capsys):
+    p = nbprof.load(saved)
+    assert command("report", saved, "--json") == 0
+    report = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    assert (report["wall_s"], report["notes"]) == (p.wall_s, p.notes)
+    assert [line["cost_s"] for line in report["lines"]] == list(p.lines().cost_s)
+    assert report["ops"][0]["device_s"] is None
+
+    assert command("diff", saved, saved, "--json") == 0
+    assert json.loads(capsys.readouterr().out)["verdict"] == "same"
 
 
 def test_a_reader_that_has_left_is_no_error_to_print(saved):

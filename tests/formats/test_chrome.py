@@ -201,3 +201,53 @@ def test_an_annotation_across_python_functions_counts_each_instant_once(tmp_path
     p = loaded(tmp_path, [*events, event("X", "forward", 15, 60, cat="user_annotation")])
     costs = dict(zip(p.lines().function, p.lines().cost_s, strict=True))
     assert costs == {"main": 75e-6, "__exit__": 20e-6, "__enter__": 5e-6}
+
+
+def test_flows_that_are_bound_to_their_events_are_followed_or_noted(tmp_path):
+    events = [
+        event("X", "post", 0, 10, bind_id="0x1", flow_out=True),
+        event("X", "relay", 20, 10, tid=2, bind_id="0x1", flow_in=True, flow_out=True),
+        event("X", "run", 40, 10, tid=3, bind_id="0x1", flow_in=True),
+        event("X", "stray", 60, 10, tid=3, bind_id="0x2", flow_in=True),
+    ]
+    p = loaded(tmp_path, events)
+    assert p._trace.slices.launch_ns.tolist() == [-1, 0, 20_000, -1]
+    assert noted(p, "1 flow event that join")
+
+
+def test_names_that_are_not_utf8_stay_apart_and_can_be_shown(tmp_path):
+    events = [event("X", "café", 0, 1), event("X", "cafè", 2, 1)]
+    p = loaded(tmp_path, json.dumps(events, ensure_ascii=False).encode("latin-1"))
+    assert len(set(p.ops().name)) == 2
+    assert repr(p).encode()
+    p.save(tmp_path / "page.html")
+
+
+def test_a_tpus_copies_take_the_line_of_the_op_that_needs_them(tmp_path):
+    def op(name, start, operand, **args):
+        text = f"%{name} = f32[8] {name}(f32[8] %{operand})"
+        return event("X", name, start, 10, args={"hlo_category": "x", "long_name": text, **args})
+
+    events = [
+        *(named("process", "/device:TPU:0", 1), named("thread", "XLA Ops", 1, 1)),
+        *(op("copy-start", 0, "input"), op("copy-done", 10, "copy-start")),
+        *(op("add", 20, "copy-done", source="model.py:7"), op("lone", 30, "input")),
+    ]
+    p = loaded(tmp_path, events)
+    line = p.lines().iloc[0]
+    assert (line.line, line.cost_s, line.estimated) == (7, pytest.approx(30e-6), True)
+    assert noted(p, "no line for 25% of the kernels' time")
+    assert [text for text in repr(p).splitlines() if "<unknown>" in text and "25%" in text]
+
+
+def test_one_gpu_has_its_busy_time_with_its_copies(tmp_path):
+    on_gpu = {"pid": 0, "tid": 7}
+    events = [
+        event("X", "aten::mm", 0, 100, cat="cpu_op"),
+        event("X", "Memcpy HtoD", 10, 30, cat="gpu_memcpy", **on_gpu),
+        event("X", "gemm", 40, 20, cat="kernel", **on_gpu),
+    ]
+    p = loaded(tmp_path, events)
+    [gpu] = p.devices().itertuples()
+    assert (gpu.busy_s, gpu.idle_s, gpu.copy_s) == pytest.approx((50e-6, 50e-6, 30e-6))
+    assert "50.0 µs    50%  50.0 µs" in repr(p)

@@ -96,6 +96,13 @@ def test_each_limit_is_kept(limit, content, tmp_path, monkeypatch):
         loaded(tmp_path, content)
 
 
+@pytest.mark.parametrize("text", ['[{"ph": "X", "ts": 0, "name": "VALUE"}]', FTRACE + "VALUE\n"])
+def test_a_value_just_past_its_limit_is_refused(text, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_VALUE_CHARACTERS", 4 << 20)
+    with pytest.raises(nbprof.Error, match="past the limit"):
+        loaded(tmp_path, text.replace("VALUE", "x" * ((4 << 20) + 1)))
+
+
 @pytest.mark.parametrize("sites", [100, foreign_sites.MAX_SITES])
 def test_a_tree_that_is_cut_keeps_its_totals(sites, tmp_path, monkeypatch):
     monkeypatch.setattr(foreign_sites, "MAX_SITES", sites)

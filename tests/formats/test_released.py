@@ -33,3 +33,15 @@ def test_memory_nans_and_peaks_of_version_1_open_whole():
     assert p.steps().outlier.tolist() == [True] + [False] * 7
     assert p.devices().busy_s[0] == pytest.approx(0.033231, abs=1e-6)
     assert p.threads().run_queue_s[0] == pytest.approx(0.015079, abs=1e-6)
+
+
+def test_programs_compiles_and_threads_of_version_1_open_whole():
+    p = nbprof.load(Path(__file__).with_name("programs-version-1.nbprof"))
+
+    assert p.loops().set_index("phase").passes.to_dict() == {"backward": 12, "forward": 12}
+    assert len(p.instructions()) == 46
+    assert p.scopes().scope[0] == "block"
+    assert p.memory(by="buffer").bytes.sum() == 3_604_492
+    assert p.compiles().lower_s.tolist() == pytest.approx([0.065255], abs=1e-6)
+    assert p.lines(thread="loader").code[0] == "time.sleep(0.05)"
+    assert "waits for thread loader" in repr(p)

@@ -171,3 +171,32 @@ def test_a_capture_across_cells_leaves_out_the_time_between_them(shell):
     assert 0.05 < p.wall_s < 0.4
     assert tuple(p.lines().loc[0, ["file", "line"]]) == ("In[4]", 1)
     assert shell.events.callbacks == listeners
+
+
+@pytest.mark.parametrize(
+    "cell", ["%%opprof\nx = 1\ny = (2 +* 3)", "%%opcompare\n1\n# --- b\ny = (2 +* 3)"]
+)
+def test_a_syntax_error_shows_its_line_and_no_frames(shell, cell):
+    with capture_output() as shown:
+        result = shell.run_cell(cell, store_history=True)
+    assert isinstance(result.error_in_exec, SyntaxError)
+    assert result.error_in_exec.lineno == cell.count("\n") + 1
+    assert "+*" in shown.stdout
+    assert not [word for word in ("run_cell_magic", "nbprof", "Traceback") if word in shown.stdout]
+    assert "showsyntaxerror" not in vars(shell)
+
+
+def test_magics_inside_the_cell_show_as_they_were_typed(shell):
+    with capture_output() as shown:
+        cell = "%%opprof -q -o p\n%%time\n\nx = 1\ntime.sleep(0.2)\n%time time.sleep(0.1)\nx + 1"
+        assert run(shell, cell) == 2
+    p = shell.user_ns["p"]
+    assert shown.stdout.count("Wall time") == 2
+    assert (row(p, "time.sleep(0.2)").line, row(p, "%time time.sleep(0.1)").line) == (5, 6)
+    assert "get_ipython" not in repr(p)
+
+
+def test_each_output_is_kept(shell, tmp_path):
+    run(shell, f"%opprof -q -o a -o b --save {tmp_path}/p.nbprof --save {tmp_path}/p.html 1")
+    assert shell.user_ns["a"] is shell.user_ns["b"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["p.html", "p.nbprof"]

@@ -90,14 +90,17 @@ def test_a_cell_is_edited_and_run_again_in_a_live_kernel():
     try:
         run("%load_ext nbprof")
         for value in ("1", "2"):
-            assert run(CELL.replace("VALUE", value))[0] == ""
+            assert ("still run the code of" in run(CELL.replace("VALUE", value))[0]) == (
+                value == "2"
+            )
             assert run("print(lib.number(0.0))")[0] == f"1{value}.0\n"
 
         shown, reply = run("\n" + CELL)
         assert reply["status"] == "error"
         assert re.search(rf"In\[{reply['execution_count']}\]:5:\d+: error: .*VALUE", shown)
         assert sys.prefix not in shown
-        assert run("print(lib.number(0.0))")[0] == "12.0\n"
+        shown = run("print(lib.number(0.0))")[0]
+        assert ("12.0\n" in shown, "failed to build" in shown) == (True, True)
 
         assert "as in `%%oplib lib`" in run("%%oplib\nint x;")[0]
         run(CELL.replace("VALUE", '(throw std::runtime_error("boom"), 0)'))

@@ -167,7 +167,7 @@ VERDICTS = [
     "compute-bound, 80% of peak",
     "memory-bound, 30% of peak",
     "compute-bound, 40% of peak",
-    "memory-bound, 200% of peak",
+    "memory-bound, above the peak",
     "unknown: sort has no FLOP count",
     "memory-bound, 1% of peak, in tiny kernels",
 ]
@@ -180,7 +180,7 @@ def test_the_report_says_what_bounds_each_line_and_how_near_it_comes():
         assert verdict in row
         assert f"In[1]:{line}" in row
         assert verdict in bundle["text/html"]
-    assert "80 GFLOP/s  1.0 GB/s" in rows[0]
+    assert "80 GFLOP/s   1.0 GB/s" in rows[0]
     assert "stays in a cache" in rows[6]
     assert NASTY not in bundle["text/html"]
 
@@ -189,13 +189,13 @@ def test_only_a_line_far_below_its_roof_is_told_that_it_could_be_faster():
     trace = known()._trace
     said = [advice(trace, point.location) for point in points(trace, 6)]
     assert said[:5] == [""] * 5
-    assert "only 1% of the device's peak memory" in said[5]
+    assert "only 1% of the device's peak bandwidth" in said[5]
 
 
 def test_peaks_from_a_busy_machine_say_so_also_from_the_cache():
     peaks.remember(jax.devices()[0], PEAKS._replace(was_busy=True))
     assert "force=True" in repr(nbprof.calibrate())
-    assert repr(PEAKS) == "cpu: 100 GFLOP/s in f32, 50 GFLOP/s in f64; memory 10 GB/s"
+    assert repr(PEAKS) == "cpu: 100 GFLOP/s in f32, 50 GFLOP/s in f64; bandwidth 10 GB/s"
 
 
 def test_without_peaks_the_report_and_the_plot_say_how_to_get_them():

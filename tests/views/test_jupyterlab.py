@@ -129,6 +129,27 @@ def test_the_notebook_keeps_its_scroll_and_its_keys(notebook):
     page.wait_for_function(f"{cells} === 42")
 
 
+def test_no_plain_key_reaches_the_notebook_from_any_part_of_the_report(notebook):
+    report, page = show(notebook, "p = training()\np", "pass"), notebook.page
+    kinds = f"{PANEL}.model.toJSON().cells.map(cell => cell.cell_type)"
+    names = "Zoom in (W)", "all", "Keys, gestures and colours", "Timeline"
+    parts = [report.root.get_by_role("button", name=name, exact=True) for name in names]
+    parts = [report.canvas, *parts, report.root.locator("summary").first, report.row("jnp.sort")]
+
+    for part in parts:
+        part.click()
+        for key in ("d", "d", "m", "0", "0", "Shift+M", "x", "a"):
+            page.keyboard.press(key)
+        assert page.evaluate(kinds) == ["code", "code"]
+        expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+    expect(report.root.locator("footer")).to_contain_text("nbprof.last().selection")
+    notebook.wait_for("p.selection.get('line') == 3")
+    for key in ("Escape", "Escape", "b"):  # Clear, leave, and add a cell.
+        page.keyboard.press(key)
+    page.wait_for_function(f"{kinds}.length === 3")
+
+
 @pytest.mark.skipif(ipywidgets.__version__ < "8", reason="JupyterLab 4 cannot draw its HBox.")
 def test_a_selection_goes_both_ways_and_links_widgets(notebook):
     notebook.set_cells(
@@ -141,6 +162,7 @@ def test_a_selection_goes_both_ways_and_links_widgets(notebook):
     views = notebook.run(0).locator(".nbprof-widget")
     timeline, table = Reader(views.first), Reader(views.last)
 
+    assert table.row("step").locator(".code").bounding_box()["width"] >= 150
     timeline.click(15, "MainThread")
     expect(table.marked).to_contain_text("sin")
     assert notebook.evaluate("sorted(seen[-1].values(), key=str)") == "[3, 'In[2]', 'sin']"

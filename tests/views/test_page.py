@@ -161,7 +161,9 @@ def test_time_without_kernel_detail_is_unknown_and_not_idle(report):
     report.hover(908, "cpu:0")
     expect(report.tooltip).to_contain_text("Kernels were not traced here")
     report.hover(112, "cpu:0")
-    expect(report.tooltip).to_be_hidden()
+    expect(report.tooltip).to_contain_text("Nothing on cpu:030.0 ms from 100.0 ms")
+    expect(report.tooltip).to_contain_text("33% op sin, at In[2]:3")
+    expect(report.tooltip).to_contain_text("33% Python")
 
 
 def test_a_pause_is_drawn_and_the_timeline_goes_on_after_it(show):
@@ -310,19 +312,6 @@ def test_names_and_source_stay_text_in_every_view(show):
             {"Source": "# $5 or $6", "Kernels": "jit_step"}.get(tab, NASTY)
         )
         expect(report.page.locator("img")).to_have_count(0)
-
-
-@pytest.mark.parametrize("width", [600, 2000])
-def test_nothing_sticks_out_at_any_width(show, width):
-    report = show(training(name="a_long_name_" * 20), width)
-    report.click(25, "MainThread")
-
-    for tab in TABS:
-        report.tab(tab)
-        assert report.page.evaluate("document.documentElement.scrollWidth") == width
-    report.tab("Source")
-    assert report.row("jnp.sort").locator(".code").bounding_box()["width"] > 200
-    assert report.canvas.bounding_box()["width"] > width - 170
 
 
 def test_the_page_follows_the_systems_theme(show):

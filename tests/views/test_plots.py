@@ -101,3 +101,25 @@ def test_a_wrong_argument_names_the_right_ones():
         training().plot("flames")
     with pytest.raises(nbprof.Error, match="one matplotlib Axes, not a Figure"):
         training().plot(ax=Figure())
+
+
+def test_plots_that_share_axes_keep_each_other_in_view_and_no_line_holds_more_than_all():
+    x, profiles = jnp.ones(250_000), []
+    for count, passes in [(20, 1), (1, 300)]:
+        with nbprof.profile(memory=True) as p:
+            for _ in range(passes):
+                kept = [x + 1 for _ in range(count)]
+                del kept
+        profiles.append(p)
+    axes = Figure().subplots(1, 2, sharex=True, sharey=True)
+    for p, ax in zip(profiles, axes, strict=True):
+        p.plot("memory", ax)
+
+    for ax in axes:
+        whole, *lines = ax.lines
+        assert max(whole.get_ydata()) < ax.get_ylim()[1]
+        assert max(whole.get_xdata()) <= ax.get_xlim()[1]
+        for line in lines:
+            at = np.searchsorted(whole.get_xdata(), line.get_xdata(), "right") - 1
+            is_last = np.diff(line.get_xdata(), append=np.inf) > 0
+            assert (line.get_ydata() <= whole.get_ydata()[at])[is_last].all()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nbprof._analysis.devices import has_accelerator
 from nbprof._analysis.diff.changes import Change, Changes, Side
-from nbprof._analysis.diff.noise import has_accelerator
 from nbprof._analysis.event_times import event_times
 from nbprof._analysis.lines import site_frames
 from nbprof._model import Kind

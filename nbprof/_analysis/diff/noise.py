@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbprof._analysis.devices import has_accelerator
 from nbprof._analysis.diff.samples import Spread, spread
 from nbprof._analysis.lines import breakdown_ns
 from nbprof._analysis.merging.identity import span_ns
@@ -59,11 +60,6 @@ class Run(NamedTuple):
             flops=float(np.nansum(sites.flops)),
             spread=spread(trace, steady_ns),
         )
-
-
-def has_accelerator(trace: Trace) -> bool:
-    names = (trace.strings[at] for at in set(trace.tracks.device.tolist()))
-    return any(name and not name.startswith("cpu") for name in names)
 
 
 class Noise:

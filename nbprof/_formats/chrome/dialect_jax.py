@@ -1,11 +1,13 @@
 """The `.trace.json.gz` that JAX's profiler writes beside its `.xplane.pb`."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from nbprof._analysis.kernel_kinds import collective_of
+from nbprof._formats.chrome.borrowed_lines import Op, lenders, op_of
 from nbprof._formats.chrome.dialect import INSTANTS, Dialect, Found, Lane, whole_number
 from nbprof._formats.chrome.records import Form, Records
 from nbprof._formats.containment import nearest, parents_of
@@ -56,12 +58,13 @@ class Jax(Dialect):
             return {"kind": Kind.TRANSFER}
         op_name = details.get("tf_op", "").rpartition(":")[0]
         op_name = next((text for text in (op_name, details.get("name", "")) if "/" in text), "")
-        stack = accelerators.source_stack(
-            details.get("source_stack", ""), details.get("source", "")
-        )
+        lender = self._lenders.get(op_of(form))
+        source = (lender or form).details
+        stack = accelerators.source_stack(source.get("source_stack", ""), source.get("source", ""))
         return {
             "kind": Kind.KERNEL,
             "path": tuple(Frame(*frame, library_of(frame[0])) for frame in stack),
+            "is_line_inferred": lender is not None,
             "program": details.get("hlo_module", ""),
             "scope": scope_of(op_name),
             "phase": phase_of(op_name),
@@ -85,6 +88,7 @@ class Jax(Dialect):
                 program, _ = split_program(forms[run].name)
                 details = forms[op].details | {"hlo_module": program}
                 forms.append(forms[op]._replace(details=details))
+        vars(self).pop("_lenders", None)  # The ops now have their programs.
         return numbers
 
     def launches(self, found: Found) -> Column:
@@ -128,6 +132,10 @@ class Jax(Dialect):
             self.builder.notes.append(
                 "JAX stops at a million events in this file, so some are lost."
             )
+
+    @cached_property
+    def _lenders(self) -> dict[Op, Form]:
+        return lenders(self.records.forms)
 
     def _tpu_lines(self, found: Found) -> list[tuple[Column, Column]]:
         lines: defaultdict[tuple[str, str], list[int]] = defaultdict(list)

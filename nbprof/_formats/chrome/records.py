@@ -14,10 +14,13 @@ from nbprof._model.table import Column, Table, column
 # The arguments that say what an event is, that tie it to its launch, and that give its size.
 _DETAILS = ("hlo_module", "hlo_op", "tf_op", "step_num", "device_ordinal", "Input Dims")
 # Other tools use these plain words for values that differ each time, which would be slow to keep.
-_OF_XLA, _OF_NBPROF = ("name", "source", "source_stack"), ("scope", "shape", "program", "phase")
+_OF_XLA = ("name", "long_name", "source", "source_stack")
+_OF_NBPROF = ("scope", "shape", "program", "phase")
 _LINKS = ("correlation", "correlation_id", "run_id")
 _SIZES = ("bytes", "size")
 ASYNC, FLOWS = frozenset("benSTpF"), frozenset("stf")
+# By whether one comes in and one goes out.
+_PHASE_OF_FLOW = {(False, True): "s", (True, True): "t", (True, False): "f"}
 NO_LINK = -(1 << 63)
 _NO_ARGS: dict[str, Any] = {}
 
@@ -50,6 +53,7 @@ class _Plan(NamedTuple):
     size: str
     family: tuple[str, str, str] | None  # The category, name and process in which its id counts.
     is_special: bool  # Metadata or a counter.
+    is_bound: bool  # A flow begins or ends in the event itself.
 
 
 class Records:
@@ -59,6 +63,7 @@ class Records:
         self._numbers: dict[Any, int] = {}
         self._plans: dict[int, _Plan] = {}
         self._samples: list[tuple[int, float, float]] = []
+        self._flow_points: list[tuple[int, float, int]] = []
         parts, self.count = [], 0
         for batch in batches:
             limits.check_events(self.count + len(batch))
@@ -78,7 +83,7 @@ class Records:
         for row, plan in enumerate(list(map(self._plans.get, forms))):
             if plan is None:
                 continue
-            event, (details, link, size, family, is_special) = batch[row], plan
+            event, (details, link, size, family, is_special, is_bound) = batch[row], plan
             if family:
                 links[row] = _id(event, family)
             if type(args := event.get("args")) is not dict:
@@ -89,14 +94,21 @@ class Records:
                 values[row] = args.get(size, math.nan)
             if is_special:
                 self._read_special(forms[row], event, args, ts[row])
+            if is_bound:
+                self._read_flow(forms[row], event, ts[row])
             if details:
                 found = (event.get("sf"), *map(args.get, details))
                 forms[row] = self._detailed(forms[row], details, found)
         counted, times, amounts = zip(*self._samples, strict=True) if self._samples else [()] * 3
+        points, instants, ids = (
+            zip(*self._flow_points, strict=True) if self._flow_points else [()] * 3
+        )
         self._samples.clear()
+        self._flow_points.clear()
         return [
             Rows.of(len(batch), form=forms, ts=ts, dur=dur, link=links, value=_floats(values)),
             Rows.of(len(counted), form=counted, ts=times, value=amounts),
+            Rows.of(len(points), form=points, ts=instants, link=ids),
         ]
 
     def _forms(self, batch: list[Any]) -> list[int]:
@@ -109,6 +121,7 @@ class Records:
                 e.get("tid"),
                 len(e.get("args", _NO_ARGS)),
                 "sf" in e,
+                "bind_id" in e,
             )
             for e in batch
         ]
@@ -125,7 +138,7 @@ class Records:
         number = self._add(key, Form(phase, name, category, pid, tid, _NO_ARGS))
         args = args if isinstance(args := event.get("args"), dict) else _NO_ARGS
         has_id = phase in ASYNC or phase in FLOWS
-        if not (args or has_id or "sf" in event):
+        if not (args or has_id or "sf" in event or "bind_id" in event):
             return number
         known = _DETAILS + _OF_XLA * ("hlo_op" in args or "hlo_category" in args or "tf_op" in args)
         known += _OF_NBPROF * (category in EVENT_KINDS)
@@ -137,6 +150,7 @@ class Records:
             size=next((name for name in _SIZES if name in args and phase != "C"), ""),
             family=family if has_id else None,
             is_special=phase in ("M", "C") or name == "[memory]",
+            is_bound="bind_id" in event and not has_id,
         )
         if any(plan):
             self._plans[number] = plan
@@ -172,6 +186,15 @@ class Records:
                     name = f"{name} {series}".lstrip()
                 known = self._add(key, form._replace(phase="=", name=name))
             self._samples.append((known, ts, _float(value)))
+
+    def _read_flow(self, number: int, event: dict[str, Any], ts: float) -> None:
+        """Restate a flow that is bound to an event as the flow event that it stands for."""
+        goes = bool(event.get("flow_in")), bool(event.get("flow_out"))
+        if not (phase := _PHASE_OF_FLOW.get(goes)):
+            return
+        if (known := self._numbers.get(key := (number, phase))) is None:
+            known = self._add(key, self.forms[number]._replace(phase=phase))
+        self._flow_points.append((known, ts, hash(("bind_id", str(event["bind_id"])))))
 
     def _add(self, key: Any, form: Form) -> int:
         self._numbers[key] = len(self.forms)

@@ -159,6 +159,7 @@ class Scanner:
                     "Check that it is a trace."
                 ) from None
             else:
+                limits.check_value(end - self._at)
                 self._at = end
                 return value
 
@@ -187,7 +188,7 @@ class Scanner:
         pieces, size = [], 0
         for piece in self._pieces:
             pieces.append(piece)
-            if (size := size + len(piece)) > held:
+            if (size := size + len(piece)) > min(held, limits.MAX_VALUE_CHARACTERS - held):
                 break
         if size:
             self._lines = self._line()

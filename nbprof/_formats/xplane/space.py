@@ -65,7 +65,7 @@ def looks_like(head: bytes) -> bool:
 
 
 def decoded(text: bytes) -> str:
-    return text.decode(errors="replace")
+    return text.decode(errors="backslashreplace")
 
 
 def number(stat: Any) -> int:

@@ -10,6 +10,7 @@ from nbprof._views.markup import (
     Html,
     box,
     cell,
+    code_cell,
     heading,
     prose,
     table,
@@ -62,9 +63,9 @@ def _section(shown: Table) -> Html:
     ]
     body = table(header, [_row(row, largest) for row in rows])
     if name not in _FOLDED:
-        return tag("div", body, style="margin:8px 0;overflow-x:auto")
+        return tag("div", body, style="margin:8px 0")
     label = tag("summary", _FOLDED[name], style="cursor:pointer;font-size:12px")
-    return tag("details", label, body, style="overflow-x:auto")
+    return tag("details", label, body)
 
 
 def _row(row: Row, largest: float) -> list[Html]:
@@ -81,10 +82,5 @@ def _row(row: Row, largest: float) -> list[Html]:
         cell(tag("div", row.change, style=f"min-width:76px;color:{ink}"), left=True),
         *(cell(tag("div", text, style="min-width:84px")) for text in row.details),
         cell(row.name, left=True),
-        cell(
-            # In a narrow notebook the table scrolls, rather than break the code at every word.
-            tag("div", row.code, *remark, style="min-width:180px" if row.code else ""),
-            left=True,
-            style=f"{MONO};white-space:normal;word-break:break-word;width:100%",
-        ),
+        code_cell(row.code, *remark) if row.code or remark else cell(style="width:100%"),
     ]

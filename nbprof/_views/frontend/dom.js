@@ -57,7 +57,7 @@ export function button(label, meaning, onclick, className = "") {
  * @param {() => void} onchange
  */
 export function menu(label, options, onchange) {
-  const select = el("select", { "aria-label": label, onchange, onkeydown: keepTyping });
+  const select = el("select", { "aria-label": label, onchange });
   fill(select, ...options.map((option) => el("option", {}, option)));
   return { select, element: el("label", "", label, select) };
 }
@@ -68,17 +68,7 @@ export function menu(label, options, onchange) {
  */
 export function searchBox(label, oninput) {
   const named = { placeholder: label, "aria-label": label, spellcheck: "false" };
-  return el("input", { type: "search", ...named, oninput, onkeydown: keepTyping });
-}
-
-/**
- * The notebook cannot see into the shadow DOM, and would take typing for its own commands.
- * @param {KeyboardEvent} event
- */
-export function keepTyping(event) {
-  const isEditing = event.key.length === 1 && "acvxyz".includes(event.key.toLowerCase());
-  if (event.key === "Escape" || (event.key === "Enter" && event.shiftKey)) return;
-  if (isEditing || !(event.ctrlKey || event.metaKey)) event.stopPropagation();
+  return el("input", { type: "search", ...named, oninput });
 }
 
 /** @param {Event} event */

@@ -81,8 +81,8 @@ export class FlameView {
     const tone = countsOnly ? "dispatch" : total.cost ? total.mainCause : "device";
     const colour = profile.data.tones[library || !branch.parent ? "step" : tone];
     const isDim = matches && !sites.some((site) => matches[site]);
-    const event = kind === "compile" ? `compile ${name}` : this.#branching.label(branch);
-    const label = !place || library ? event : `${place.label} ${place.code || name}`;
+    const what = kind === "compile" ? `compile ${name}` : this.#branching.label(branch);
+    const label = !place || library ? what : `${place.label} ${place.code || name}`;
     const amount = `${total.text(measure)} · ${percent(total[measure], root.total[measure])}`;
     const box = el(
       "div",
@@ -97,8 +97,8 @@ export class FlameView {
         onpointermove: (event) =>
           this.#tooltip.show(
             event,
-            el("b", "", `${kind || library} ${kind === "kernel" ? event : name}`),
-            kind === "kernel" && event !== name && name,
+            el("b", "", `${kind || library} ${kind === "kernel" ? what : name}`),
+            kind === "kernel" && what !== name && name,
             place && el("code", "", `${place.label} ${place.code}`),
             `${measure} ${amount}`,
             el("span", "muted", "Double-click to zoom"),

@@ -1,9 +1,14 @@
 // What is selected, and what the report does not show.
 
 import { button, el, fill, prose } from "./dom.js";
+import { FILTERS } from "./store.js";
 import { duration, instant } from "./units.js";
 
 /** @import {Store} from "./store.js" */
+
+const IN_PYTHON =
+  "In Python, this selection is the `.selection` of the widget or the profile, such as " +
+  "`nbprof.last().selection`.";
 
 /**
  * Returns the parts of the selection, each as a button that clears it.
@@ -27,6 +32,9 @@ export function chips(store) {
       range && chip(when, { start_ns: undefined, end_ns: undefined }),
       hasLine && chip(place.filter(Boolean).join(":"), { file: undefined, line: undefined }),
       selection.name !== undefined && chip(selection.name, { name: undefined }),
+      ...FILTERS.filter((key) => selection[key] !== undefined).map((key) =>
+        chip(selection[key] || `no ${key}`, { [key]: undefined }),
+      ),
     );
   });
   return element;
@@ -47,8 +55,12 @@ export function footer(store, withNotes, isPage) {
   };
   store.listeners.add(update);
   update();
+  const inPython = el("div", { hidden: true }, ...prose(IN_PYTHON));
+  store.listeners.add(() => {
+    inPython.hidden = !store.kernel?.isLinked || !Object.keys(store.selection).length;
+  });
   const notes = withNotes ? store.profile.data.notes : [];
-  return el("footer", "", ...notes.map((note) => el("div", "", ...prose(note))), status);
+  return el("footer", "", inPython, ...notes.map((note) => el("div", "", ...prose(note))), status);
 }
 
 /**

@@ -73,6 +73,10 @@ export class Grid {
    */
   reveal(index, centred = true) {
     const { element } = this;
+    if (this.#rows[index]?.marked && index !== this.#cursor) {
+      this.#cursor = index; // The arrows go on from what was selected elsewhere.
+      this.#draw();
+    }
     const room = element.clientHeight - this.#head.offsetHeight;
     this.#wanted = room > 0 ? undefined : index;
     const top = index * ROW_PX;

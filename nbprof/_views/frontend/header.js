@@ -1,7 +1,8 @@
 // The top of the report: the wall time, the findings, and the time split.
 
-import { button, el, fill, prose } from "./dom.js";
+import { el, fill, prose } from "./dom.js";
 import { meter, swatch } from "./meter.js";
+import { placeLink } from "./panels.js";
 import { duration, percent } from "./units.js";
 
 /** @import {Store} from "./store.js" */
@@ -30,10 +31,28 @@ export function split({ wall, causes, tones }) {
 /** @param {Store} store */
 export function findings(store) {
   const { findings, otherFindings, verdict } = store.profile.data;
+  let chosen = -1; // Tells findings on one line apart. A line that is selected elsewhere has all.
+  const mark = (/** @type {number} */ index) => {
+    chosen = index;
+    items.forEach((item, at) => {
+      const isOnLine = store.isPicked(findings[at].places[0]);
+      item.classList.toggle("marked", chosen < 0 ? isOnLine : at === chosen);
+    });
+  };
+  const items = findings.map((each, at) =>
+    finding(
+      store,
+      each,
+      at + 1,
+      () => chosen === at,
+      (is) => mark(is ? at : -1),
+    ),
+  );
+  store.listeners.add(({ pick }) => pick && mark(-1));
   return el(
     "section",
     { class: "findings", "aria-label": "Findings" },
-    ...findings.map((each, index) => finding(store, each, index + 1)),
+    ...items,
     otherFindings && el("p", "muted", ...prose(otherFindings)),
     verdict &&
       el(
@@ -50,8 +69,16 @@ export function findings(store) {
  * @param {Store} store
  * @param {Finding} finding
  * @param {number} rank
+ * @param {() => boolean} isChosen
+ * @param {(is: boolean) => void} setChosen
  */
-function finding(store, { title, cause, fix, manual, worth, isWaste, places }, rank) {
+function finding(
+  store,
+  { title, cause, fix, manual, worth, isWaste, places },
+  rank,
+  isChosen,
+  setChosen,
+) {
   const [place, ...related] = places;
   const item = el("details", {
     class: `finding ${isWaste ? "waste" : ""}`,
@@ -59,11 +86,12 @@ function finding(store, { title, cause, fix, manual, worth, isWaste, places }, r
   });
   const onclick = (/** @type {MouseEvent} */ event) => {
     if (/** @type {Element} */ (event.target).matches(".link")) return;
-    const wasChosen = item.open && store.isPicked(place);
+    const wasChosen = item.open && isChosen();
     if (item.open && !wasChosen) event.preventDefault();
     store.pick(wasChosen ? {} : { place });
+    setChosen(!wasChosen);
   };
-  store.listeners.add(() => item.classList.toggle("marked", store.isPicked(place)));
+  const link = (/** @type {Place} */ at) => placeLink(store, at, () => setChosen(true));
   return fill(
     item,
     el(
@@ -71,7 +99,7 @@ function finding(store, { title, cause, fix, manual, worth, isWaste, places }, r
       { onclick },
       el("span", "title", `${rank}. `, ...prose(title)),
       el("span", "worth", worth),
-      link(store, place),
+      link(place),
     ),
     el(
       "div",
@@ -79,7 +107,7 @@ function finding(store, { title, cause, fix, manual, worth, isWaste, places }, r
       place.code && el("div", "", el("code", "", place.code)),
       cause && el("div", "", ...prose(cause)),
       fix && el("div", "", el("b", "", "Fix: "), ...prose(fix)),
-      related.length > 0 && el("div", "muted", "See also", ...related.map((at) => link(store, at))),
+      related.length > 0 && el("div", "muted", "See also", ...related.map(link)),
       manual && manualEntry(manual),
     ),
   );
@@ -98,12 +126,4 @@ function manualEntry({ address, text, example }) {
   );
   const onclick = () => body.toggleAttribute("hidden");
   return el("div", "", el("button", { class: "manual-link", onclick }, address), body);
-}
-
-/**
- * @param {Store} store
- * @param {Place} place
- */
-function link(store, place) {
-  return button(place.label, place.code || place.file, () => store.toggle({ place }), "link");
 }

@@ -3,16 +3,15 @@
 import { BranchView } from "./branches.js";
 import { Branching } from "./branching.js";
 import { DeviceView } from "./devices.js";
-import { consume, el } from "./dom.js";
-import { efficiency } from "./efficiency.js";
+import { consume, el, isShortcut } from "./dom.js";
 import { FlameView } from "./flame.js";
 import { chips, footer } from "./footer.js";
 import { fitFrame } from "./frames.js";
 import { findings, headline, split } from "./header.js";
 import { InspectedKernels, InspectedSource } from "./inside/inspection.js";
 import { INSIDE, STYLES } from "./inside/views.js";
-import { takeKeysFirst } from "./keys.js";
-import { panels } from "./panels.js";
+import { leave, takeKeysFirst } from "./keys.js";
+import { panel } from "./panels.js";
 import { SourceView } from "./source.js";
 import style from "./style.css";
 import { TableView } from "./tables.js";
@@ -41,15 +40,12 @@ const LAYOUTS = {
  * @param {string} layout
  */
 export function mount(host, store, layout) {
-  const root = el("div", {
-    class: `report ${layout === "page" ? layout : ""}`,
-    onkeydown: (event) => onKey(event, store),
-  });
+  const root = el("div", `report ${layout === "page" ? layout : ""}`);
   fitFrame(host);
   const shadow = host.attachShadow({ mode: "open" });
   shadow.append(el("style", "", style, ...STYLES), root);
   takeKeysFirst(shadow);
-  const [theme, tooltip] = [new Theme(root), new Tooltip()];
+  const [theme, tooltip] = [new Theme(root), new Tooltip(root)];
   const { data } = store.profile;
   const isWhole = LAYOUTS[layout] === EVERYTHING;
   const hasEvents = store.profile.ends.length > 0 || data.timeline.counters.length > 0;
@@ -71,7 +67,7 @@ export function mount(host, store, layout) {
     Ops: () => new TableView(store, "ops"),
     Kernels: () =>
       data.inspection ? new InspectedKernels(store) : new TableView(store, "kernels"),
-    Devices: () => new DeviceView(store),
+    Devices: () => new DeviceView(store, tooltip),
   };
   const views = names.filter((name) => name in makers).map((name) => [name, makers[name]()]);
   for (const { name, document, View } of isWhole ? INSIDE : []) {
@@ -80,31 +76,27 @@ export function mount(host, store, layout) {
   }
 
   if (isWhole) root.append(headline(data), findings(store), split(data));
-  if (isWhole) root.append(...panels(store, tooltip));
-  if (names.includes("Timeline")) {
-    const aside = views.length ? undefined : chips(store);
-    root.append(new Timeline(store, theme, tooltip, aside).element);
-  }
+  if (isWhole) root.append(...data.panels.map((each) => panel(store, tooltip, each)));
+  const aside = views.length ? undefined : chips(store);
+  const timeline = names.includes("Timeline") && new Timeline(store, theme, tooltip, aside);
+  if (timeline) root.append(timeline.element);
   if (views.length) {
     const { element, refresh } = tabs(store, Object.fromEntries(views), chips(store));
     branching.onChange = refresh;
     root.append(element);
   }
-  if (isWhole) root.append(efficiency(store));
+  if (isWhole) root.append(...data.efficiency.map((each) => panel(store, tooltip, each)));
   root.append(footer(store, isWhole, layout === "page"), tooltip.element);
-}
-
-/**
- * @param {KeyboardEvent} event
- * @param {Store} store
- */
-function onKey(event, store) {
-  const isPress = event.key === " " || event.key === "Enter";
-  const isPlain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
-  if (event.key === "Escape" && Object.keys(store.selection).length) {
-    consume(event);
-    store.select({});
-  } else if (isPress && isPlain) {
-    event.stopPropagation(); // It presses a button here, and must not also edit the cell.
-  }
+  root.addEventListener("keydown", (event) => {
+    const isTyping = /** @type {Element} */ (event.target).matches("input, select");
+    if (event.key === "Escape" && Object.keys(store.selection).length) {
+      consume(event);
+      store.select({});
+    } else if (event.key === "Escape") {
+      leave(shadow);
+    } else if (event.key.toLowerCase() === "f" && timeline && !isTyping && !isShortcut(event)) {
+      consume(event);
+      timeline.zoomToSelection();
+    }
+  });
 }

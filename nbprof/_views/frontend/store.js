@@ -15,8 +15,15 @@ import { unpack } from "./unpack.js";
  * @property {boolean} [data] The profile was replaced by one with more detail.
  * @property {boolean} [range]
  * @property {boolean} [pick] The selected line or name.
+ * @property {boolean} [source] The reader has asked to see the selected line.
  * @property {unknown} [origin] The view that made the change.
  */
+
+/** @typedef {{place?: FileLine} & Pick<Chosen, "name" | Filter>} Picked */
+
+/** @type {Filter[]} Columns of sites that narrow a selection. */
+export const FILTERS = ["phase", "scope", "program", "shape"];
+const PICK_KEYS = /** @type {const} */ (["file", "line", "name", ...FILTERS]);
 
 export class Store {
   /** @type {Chosen} */
@@ -62,7 +69,7 @@ export class Store {
   /** For each site, whether it has the selected name or layer, and comes from the selected line. */
   get matches() {
     const { profile, selection } = this;
-    if (!this.hasLine && selection.name === undefined) return undefined;
+    if (PICK_KEYS.every((key) => selection[key] === undefined)) return undefined;
     if (!this.#matches) {
       const tree = profile.data.trees.unfolded;
       const isPicked = profile.data.places.map((place) => this.isPicked(place));
@@ -71,10 +78,13 @@ export class Store {
         passes[node] = +(isPicked[tree.steps.place[tree.step[node]]] || passes[parent] > 0);
       });
       const inLayer = sitesOfLayer(profile.data, selection.name);
+      const filters = FILTERS.filter((key) => selection[key] !== undefined);
       this.#matches = Uint8Array.from(tree.ofSite, (node, site) => {
         const names = [undefined, profile.text("name", site), profile.text("op", site)];
-        const isNamed = names.includes(selection.name) || inLayer.has(site);
-        return +((!this.hasLine || passes[node] > 0) && isNamed);
+        const isNamed =
+          [...names, profile.label(site)].includes(selection.name) || inLayer.has(site);
+        const fits = filters.every((key) => profile.text(key, site) === selection[key]);
+        return +((!this.hasLine || passes[node] > 0) && isNamed && fits);
       });
     }
     return this.#matches;
@@ -94,22 +104,38 @@ export class Store {
 
   /**
    * Selects a line, a name, both or neither, and keeps the range.
-   * @param {{place?: FileLine, name?: string}} picked
+   * @param {Picked} picked
    * @param {unknown} [origin]
    */
-  pick({ place, name }, origin) {
-    this.select({ ...this.selection, file: place?.file, line: place?.line, name }, origin);
+  pick(picked, origin) {
+    this.select(this.#with(picked), origin);
+  }
+
+  /**
+   * Selects a line, and has Source show it.
+   * @param {FileLine} place
+   */
+  goTo(place) {
+    this.pick({ place });
+    this.#tell({ source: true });
   }
 
   /**
    * Like `pick`, but what was already selected is let go.
-   * @param {{place?: FileLine, name?: string}} picked
+   * @param {Picked} picked
    * @param {unknown} [origin]
    */
-  toggle({ place, name }, origin) {
-    const now = this.selection;
-    const isSame = now.file === place?.file && now.line === place?.line && now.name === name;
-    this.pick(isSame ? {} : { place, name }, origin);
+  toggle(picked, origin) {
+    this.pick(differs(this.selection, this.#with(picked)) ? picked : {}, origin);
+  }
+
+  /**
+   * @param {Picked} picked
+   * @returns {Chosen}
+   */
+  #with({ place, ...texts }) {
+    const { start_ns, end_ns } = this.selection;
+    return { start_ns, end_ns, file: place?.file, line: place?.line, ...texts };
   }
 
   /**
@@ -129,8 +155,7 @@ export class Store {
   select(selection, origin) {
     const old = this.selection;
     const range = old.start_ns !== selection.start_ns || old.end_ns !== selection.end_ns;
-    const pick =
-      old.file !== selection.file || old.line !== selection.line || old.name !== selection.name;
+    const pick = differs(old, selection);
     if (!range && !pick) return;
     const given = Object.entries(selection).filter(([, value]) => value !== undefined);
     this.selection = Object.fromEntries(given);
@@ -172,4 +197,13 @@ export class Store {
     if (change.data || change.pick) this.#matches = undefined;
     for (const listener of this.listeners) listener(change);
   }
+}
+
+/**
+ * Tells whether two selections differ, apart from their ranges.
+ * @param {Chosen} one
+ * @param {Chosen} other
+ */
+function differs(one, other) {
+  return PICK_KEYS.some((key) => one[key] !== other[key]);
 }

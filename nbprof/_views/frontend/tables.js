@@ -5,6 +5,7 @@ import { Grid } from "./grid.js";
 import { OpenedLines } from "./inside/opened_lines.js";
 import { meter } from "./meter.js";
 import { groupBy } from "./profile.js";
+import { FILTERS } from "./store.js";
 import { lengths } from "./totals.js";
 import { duration } from "./units.js";
 
@@ -112,7 +113,7 @@ export class TableView {
     const rows = groups.map((group) => ({
       cells: () => fields.map(({ cell }) => cell(group)),
       marked: group.sites.some((site) => store.matches?.[site]),
-      choose: () => store.toggle(this.#picked(keys, group), this),
+      choose: () => store.toggle(this.#picked(keys, group, groups), this),
     }));
     this.#grid.show(headings, rows, this.#whyEmpty());
     if (change.pick && change.origin !== this) this.#grid.reveal(rows.findIndex((r) => r.marked));
@@ -212,10 +213,29 @@ export class TableView {
   }
 
   /**
+   * Returns the least that selects this row, and no other.
    * @param {Key[]} keys
    * @param {Group} group
+   * @param {Group[]} groups
    */
-  #picked(keys, { sites }) {
+  #picked(keys, { sites }, groups) {
+    const { profile } = this.#store;
+    const isSame = (/** @type {Key} */ key, /** @type {Group} */ other) =>
+      valueOf(profile, key, other.sites[0]) === valueOf(profile, key, sites[0]);
+    const filters = FILTERS.filter((key) => keys.includes(key));
+    const others = keys.filter((key) => !(/** @type {Key[]} */ (filters).includes(key)));
+    const twins = groups.filter((other) => others.every((key) => isSame(key, other)));
+    const needed = filters.filter((key) => !others.length || twins.some((t) => !isSame(key, t)));
+    const narrowing = Object.fromEntries(needed.map((key) => [key, profile.text(key, sites[0])]));
+    if (keys.includes("does")) return { name: profile.label(sites[0]) };
+    return others.length ? { ...this.#nameAndLine(keys, sites), ...narrowing } : narrowing;
+  }
+
+  /**
+   * @param {Key[]} keys
+   * @param {number[]} sites
+   */
+  #nameAndLine(keys, sites) {
     const { profile } = this.#store;
     const only = (/** @type {Key} */ key) => {
       const own = sites.filter((site) => !profile.sites.send[site] || site === sites[0]);

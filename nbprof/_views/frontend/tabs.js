@@ -1,6 +1,6 @@
 // Shows one view at a time, and brings a view up to date only when it is shown.
 
-import { consume, el, fill, keepTyping, oncePerFrame } from "./dom.js";
+import { consume, el, fill, oncePerFrame } from "./dom.js";
 import { includeMenu } from "./include.js";
 
 /** @import {Store, Change} from "./store.js" */
@@ -73,7 +73,13 @@ export function tabs(store, views, aside) {
     [pending, tookMs] = [{}, performance.now() - began];
   };
   const flushInFrame = oncePerFrame(flush);
-  store.listeners.add(({ data, range, pick, origin }) => {
+  store.listeners.add(({ data, range, pick, origin, source }) => {
+    if (source && "Source" in views) {
+      show("Source");
+      element.scrollIntoView({ block: "nearest" });
+      // The arrows then go on from the line.
+      /** @type {HTMLElement} */ (panel.querySelector(".grid")).focus({ preventScroll: true });
+    }
     if (pick) pending = { ...pending, pick, origin };
     // Adding up a million events takes several frames, so it waits until a drag rests.
     if (range && tookMs > SLOW_MS) {
@@ -84,6 +90,6 @@ export function tabs(store, views, aside) {
   show(current);
   const list = el("span", { role: "tablist" }, ...buttons);
   const bar = el("div", "toolbar", list, aside, controls, include);
-  const element = el("section", { class: "views", onkeydown: keepTyping }, bar, panel, hint);
+  const element = el("section", { class: "views", tabindex: -1 }, bar, panel, hint);
   return { element, refresh: () => update({}) };
 }

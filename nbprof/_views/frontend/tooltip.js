@@ -8,6 +8,32 @@ const GAP_PX = 14;
 export class Tooltip {
   element = el("div", { class: "tooltip", role: "tooltip", hidden: true });
 
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    let isFinger = false;
+    const onPress = (/** @type {PointerEvent} */ event) => {
+      isFinger = event.pointerType !== "mouse";
+      this.hide();
+    };
+    root.addEventListener("pointerdown", onPress, true);
+    root.addEventListener("scroll", () => isFinger && this.hide(), true);
+    root.addEventListener("click", (event) => isFinger && this.#onTap(event));
+  }
+
+  /**
+   * A finger cannot hover, so a tap shows what a hover there would.
+   * @param {MouseEvent} event
+   */
+  #onTap(event) {
+    const { clientX, clientY } = event;
+    // The tap may have had its target drawn anew.
+    const shadow = /** @type {ShadowRoot} */ (this.element.getRootNode());
+    const target = shadow.elementFromPoint(clientX, clientY);
+    target?.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, bubbles: true }));
+    const title = target?.closest("[title]:not(button)")?.getAttribute("title");
+    if (this.element.hidden && title) this.show(event, title);
+  }
+
   /**
    * @param {MouseEvent} pointer
    * @param {Child[]} lines

@@ -69,12 +69,6 @@ interface Finding {
   places: Place[];
 }
 
-interface Efficiency extends Record<"device" | "compute" | "memory" | "verdict", string> {
-  /** Of the peak that bounds the line. */
-  share: number;
-  place: Place;
-}
-
 interface CallTree extends Columns<"parent" | "step" | "ofSite"> {
   steps: Columns<"name" | "library" | "place" | "kind">;
 }
@@ -123,7 +117,8 @@ interface Panel {
   headline: string;
   chart: { height: number; tone: string; label: string; start_ns: number; end_ns: number }[];
   meanings: Record<string, string>;
-  rows: { numbers: string[]; text: string; place: Place | null }[];
+  rows: { numbers: string[]; text: string; place: Place | null; share: number | null }[];
+  isLiteral: boolean;
   remarks: string[];
 }
 
@@ -138,13 +133,8 @@ interface Data {
   leftOut: string[];
   findings: Finding[];
   panels: Panel[];
-  efficiency: { peaks: string; rows: Efficiency[]; remarks: string[] };
-  deviceTables: {
-    title: string;
-    meanings: Record<string, string>;
-    rows: string[][];
-    places: (Place | null)[];
-  }[];
+  efficiency: Panel[];
+  deviceTables: Panel[];
   hasKernels: boolean;
   tracesAllKernels: boolean;
   hasShapes: boolean;
@@ -175,7 +165,13 @@ interface Chosen {
   file?: string;
   line?: number;
   name?: string;
+  phase?: string;
+  scope?: string;
+  program?: string;
+  shape?: string;
 }
+
+type Filter = "phase" | "scope" | "program" | "shape";
 
 /** The part of anywidget's model that is used. */
 interface Model {

@@ -1,4 +1,7 @@
-"""The report's parts on memory and on steps. Python words them, and each layer lays them out."""
+"""The report's small tables, such as those on memory and on steps.
+
+Python words them, and each layer lays them out.
+"""
 
 from nbprof._model import Trace
 from nbprof._views.panels.memory import memory_panel

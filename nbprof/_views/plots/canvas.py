@@ -1,5 +1,6 @@
 """What all the plots share: their axes, units, boxes, labels and legend."""
 
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from nbprof._views.palette import TONES
 WIDTH_INCHES = 7.0  # Both columns of a paper.
 FONT_POINTS = 8
 _UNITS = [("s", 1e9), ("ms", 1e6), ("µs", 1e3)]
+_drawn = weakref.WeakKeyDictionary[Axes, tuple[str, float, float]]()
 
 
 def prepare(ax: Axes | None, rows: float, row_inches: float) -> Axes:
@@ -38,9 +40,23 @@ def prepare(ax: Axes | None, rows: float, row_inches: float) -> Axes:
 def time_axis(ax: Axes, meaning: str, longest_ns: float) -> float:
     """Lay out the x axis, and return the nanoseconds in its unit."""
     unit, size = next((unit for unit in _UNITS if longest_ns >= unit[1]), _UNITS[-1])
+    # Axes that share it must keep the unit and the range of the first that was drawn.
+    for other in ax.get_shared_x_axes().get_siblings(ax):
+        if other is not ax and other in _drawn:
+            unit, size, earlier_ns = _drawn[other]
+            longest_ns = max(longest_ns, earlier_ns)
+    _drawn[ax] = unit, size, longest_ns
     ax.set_xlim(0, longest_ns / size or 1)
     ax.set_xlabel(f"{meaning} ({unit})", fontsize=FONT_POINTS)
     return size
+
+
+def limit_y(ax: Axes, low: float, high: float) -> None:
+    """Set the range of the y axis, and keep in view what the axes that share it have drawn."""
+    for other in ax.get_shared_y_axes().get_siblings(ax):
+        if other is not ax and other.has_data():
+            low, high = min(low, other.dataLim.y0), max(high, 1.08 * other.dataLim.y1)
+    ax.set_ylim(low, high)
 
 
 def name_rows(ax: Axes, middles: Sequence[float], names: Iterable[str], **style: Any) -> None:

@@ -79,7 +79,7 @@ def _draw_roof(ax: Axes, roof: Roof, *, is_highest: bool) -> None:
     peak = rate(roof.flops_per_s, "FLOP") + " (published)" * roof.published
     labels = [(f"{name}: {peak}", (right, top), "right")]
     labels += [
-        (f"memory: {rate(roof.bytes_per_s, 'B')}", (ridge / 2, top / 2), "right")
+        (f"bandwidth: {rate(roof.bytes_per_s, 'B')}", (ridge / 2, top / 2), "right")
     ] * is_highest
     for text, at, side in labels:
         ax.annotate(

@@ -17,13 +17,14 @@ from nbprof._program.saved import require_program
 from nbprof._units import duration, size
 from nbprof._views.inside.buffers import BANDS
 from nbprof._views.palette import TONES
-from nbprof._views.plots.canvas import FONT_POINTS, prepare, printable, say, time_axis
+from nbprof._views.plots.canvas import FONT_POINTS, limit_y, prepare, printable, say, time_axis
 
 MAX_POINTS = 6000
 MAX_LINES = 3
 MAX_DEVICES = 8
 SMALLEST_SHARE = 0.05  # Of the peak, for a line to be drawn.
 
+_CHARACTERS_PER_INCH = 19  # Of a legend.
 _DEVICE_COLOURS = [TONES[tone] for tone in ("transfer", "wait", "dispatch", "mark")]
 _LINE_COLOURS = [TONES[tone] for tone in ("sync", "python", "compile")]
 
@@ -50,14 +51,12 @@ def draw_memory(trace: Trace, ax: Axes | None) -> Axes:
     lines = sorted(memory.memory_lines(trace), key=lambda line: -line.held_bytes)
     lines = [line for line in lines if line.held_bytes >= SMALLEST_SHARE * top]
     for line, colour in zip(lines[:MAX_LINES], _LINE_COLOURS, strict=False):
-        time_ns, live, _ = memory.held_over_time(
-            trace, line.holders[trace.holders.device[line.holders] == fullest]
-        )
+        time_ns, live = memory.held_on_device(trace, line, fullest)
         if len(live):
             x, y = np.append(time_ns, end_ns) / unit_ns, np.append(live, live[-1])
             label = printable(f"{line.location}  {line.location.code}".strip()[:60])
             ax.step(x, y, where="post", color=colour, linewidth=1, linestyle="--", label=label)
-    ax.set_ylim(0, 1.08 * top or 1)
+    limit_y(ax, 0, 1.08 * top or 1)
     ax.yaxis.set_major_locator(MaxNLocator(5))
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: size(value)))
     return _finish(ax, "arrays and temporaries")
@@ -77,7 +76,7 @@ def _draw_buffers(peak: Peak, ax: Axes) -> Axes:
     total = f"{peak.function}, peak {size(peak.total_bytes)}"
     ax.axhline(peak.total_bytes, color=TONES["mark"], linestyle="--", label=printable(total))
     ax.set_xlim(0, levels.shape[1] - 1)
-    ax.set_ylim(0, 1.08 * max(peak.total_bytes, peak.explained_bytes) or 1)
+    limit_y(ax, 0, 1.08 * max(peak.total_bytes, peak.explained_bytes) or 1)
     ax.yaxis.set_major_locator(MaxNLocator(5))
     ax.set_xlabel("position in the schedule", fontsize=FONT_POINTS)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -121,7 +120,7 @@ def draw_steps(trace: Trace, ax: Axes | None) -> Axes:
             zorder=3,
         )
     wall_ns = wall_ns[known]
-    ax.set_ylim(wall_ns.min() / 1.5, wall_ns.max() * 1.5)
+    limit_y(ax, wall_ns.min() / 1.5, wall_ns.max() * 1.5)
     ax.set_yscale("log")
     ax.yaxis.set_major_formatter(as_time := FuncFormatter(lambda value, _: duration(value)))
     ax.yaxis.set_minor_formatter(as_time if wall_ns.max() < 5 * wall_ns.min() else NullFormatter())
@@ -135,7 +134,8 @@ def _finish(ax: Axes, meaning: str) -> Axes:
     ax.set_ylabel(meaning, fontsize=FONT_POINTS)
     ax.grid(axis="y", alpha=0.25)
     if labels := ax.get_legend_handles_labels()[1]:
-        columns = 2 if max(map(len, labels)) > 24 else 5
+        inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+        columns = max(int(inches * _CHARACTERS_PER_INCH / (max(map(len, labels)) + 8)), 1)
         legend = ax.legend(
             loc="lower left",
             bbox_to_anchor=(0, 1),

@@ -5,6 +5,7 @@ import { firstAbove } from "../search.js";
 import { instant, number, size } from "../units.js";
 import { describe } from "./describe.js";
 import { onDrag, shareAt } from "./drag.js";
+import { describeGap } from "./gaps.js";
 import { hostName } from "./hosts.js";
 import { Overview } from "./overview.js";
 import { bounds, paint } from "./paint.js";
@@ -130,8 +131,15 @@ export class Lanes {
     else store.pick({ name: profile.text("name", site), place: profile.place(site) }, this);
   }
 
-  /** Zooms to the focused bar with its launch, or to the range, or else all the way out. */
+  /** Zooms to the focused bar with its launch, the range, or the nearest highlighted event. */
   zoomToSelection() {
+    const { scene } = this;
+    if (!this.focus && !this.#store.range && scene.litBefore) {
+      const ahead = scene.nextLit(this.view.start, -1, 1);
+      const nearest = ahead < 0 ? scene.nextLit(this.view.start, -1, -1) : ahead;
+      if (nearest < 0) return; // A line of plain Python has no bars.
+      this.goTo(nearest);
+    }
     const { focus, view } = this;
     const bars = focus ? [focus.bar, ...(focus.call === focus.bar ? focus.kernels : [])] : [];
     const [start, end] = bars
@@ -172,8 +180,12 @@ export class Lanes {
         });
       }
       const props = { class: "name", style: `height:${lane.height}px`, title: explain(lane) };
-      return el("div", props, lane.name);
+      // Lanes often differ only in a number at the end, as streams do, so that is never cut.
+      const [, start, end] = /^(.*?)([ _-]\(?\d{1,7}\)?)?$/s.exec(lane.name) ?? [];
+      return el("div", props, el("span", "", start), end && el("span", "end", end));
     });
+    const longest = Math.max(...this.scene.lanes.map(({ name }) => name.length), 0);
+    this.element.style.setProperty("--longest-name", `${longest}`);
     fill(this.#names, this.#corner, ...names);
   }
 
@@ -259,6 +271,8 @@ export class Lanes {
     } else if (lane?.band?.kind === "kernels" && isUnknown) {
       const why = "Kernels were not traced here, so the device may have been busy.";
       this.#tooltip.show(event, el("b", "", "Unknown"), why);
+    } else if (lane?.band?.kind === "kernels") {
+      this.#tooltip.show(event, ...describeGap(this.scene, lane.band, time));
     } else {
       this.#tooltip.hide();
     }

@@ -47,6 +47,7 @@ export class Timeline {
   #lanes;
   #search = searchBox("Search events", () => this.#onSearch());
   #status = el("span", { class: "status", role: "status" });
+  #details = el("div", { class: "details", hidden: true });
 
   /**
    * @param {Store} store
@@ -91,14 +92,25 @@ export class Timeline {
     };
     setOpen(true);
     const bar = el("div", "toolbar", title, aside, this.#status, controls);
-    this.element = el("section", "timeline", bar, help, lanes.element);
+    this.element = el(
+      "section",
+      { class: "timeline", tabindex: -1, onkeydown: (event) => this.#onKey(event) },
+      ...[bar, help, lanes.element, this.#details],
+    );
+    // After a click on a button, the timeline's keys go on working. Enter leaves the focus there.
+    controls.addEventListener("click", ({ target, detail }) => {
+      if (detail && target !== this.#search) lanes.element.focus({ preventScroll: true });
+    });
     lanes.onFocus = () => this.#report();
-    lanes.element.addEventListener("keydown", (event) => this.#onKey(event));
     lanes.element.addEventListener("focus", () => this.#report());
     lanes.element.addEventListener("blur", () => this.#report());
     this.#search.addEventListener("keydown", (event) => this.#onSearchKey(event));
     store.listeners.add((change) => this.#onChange(change));
     this.#report();
+  }
+
+  zoomToSelection() {
+    this.#lanes.zoomToSelection();
   }
 
   /** @param {Change} change */
@@ -142,15 +154,19 @@ export class Timeline {
 
   #report() {
     const { scene, focus, element } = this.#lanes;
+    const [what, when, ...rest] = focus ? describe(scene, focus.bar).filter(Boolean) : [];
+    fill(this.#details, ...rest.map((part) => el("span", "", part))).hidden = !rest.length;
     if (focus) {
-      const [what, when] = describe(scene, focus.bar);
-      fill(this.#status, what, " · ", when);
+      fill(this.#status, el("span", "what", what), el("span", "when", " · ", when));
     } else if (scene.litBefore) {
       const more = this.#search.value && scene.litEvents ? " · Enter goes to the next" : "";
-      fill(this.#status, `${counted(scene.litEvents, "event")} highlighted${more}`);
+      fill(
+        this.#status,
+        el("span", "what", `${counted(scene.litEvents, "event")} highlighted${more}`),
+      );
     } else {
       const how = element.matches(":focus") ? "Wheel or W/S zooms" : "Click, then wheel to zoom";
-      fill(this.#status, `${how} · Shift+drag selects a range`);
+      fill(this.#status, el("span", "what", `${how} · Shift+drag selects a range`));
     }
   }
 
@@ -182,6 +198,8 @@ export class Timeline {
   #onKey(event) {
     const [lanes, store] = [this.#lanes, this.#store];
     const { view, focus } = lanes;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (event.target === this.#search) return;
     /** @type {Record<string, () => void>} */
     const actions = {
       ArrowLeft: () => this.#step(-1, 0),
@@ -192,19 +210,16 @@ export class Timeline {
       "=": () => view.zoom(0.5),
       "-": () => view.zoom(2),
       0: () => view.show(0, view.limit),
-      f: () => lanes.zoomToSelection(),
       m: () => store.selectRange(focus ? lanes.times(focus.bar) : [view.start, view.end], lanes),
       "/": () => this.#search.focus(),
     };
-    if (event.key === "Escape") {
-      // With nothing left to clear, it goes on to the notebook, which takes the keys back.
-      if (focus) consume(event);
-      else if (!Object.keys(store.selection).length) lanes.element.blur();
-      if (focus) store.select({});
-      lanes.setFocus(-1);
-    } else if (event.key in actions && !isShortcut(event)) {
+    if (key === "Escape" && focus) {
       consume(event);
-      actions[event.key]();
+      store.select({});
+      lanes.setFocus(-1);
+    } else if (key in actions && !isShortcut(event)) {
+      consume(event);
+      actions[key]();
     }
   }
 
@@ -230,7 +245,13 @@ export class Timeline {
       bar = row ? scene.nearest(row, lanes.times(focus.bar)[0], Infinity) : -1;
     }
     if (bar < 0) return;
+    // A step that was clicked filters the views. That moves along the steps, and ends with them.
+    const store = this.#store;
+    const isFiltering = focus && `${store.range}` === `${lanes.times(focus.bar)}`;
+    const isEvent = scene.profile.bars.site[bar] >= 0;
     lanes.goTo(bar);
-    lanes.choose(bar);
+    if (isFiltering && isEvent) store.selectRange(undefined, lanes);
+    if (isFiltering || isEvent) lanes.choose(bar);
+    else store.pick({}, lanes);
   }
 }
