@@ -53,7 +53,7 @@ def test_a_findings_link_opens_its_entry_of_the_manual(show, monkeypatch):
     expect(finding.get_by_text("# Fixed.")).to_be_hidden()
     finding.get_by_role("button", name="docs/findings.md#recompile").click()
     expect(finding.get_by_text("# Fixed.")).to_be_visible()
-    expect(finding.get_by_text("Each call that compiles")).to_be_visible()
+    expect(finding.get_by_text("A function compiled again and again")).to_be_visible()
 
 
 def test_the_source_has_each_lines_cost_inside_the_jitted_function_too(report):
