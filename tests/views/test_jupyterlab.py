@@ -134,7 +134,7 @@ def test_no_plain_key_reaches_the_notebook_from_any_part_of_the_report(notebook)
     kinds = f"{PANEL}.model.toJSON().cells.map(cell => cell.cell_type)"
     names = "Zoom in (W)", "all", "Keys, gestures and colours", "Timeline"
     parts = [report.root.get_by_role("button", name=name, exact=True) for name in names]
-    parts = [report.canvas, *parts, report.root.locator("summary").first, report.row("jnp.sort")]
+    parts = [report.canvas, *parts, report.root.locator("summary").first, report.row("net(y)")]
 
     for part in parts:
         part.click()
@@ -144,7 +144,7 @@ def test_no_plain_key_reaches_the_notebook_from_any_part_of_the_report(notebook)
         expect(page.locator(".jp-Dialog")).to_have_count(0)
 
     expect(report.root.locator("footer")).to_contain_text("nbprof.last().selection")
-    notebook.wait_for("p.selection.get('line') == 3")
+    notebook.wait_for("p.selection.get('line') == 4")
     for key in ("Escape", "Escape", "b"):  # Clear, leave, and add a cell.
         page.keyboard.press(key)
     page.wait_for_function(f"{kinds}.length === 3")

@@ -64,7 +64,7 @@ def test_the_static_outputs_read_in_a_narrow_pane(page):
     page.set_content(nbprof.diff(before, after)._repr_html_())
     assert page.evaluate("document.documentElement.scrollWidth") == 280
     assert page.evaluate("document.body.offsetHeight") < 1500
-    for text in ("compile", "In[1]:3", f"{code} + 2 @ 9", "10× faster"):
+    for text in ("python", "In[1]:3", f"{code} + 2", "10× faster"):
         found = page.get_by_text(text).last.bounding_box()
         assert found["x"] + found["width"] < 280, text
 

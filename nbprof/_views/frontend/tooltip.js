@@ -26,11 +26,9 @@ export class Tooltip {
    */
   #onTap(event) {
     const { clientX, clientY } = event;
-    // The tap may have had its target drawn anew.
-    const shadow = /** @type {ShadowRoot} */ (this.element.getRootNode());
-    const target = shadow.elementFromPoint(clientX, clientY);
-    target?.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, bubbles: true }));
-    const title = target?.closest("[title]:not(button)")?.getAttribute("title");
+    const target = /** @type {Element} */ (event.target);
+    target.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, bubbles: true }));
+    const title = target.closest("[title]:not(button)")?.getAttribute("title");
     if (this.element.hidden && title) this.show(event, title);
   }
 
