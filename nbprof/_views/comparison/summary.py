@@ -213,7 +213,8 @@ def _compiling(one: Timing) -> str:
     if one.compiling_rounds and one.compiling_rounds == rounds:
         return (
             f"{one.name} compiles `{one.compiled}` on every round, and its time includes that. "
-            "To time the program alone, define it once, outside the variant."
+            "To time the program alone, define it once, outside the variant. For a script, give "
+            "SCRIPT:FUNCTION."
         )
     if one.compiling_rounds:
         return (
