@@ -145,7 +145,7 @@ def test_resharding_is_found_with_its_bytes():
     assert [finding.kind for finding in p.findings] == ["reshard"]
     assert p.kernels().sent_bytes.sum() == 4 * 1024**2
     assert "on each of 4 devices" in words(p)
-    assert "sent collective 4.2 MB all-to-all" in words(p)
+    assert "sent collective line 4.2 MB all-to-all" in words(p)
 
 
 def test_it_is_saved_pickled_and_opened_without_jax(tmp_path):
