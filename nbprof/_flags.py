@@ -17,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
         raise OptionError(f"{message}. See %opprof? for help.")
 
 
-def variable_name(name: str) -> str:
+def _variable(name: str) -> str:
     if not name.isidentifier() or keyword.iskeyword(name):
         raise argparse.ArgumentTypeError(f"{name!r} is not a name that a variable can have")
     return name
@@ -35,17 +35,16 @@ def _window(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
-    add = parser.add_argument
-    add(
-        "-o",
-        "--output",
-        metavar="NAME",
-        type=variable_name,
-        action="append",
-        default=[],
-        help="Keep the Profile in this variable.",
+def add_variables(parser: argparse.ArgumentParser, result: str) -> None:
+    said = f"Keep the {result} in this variable."
+    parser.add_argument(
+        "-o", "--output", metavar="NAME", type=_variable, action="append", default=[], help=said
     )
+
+
+def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    add_variables(parser, "Profile")
+    add = parser.add_argument
     add("-q", "--quiet", action="store_true", help="Show no report. nbprof.last() has it.")
     add(
         "--warmup",

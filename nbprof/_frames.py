@@ -178,6 +178,15 @@ def walk(frame: FrameType | None) -> RawFrames:
     return tuple(frames)
 
 
+def walk_traceback(error: BaseException) -> RawFrames:
+    """Like `walk`, for the frames that `error` has passed through."""
+    frames, entry = [], error.__traceback__
+    while entry is not None:
+        frames.append((entry.tb_frame.f_code, entry.tb_lasti))
+        entry = entry.tb_next
+    return tuple(reversed(frames))
+
+
 def walk_here() -> RawFrames:
     """Return the stack of the calling function."""
     return walk(sys._getframe(1))

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nbprof._analysis.lines import line_frames
-from nbprof._analysis.memory_peak import usage
+from nbprof._analysis.memory_peak import earlier_holders, usage
 from nbprof._errors import OptionError
 from nbprof._model import Location, Trace
-from nbprof._model.memory import EARLIER
 from nbprof._model.table import Column
 
 GROUPINGS = ("line", "device", "program", "buffer")
@@ -167,7 +166,7 @@ def held_on_device(trace: Trace, line: MemoryLine, device: int) -> tuple[Column,
     own_ns, own, _ = held_over_time(trace, line.holders[holders.device[line.holders] == device])
     if not len(own):
         return own_ns, own
-    is_earlier = np.array([trace.strings[at] == EARLIER for at in holders.origin.tolist()], bool)
+    is_earlier = earlier_holders(trace)
     is_earlier[line.holders] = False
     others = holders.live_bytes[is_earlier & (holders.device == device)].sum()
     time_ns, totals = table.time_ns[table.device == device], table.bytes[table.device == device]

@@ -41,16 +41,20 @@ def usage(trace: Trace) -> Usage:
     return trace.derived(_usage)
 
 
+def earlier_holders(trace: Trace) -> Column:
+    """Tell which holders' arrays were there before the profile."""
+    return np.array([trace.strings[at] == EARLIER for at in trace.holders.origin.tolist()], bool)
+
+
 def rise_bytes(trace: Trace) -> float:
     """Return how far all arrays and temporaries rose above the start, or NaN if unknown."""
     if not trace.has_memory:
         return math.nan
     holders = trace.holders
-    is_earlier = np.array([trace.strings[at] == EARLIER for at in holders.origin.tolist()], bool)
     table, at_start = trace.holdings, np.zeros(len(holders), np.int64)
     np.maximum.at(at_start, table.holder, table.live_bytes)  # What was there before only shrinks.
     peak = max(int(usage(trace).totals.sum(axis=0).max()), int(holders.peak_bytes.sum()))
-    return max(peak - int(at_start[is_earlier].sum()), 0)
+    return max(peak - int(at_start[earlier_holders(trace)].sum()), 0)
 
 
 def _usage(trace: Trace) -> Usage:

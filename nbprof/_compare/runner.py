@@ -12,10 +12,10 @@ from nbprof import _api
 from nbprof._analysis.comparison.agreement import Leaves
 from nbprof._capture import process
 from nbprof._compare.results import leaves_of
-from nbprof._frames import Classifier
+from nbprof._frames import Classifier, walk_traceback
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import arrays, context, hooks, threads
-from nbprof._jax.calls import Call, Listener, Topic
+from nbprof._jax.calls import Call, Topic
 from nbprof._jax.donations import Donations
 from nbprof._jax.names import MissingName, is_imported, jax
 from nbprof._model import Trace
@@ -118,16 +118,10 @@ class Runner:
         self._reset()
         self._donations.restore()
 
-    @contextlib.contextmanager
-    def _noting_compiles(self) -> Iterator[None]:
+    def _noting_compiles(self) -> contextlib.AbstractContextManager[None]:
         """This listener costs nothing until something compiles."""
         self._compiled = ""
-        listener = Listener({Topic.PHASE: [self._on_phase]}, lambda _: None, lambda *_: None)
-        try:
-            hooks.listen(listener)
-            yield
-        finally:
-            hooks.stop_listening(listener)
+        return hooks.listening(Topic.PHASE, self._on_phase)
 
     def _on_phase(self, call: Call) -> None:
         if call.detail == "compile":
@@ -181,11 +175,7 @@ def explained() -> Iterator[None]:
 
 
 def _explanation(error: BaseException) -> str:
-    entry, frames = error.__traceback__, []
-    while entry is not None:
-        frames.append((entry.tb_frame.f_code, entry.tb_lasti))
-        entry = entry.tb_next
-    place = Classifier().locate(tuple(reversed(frames)))
+    place = Classifier().locate(walk_traceback(error))
     where = "" if place == UNKNOWN_LOCATION else f" at {place}"
     message = traceback.format_exception_only(error)[0].strip().partition("\n")[0].rstrip(".")
     if any(words in message.lower() for words in _DELETED):

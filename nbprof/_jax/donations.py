@@ -7,7 +7,7 @@ from typing import Any
 
 from nbprof._interrupts import ignoring
 from nbprof._jax import arrays, buffers, functions, hooks
-from nbprof._jax.calls import Call, Listener, Topic
+from nbprof._jax.calls import Call, Topic
 from nbprof._jax.names import MissingName, find, jax
 
 
@@ -26,12 +26,10 @@ class Donations:
     def watching(self) -> Iterator[None]:
         """Copy each array that exists already, just before a function that may donate takes it."""
         self._earlier.update({id(array): array for array in arrays.live_arrays()})
-        listener = Listener({Topic.CALL: [self._on_call]}, lambda _: None, lambda *_: None)
         try:
-            hooks.listen(listener)
-            yield
+            with hooks.listening(Topic.CALL, self._on_call):
+                yield
         finally:
-            hooks.stop_listening(listener)
             self._earlier.clear()
 
     def restore(self) -> None:

@@ -5,11 +5,13 @@ change is followed by a pass that makes the wrappers match the listeners, and th
 they have changed meanwhile.
 """
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import names, patches, threads
-from nbprof._jax.calls import Call, Listener, Topic
+from nbprof._jax.calls import Call, Handler, Listener, Topic
 from nbprof._jax.importing import ImportWatcher
 from nbprof._jax.targets import ROUTES, TARGETS, Target
 
@@ -36,6 +38,17 @@ def stop_listening(listener: Listener) -> None:
         if _listeners.present is before:  # Atomic.
             _listeners.present = rest
     _update()
+
+
+@contextlib.contextmanager
+def listening(topic: Topic, handler: Handler) -> Iterator[None]:
+    """Hear of one topic within a block. Faults of the handler and gaps in JAX are ignored."""
+    listener = Listener({topic: [handler]}, lambda _: None, lambda *_: None)
+    try:
+        listen(listener)
+        yield
+    finally:
+        stop_listening(listener)
 
 
 def offer_shortcuts(call: Call, shortcuts: threads.Shortcuts) -> bool:

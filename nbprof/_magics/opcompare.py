@@ -13,7 +13,7 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from IPython.display import display
 
 from nbprof._errors import Error
-from nbprof._flags import variable_name
+from nbprof._flags import add_variables
 from nbprof._magics.body import Body, compile_part, lines_above, run_body
 
 _MARKER = re.compile(r"# ?-{3,}(.*?)-*\s*")
@@ -39,15 +39,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 PARSER = _Parser(usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False)
-PARSER.add_argument(
-    "-o",
-    "--output",
-    metavar="NAME",
-    type=variable_name,
-    action="append",
-    default=[],
-    help="Keep the Comparison in this variable.",
-)
+add_variables(PARSER, "Comparison")
 PARSER.add_argument(
     "--seconds", metavar="S", type=float, default=10, help="Begin no round after this. Default: 10."
 )

@@ -11,7 +11,7 @@ from nbprof._capture import Progress
 from nbprof._record.ticker import Ticker
 from nbprof._units import counted
 from nbprof._views.links import running_cell
-from nbprof._views.markup import MUTED, tag
+from nbprof._views.markup import SMALL, tag
 
 PERIOD_S = 1.0
 # Jupyter can change an output but not delete one. This takes no room.
@@ -49,7 +49,7 @@ class LiveStatus:
         if elapsed_s >= PERIOD_S and (seen := self._read()) is not None:
             counts = [counted(seen.calls, "JAX call"), counted(seen.compiles, "compile")]
             line = " · ".join([f"Profiling: {_clock(elapsed_s)}", *counts])
-            markup = tag("div", line, style=f"font-size:12px;{MUTED}", class_="nbprof-status")
+            markup = tag("div", line, style=SMALL, class_="nbprof-status")
             self._is_shown = True
             self._send("update_display_data", {"text/plain": line, "text/html": markup})
         return PERIOD_S - elapsed_s % PERIOD_S

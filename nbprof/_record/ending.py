@@ -3,7 +3,7 @@
 import sys
 
 from nbprof._attribute.recording import Recording
-from nbprof._frames import Classifier, RawFrames
+from nbprof._frames import Classifier, RawFrames, walk_traceback
 from nbprof._record.collector import Collector
 
 
@@ -26,11 +26,7 @@ class Ending(Collector):
             return
         if isinstance(error, SystemExit) and (error.code is None or _is_zero(error.code)):
             return
-        frames, entry = [], error.__traceback__
-        while entry is not None:
-            frames.append((entry.tb_frame.f_code, entry.tb_lasti))
-            entry = entry.tb_next
-        self._latest = type(error).__name__, tuple(reversed(frames))
+        self._latest = type(error).__name__, walk_traceback(error)
 
     def note_handled(self) -> None:
         """Look for an error that is on its way, as when a `finally` stops the capture."""

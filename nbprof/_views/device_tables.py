@@ -6,9 +6,9 @@ import numpy as np
 
 from nbprof._analysis.collectives import collectives
 from nbprof._analysis.devices import Device, devices, has_accelerator
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._units import counted, duration, percent, size
-from nbprof._views.clipping import clip
 from nbprof._views.panels.panel import Panel, Row
 
 MAX_ROWS = 16

@@ -11,9 +11,9 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
 from nbprof._analysis import syntax
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._model.location import as_typed
-from nbprof._views.clipping import clip
 
 _WHOLE_LINES = 60  # A cell or a function up to this long is shown whole.
 _STATEMENT_LINES = 12

@@ -4,8 +4,8 @@ from nbprof._analysis.call_tree import short_name
 from nbprof._analysis.findings import Finding
 from nbprof._analysis.lines import Line
 from nbprof._analysis.unfold import Function
+from nbprof._clipping import clip
 from nbprof._units import counted, duration, percent
-from nbprof._views.clipping import clip
 from nbprof._views.inside.threads import Beneath
 from nbprof._views.manual import entry_for
 from nbprof._views.markup import (

@@ -13,10 +13,10 @@ from nbprof._analysis.kernel_lines import split_kernels
 from nbprof._analysis.lanes import Role
 from nbprof._analysis.lines import line_frames, site_frames, total_by_line
 from nbprof._analysis.wrappers import true_callers
+from nbprof._clipping import MAX_TEXT_CHARACTERS, clip, clip_apart
 from nbprof._model import Kind, Location, Trace
 from nbprof._model.table import Column
 from nbprof._views import inside, palette
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip, clip_apart
 from nbprof._views.excerpts import excerpts
 from nbprof._views.inside.page import Page
 from nbprof._views.manual import entry_for

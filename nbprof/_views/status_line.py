@@ -8,7 +8,7 @@ import time
 from typing import Self
 
 from nbprof._frames import running_shell
-from nbprof._views.markup import MUTED, tag
+from nbprof._views.markup import SMALL, tag
 
 PERIOD_S = 0.2
 
@@ -38,7 +38,7 @@ class StatusLine:
             publisher = getattr(running_shell(), "display_pub", None)
             if publisher and hasattr(publisher, "pub_socket"):
                 # Jupyter can change an output but not delete one. Empty text takes no room.
-                markup = {"text/html": tag("div", line, style=f"font-size:12px;{MUTED}")}
+                markup = {"text/html": tag("div", line, style=SMALL)}
                 publisher.publish(
                     {"text/plain": line} | (markup if line else {}),
                     transient={"display_id": self._id},

@@ -13,10 +13,10 @@ from nbprof._analysis.lines import Line, breakdown_ns, lines
 from nbprof._analysis.notes import notes as notes_of
 from nbprof._analysis.ops import Op, ops
 from nbprof._analysis.unfold import Function, include_call, libraries_of, unfold
+from nbprof._clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._model import Kind, Trace
 from nbprof._model.table import in_rows
 from nbprof._views import foreign, inside
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.device_tables import device_tables
 from nbprof._views.efficiency import efficiency
 from nbprof._views.inside import threads

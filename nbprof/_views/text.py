@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from nbprof._analysis.lines import Line
+from nbprof._clipping import clip
 from nbprof._units import counted, duration, percent
-from nbprof._views.clipping import clip
 from nbprof._views.manual import entry_for
 from nbprof._views.panels import Panel, layout
 from nbprof._views.summary import Summary, include_hint, main_cause
@@ -128,5 +128,5 @@ def wrap(text: str, indent: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Keep names and source from steering the terminal."""
+    """Keep names and source from steering the terminal, or from breaking a plot's label."""
     return "".join(char if char.isprintable() else " " for char in text)

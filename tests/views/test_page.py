@@ -314,6 +314,19 @@ def test_names_and_source_stay_text_in_every_view(show):
         expect(report.page.locator("img")).to_have_count(0)
 
 
+@pytest.mark.parametrize("width", [600, 2000])
+def test_nothing_sticks_out_at_any_width(show, width):
+    report = show(training(name="a_long_name_" * 20), width)
+    report.click(25, "MainThread")
+
+    for tab in TABS:
+        report.tab(tab)
+        assert report.page.evaluate("document.documentElement.scrollWidth") == width
+    report.tab("Source")
+    assert report.row("jnp.sort").locator(".code").bounding_box()["width"] > 200
+    assert report.canvas.bounding_box()["width"] > width - 170
+
+
 def test_the_page_follows_the_systems_theme(show):
     report = show(training(), scheme="dark")
     expect(report.root).to_contain_class("dark")

@@ -9,6 +9,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from nbprof._clipping import clip
+
 Array = NDArray[Any]
 Leaves = dict[str, Array | str | None]
 """A result's values by their paths. A value with no numbers is its text, or None if it has none."""
@@ -111,5 +113,5 @@ def _number(value: Any) -> str:
 
 def _brief(leaf: Array | str) -> str:
     if isinstance(leaf, str):
-        return leaf if len(leaf) <= 80 else f"{leaf[:79]}…"
+        return clip(leaf, 80)
     return _number(leaf) if not leaf.ndim else f"an array of shape {reprlib.repr(leaf.shape)}"

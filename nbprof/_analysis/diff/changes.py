@@ -117,11 +117,8 @@ class Changes:
     def break_even(self) -> int | None:
         if self.verdict not in ("faster", "slower"):
             return None
-        walls, steadies = zip(
-            *((run.steady_ns + run.compile_ns, run.steady_ns) for run in self.noise.runs),
-            strict=True,
-        )
-        return break_even(walls, steadies)
+        walls = [trace.wall_ns for trace in self.traces]
+        return break_even(walls, [run.steady_ns for run in self.noise.runs])
 
     @property
     def unequal_steps(self) -> tuple[int, int] | None:
@@ -169,7 +166,7 @@ class Changes:
             for frame, twin in idle.items():
                 if (key := self.line_id(side, frame)) in sides[side]:
                     sides[1 - side][key] = Side(places=(twin,), has_run=False)
-        return self.join(*sides)
+        return self._join(*sides)
 
     @cached_property
     def ops(self) -> list[Change]:
@@ -177,10 +174,10 @@ class Changes:
             return Side(op.cost_ns, 0, op.calls, inferred_ns=op.inferred_ns)
 
         sides = [{op.name: side(op) for op in ops(trace)} for trace in self.traces]
-        return list(self.join(*sides).values())
+        return list(self._join(*sides).values())
 
     def branches(self, kind: str) -> list[Change]:
-        return list(self.join(self._branches(0, kind), self._branches(1, kind)).values())
+        return list(self._join(self._branches(0, kind), self._branches(1, kind)).values())
 
     def line_id(self, side: int, frame: int) -> LineId:
         return self._line_ids[side][frame]
@@ -225,7 +222,7 @@ class Changes:
                 each.ns = math.nan
         return found
 
-    def join(self, before: dict[Key, Side], after: dict[Key, Side]) -> dict[Key, Change]:
+    def _join(self, before: dict[Key, Side], after: dict[Key, Side]) -> dict[Key, Change]:
         """Return the rows of both sides, the largest difference first."""
         rows = {}
         for key in before | after:

@@ -83,13 +83,13 @@ class Noise:
             )
         else:
             factor, doubt_ns = self._factor, self._doubt_ns(is_after)
-        # The largest differences in steady time and in wall time that are put down to noise.
+        # The largest difference in steady time that is put down to noise.
         self.whole_ns = (factor - 1) * shorter.steady_ns + JITTER_NS + doubt_ns
         if before.origin != after.origin:  # An export's time goes on through the pauses.
             self.whole_ns += sum(span_ns(trace) - trace.wall_ns for trace in (before, after))
         self.moves_whole = longer.steady_ns - shorter.steady_ns > self.whole_ns
-        self.wall_ns = self.whole_ns + self._compile_noise_ns(*(r.compile_ns for r in self.runs))
-        self.moves_wall = abs(after.wall_ns - before.wall_ns) > self.wall_ns
+        wall_ns = self.whole_ns + self._compile_noise_ns(*(r.compile_ns for r in self.runs))
+        self.moves_wall = abs(after.wall_ns - before.wall_ns) > wall_ns
 
     def moves_part(self, before_ns: float, after_ns: float, *, has_reason: bool) -> bool:
         """Tell whether the steady time of a cause, a line, an op or a branch has changed.

@@ -71,13 +71,14 @@ def _passes(trace: Trace, steady_ns: float) -> Samples | None:
     sites, slices = trace.sites, trace.slices
     if float(np.nansum(sites.wait_ns * (sites.kind == Kind.OP))) > 0.2 * steady_ns:
         return None  # The host ran ahead of the device, so its pace says nothing.
-    is_call = (slices.track == 0) & (sites.kind[slices.site] == Kind.OP)
+    kinds = sites.kind[slices.site]
+    is_call = (slices.track == 0) & (kinds == Kind.OP)
     counts = np.bincount(slices.site[is_call], minlength=len(sites))
-    compiles = recorded_ns(trace, slices.start_ns[sites.kind[slices.site] == Kind.COMPILE])
+    compiles = np.sort(recorded_ns(trace, slices.start_ns[kinds == Kind.COMPILE]))
     repeated = np.flatnonzero(counts > _FEWEST)
     for site in repeated[np.argsort(counts[repeated], kind="stable")][:_MAX_SITES]:
         starts = np.sort(recorded_ns(trace, slices.start_ns[is_call & (slices.site == site)]))
-        ns = np.diff(starts)[np.diff(np.sort(compiles).searchsorted(starts)) == 0]
+        ns = np.diff(starts)[np.diff(compiles.searchsorted(starts)) == 0]
         if ns.sum() >= _COVERED * steady_ns:
             return Samples("passes", ns[ns > 0].astype(np.float64))
     return None

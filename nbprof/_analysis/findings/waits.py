@@ -6,6 +6,7 @@ from nbprof._analysis.findings.finding import Finding
 from nbprof._analysis.findings.wording import code, related
 from nbprof._analysis.threads.lines import pools
 from nbprof._analysis.threads.waits import CALLBACK, GIL, PROCESS, THREAD, Target, Wait, waits
+from nbprof._clipping import clip
 from nbprof._model import Location, Trace
 
 MOST = 0.5  # Of a line's time, for the wait to be its cause.
@@ -43,7 +44,8 @@ def explain(trace: Trace, wait: Wait) -> tuple[str, str]:
         GIL: f"{share} a wait for the GIL, held by {who}.",
     }[lead.reason]
     if lead.frame >= 0:
-        where = f"{lead.location}, {code(_short(lead.location.code or lead.location.function))}"
+        text = clip(lead.location.code or lead.location.function, _MAX_CODE)
+        where = f"{lead.location}, {code(text)}"
         if lead.reason == PROCESS:
             cause += f" The wait goes through {who}, at {where}."
         else:
@@ -67,12 +69,10 @@ def followed(trace: Trace, finding: Finding) -> Finding:
     return replace(finding, related=related(finding.location, *places, *finding.related))
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _MAX_CODE else text[: _MAX_CODE - 1] + "…"
-
-
 def _who(trace: Trace, target: Target) -> str:
     members = (pool.members for pool in trace.derived(pools) if pool.name == target.thread)
     count = len(next(members, [target.thread]))
     who = f"the {count:,} threads" if count > 1 else "the thread"
-    return f"{who} {code(_short(target.thread))}{', it seems' if target.is_inferred else ''}"
+    return (
+        f"{who} {code(clip(target.thread, _MAX_CODE))}{', it seems' if target.is_inferred else ''}"
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nbprof._attribute.recording import Recording
-from nbprof._frames import Classifier, RawFrames, walk
+from nbprof._frames import Classifier, RawFrames, walk, walk_traceback
 from nbprof._interrupts import ignoring
 from nbprof._jax import failures
 from nbprof._jax.calls import Call, Handler, Topic
@@ -103,9 +103,6 @@ def _message(error: BaseException) -> str:
 
 
 def _frames(error: BaseException) -> RawFrames:
-    frames, entry = [], error.__traceback__
+    entry = error.__traceback__
     callers = walk(entry.tb_frame.f_back) if entry else ()
-    while entry is not None:
-        frames.append((entry.tb_frame.f_code, entry.tb_lasti))
-        entry = entry.tb_next
-    return (*reversed(frames), *callers)
+    return walk_traceback(error) + callers

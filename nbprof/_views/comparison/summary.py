@@ -10,11 +10,10 @@ from nbprof._analysis.comparison.ratios import CONFIDENCE, ENOUGH_ROUNDS, Ratio
 from nbprof._analysis.comparison.timings import Timing, Timings
 from nbprof._analysis.diff.changes import break_even
 from nbprof._analysis.memory_peak import rise_bytes
+from nbprof._clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._units import counted, duration, size
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
-from nbprof._views.diff.headline import Measured
+from nbprof._views.diff.headline import DIRECTIONS, Measured, arrow
 
-_DIRECTIONS = {"faster": -1, "slower": 1}
 _SHOWN_QUANTILES = 0.01, 0.97  # Rounds beyond these are drawn at the ends of the axis.
 
 
@@ -54,7 +53,7 @@ def summarise(timings: Timings) -> Summary:
     )
     return Summary(
         title=_title(baseline, best),
-        direction=0 if best.agreement.is_same is False else _DIRECTIONS.get(best.verdict, 0),
+        direction=0 if best.agreement.is_same is False else DIRECTIONS.get(best.verdict, 0),
         method=method if rounds else "",
         rows=rows,
         axis=[duration(math.exp(at)) for at in np.linspace(low, high, 3)] if rounds else [],
@@ -76,7 +75,7 @@ def progress(timings: Timings, rounds: int) -> str:
 def measured(baseline: Timing, other: Timing) -> Measured:
     """Return what the rounds have shown, which a diff of one call of each could not."""
     words = _verdict(other) + (f" ({interval})" if (interval := _interval(other)) else "")
-    times = f"{duration(baseline.median_ns)} → {duration(other.median_ns)}"
+    times = arrow(baseline.median_ns, other.median_ns)
     return Measured(
         other.verdict, f"{times} over {counted(len(other.rounds_ns), 'round')}: {words}"
     )
@@ -119,7 +118,7 @@ def _factors(one: Timing) -> Ratio:
 def _verdict(one: Timing) -> str:
     if one.failure:
         return "failed"
-    if one.verdict in _DIRECTIONS:
+    if one.verdict in DIRECTIONS:
         return f"{_times(_factors(one).median)}× {one.verdict}"
     return one.verdict
 
@@ -131,7 +130,7 @@ def _interval(one: Timing) -> str:
     if math.isnan(low):
         return f"about {median:.3g}× the time"
     text = f"{'~' if one.ratio.estimated else ''}{_times(low)}× to {_times(high)}×"
-    return text if one.verdict in _DIRECTIONS else f"{text} the time"
+    return text if one.verdict in DIRECTIONS else f"{text} the time"
 
 
 def _row(one: Timing, is_baseline: bool, low: float, high: float) -> Row:
@@ -145,7 +144,7 @@ def _row(one: Timing, is_baseline: bool, low: float, high: float) -> Row:
     return Row(
         name=clip(one.name),
         verdict="baseline" if is_baseline and not one.failure else _verdict(one),
-        direction=1 if one.failure else _DIRECTIONS.get(one.verdict, 0),
+        direction=1 if one.failure else DIRECTIONS.get(one.verdict, 0),
         interval="" if is_baseline else _interval(one),
         figures=figures,
         result=clip(_result(one.agreement), 400) if has_run and not is_baseline else "",
@@ -190,17 +189,18 @@ def _notes(timings: Timings) -> list[str]:
                 f"{one.name} gives another result each time. It changes its inputs, or draws "
                 "random numbers. Side effects happen in every call."
             )
-        if one is not baseline and one.verdict in _DIRECTIONS:
-            firsts = baseline.first_call_ns, one.first_call_ns
-            if (calls := break_even(firsts, (baseline.median_ns, one.median_ns))) and _is_far(
-                *firsts
-            ):
-                slow_start = one if one.verdict == "faster" else baseline
-                notes.append(
-                    f"{slow_start.name} has the longer first call, and catches up after "
-                    f"{calls:,} calls."
-                )
+        if one is not baseline and one.verdict in DIRECTIONS:
+            notes += _catching_up(baseline, one)
     return notes + _on_too_little_time(timings)
+
+
+def _catching_up(baseline: Timing, other: Timing) -> list[str]:
+    firsts = baseline.first_call_ns, other.first_call_ns
+    calls = break_even(firsts, (baseline.median_ns, other.median_ns))
+    if not (calls and _is_far(*firsts)):
+        return []
+    slow_start = other if other.verdict == "faster" else baseline
+    return [f"{slow_start.name} has the longer first call, and catches up after {calls:,} calls."]
 
 
 def _is_far(one_ns: float, other_ns: float) -> bool:

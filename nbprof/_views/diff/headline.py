@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from nbprof._analysis.diff.changes import Change, Changes
+from nbprof._clipping import clip
 from nbprof._units import counted, duration
-from nbprof._views.clipping import clip
 
-_DIRECTIONS = {"faster": -1, "slower": 1}
+DIRECTIONS = {"faster": -1, "slower": 1}
 _MAX_NAME_CHARACTERS = 60
 
 
@@ -29,8 +29,8 @@ def headline(changes: Changes, kernels: list[Change], measured: Measured | None)
         return _unfinished(changes)
     if measured:
         single = f"The rest is from one profiled call of each: {arrow(*walls)}."
-        return Headline(measured.text, _DIRECTIONS.get(measured.verdict, 0), [single])
-    direction, steady = (_DIRECTIONS.get(v, 0) for v in (changes.wall_verdict, changes.verdict))
+        return Headline(measured.text, DIRECTIONS.get(measured.verdict, 0), [single])
+    direction, steady = (DIRECTIONS.get(v, 0) for v in (changes.wall_verdict, changes.verdict))
     words = in_words(*walls) if direction else "no change beyond noise"
     title = f"Wall time {arrow(*walls)}: {words}"
     if steady and steady != direction:

@@ -11,8 +11,8 @@ from nbprof._analysis.diff.changes import Changes
 from nbprof._analysis.diff.programs import Pair, WorkChange
 from nbprof._analysis.memory_peak import rise_bytes
 from nbprof._analysis.work import Count, Work
+from nbprof._clipping import clip
 from nbprof._units import percent, size
-from nbprof._views.clipping import clip
 from nbprof._views.diff.rows import Row, Table
 from nbprof._views.inside.inspection import legend, shown
 

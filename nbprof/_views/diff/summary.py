@@ -8,9 +8,9 @@ from nbprof._analysis.diff.changes import COUNTED, Change, Changes
 from nbprof._analysis.diff.kernels import kernels
 from nbprof._analysis.diff.outcomes import Outcomes
 from nbprof._analysis.findings import Finding
+from nbprof._clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._model import Kind
 from nbprof._units import duration
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.diff.headline import Measured, arrow, headline, in_words
 from nbprof._views.diff.memory import arrays, memory
 from nbprof._views.diff.rows import Row, Table

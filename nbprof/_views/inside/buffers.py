@@ -10,11 +10,11 @@ import numpy as np
 from nbprof._analysis.buffers import wording
 from nbprof._analysis.buffers.peaks import Held, Peak, by_line, peaks, total
 from nbprof._analysis.findings.wording import code, listed
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._model.table import Column
 from nbprof._program.memory.plan import MemoryPlan, Role, Span
 from nbprof._units import counted, percent, size
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.palette import TONES
 from nbprof._views.panels.panel import MAX_BARS, Bar, Panel, Row

@@ -10,10 +10,10 @@ from nbprof._analysis.call_tree import short_name
 from nbprof._analysis.compile_time import wording
 from nbprof._analysis.compile_time.builds import Build, builds, sum_stages
 from nbprof._analysis.compile_time.trees import Large, Part, size_tree, tracing_tree
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._model.compiles import STAGES
 from nbprof._units import counted, duration
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.panels.panel import Panel, Row
 

@@ -10,10 +10,10 @@ from nbprof._analysis.compile_time.builds import builds
 from nbprof._analysis.instructions.ranking import ranked
 from nbprof._analysis.time_bound import bounds_ns, has_bound, line_bounds_ns
 from nbprof._analysis.work import Count, Work, device_count, inspected_lines, work_of
+from nbprof._clipping import clip
 from nbprof._model import Kind, Trace
 from nbprof._program.saved import require_program
 from nbprof._units import amount, counted, duration, percent, size
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.panels.panel import Panel, Row
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from nbprof._analysis.instructions.naming import listing
 from nbprof._analysis.instructions.rows import Kernel, OpRow, instructions
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._program import neighbours
 from nbprof._program.describe import opcode_of
 from nbprof._program.graph import Instruction
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 
 _MAX_LINE_CHARACTERS = 400

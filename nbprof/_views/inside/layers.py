@@ -9,9 +9,9 @@ from nbprof._analysis.lines import site_frames
 from nbprof._analysis.scopes.folding import Fold, folded
 from nbprof._analysis.scopes.pieces import flops, pieces
 from nbprof._analysis.scopes.tree import PHASES, Amounts, Scope, Tree, host_ns, tree
+from nbprof._clipping import clip
 from nbprof._model import Location, Trace
 from nbprof._units import amount, counted, duration, percent
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.panels.panel import Panel, Row
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from nbprof._analysis.call_tree import short_name
 from nbprof._analysis.threads.lines import Thread, ThreadLine, pools
 from nbprof._analysis.threads.waits import CALLBACK, GIL, PROCESS, THREAD, Target, waits
+from nbprof._clipping import clip
 from nbprof._model import Location, Trace
 from nbprof._units import counted, duration
-from nbprof._views.clipping import clip
 from nbprof._views.inside.page import Page
 from nbprof._views.panels import Panel
 from nbprof._views.panels.panel import Row

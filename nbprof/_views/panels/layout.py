@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from nbprof._clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._model import Location
-from nbprof._views.clipping import MAX_TEXT_CHARACTERS, clip
 from nbprof._views.markup import (
     MUTED,
     SMALL,

@@ -15,6 +15,7 @@ from matplotlib.text import Text
 
 from nbprof._model.table import Column
 from nbprof._views.palette import TONES
+from nbprof._views.text import printable
 
 WIDTH_INCHES = 7.0  # Both columns of a paper.
 FONT_POINTS = 8
@@ -95,10 +96,6 @@ def legend(ax: Axes, tones: Iterable[str], extra: Sequence[Artist] = ()) -> None
 
 def say(ax: Axes, message: str) -> None:
     ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", size=FONT_POINTS)
-
-
-def printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
 
 
 class BoxLabel(Text):

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from nbprof._analysis.lines import lines
 from nbprof._analysis.ops import ops
 from nbprof._analysis.work import work_of
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._program.saved import require_program
 from nbprof._units import counted, duration, percent
-from nbprof._views.clipping import clip
 from nbprof._views.palette import TONES
 from nbprof._views.plots import canvas
 from nbprof._views.summary import cost_parts

@@ -6,12 +6,13 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from matplotlib.transforms import offset_copy
 
 from nbprof._analysis.roofline import Point, Roof, points
+from nbprof._clipping import clip
 from nbprof._model import Trace
 from nbprof._units import duration, rate
-from nbprof._views.clipping import clip
 from nbprof._views.efficiency import CALIBRATE, verdict
 from nbprof._views.markup import COLOURS, VERMILION
 from nbprof._views.plots import canvas
+from nbprof._views.text import printable
 
 MAX_POINTS = 10
 _SMALLEST_SHARE = 0.001  # Of the costliest line's time.
@@ -74,7 +75,7 @@ def _lay_out(ax: Axes, placed: list[Point], roofs: list[Roof]) -> None:
 def _draw_roof(ax: Axes, roof: Roof, *, is_highest: bool) -> None:
     (left, right), ridge = ax.get_xlim(), roof.flops_per_s / roof.bytes_per_s
     top, start = roof.flops_per_s / _GIGA, roof.bytes_per_s / _GIGA * left
-    name = canvas.printable(f"{roof.platform} {roof.precision}".strip())
+    name = printable(f"{roof.platform} {roof.precision}".strip())
     ax.plot([left, ridge, right], [start, top, top], color=_ROOF_INK, linewidth=1.5, label=name)
     peak = rate(roof.flops_per_s, "FLOP") + " (published)" * roof.published
     labels = [(f"{name}: {peak}", (right, top), "right")]
@@ -101,7 +102,7 @@ def _legend(ax: Axes, listed: list[Point], placed: set[int]) -> None:
     for number, (point, name) in enumerate(zip(listed, names, strict=True), 1):
         time = "~" * point.estimated + duration(point.device_ns)
         said = verdict(point) if point.bound or not point.is_counted else ""
-        label = canvas.printable(f"{number:>2} {name:<{width}} {time:>8}  {clip(said, 48)}")
+        label = printable(f"{number:>2} {name:<{width}} {time:>8}  {clip(said, 48)}")
         marker = "o" if number in placed else ""
         handles.append(Line2D([], [], ls="", marker=marker, color=_INKS[point.bound], label=label))
     legend = ax.legend(

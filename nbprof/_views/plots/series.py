@@ -17,7 +17,8 @@ from nbprof._program.saved import require_program
 from nbprof._units import duration, size
 from nbprof._views.inside.buffers import BANDS
 from nbprof._views.palette import TONES
-from nbprof._views.plots.canvas import FONT_POINTS, limit_y, prepare, printable, say, time_axis
+from nbprof._views.plots.canvas import FONT_POINTS, limit_y, prepare, say, time_axis
+from nbprof._views.text import printable
 
 MAX_POINTS = 6000
 MAX_LINES = 3
