@@ -169,7 +169,11 @@ def live_programs() -> Iterator[tuple[Any, Any]]:
     """Yield each executable that JAX still has, with its module."""
     for _, executable, outline in _outlined():
         yield executable, _LazyModule(executable, outline.name)
-    for client in started_backends():
-        for executable in client.live_executables() if platform_of(client) == "cpu" else ():
-            if (module := module_of(executable)) is not None:
-                yield executable, module
+    for executable in cpu_executables():
+        if (module := module_of(executable)) is not None:
+            yield executable, module
+
+
+def cpu_executables() -> list[Any]:
+    clients = [client for client in started_backends() if platform_of(client) == "cpu"]
+    return [executable for client in clients for executable in client.live_executables()]

@@ -13,6 +13,7 @@ from nbprof._record.counters import Counters
 from nbprof._record.elements import Elements
 from nbprof._record.garbage import Garbage
 from nbprof._record.hook_time import HookTime
+from nbprof._record.kernels.keep_alive import KeepAlive
 from nbprof._record.kernels.programs import Programs
 from nbprof._record.kernels.windows import Windows
 from nbprof._record.launches import Launches
@@ -51,6 +52,7 @@ def for_profile(options: Options, on_join_job: Callable[[], None]) -> Profiling:
     exhaustion = add(Exhaustion(session.sites, classifier))
     if options.kernels != "off":
         everything = options.kernels == "all"
+        add(KeepAlive(calls, launches))
         add(Windows(session, calls, launches, everything=everything, split=options.split))
     wants_programs = options.kernels != "off" or options.memory
     add(Programs(calls, tracker, exhaustion, is_wanted=wants_programs))

@@ -243,6 +243,10 @@ class Launches(Collector):
             self._finish_lost()
         return not (self.pending or self._lost)
 
+    def finished_before_ns(self) -> int:
+        """All launches that began before this time are known to have finished. None is asked."""
+        return min((one.begin_ns for one in [*self._lost, *self.pending]), default=ALWAYS)
+
     def unfinished_leaves(self) -> int:
         return sum(one.site.leaves * (1 + len(one.repeats)) for one in [*self._lost, *self.pending])
 
