@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import names, patches, threads
 from nbprof._jax.calls import Call, Handler, Listener, Topic
+from nbprof._jax.dropped_interrupts import DroppedInterrupts
 from nbprof._jax.importing import ImportWatcher
 from nbprof._jax.targets import ROUTES, TARGETS, Target
 
@@ -21,7 +22,7 @@ class _Listeners:
 
 
 _listeners = _Listeners()
-_collector_guard = patches.CollectorGuard()
+_collector_patches = patches.CollectorGuard(), DroppedInterrupts()
 
 
 def listen(listener: Listener) -> None:
@@ -66,7 +67,8 @@ def _update() -> None:
         listeners = _listeners.present
         _connect(listeners)
         waits_for_jax = bool(listeners) and not names.is_imported()
-        for patch, is_wanted in [(_collector_guard, listeners), (_import_watcher, waits_for_jax)]:
+        wanted = [(patch, bool(listeners)) for patch in _collector_patches]
+        for patch, is_wanted in [*wanted, (_import_watcher, waits_for_jax)]:
             if is_wanted:
                 patch.apply()
             else:

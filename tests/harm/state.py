@@ -26,7 +26,7 @@ def state_of_process():
         "tracer": find("profiler", "TraceMe").is_enabled(),
         "line events": (sys.gettrace(), sys.getprofile(), tools),
         "importers": list(sys.meta_path),
-        "collector": (list(gc.callbacks), gc.isenabled(), gc.get_threshold()),
+        "collector": (list(gc.callbacks), gc.isenabled(), gc.get_threshold(), sys.unraisablehook),
         "settings": (sys.getswitchinterval(), signal.getsignal(signal.SIGINT)),
         "threads": [one.name for one in ticker.running.values()],
         "guard": (thread.busy, thread.is_in_event, thread.callbacks),

@@ -62,6 +62,36 @@ print(lost, empty)
     assert run_script(tmp_path, PRELUDE + script) == "0 0\n"
 
 
+@pytest.mark.parametrize("place", ["start", "finalizer", "stop"])
+def test_an_interrupt_in_a_collection_arrives_after_it_and_other_errors_stay(tmp_path, place):
+    script = f"""
+import sys
+finalized, reported, armed = [], [], []
+def strike(place):
+    if place == {place!r} and armed and armed.pop():
+        signal.raise_signal(signal.SIGINT)
+class Cycle:
+    def __init__(self):
+        self.me = self
+    def __del__(self):
+        finalized.append(1)
+        strike("finalizer")
+        if len(finalized) == 3:
+            raise ValueError
+sys.unraisablehook = hook = lambda report: reported.append(report.exc_type.__name__)
+gc.callbacks.insert(0, lambda phase, details: strike(phase))
+gc.disable()
+try:
+    with nbprof.profile():
+        Cycle(), Cycle(), Cycle(), armed.append(1)
+        gc.collect()
+        print("lost")
+except KeyboardInterrupt:
+    print(len(finalized), reported, sys.unraisablehook is hook)
+"""
+    assert run_script(tmp_path, PRELUDE + script) == "3 ['ValueError'] True\n"
+
+
 def test_a_signal_handler_may_use_jax_and_steer_the_profile(tmp_path):
     script = """
 def handler(number, frame):
