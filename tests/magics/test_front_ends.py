@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 
 import IPython
 import nbformat
@@ -27,11 +28,12 @@ def kernel():
             if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
                 outputs.append((message["msg_type"], message["content"]))
                 if interrupt_on and interrupt_on in message["content"].get("text", ""):
+                    time.sleep(0.2)  # An interrupt inside `print` can break one of its locks.
                     manager.interrupt_kernel()
 
-        return client.execute_interactive(cell, output_hook=collect, timeout=120)[
-            "content"
-        ], outputs
+        # By default, the kernel skips a cell that arrives just after one has failed.
+        options = {"output_hook": collect, "timeout": 120, "stop_on_error": False}
+        return client.execute_interactive(cell, **options)["content"], outputs
 
     execute("%load_ext nbprof\nimport asyncio, time, jax, jax.numpy as jnp")
     yield execute
