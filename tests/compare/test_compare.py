@@ -71,22 +71,28 @@ def test_the_order_is_random_and_nothing_of_the_users_is_disturbed():
     assert nbprof.last() is p
 
 
-def test_the_peak_has_the_temporaries_and_the_diff_has_the_line():
+@jax.jit
+def wasteful(x):
+    return jnp.sort(x[:, None] * x)[:, 0]
+
+
+def test_the_peak_has_the_temporaries():
     x = jnp.ones(1000)
-
-    @jax.jit
-    def wasteful(x):
-        return jnp.sort(x[:, None] * x)[:, 0]
-
     c, table = compared(before=lambda: wasteful(x), after=lambda: x * x)
     temporaries = wasteful.lower(x).compile().memory_analysis().temp_size_in_bytes
     assert temporaries >= 4_000_000
     assert list(table.peak_bytes) == [temporaries + 4000, 4000]
     assert table.same_result.after
     assert c.diff("after").peak_bytes == tuple(table.peak_bytes)
-    assert c.diff().lines().query("changed").code.str.contains("sort").any()
     with pytest.raises(nbprof.Error, match="Did you mean after"):
         c.diff("aftr")
+
+
+@MEASURES_TIME
+def test_the_diff_has_the_line_that_changed():
+    x = jnp.ones(3000)  # The host can lose its core for the whole of a sort of a few milliseconds.
+    c, _ = compared(before=lambda: wasteful(x), after=lambda: x * x)
+    assert c.diff().lines().query("changed").code.str.contains("sort").any()
 
 
 def test_a_result_that_differs_is_in_the_title_with_its_place():

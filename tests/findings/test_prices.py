@@ -149,7 +149,9 @@ def test_the_python_of_jax_and_of_its_libraries_is_jaxs(caller):
 
 @MEASURES_TIME
 @pytest.mark.parametrize("name", ["loader_in_a_thread", "loader_in_a_process"])
-def test_a_wait_for_a_loader_is_seen(name):
+def test_a_wait_for_a_loader_is_seen(name, monkeypatch):
+    # The sampler has to meet several waits, which it can fail to do in a fifth of a second.
+    monkeypatch.setattr("tests.findings.cases.loaders.PASSES", 120)
     sites = attribute(recording_of(lambda: profile_case(name))).sites
     line = sites.blocked_ns.argmax()  # Starting a process takes long too, on another line.
     assert sites.blocked_ns[line] > sites.python_ns[line] / 2 > sites.python_ns.sum() / 10
