@@ -20,7 +20,7 @@ from nbprof._attribute.attribute import attribute
 from nbprof._attribute.recording import Recording
 from nbprof._errors import BadValueError, Error, StateError
 from nbprof._formats import files, folder
-from nbprof._frames import running_shell
+from nbprof._frames import drop_own_frames_without_line, running_shell
 from nbprof._interrupts import atomic_entry, ignoring, is_interrupt, postpone, run_all
 from nbprof._jax.threads import guarded
 from nbprof._model import Trace, TraceBuilder
@@ -166,6 +166,8 @@ class Run:
 
     def _end_of_code(self, error: BaseException | None) -> None:
         try:
+            if error is not None:
+                drop_own_frames_without_line(error)
             self._ending.note(error)
             self._exhaustion.note(error)
             if self.session.active.is_recording and not isinstance(error, KeyboardInterrupt):

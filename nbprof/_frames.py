@@ -187,6 +187,17 @@ def walk_traceback(error: BaseException) -> RawFrames:
     return tuple(reversed(frames))
 
 
+def drop_own_frames_without_line(error: BaseException) -> None:
+    """An interrupt can strike a jump that has no line, and IPython 7 then fails to show it."""
+    entry = error.__traceback__
+    while entry is not None and (inner := entry.tb_next) is not None:
+        code = inner.tb_frame.f_code
+        if inner.tb_lineno in (None, -1) and code.co_filename.startswith(OWN_DIRECTORY):
+            entry.tb_next = inner.tb_next
+        else:
+            entry = inner
+
+
 def walk_here() -> RawFrames:
     """Return the stack of the calling function."""
     return walk(sys._getframe(1))

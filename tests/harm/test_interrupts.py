@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,6 +91,20 @@ except KeyboardInterrupt:
     print(len(finalized), reported, sys.unraisablehook is hook)
 """
     assert run_script(tmp_path, PRELUDE + script) == "3 ['ValueError'] True\n"
+
+
+def test_an_interrupt_at_a_jump_of_nbprofs_leaves_a_traceback_whose_frames_all_have_lines():
+    def hook():
+        signal.raise_signal(signal.SIGINT)
+
+    no_lines = b"\xf8" * (len(hook.__code__.co_code) // 2)  # One entry for each instruction.
+    hook.__code__ = hook.__code__.replace(co_filename=OWN_DIRECTORY + "h.py", co_linetable=no_lines)
+    with pytest.raises(KeyboardInterrupt) as bare:
+        hook()
+    with pytest.raises(KeyboardInterrupt) as profiled, nbprof.profile():
+        hook()
+    assert [bool(line) for _, line in traceback.walk_tb(bare.tb)] == [True, False]
+    assert [bool(line) for _, line in traceback.walk_tb(profiled.tb)] == [True]
 
 
 def test_a_signal_handler_may_use_jax_and_steer_the_profile(tmp_path):
