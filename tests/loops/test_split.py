@@ -193,8 +193,10 @@ def test_a_dropped_function_is_freed_during_the_profile():
         function(X).block_until_ready()
         target, held = weakref.ref(function.__wrapped__), executables()
         del function
-        assert executables() == held - 2
         assert target() is None
+        # The tracer of an older JAX may still read its programs.
+        assert executables() == (held if names.is_before(0, 8, 2) else held - 2)
+    assert executables() == held - 2
 
 
 def test_what_runs_in_a_pause_is_left_alone():
