@@ -5,11 +5,13 @@ then goes on. A profile makes that likelier, since its records start collections
 """
 
 import gc
+import operator
 import sys
 import threading
+from itertools import starmap
 from typing import Any
 
-from nbprof._interrupts import atomic_entry, ignoring, postpone
+from nbprof._interrupts import atomic_entry, atomic_property, ignoring, postpone, results_of
 from nbprof._jax.patches import Patch
 from nbprof._jax.threads import ThreadState, local
 
@@ -20,12 +22,17 @@ class DroppedInterrupts(Patch):
     Any sooner, it would strike each of the remaining finalizers in turn.
     """
 
+    _calls: list[tuple[Any, Any]] = []  # noqa: RUF012
+    _made_call = atomic_property(starmap(operator.call, results_of(_calls.pop)))
+
     def __init__(self) -> None:
+        self._main_thread: int | None = None
         self._hook, self._usual_hook = self._on_dropped, sys.unraisablehook
         self._collecting: ThreadState | None = None
         self._interrupt: BaseException | None = None
 
     def apply(self) -> None:
+        self._main_thread = threading.main_thread().ident
         if self._last_callback not in gc.callbacks:
             gc.callbacks.append(self._last_callback)
         if self._first_callback not in gc.callbacks:
@@ -56,10 +63,13 @@ class DroppedInterrupts(Patch):
         interrupt, self._interrupt, self._collecting = self._interrupt, None, None
         return interrupt
 
+    @atomic_entry
     def _on_dropped(self, report: Any) -> None:
-        is_main = threading.get_ident() == threading.main_thread().ident
-        is_ours = is_main and local.thread is self._collecting
-        if is_ours and isinstance(report.exc_value, KeyboardInterrupt):
-            self._interrupt = report.exc_value.with_traceback(None)  # It would revive the garbage.
+        """This is atomic too, since Python would drop what strikes it, and the report with that."""
+        is_ours = local.thread is self._collecting and local.thread.ident == self._main_thread
+        if is_ours and report.exc_type is KeyboardInterrupt:
+            self._interrupt = report.exc_value
+            report.exc_value.__traceback__ = None  # It would revive the garbage.
         else:
-            self._usual_hook(report)
+            self._calls += [(self._usual_hook, report)]
+            _ = self._made_call

@@ -257,7 +257,7 @@ class Round:
         usual = gc.get_threshold()
         gc.set_threshold(self.gc_threshold)
         # A hook written in Python could itself be interrupted.
-        sys.unraisablehook = (dropped := []).append
+        usual_hook, sys.unraisablehook = sys.unraisablehook, (dropped := []).append
         try:
             try:
                 self.is_armed = True
@@ -273,6 +273,8 @@ class Round:
         gc.set_threshold(*usual)
         for worker in workers:
             worker.join() if worker.ident else None
+        self.check(sys.unraisablehook == dropped.append, "left changed: sys.unraisablehook")
+        sys.unraisablehook = usual_hook
         while dropped:
             self.on_unraisable(dropped.pop())
         self.judge(caught)
