@@ -144,14 +144,14 @@ def test_a_hot_line_inside_a_jitted_flax_model_is_found_with_its_scope_and_phase
 
     state = jax.block_until_ready(train(params, tx.init(params)))
     with nbprof.profile() as p:
-        for _ in range(5):
+        for _ in range(20):
             state = train(*state)
 
     assert p.lines().code[0] == "x = jnp.sort(x, axis=-1)"
     assert p.lines().function[0] == "Block.__call__"
     assert row(p, "state = train(*state)").total_s > 0.9 * p.wall_s
     kernels = p.kernels()
-    assert tuple(kernels.loc[0, ["program", "scope", "calls"]]) == ("jit_train", "Model/block", 5)
+    assert tuple(kernels.loc[0, ["program", "scope", "calls"]]) == ("jit_train", "Model/block", 20)
     assert set(kernels.phase[kernels.scope == "Model/block/narrow"]) == {"forward", "backward"}
     assert "Model/block/widen" in set(p.ops(by="scope").scope)
     assert kernels.name[0] in p.hlo("train")

@@ -12,7 +12,8 @@ import nbprof
 from nbprof._record import logs
 from tests.helpers import MEASURES_TIME, needs_jax
 
-USUAL, SLOW = 4, 120
+# A woken host can wait some milliseconds for a core. A shorter step would end unseen meanwhile.
+USUAL, SLOW = 12, 360
 FREES_AT_ONCE = needs_jax("0.8", "older ones wait when a donated array is freed")
 
 
