@@ -1,6 +1,7 @@
 """Each tutorial runs in a real kernel, and does what its text says."""
 
 import ast
+import collections
 import contextlib
 import json
 import os
@@ -43,9 +44,10 @@ class Tutorial:
         return ast.literal_eval(self.run(f"print(repr({expression}))")[0].text)
 
     def findings(self, profile):
-        """Return the title and the line of the first finding of each kind."""
+        """Return the title and the line of the first finding of each kind, or "" if it has none."""
         text = "f'{f.title} {f.location.code} {f.cause} {f.fix}'"
-        return self.value(f"{{f.topic or f.kind: {text} for f in reversed({profile}.findings)}}")
+        found = self.value(f"{{f.topic or f.kind: {text} for f in reversed({profile}.findings)}}")
+        return collections.defaultdict(str, found)
 
 
 @contextlib.contextmanager
