@@ -323,6 +323,7 @@ def solve():
     return diffrax.diffeqsolve(term, diffrax.Tsit5(), 0, 1, 0.002, jnp.ones(50_000)).ys
 
 
+@MEASURES_TIME
 def test_the_report_goes_on_into_a_library_that_does_the_work():
     solver = jax.jit(solve)
     solver().block_until_ready()
