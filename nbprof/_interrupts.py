@@ -118,6 +118,32 @@ def postpone(error: BaseException) -> None:
     _ = _main_thread.added_call
 
 
+class _Request:
+    """Runs its action when its truth is tested."""
+
+    action: Callable[[], None] | None = None
+
+    @atomic_entry
+    def __bool__(self) -> bool:
+        action, self.action = self.action, None
+        if action is not None:
+            action()
+        return False
+
+
+_request = _Request()  # Python's queue of pending calls keeps no reference to it.
+
+
+def call_on_main_thread(action: Callable[[], None]) -> None:
+    """Have the main thread call `action` at the next place where it would run a signal handler.
+
+    It replaces an action that still waits, since the queue is short and `postpone` needs it too.
+    """
+    is_queued, _request.action = _request.action is not None, action
+    if not is_queued and _add_pending_call(_test_truth, _request) < 0:
+        _request.action = None
+
+
 def is_interrupt(error: BaseException) -> bool:
     """Tell an error that came from outside, and must reach the user, from a fault of nbprof's.
 

@@ -63,6 +63,21 @@ def test_a_sleep_after_a_hot_loop_is_not_given_to_the_loop():
 
 
 @MEASURES_TIME
+def test_a_loop_that_is_shorter_than_a_wait_for_the_gil_is_not_given_to_the_sleep_after_it():
+    slept = 0.0
+    with nbprof.profile() as p:
+        for _ in range(250):
+            total = 0
+            for i in range(80_000):
+                total += i
+            t = now()
+            time.sleep(0.003)
+            slept += now() - t
+
+    assert row(p, "time.sleep").cost_s == pytest.approx(slept, abs=0.1 * p.wall_s)
+
+
+@MEASURES_TIME
 def test_a_sleep_after_a_storm_of_ops_gets_its_line():
     x = jnp.ones(4)
     with nbprof.profile() as p:

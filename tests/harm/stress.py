@@ -33,7 +33,7 @@ from tests.harm.state import differences, state_of_process
 
 HANG_S = 120
 PARTS = ["queue", "donate", "tiny", "read", "python", "garbage", "finalize", "thread", "compile"]
-PARTS += ["loader", "callback"]
+PARTS += ["loader", "callback", "sleep"]
 OPTIONS = [
     *[{}] * 4,
     {"kernels": "off"},
@@ -227,6 +227,11 @@ class Round:
                     for _ in range(rng.randrange(3000)):
                         with self.lock:
                             small += 0
+                case "sleep":
+                    for _ in range(rng.randrange(8)):
+                        for _ in range(rng.randrange(30_000)):
+                            small += 0
+                        time.sleep(0.003)
                 case "garbage":
                     for _ in range(rng.randrange(30)):
                         self.without_interrupts(lambda: Cycle(self.seen))

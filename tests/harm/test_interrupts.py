@@ -17,7 +17,7 @@ import pytest
 
 import nbprof
 from nbprof._frames import OWN_DIRECTORY
-from nbprof._interrupts import atomic_entry
+from nbprof._interrupts import atomic_entry, call_on_main_thread
 from nbprof._jax.tracer import Tracer
 from nbprof._record.active_time import ActiveTime
 from nbprof._record.kernels import budget
@@ -354,3 +354,19 @@ def test_a_reset_just_after_the_budget_has_read_the_clock_leaves_it_whole(monkey
     monkeypatch.setattr(budget, "perf_counter_ns", lambda: before_ns)
 
     assert allowance.credit() == budget.FIRST_BYTES
+
+
+def test_requests_to_the_main_thread_run_there_and_do_not_fill_pythons_queue():
+    ran_on = []
+
+    def ask():
+        for _ in range(100):  # The queue of Python 3.11 holds 32.
+            call_on_main_thread(lambda: ran_on.append(threading.current_thread()))
+
+    for _ in range(2):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(ask).result()
+        time.sleep(0)
+        assert set(ran_on) == {threading.main_thread()}
+        assert len(ran_on) < 10
+        ran_on.clear()

@@ -7,11 +7,14 @@ at a line that is not among the hot ones, at the end of a JAX event, or after a 
 """
 
 import random
+import sys
+import threading
 from collections import defaultdict
 from time import perf_counter_ns
 
 from nbprof._attribute.recording import LineTime, Recording
 from nbprof._frames import walk_here
+from nbprof._interrupts import call_on_main_thread
 from nbprof._jax import stacks
 from nbprof._jax.threads import local
 from nbprof._model import Path
@@ -60,7 +63,8 @@ class LineClock(Collector):
         self._events = self._jax.events
         others.use(self._events)
         rearm = self._events.rearm_from_any_thread
-        self._sampler = Sampler(session, self._paths, rearm, others.visit)
+        self._sampler = Sampler(session, self._paths, rearm, self._on_away, others.visit)
+        self._resumes_by_pending_call = False
 
     def start(self) -> None:
         self._current, self._since_ns = self._paths.number(walk_here()), self._python_ns()
@@ -69,6 +73,8 @@ class LineClock(Collector):
         self._jax.offer(self._current)
         if self._events.silences_each_line:
             self._log.rearm_lines = self._events.rearm_from_any_thread
+        elif self._events.is_exact:
+            self._resumes_by_pending_call = threading.get_ident() == threading.main_thread().ident
         if not self._events.is_exact:
             self._session.notes.add(
                 "Python time by line is sampled, not timed, because a debugger or a coverage "
@@ -77,6 +83,7 @@ class LineClock(Collector):
             self._stop_timing([], frozenset(), dispatching=False)
 
     def stop(self) -> None:
+        self._resumes_by_pending_call = False
         if not self._events.stop():
             self._session.notes.add(
                 "A debugger took over Python's line events partway. Some Python time after that "
@@ -85,6 +92,7 @@ class LineClock(Collector):
         self._sampler.ticker.stop()
 
     def abandon(self) -> None:
+        self._resumes_by_pending_call = False
         self._events.stop()
 
     def reset(self) -> None:
@@ -178,6 +186,33 @@ class LineClock(Collector):
     def on_fault(self, error: Exception) -> None:
         self._session.notes.add_fault(error)
 
+    def _on_away(self, untimed: Untimed) -> None:
+        """A sample has found the thread away from the hot lines. This runs on the sampler's thread.
+
+        Python 3.11 has no event for the end of that line. Samples cannot tell it either: one that
+        waits for the GIL can miss a whole short loop, and find the thread on the same line again.
+        """
+        is_affordable = perf_counter_ns() > untimed.affordable_ns
+        if self._resumes_by_pending_call and is_affordable and not untimed.ends_at_last_event:
+            call_on_main_thread(self._resume_after_sample)
+
+    def _resume_after_sample(self) -> None:
+        thread = self._log.thread
+        # A trace function is a debugger's, or our own that is just about to take itself off.
+        if thread.busy or thread.is_in_event or sys.gettrace() is not None:
+            return
+        thread.busy += 1
+        try:
+            is_wanted = self._resumes_by_pending_call and self._session.active.is_recording
+            if is_wanted and (untimed := self._sampler.untimed) is not None:
+                self._resume_timing(untimed, self._path_here(False), has_stayed=True)
+                if self._sampler.untimed is None:
+                    self._jax.offer(self._current)
+        except Exception as error:
+            self.on_fault(error)
+        finally:
+            thread.busy -= 1
+
     def _python_ns(self) -> int:
         log = self._log
         if (log.shortcuts.records or log.collections) and local.thread is log.thread:
@@ -207,12 +242,19 @@ class LineClock(Collector):
                 self._share(untimed, now_ns - self._since_ns, inferred)
         return timed, inferred
 
-    def _share(self, untimed: Untimed, ns: float, inferred: defaultdict[int, float]) -> None:
+    def _share(
+        self,
+        untimed: Untimed,
+        ns: float,
+        inferred: defaultdict[int, float],
+        *,
+        has_stayed: bool = False,
+    ) -> None:
         """Share the time of an untimed stretch. What follows its last sample goes to that line."""
         sample, ns = self._sampler.latest, max(ns, 0)
         # Only where the sampler has brought the next event back is the end of that line known.
         if (
-            self._events.silences_each_line
+            (self._events.silences_each_line or has_stayed)
             and sample is not None
             and (sample.untimed, sample.progress) == (untimed, self._log.progress)
         ):
@@ -261,6 +303,9 @@ class LineClock(Collector):
         if is_hot and self._hot_batch is not None and is_spent:
             self._last_hot = frozenset({*paths, *(path for path, _ in self._hot_batch)})
             hot = self._last_hot | {self._current}
+            if loops and not (dispatching or self._events.silences_each_line):
+                # Only samples will find the lines around this loop, and they pass over hot ones.
+                hot = frozenset({*paths, self._current})
             if 0 < len(batch) <= _FEW_LINES:
                 # Overhead has used the credit, so only samples can tell which lines follow.
                 batch, hot = [(self._current, 1)], frozenset([self._current])
@@ -296,11 +341,14 @@ class LineClock(Collector):
         if not dispatching and self._events.is_exact:
             self._log.due_ns = self._log.shortcuts.due_ns = 0  # The next event may end it.
 
-    def _resume_timing(self, untimed: Untimed, path: int) -> None:
-        """End an untimed stretch, with the thread at `path`."""
+    def _resume_timing(self, untimed: Untimed, path: int, *, has_stayed: bool = False) -> None:
+        """End an untimed stretch, with the thread at `path`.
+
+        With `has_stayed`, the thread is known to have been on one line since the last sample.
+        """
         since_ns, self._since_ns = self._since_ns, self._python_ns()
         self._sampler.untimed = None
-        self._share(untimed, self._since_ns - since_ns, self._inferred)
+        self._share(untimed, self._since_ns - since_ns, self._inferred, has_stayed=has_stayed)
         self._current, self._left = path or self._current, BATCH
         self._earn()
         if not self._events.rearm():

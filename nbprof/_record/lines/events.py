@@ -285,7 +285,8 @@ class _Monitoring(LineEvents):
 class _Tracing(LineEvents):
     """Python 3.11, where a trace function slows all code, and so is taken off as a whole.
 
-    Only the profiled thread can put it back, which it does at the end of a JAX event.
+    Only the profiled thread can put it back, which it does at the end of a JAX event, or when
+    the sampler asks for that.
     """
 
     is_exact = True

@@ -63,6 +63,7 @@ class Sampler:
         session: Session,
         paths: Paths,
         rearm: Callable[[], None],
+        on_away: Callable[[Untimed], None],
         visit_others: Callable[[bool], None],
     ) -> None:
         self.untimed: Untimed | None = None  # The profiled thread sets this.
@@ -72,6 +73,7 @@ class Sampler:
         self._active, self._log = session.active, session.logs.profiled
         self.blocking = Blocking(self._log.thread)
         self._paths, self._rearm, self._visit_others = paths, rearm, visit_others
+        self._on_away = on_away
         self._random = random.Random()  # The shared one's sequence is the user's.
         self._period_s, self._due_ns, self._idle_ticks = PERIOD_S, 0, 0
         self._woken_ns = 0  # When this tick was due.
@@ -114,6 +116,8 @@ class Sampler:
         elif self._active.is_recording and not (thread.has_ended or self._is_in_jax(now_ns)):
             self._idle_ticks = 0
             if self._sample(untimed, now_ns):
+                self._on_away(untimed)
+                self._period_s = FOLLOW_UP_S  # What it stands for if a new stretch has begun.
                 self._due_ns = perf_counter_ns() + int(FOLLOW_UP_S * 1e9)
                 return FOLLOW_UP_S
         self._period_s = untimed.period_s if untimed else RARE_PERIOD_S
