@@ -38,5 +38,6 @@ class Garbage(Collector):
         begin_ns, end_ns = self._begin_ns, self._now_ns
         if begin_ns and end_ns - begin_ns >= SHORTEST_NS and local.thread is self._log.thread:
             self._log.collections += [(begin_ns, end_ns, self._stack)]
+            self._log.collected_ns = end_ns
             self._log.thread.exempt_ns += end_ns - begin_ns
             self._log.shortcuts.due_ns = 0  # A known call that holds it needs a closer look.

@@ -50,6 +50,7 @@ class ThreadLog:
         self.spans: tuple[str, ...] = ()
         self.open: Event | None = None  # The innermost. It is stale if `thread.call` is None.
         self.collections: deque[tuple[int, int, RawFrames]] = deque(maxlen=1000)  # Not yet rows.
+        self.collected_ns = 0  # When the last of them ended.
         self.inside_ns = 0  # The sum of the own times of events, by which they nest.
         self.recorded_ns = 0  # The same of those in the log. The rest of the time is Python's.
         self.ended_ns = 0  # When the last event ended.

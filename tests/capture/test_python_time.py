@@ -1,6 +1,7 @@
 """Each test times its own lines, so that a busy machine moves both sides of a comparison."""
 
 import collections
+import functools
 import gc
 import sys
 import time
@@ -182,6 +183,31 @@ def test_a_long_collection_inside_a_call_is_python_time():
 
     collections_ns = events(p, "other").query("name == 'garbage collection'").duration_ns.sum()
     assert row(p, "gc.collect()").python_s == pytest.approx(collections_ns / 1e9, rel=0.2)
+
+
+@MEASURES_TIME
+@pytest.mark.parametrize("lets_go_of_the_gil", [False, True])
+def test_a_long_collection_after_a_hot_loop_is_counted_once(lets_go_of_the_gil):
+    class SlowToFree:
+        __del__ = staticmethod(functools.partial(time.sleep, 0.1 * lets_go_of_the_gil))
+
+        def __init__(self):
+            self.cycle = self
+
+    junk, collected = [[i] for i in range(500_000)], 0.0
+    with nbprof.profile() as p:
+        for _ in range(4):
+            SlowToFree()
+            total = 0
+            for i in range(4 * len(junk)):
+                total += i
+            t = now()
+            gc.collect()
+            collected += now() - t
+
+    lines = p.lines()
+    seen = lines.cost_s[lines.code.str.contains("collect")].sum()
+    assert seen == pytest.approx(collected, abs=0.1 * p.wall_s)
 
 
 def test_a_long_collection_is_not_taken_off_the_wait_at_the_end(monkeypatch):

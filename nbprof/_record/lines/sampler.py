@@ -97,23 +97,20 @@ class Sampler:
         return sleep_s
 
     def _sample_blocking(self, is_prompt: bool) -> None:
-        thread = self._log.thread
-        if self.blocking.has_been_busy() or not self._active.is_recording or thread.has_ended:
-            return
-        if not self._is_in_jax(perf_counter_ns()):
-            frames, progress = stacks.stack_of(thread.ident), self._log.progress
+        if not self.blocking.has_been_busy() and self._is_in_python(perf_counter_ns()):
+            frames, progress = stacks.stack_of(self._log.thread.ident), self._log.progress
             path = self._paths.number(frames)
             if path and self.blocking.sample(path, frames, progress, is_prompt=is_prompt):
                 self._idle_ticks = 0  # A sample costs a blocked thread nothing.
 
     def _sample_lines(self) -> float:
-        now_ns, untimed, thread = perf_counter_ns(), self.untimed, self._log.thread
+        now_ns, untimed = perf_counter_ns(), self.untimed
         if untimed is None:
             self._rearm()  # An event may have been silenced just as timing resumed.
             self._idle_ticks, self._due_ns = self._idle_ticks + 1, 0
             if self._idle_ticks > _MAX_IDLE_TICKS:
                 return IDLE_S
-        elif self._active.is_recording and not (thread.has_ended or self._is_in_jax(now_ns)):
+        elif self._is_in_python(now_ns) and not self._has_collected_since(self._due_ns):
             self._idle_ticks = 0
             if self._sample(untimed, now_ns):
                 self._on_away(untimed)
@@ -125,13 +122,20 @@ class Sampler:
         self._due_ns = perf_counter_ns() + int(sleep_s * 1e9)
         return sleep_s
 
-    def _is_in_jax(self, now_ns: int) -> bool:
-        """Just after a JAX event the thread is not stalled, and a sample would tell nothing."""
-        return self._log.thread.is_in_event or now_ns - self._last_event_ns() < _JUST_NOW_NS
+    def _is_in_python(self, now_ns: int) -> bool:
+        """Just after an event the thread is not stalled, and a sample would tell nothing."""
+        thread = self._log.thread
+        is_elsewhere = thread.has_ended or thread.is_in_event or thread.is_collecting
+        is_just_back = now_ns - self._last_event_ns() < _JUST_NOW_NS
+        return self._active.is_recording and not (is_elsewhere or is_just_back)
+
+    def _has_collected_since(self, since_ns: int) -> bool:
+        """A long garbage collection has a row of its own, so no line is to get its time as well."""
+        return self._log.collected_ns > since_ns
 
     def _last_event_ns(self) -> int:
-        log = self._log
-        return max([log.ended_ns, self._active.latest_edge_ns, *log.shortcuts.records[-1:]])
+        log, edge_ns = self._log, self._active.latest_edge_ns
+        return max([log.ended_ns, log.collected_ns, edge_ns, *log.shortcuts.records[-1:]])
 
     @staticmethod
     def _with_missed(length_ns: int, untimed: Untimed) -> float:
@@ -146,7 +150,10 @@ class Sampler:
         if not path or self.untimed is not untimed:
             return False
         before = self.latest
-        if before is not None and (before.untimed, before.progress) != (untimed, progress):
+        if before is not None and (
+            (before.untimed, before.progress) != (untimed, progress)
+            or self._has_collected_since(before.time_ns)
+        ):
             before = None
         is_prompt = late_ns < _PROMPT_NS
         is_stalled = before is not None and frames == before.frames and is_prompt
