@@ -81,6 +81,7 @@ class _Postponed:
 
     error: BaseException | None = None
 
+    @atomic_entry  # See `_Request`.
     def __bool__(self) -> bool:
         error, self.error = self.error, None
         if error is None:
@@ -95,11 +96,18 @@ _postponed = _Postponed()
 _add_pending_call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.py_object)(
     ("Py_AddPendingCall", ctypes.pythonapi)
 )
+_get_thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
+_enter_tracing, _leave_tracing = (
+    ctypes.PYFUNCTYPE(None, ctypes.c_void_p)((name, ctypes.pythonapi))
+    for name in ("PyThreadState_EnterTracing", "PyThreadState_LeaveTracing")
+)
 _test_truth = ctypes.cast(ctypes.pythonapi.PyObject_IsTrue, ctypes.c_void_p)
 
 
 class _MainThread:
     added_call = atomic_property(results_of(_add_pending_call, _test_truth, _postponed))
+    suspended_tracing = atomic_property(map(_enter_tracing, results_of(_get_thread_state)))
+    resumed_tracing = atomic_property(map(_leave_tracing, results_of(_get_thread_state)))
 
 
 _main_thread = _MainThread()
@@ -119,7 +127,11 @@ def postpone(error: BaseException) -> None:
 
 
 class _Request:
-    """Runs its action when its truth is tested."""
+    """Runs its action, untraced, when its truth is tested.
+
+    Python 3.11 does not enter a traced function while a pending call waits, and runs none inside
+    another. So it would spin forever at the first function that the action calls.
+    """
 
     action: Callable[[], None] | None = None
 
@@ -127,7 +139,11 @@ class _Request:
     def __bool__(self) -> bool:
         action, self.action = self.action, None
         if action is not None:
-            action()
+            _ = _main_thread.suspended_tracing  # Atomic with the `try`.
+            try:
+                action()
+            finally:
+                _ = _main_thread.resumed_tracing
         return False
 
 

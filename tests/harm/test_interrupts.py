@@ -370,3 +370,30 @@ def test_requests_to_the_main_thread_run_there_and_do_not_fill_pythons_queue():
         assert set(ran_on) == {threading.main_thread()}
         assert len(ran_on) < 10
         ran_on.clear()
+
+
+@pytest.mark.parametrize("hook", ["settrace", "setprofile"])
+def test_a_request_to_the_main_thread_may_start_tracing_while_another_waits(tmp_path, hook):
+    source = f"""
+        import faulthandler, sys, time
+        from nbprof._interrupts import call_on_main_thread
+        faulthandler.dump_traceback_later(20, exit=True)
+        ran, heard = [], []
+
+        def note(name):
+            ran.append(name)
+
+        def first():
+            sys.{hook}(lambda frame, event, arg: heard.append(frame.f_code.co_name))
+            call_on_main_thread(lambda: note("second"))
+            note("first")
+
+        def afterwards():
+            pass
+
+        call_on_main_thread(first)
+        time.sleep(0)
+        afterwards()
+        print(ran, "afterwards" in heard)
+    """
+    assert run_script(tmp_path, source) == "['first', 'second'] True\n"
