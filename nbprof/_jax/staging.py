@@ -1,7 +1,6 @@
 """Lowers or compiles a function for some arguments, and runs nothing."""
 
 import functools
-import traceback
 import types
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbprof._errors import Error, TracingError
-from nbprof._frames import Classifier
+from nbprof._frames import Classifier, walk_traceback
 from nbprof._interrupts import ignoring, is_interrupt
 from nbprof._jax import functions
 from nbprof._jax.names import MissingName, find, jax
@@ -160,8 +159,7 @@ def _of_plain(function: Any, arguments: Arguments) -> Staged:
 
 
 def _place_of(error: Exception) -> str:
-    frames = [(frame.f_code, frame.f_lasti) for frame, _ in traceback.walk_tb(error.__traceback__)]
-    place = Classifier().locate(tuple(reversed(frames)))
+    place = Classifier().locate(walk_traceback(error))
     return f" at {place} ({place.code})" if place.code else ""
 
 

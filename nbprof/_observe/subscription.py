@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import get_ident
 from time import perf_counter_ns
-from traceback import walk_tb
 
 from nbprof._errors import OptionError
-from nbprof._frames import Classifier
+from nbprof._frames import Classifier, walk_traceback
 from nbprof._model import Kind, Location
 from nbprof._observe import observers
 from nbprof._observe.observers import Observer, Section
@@ -123,6 +122,5 @@ def _event(section: Section, duration_ns: int | None) -> Event:
 
 
 def _place(error: Exception) -> str:
-    raised = tuple((frame.f_code, frame.f_lasti) for frame, _ in walk_tb(error.__traceback__))
-    place = Classifier().locate(raised[::-1])
+    place = Classifier().locate(walk_traceback(error))
     return f" in {place.function} ({place})" if place.line else ""

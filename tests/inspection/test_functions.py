@@ -244,6 +244,17 @@ def test_a_plain_function_that_needs_values_is_refused_with_its_line(use):
         nbprof.inspect(needy)(square())
 
 
+def test_a_refusal_names_the_line_that_needs_values_and_not_the_cleanup_after_it():
+    def needy(x):
+        try:
+            return np.sort(x)
+        finally:
+            del x
+
+    with pytest.raises(nbprof.Error, match=r"\(return np.sort\(x\)\)"):
+        nbprof.inspect(needy)(square())
+
+
 @pytest.mark.parametrize("jit", [jax.jit, eqx.filter_jit, nnx.jit, lambda function: function])
 def test_the_users_own_error_passes_unchanged(jit):
     def broken(x):

@@ -208,6 +208,20 @@ def test_the_spans_of_tasks_end_when_they_do(heard):
     assert heard.story() == "<a <b a> b>"
 
 
+def test_the_warning_names_the_line_that_raised_and_not_the_cleanup_after_it(x):
+    def faulty(event):
+        try:
+            raise ValueError("oops")
+        finally:
+            del event
+
+    with (
+        pytest.warns(RuntimeWarning, match=rf"py:{faulty.__code__.co_firstlineno + 2}\)"),
+        nbprof.subscribe(faulty),
+    ):
+        jnp.sin(x)
+
+
 @pytest.mark.parametrize("side", ["begin", "end"])
 def test_an_observer_that_raises_is_removed_with_one_warning(x, heard, side):
     def faulty(event):
