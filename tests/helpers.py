@@ -40,6 +40,11 @@ def row(profile, code):
     return found.iloc[0]
 
 
+def diagnoses(profile):
+    """Return the findings but those that only call a line slow, as any stall can make one."""
+    return [one for one in profile.findings if one.kind not in ("python", "hot-kernel")]
+
+
 def events(profile, kind):
     table = profile.events()
     return table[table.kind == kind]

@@ -17,7 +17,7 @@ from nbprof._model.compiles import Compiles
 from nbprof._model.trace import Threads
 from tests.findings.cases import CASES
 from tests.findings.cases.registry import descend, normal
-from tests.helpers import run
+from tests.helpers import diagnoses, run
 from tests.recordings import archive
 from tests.recordings.plugin import path_of
 from tests.views.traces import MS, cell
@@ -93,8 +93,7 @@ def test_the_report_of_a_cell_opens_with_the_finding_at_the_editors_line(shell, 
 def test_the_note_says_when_a_second_run_would_compile_again(shell):
     run(shell, "def work(x):\n    return jax.jit(lambda x: jnp.sin(x).sum())(x)\nx = jnp.ones(3)")
     run(shell, "%opprof -q -o first work(x)")
-    # The garbage of all the other tests may be collected meanwhile.
-    assert {finding.kind for finding in shell.user_ns["first"].findings} <= {"python"}
+    assert diagnoses(shell.user_ns["first"]) == []
     assert any("second run compiles it again" in note for note in shell.user_ns["first"].notes)
 
 
@@ -102,7 +101,7 @@ def test_an_ordinary_first_compile_gets_a_note_and_no_finding():
     step, w, x = jax.jit(lambda w, x: descend(w, x)), normal(8, 8), normal(4, 8)
     with nbprof.profile() as p:
         step(w, x)
-    assert p.findings == []
+    assert diagnoses(p) == []
     assert any("First compiles took" in note for note in p.notes)
     assert re.search(
         r"Not judged, of the rest: [^;]* of tracing and compiling, mostly `<lambda>`", said(p)
@@ -137,7 +136,7 @@ def test_clearing_the_caches_between_two_profiles_is_not_a_new_function():
         jax.clear_caches()
         with nbprof.profile() as p:
             step(x)
-        assert p.findings == []
+        assert diagnoses(p) == []
 
 
 def test_two_causes_share_the_time_and_rank_by_it(recorded):

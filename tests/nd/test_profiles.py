@@ -5,7 +5,7 @@ import pytest
 
 import nbprof
 from nbprof import nd
-from tests.helpers import calls, counting_compiles, events, here, row
+from tests.helpers import calls, counting_compiles, diagnoses, events, here, row
 
 
 def counts(profile, kind):
@@ -149,7 +149,7 @@ def test_an_assign_across_orders_on_two_lines_is_two_events_on_two_branches():
         f.assign(c)
     assert counts(p, "mixed-order") == (2, 2)
     assert p.branches("mixed-order").last_branch[-1].line == here() - 2
-    assert p.findings == []
+    assert diagnoses(p) == []
 
 
 @pytest.mark.parametrize("shapes", [False, True])

@@ -84,7 +84,9 @@ def test_a_cell_is_edited_and_run_again_in_a_live_kernel():
     def run(cell):
         printed = []
         hook = lambda message: printed.append(message["content"].get("text", ""))  # noqa: E731
-        reply = client.execute_interactive(cell, output_hook=hook, timeout=180)["content"]
+        # With `stop_on_error`, the kernel aborts a cell that is sent just after an error.
+        options = {"output_hook": hook, "timeout": 180, "stop_on_error": False}
+        reply = client.execute_interactive(cell, **options)["content"]
         return "".join(printed) + "\n".join(reply.get("traceback", [])), reply
 
     try:
