@@ -182,7 +182,11 @@ def walk_traceback(error: BaseException) -> RawFrames:
     """Like `walk`, for the frames that `error` has passed through."""
     frames, entry = [], error.__traceback__
     while entry is not None:
-        frames.append((entry.tb_frame.f_code, entry.tb_lasti))
+        code, offset, line = entry.tb_frame.f_code, entry.tb_lasti, entry.tb_lineno
+        # JAX's filtered tracebacks have the right line, but the offset at which the frame ended.
+        if _line_at(code, offset) != line:
+            offset = next((start for start, _, at in code.co_lines() if at == line), offset)
+        frames.append((code, offset))
         entry = entry.tb_next
     return tuple(reversed(frames))
 
