@@ -22,7 +22,7 @@ class _Listeners:
 
 
 _listeners = _Listeners()
-_collector_patches = patches.CollectorGuard(), DroppedInterrupts()
+_collector_patches = DroppedInterrupts(), patches.CollectorGuard()  # The last is the outermost.
 
 
 def listen(listener: Listener) -> None:

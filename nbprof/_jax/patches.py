@@ -261,10 +261,13 @@ class CollectorGuard(Patch):
     def apply(self) -> None:
         if threads.guard_collections not in gc.callbacks:
             gc.callbacks.append(threads.guard_collections)
+        if threads.guard_collections_early not in gc.callbacks:
+            gc.callbacks.insert(0, threads.guard_collections_early)
 
     def remove(self) -> None:
-        with ignoring(ValueError):
-            gc.callbacks.remove(threads.guard_collections)
+        for callback in threads.guard_collections_early, threads.guard_collections:
+            with ignoring(ValueError):
+                gc.callbacks.remove(callback)
         for thread in threads.living():  # One that is collecting just now will not hear the end.
             threads.set_collecting(thread, False)
 

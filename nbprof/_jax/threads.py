@@ -162,6 +162,13 @@ def guard_collections(phase: str, details: object) -> None:
 
 
 @atomic_entry
+def guard_collections_early(phase: str, details: object) -> None:
+    """The first callback, since the others, such as JAX's own, can run signal handlers."""
+    if phase == "start":
+        set_collecting(local.thread, True)
+
+
+@atomic_entry
 def set_collecting(thread: ThreadState, is_collecting: bool) -> None:
     thread.busy += is_collecting - thread.is_collecting
     thread.is_collecting = is_collecting

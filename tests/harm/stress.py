@@ -43,8 +43,9 @@ OPTIONS = [
     {"check": "nan"},
     {"steps": (1, 3)},
 ]
-# On Python 3.11, JAX itself can hang or crash when a finalizer calls it, with no profiler there.
-FINALIZERS_MAY_CALL_JAX = sys.version_info >= (3, 12)
+# On Python 3.11, JAX itself can hang or crash when a finalizer or a signal handler calls it during
+# a garbage collection, with no profiler there.
+COLLECTIONS_MAY_CALL_JAX = sys.version_info >= (3, 12)
 # On 3.14, Python itself can leave the lock of a `with` held.
 WITH_IS_SAFE = sys.version_info < (3, 14)
 
@@ -64,6 +65,13 @@ through_host = jax.jit(lambda x: jax.pure_callback(add_slowly, x, x))
 ONES, ZEROS = jnp.ones(8), np.zeros((160, 160), np.float32)
 
 
+def is_collecting():
+    """Python starts no collection inside another."""
+    before = gc.get_stats()
+    gc.collect(0)
+    return gc.get_stats() == before
+
+
 class Timeout(Exception):
     """What a signal handler of the user's might raise."""
 
@@ -81,7 +89,7 @@ class Cycle:
 
     def __del__(self):
         self.seen["finalizers"] += 1
-        if FINALIZERS_MAY_CALL_JAX and not context.is_tracing():
+        if COLLECTIONS_MAY_CALL_JAX and not context.is_tracing():
             np.asarray(aside(ONES))
 
 
@@ -111,7 +119,8 @@ class Round:
                 )
                 self.raised[-1].add_note(" < ".join(places))
                 raise self.raised[-1]
-            self.meddle(self.signal_rng)
+            if COLLECTIONS_MAY_CALL_JAX or not is_collecting():
+                self.meddle(self.signal_rng)
         finally:
             signal.setitimer(
                 signal.ITIMER_REAL, self.signal_rng.expovariate(1 / self.period_s) + 1e-4

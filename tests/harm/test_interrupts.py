@@ -1,6 +1,7 @@
 """Ctrl-C, signal handlers and finalizers can enter the user's program anywhere."""
 
 import _thread
+import gc
 import itertools
 import operator
 import signal
@@ -150,6 +151,27 @@ print("survived")
     if sys.version_info < (3, 12):  # There JAX can hang, with no profiler, if a finalizer calls it.
         script = script.replace("self.m + 1", "self.m = None")
     assert run_script(tmp_path, PRELUDE + script) == "survived\n"
+
+
+def test_nothing_is_recorded_inside_a_callback_of_the_collector_that_was_there_first():
+    """On Python 3.11 a collection can start while JAX reads the stack, which must not be nested."""
+    x, phases = jnp.sin(jnp.ones(3)), []
+
+    def callback(phase, details):
+        phases.append(phase)
+        jnp.sin(x)
+
+    gc.disable()
+    gc.callbacks.insert(0, callback)
+    try:
+        with nbprof.profile() as p:
+            gc.collect(0)
+    finally:
+        gc.callbacks.remove(callback)
+        gc.enable()
+
+    assert phases[:2] == ["start", "stop"]
+    assert calls(p) == {}
 
 
 def test_the_collector_may_run_inside_pythons_own_functions(tmp_path):
