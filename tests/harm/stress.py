@@ -46,6 +46,9 @@ OPTIONS = [
 # On Python 3.11, JAX itself can hang or crash when a finalizer or a signal handler calls it during
 # a garbage collection, with no profiler there.
 COLLECTIONS_MAY_CALL_JAX = sys.version_info >= (3, 12)
+# On Python 3.11, NumPy's reader can fail in two threads at once, as `ast.parse` does
+# (https://github.com/python/cpython/issues/106905).
+THREADS_MAY_LOAD = sys.version_info >= (3, 12)
 # On 3.14, Python itself can leave the lock of a `with` held.
 WITH_IS_SAFE = sys.version_info < (3, 14)
 
@@ -150,7 +153,8 @@ class Round:
                 self.check_notes(self.profile)
             else:
                 self.profile.save(path := Path(self.folder, f"{threading.get_ident()}.nbprof"))
-                self.check_notes(nbprof.load(path))
+                if THREADS_MAY_LOAD or threading.current_thread() is threading.main_thread():
+                    self.check_notes(nbprof.load(path))
 
     def on_unraisable(self, details):
         """Python drops an interrupt in anyone's finalizer. Only those of nbprof's must not."""
