@@ -188,6 +188,7 @@ def test_errors_are_the_same():
 
 
 def test_a_dropped_function_is_freed_during_the_profile():
+    gc.collect()  # Or the profile may hold what an earlier test has dropped, and free it later.
     with nbprof.profile(split=True):
         function = recurrence()
         function(X).block_until_ready()
