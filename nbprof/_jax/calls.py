@@ -117,7 +117,6 @@ class Call:
         since_ns = perf_counter_ns() - thread.exempt_ns
         thread.busy += 1
         try:
-            handlers = route.handlers
             if self.stack is None:
                 stacks.prepare_for_jaxlib()
             if route.describe is not None:
@@ -127,10 +126,11 @@ class Call:
                     if self.kind is not None:
                         self._become_event()
                 except Exception as error:
-                    for listener, _ in handlers:
+                    for listener, _ in route.handlers:
                         listener.fail(error)
                     return
-            for listener, handler in handlers:
+            # Read only now, so that a new listener either hears the call or sees it under way.
+            for listener, handler in route.handlers:
                 try:
                     if (step := handler(self)) is not None:
                         self._steps.append((listener, step))

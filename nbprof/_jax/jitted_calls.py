@@ -118,8 +118,10 @@ def _call_in_full(
         raise
 
 
+@atomic_entry
 def _prepare_known(thread: ThreadState, shortcuts: Shortcuts, known: KnownCall) -> None:
     thread.busy += 1
+    thread.is_preparing = True
     try:
         since_ns = perf_counter_ns()
         shortcuts.prepare(known.number)
@@ -129,6 +131,7 @@ def _prepare_known(thread: ThreadState, shortcuts: Shortcuts, known: KnownCall) 
         _report(error)
     finally:
         thread.busy -= 1
+        thread.is_preparing = False
 
 
 def _finish_known(thread: ThreadState, shortcuts: Shortcuts, result: Any, end_ns: int) -> None:

@@ -66,13 +66,15 @@ NO_SITE_HOOK_NS = [0, 0]
 class ThreadState:
     __slots__ = (
         "busy", "call", "callbacks", "compiling", "exempt_ns", "has_ended", "hook_ns", "ident",
-        "is_collecting", "known_call", "native_id", "on_end", "shortcuts", "site_hook_ns",
+        "is_collecting", "is_preparing", "known_call", "native_id", "on_end", "shortcuts",
+        "site_hook_ns",
     )  # fmt: skip
 
     def __init__(self) -> None:
         self.ident, self.native_id = threading.get_ident(), threading.get_native_id()
         self.busy = 0  # The re-entry guard. Above 0, every wrapper calls straight through.
         self.is_collecting = False
+        self.is_preparing = False  # For a known call, which no listener can hold back any more.
         self.call: Call | None = None  # The innermost running event.
         # Or else the running known call, with its begin, its arguments and its keywords.
         self.known_call: tuple[KnownCall, int, Any, Any] | None = None

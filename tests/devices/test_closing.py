@@ -1,5 +1,6 @@
 """On a GPU a window closes only on a launching thread, with nothing running, and never hangs."""
 
+import itertools
 import threading
 import time
 
@@ -10,7 +11,9 @@ import pytest
 
 import nbprof
 from nbprof._jax import hooks, tracer
+from nbprof._jax.calls import Call
 from nbprof._record.kernels import budget, draining, windows
+from nbprof._record.launches import Launches
 from tests.helpers import events, row
 
 
@@ -104,6 +107,33 @@ def test_a_window_closes_drained_to_be_read_reset_or_to_make_way(gpu, m, tmp_pat
             pass
     assert len(gpu.closes) == 3
     check_closes(gpu)
+
+
+@pytest.mark.parametrize("place", ["describe", "prepare"])
+def test_a_thread_that_stalls_just_before_its_launch_does_not_launch_into_a_close(
+    gpu, m, monkeypatch, place
+):
+    is_stalled, is_stopping = threading.Event(), threading.Event()
+    owner, name = (Call, "_become_event") if place == "describe" else (Launches, "prepare")
+    original, passes = getattr(owner, name), itertools.count()
+
+    def stall(*args):
+        if threading.current_thread() is worker and next(passes) == 0:
+            is_stalled.set()
+            is_stopping.wait(0.5)
+        return original(*args)
+
+    results = []  # The stand-in misses the work behind a result that another thread drops.
+    worker = threading.Thread(target=lambda: results.append(queue(m, 40)))
+    monkeypatch.setattr(owner, name, stall)
+    gpu.while_stopping = lambda: (is_stopping.set(), time.sleep(0.05))
+    with nbprof.profile(kernels="all") as p:
+        queue(m, 1)
+        worker.start()
+        assert is_stalled.wait(20)
+        p.lines()
+        worker.join()
+    check_closes(gpu, worker)
 
 
 def test_other_threads_launch_nothing_while_a_window_closes(gpu, m, short_windows):

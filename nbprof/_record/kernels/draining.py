@@ -73,7 +73,7 @@ class Drain:
 
     def is_idle(self) -> bool:
         others = set(threads.living()) - self._held - {self._owner}
-        if any(thread.is_in_event for thread in others):
+        if any(thread.is_preparing or thread.is_in_event for thread in others):
             self._are_last = False
             return False
         if not self._are_last and not self.is_behind:
@@ -96,12 +96,18 @@ class Drain:
 
     def _hold_back(self, call: Call) -> None:
         if call.outer is None and call.thread is not self._owner and not call.thread.callbacks:
-            try:
-                self._held.add(call.thread)
-                Patience(GATE_PATIENCE_S).wait_for(lambda: self._owner is None)
-            finally:
-                self._are_last = False
-                self._held.discard(call.thread)
+            patience = Patience(GATE_PATIENCE_S)
+            # It looks while it does not count as held, since the next close may have begun.
+            while self._owner is not None and self._wait_as_held(call.thread, patience):
+                pass
+            self._are_last = False
+
+    def _wait_as_held(self, thread: threads.ThreadState, patience: Patience) -> bool:
+        try:
+            self._held.add(thread)
+            return patience.wait_for(lambda: self._owner is None)
+        finally:
+            self._held.discard(thread)
 
 
 class LeftOpen:
